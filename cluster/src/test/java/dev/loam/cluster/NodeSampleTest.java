@@ -1,0 +1,97 @@
+package dev.loam.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.loam.LoamException;
+import dev.loam.Ports;
+import dev.loam.Store;
+import dev.loam.Value;
+import dev.loam.client.BackedStore;
+import dev.loam.cluster.raft.Peer;
+import dev.loam.cluster.records.Roster;
+import dev.loam.samples.Sample;
+import dev.loam.samples.SampleContract;
+import dev.loam.samples.ServerCalls;
+import dev.loam.token.Token;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Starts the only node of a cluster on a directory that 0.1.0 was killed on. Raft's log holds
+ * commands, so this fails if one of them replays by other rules than those of 0.1.0.
+ */
+class NodeSampleTest extends SampleContract {
+  private final List<Throwable> failures = new CopyOnWriteArrayList<>();
+  private Node node;
+
+  @Override
+  protected String archive() {
+    return "0.1.0-node.zip";
+  }
+
+  /** The node keeps the address that it had, and listens elsewhere: it never calls itself. */
+  @Override
+  protected Store open() {
+    NodeOptions options =
+        new NodeOptions(
+            sample.store(),
+            "n1",
+            Peer.parseAll(sample.note("peers").asString()),
+            NodeOptions.FirstStart.REFUSE,
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), Ports.free()),
+            null,
+            Duration.ofSeconds(10),
+            sample.settings());
+    node = Node.start(options, failures::add);
+    return new BackedStore(node.backend());
+  }
+
+  @Override
+  protected void close() throws IOException {
+    node.close();
+    assertThat(failures).isEmpty();
+  }
+
+  @Test
+  void theRosterKnowsWhoServesAndWhoHasLeft() {
+    ServerCalls server = new ServerCalls(store);
+    assertThat(server.acceptsToken("token of n1")).isTrue();
+    assertThat(node.membership().status().fetch("members").asList())
+        .map(member -> member.fetch("id").asString() + " " + member.fetch("url").asString())
+        .containsExactly("n1 http://n1.invalid");
+    for (String removed : List.of("n2", "n3")) {
+      assertThat(server.acceptsToken("token of " + removed)).isFalse();
+      assertThatThrownBy(() -> store.backend().execute(new Roster.Claim(removed, "new directory")))
+          .isInstanceOf(LoamException.class)
+          .hasMessageContaining(removed);
+    }
+
+    node.enter("http://n1.invalid", Token.of("new token")).orTimeout(1, TimeUnit.MINUTES).join();
+    assertThat(server.acceptsToken("new token")).isTrue();
+    assertThat(server.acceptsToken("token of n1")).isFalse();
+  }
+
+  @Test
+  void aFormerEmbeddedStoreThatWasKilledAsItBeganToCompactOpens(@TempDir Path directory)
+      throws IOException {
+    close();
+    sample = new Sample("0.1.0-node-compacting.zip", directory);
+    store = open();
+    sample.assertSameTree(store);
+    store.put(Sample.NEW, Value.of(1));
+    store.backend().compact();
+    close();
+    store = open();
+    sample.assertSameTree(store);
+    assertThat(store.fetch(Sample.NEW)).isEqualTo(Value.of(1));
+  }
+}
