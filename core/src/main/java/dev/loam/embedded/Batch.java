@@ -5,6 +5,7 @@ import dev.loam.Value;
 import dev.loam.codec.Encoder;
 import dev.loam.machine.Command;
 import dev.loam.machine.Machine;
+import dev.loam.machine.RulesVersion;
 import dev.loam.tree.Prefetch;
 import dev.loam.tree.Tree;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ public final class Batch {
     for (int i = 0; i < writes.size(); i++) {
       commands.add(writes.get(i).command);
     }
-    int count = runFirstOf(commands, base, nowMillis);
+    int count = runFirstOf(commands, base, nowMillis, RulesVersion.CURRENT);
     for (int i = 0; i < count; i++) {
       writes.get(i).result = result(i);
       writes.get(i).failure = failure(i);
@@ -43,11 +44,11 @@ public final class Batch {
    * Runs the first few commands on a tree, and returns how many. One that meets anything but a
    * refusal is run alone and changes nothing. Its failure is the damage, or has the rest as cause.
    */
-  public int runFirstOf(List<Command> commands, Tree base, long nowMillis) {
+  public int runFirstOf(List<Command> commands, Tree base, long nowMillis, RulesVersion rules) {
     payload.truncate(0);
     results.clear();
     failures.clear();
-    Machine machine = new Machine(base, payload);
+    Machine machine = new Machine(base, payload, rules);
     int count = 0;
     for (; count < commands.size() && payload.size() < FULL_BYTES; count++) {
       // A lone write, as in a process that has just started, is spared making the lambda.
@@ -63,7 +64,7 @@ public final class Batch {
         }
         // The draft may be half changed. The writes before this one are run again without it.
         if (count > 0) {
-          return runFirstOf(commands.subList(0, count), base, nowMillis);
+          return runFirstOf(commands.subList(0, count), base, nowMillis, rules);
         }
         settle(null, e instanceof LoamException damage ? damage : changedNothing(e));
         payload.truncate(0);

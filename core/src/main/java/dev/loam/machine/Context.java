@@ -32,6 +32,8 @@ public final class Context {
   /** Takes the commits; null wherever a refusal may yet undo what is changed now. */
   @Nullable Machine machine;
 
+  RulesVersion rules = RulesVersion.CURRENT;
+
   private Access access = Access.FULL;
   private long roomBytes = Long.MAX_VALUE;
   private long budgetBytes = Long.MAX_VALUE;
@@ -63,6 +65,11 @@ public final class Context {
   /** Returns the store's revision, which is this commit's own once it has changed something. */
   public long revision() {
     return draft.revision();
+  }
+
+  /** Returns the rules that the command must follow. They are old ones for an old log entry. */
+  public RulesVersion rules() {
+    return rules;
   }
 
   public Access access() {

@@ -12,9 +12,16 @@ import org.jspecify.annotations.Nullable;
 public final class Machine {
   private final Draft draft;
   private final Encoder commits;
+  private final RulesVersion rules;
 
   /** Starts from a tree. The commits are encoded after whatever the encoder already holds. */
   public Machine(Tree base, Encoder commits) {
+    this(base, commits, RulesVersion.CURRENT);
+  }
+
+  /** Starts a machine that runs commands as the release that logged them did. */
+  public Machine(Tree base, Encoder commits, RulesVersion rules) {
+    this.rules = rules;
     this.draft = new Draft(base);
     this.commits = commits;
   }
@@ -27,6 +34,7 @@ public final class Machine {
     draft.begin(timeMillis);
     Context context = Context.writing(draft, timeMillis, null);
     context.machine = this;
+    context.rules = rules;
     Value result = Attempt.run(command, context);
     seal(context);
     return result;

@@ -7,6 +7,7 @@ import dev.loam.cluster.records.ClusterCommands;
 import dev.loam.embedded.Batch;
 import dev.loam.local.History;
 import dev.loam.machine.Command;
+import dev.loam.machine.RulesVersion;
 import dev.loam.tree.Tree;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -50,7 +51,9 @@ final class Payload {
   Tree run(Tree base, long timeMillis, Batch batch, History history) {
     Tree tree = base;
     for (int done = 0; done < commands.size(); ) {
-      int count = batch.runFirstOf(commands.subList(done, commands.size()), tree, timeMillis);
+      int count =
+          batch.runFirstOf(
+              commands.subList(done, commands.size()), tree, timeMillis, RulesVersion.CURRENT);
       for (int i = 0; i < count; i++, done++) {
         results[done] = batch.result(i);
         failures[done] = metByAll(batch.failure(i));
