@@ -9,7 +9,7 @@ from unittest import mock
 
 import loam
 
-from .support import PATIENCE, ServerTest, server_url
+from .support import PATIENCE, ServerTest, server_url, wait_until
 
 
 class FailoverTest(ServerTest):
@@ -54,6 +54,16 @@ class FailoverTest(ServerTest):
             self.assertEqual(next(later).changes[0].op, "delete")
             threading.Timer(0.01, later.close).start()
             self.assertEqual(list(later), [])
+
+    def test_a_quiet_watch_keeps_its_position_current(self) -> None:
+        with self.db.watch(self.top, "a") as watch, self.db.listen(self.top) as messages:
+            self.db.set(self.top, "a", value=1)
+            elsewhere = self.db.publish(self.top, "other", value=1)
+            wait_until(lambda: messages.position >= elsewhere)
+            unread = watch.position
+
+            self.assertLess(unread, next(watch).revision)
+            wait_until(lambda: watch.position >= elsewhere)
 
     def test_tls_checks_the_certificate_and_its_name(self) -> None:
         with tempfile.TemporaryDirectory() as directory:

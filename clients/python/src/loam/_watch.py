@@ -12,7 +12,7 @@ from ._errors import LoamError, UnavailableError, from_problem
 from ._transport import NETWORK_ERRORS, Effect, Exchange, Request, Transport
 from ._values import Duration, Key, instant, seconds
 
-# A quiet server sends a comment every 15 seconds.
+# A quiet server sends a heartbeat at least every 15 seconds.
 _SILENCE_SECONDS = 40
 _READ_AHEAD_EVENTS = 16
 _RECONNECT_SECONDS = 0.1
@@ -50,14 +50,19 @@ class Watch:
     def __init__(self, transport: Transport, target: str, after: int | None) -> None:
         self._transport = transport
         self._target = target
-        self._received = after
-        self._exchange = self._open()
-        self._received = self.position = int(self._exchange.response.headers["Loam-Revision"])
-        """The revision up to which every event has been returned. Resume from it."""
+        self._exchange = self._open(after)
+        self._received = self._returned = int(self._exchange.response.headers["Loam-Revision"])
+        self._waiting_count = 0
+        self._lock = threading.Lock()
         self._events: queue.Queue[Event | LoamError | None] = queue.Queue()
         self._room = threading.Semaphore(_READ_AHEAD_EVENTS)
         self._closed = threading.Event()
         threading.Thread(target=self._follow, name="loam-watch", daemon=True).start()
+
+    @property
+    def position(self) -> int:
+        """The revision up to which every event has been returned. Resume from it."""
+        return self._returned
 
     def poll(self, timeout: Duration | None = None) -> Event | None:
         """Waits for the next event; None if the time runs out or the watch is closed."""
@@ -72,7 +77,9 @@ class Watch:
             self.close()
             raise found
         self._room.release()
-        self.position = found.revision
+        with self._lock:
+            self._waiting_count -= 1
+            self._returned = found.revision if self._waiting_count else self._received
         return found
 
     def close(self) -> None:
@@ -98,8 +105,8 @@ class Watch:
     def __exit__(self, *failure: object) -> None:
         self.close()
 
-    def _open(self) -> Exchange:
-        headers = {} if self._received is None else {"Last-Event-ID": str(self._received)}
+    def _open(self, after: int | None) -> Exchange:
+        headers = {} if after is None else {"Last-Event-ID": str(after)}
         exchange = self._transport.open(Request("GET", self._target, Effect.READ, None, headers))
         exchange.sock.settimeout(_SILENCE_SECONDS)
         return exchange
@@ -124,7 +131,7 @@ class Watch:
     def _reconnect(self) -> bool:
         while not self._closed.wait(_RECONNECT_SECONDS):
             with contextlib.suppress(UnavailableError):
-                self._exchange = self._open()
+                self._exchange = self._open(self._received)
                 return True
         return False
 
@@ -145,10 +152,17 @@ class Watch:
         if fields.get(b"event") == b"error":
             raise from_problem(500, fields[b"data"])
         if b"data" in fields:
+            event = _event(self._transport.decode(fields[b"data"]))
             self._room.acquire()
-            self._events.put(_event(self._transport.decode(fields[b"data"])))
-        if b"id" in fields:
-            self._received = int(fields[b"id"])
+            with self._lock:
+                self._waiting_count += 1
+                self._received = event.revision
+            self._events.put(event)
+        elif b"id" in fields:
+            with self._lock:
+                self._received = int(fields[b"id"])
+                if not self._waiting_count:
+                    self._returned = self._received
 
 
 def _event(fields: dict[str, Any]) -> Event:

@@ -21,6 +21,9 @@ import org.junit.jupiter.api.io.TempDir;
 class DescriptionTest {
   private static final Set<String> METHODS = Set.of("get", "put", "post", "patch", "delete");
 
+  /** Generators escape the slashes in a path's parameter, so these keys are described as a query. */
+  private static final String KEY_IN_PATH = "^(/v1/\\w+)/\\{key}$";
+
   private final Value document = Description.document();
 
   @Test
@@ -48,7 +51,7 @@ class DescriptionTest {
                       route ->
                           route.method().toLowerCase(Locale.ROOT)
                               + " "
-                              + route.path()
+                              + route.path().replaceFirst(KEY_IN_PATH, "$1")
                               + " "
                               + route.audience()))
           .containsExactlyInAnyOrderElementsOf(described);

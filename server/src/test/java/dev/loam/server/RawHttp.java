@@ -72,8 +72,14 @@ public final class RawHttp implements AutoCloseable {
     return new Received(head.status, head.headers, body.toString());
   }
 
-  /** Reads the fields of the next block of an event stream; none at the end of the stream. */
+  /** Reads the next {@link #block} that is no heartbeat. */
   public Map<String, String> event() throws IOException {
+    Map<String, String> fields = block();
+    return fields.containsKey("") ? event() : fields;
+  }
+
+  /** Reads the fields of the next block of an event stream; none at the end of the stream. */
+  public Map<String, String> block() throws IOException {
     while (stream.indexOf("\n\n") < 0) {
       String chunk = chunk();
       if (chunk.isEmpty()) {
@@ -85,7 +91,7 @@ public final class RawHttp implements AutoCloseable {
     stream.delete(0, block.length() + 2);
     Map<String, String> fields = new HashMap<>();
     block.lines().map(line -> line.split(": ", 2)).forEach(pair -> fields.put(pair[0], pair[1]));
-    return fields.containsKey("") ? event() : fields;
+    return fields;
   }
 
   /** Reads all that comes until the server closes. */

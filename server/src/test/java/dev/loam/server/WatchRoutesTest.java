@@ -1,5 +1,7 @@
 package dev.loam.server;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -107,6 +109,43 @@ class WatchRoutesTest extends ServerFixture {
       for (int i = 0; i < 24; i++) {
         assertThat(changes(http.event())).contains("'value':[" + i + ",");
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/v1/watch/a", "/v1/topics/a", "/console/api/messages?topic=[\"a\"]"})
+  void aQuietStreamResumesFromItsHeartbeatWithoutAGap(String target) throws IOException {
+    String id;
+    try (RawHttp http = connect()) {
+      id = http.send(RawHttp.request("GET", target, "")).head().headers().get("loam-revision");
+      long elsewhere = store.put(Key.of("other"), Value.of(1));
+      while (Long.parseLong(id) < elsewhere) {
+        Map<String, String> heartbeat = http.block();
+        assertThat(heartbeat).containsKey("id").doesNotContainKeys("event", "data");
+        id = heartbeat.get("id");
+      }
+    }
+    store.backend().compact();
+    store.put(Key.of("a"), Value.of("news"));
+    store.publish("a", "news");
+
+    try (RawHttp http = connect()) {
+      http.send("GET %s HTTP/1.1\r\n%sLast-Event-ID: %s\r\n\r\n".formatted(target, RawHttp.USUAL, id));
+      http.head();
+      assertThat(http.event().get("data")).contains("news");
+    }
+  }
+
+  @Test
+  void aServerThatStopsTellsThePositionFirst(@TempDir Path directory) throws IOException {
+    try (TestServer stopping = TestServer.start(directory);
+        RawHttp http = new RawHttp(stopping.address("http"))) {
+      http.send(RawHttp.request("GET", "/v1/topics/a", "")).head();
+      http.event();
+      stopping.send("PUT", "/v1/tree/other", "1");
+      stopping.close();
+
+      assertThat(http.block()).containsEntry("id", "1");
     }
   }
 }

@@ -45,7 +45,7 @@ public final class TreeRoutes {
   }
 
   private static Answer get(Request request) {
-    if (request.has("keys")) {
+    if (request.isSet("keys")) {
       return keys(request);
     } else if (request.hasOnly("stat")) {
       return stat(request.key(), Preconditions.of(request));
@@ -91,8 +91,8 @@ public final class TreeRoutes {
           if (!hasMore) {
             return response;
           }
-          String query = "?keys&limit=" + limit + "&after=" + Request.encode(next.asString());
-          return response.with("Link", "<" + query + ">; rel=\"next\"");
+          String query = "keys&limit=" + limit + "&after=" + Request.encode(next.asString());
+          return response.with("Link", "<?" + request.keyParameters() + query + ">; rel=\"next\"");
         });
   }
 

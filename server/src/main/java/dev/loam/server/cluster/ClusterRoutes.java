@@ -1,5 +1,8 @@
 package dev.loam.server.cluster;
 
+import dev.loam.server.net.LocalRead;
+import dev.loam.machine.LiveNode;
+import dev.loam.json.JsonWriter;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
@@ -48,7 +51,7 @@ public final class ClusterRoutes {
     return new Route(
         "GET",
         TREE,
-        request -> request.has(STALE) ? readStale(request) : route.handler().handle(request));
+        request -> request.hasOnly(STALE) ? readStale(request) : route.handler().handle(request));
   }
 
   private Node node() {
@@ -106,30 +109,26 @@ public final class ClusterRoutes {
   }
 
   private Answer readStale(Request request) {
-    request.allowParameters(STALE);
-    if (!request.isSet(STALE)) {
-      throw LoamException.invalid("leave stale out for a read that is current");
-    }
     Key key = request.key();
+    LocalRead export =
+        (snapshot, out) -> {
+          LiveNode found = snapshot.inspect(key);
+          if (found == null) {
+            throw Problem.missing(key);
+          }
+          JsonWriter.write(found, 0, out);
+        };
     Node source = node;
     if (source == null) {
       // A single server is never behind.
-      return new Answer.Blocking(
-          () ->
-              requireNonNull(request.execute(new Reads.Exists(key))).asBoolean()
-                  ? Answer.print(request, new Reads.Export(key, 0), Response.JSON)
-                  : Problem.missing(key).response());
+      return Answer.print(request, export, Response.JSON);
     }
-    Command exists = request.caller().guard(new Reads.Exists(key));
-    Report export = request.caller().guardReport(new Reads.Export(key, 0));
+    Report guarded = request.caller().guardReport(export);
     return new Answer.Streamed(
         body -> {
           Context snapshot = body.count(source.staleSnapshot());
-          if (!requireNonNull(exists.run(snapshot)).asBoolean()) {
-            throw Problem.missing(key);
-          }
           Response head = Response.of(200, Response.JSON, new byte[0]);
-          export.print(
+          guarded.print(
               snapshot, body.start(head.with("Loam-Revision", Long.toString(snapshot.revision()))));
         });
   }

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends a feed as Server-Sent Events. */
 final class EventStream implements Relay.Protocol {
-  private static final long HEARTBEAT_SECONDS = 15;
+  private static final long SECOND_NANOS = 1_000_000_000;
+  private static final int LONGEST_SILENCE_SECONDS = 15;
 
   private final HttpConnection connection;
   private final Backend backend;
@@ -37,6 +38,11 @@ final class EventStream implements Relay.Protocol {
   private final Relay relay;
   private @Nullable Future<?> heartbeat;
   private boolean hasBegun;
+  private boolean hasFailed;
+  private int silentSeconds;
+
+  /** The last id that was written. Events are encoded on any thread. */
+  private volatile long lastId;
 
   EventStream(
       HttpConnection connection,
@@ -56,12 +62,16 @@ final class EventStream implements Relay.Protocol {
   }
 
   private static long startOf(Request request) {
+    long after = revision(request.parameter("after"), Feed.NOW);
     String id = request.header("Last-Event-ID");
-    String revision = id == null || id.isEmpty() ? request.parameter("after") : id;
-    if (revision != null && !revision.matches("[0-9]{1,18}")) {
+    return revision("".equals(id) ? null : id, after);
+  }
+
+  private static long revision(@Nullable String text, long ifAbsent) {
+    if (text != null && !text.matches("[0-9]{1,18}")) {
       throw LoamException.invalid("Last-Event-ID and ?after take a revision, such as 42");
     }
-    return revision == null ? Feed.NOW : Long.parseLong(revision);
+    return text == null ? ifAbsent : Long.parseLong(text);
   }
 
   /** Opens the feed, on a worker. */
@@ -77,9 +87,12 @@ final class EventStream implements Relay.Protocol {
   /** Sends the head, and from then on events. */
   void begin() {
     long position = relay.sentPosition();
+    lastId = position;
     Response response =
         Response.of(200, "text/event-stream", new byte[0])
             .with("Cache-Control", "no-store")
+            // Without this header, nginx holds events back until they fill its buffer.
+            .with("X-Accel-Buffering", "no")
             .with("Loam-Revision", Long.toString(position));
     String framing = (ResponseStream.takesChunks(head) ? Heads.CHUNKED : "") + Heads.CLOSE;
     Heads.write(connection.out(), response, framing);
@@ -95,12 +108,13 @@ final class EventStream implements Relay.Protocol {
       write("id: " + position + "\n\n");
     }
     caller.closeOnRevocation(backend, connection.channel());
+    // All streams tick on the whole second, so that their loop wakes once for them.
+    long firstNanos = SECOND_NANOS - Math.floorMod(System.nanoTime(), SECOND_NANOS);
     heartbeat =
         connection
             .channel()
             .eventLoop()
-            .scheduleWithFixedDelay(
-                this::beat, HEARTBEAT_SECONDS, HEARTBEAT_SECONDS, TimeUnit.SECONDS);
+            .scheduleAtFixedRate(this::tick, firstNanos, SECOND_NANOS, TimeUnit.NANOSECONDS);
     relay.start();
   }
 
@@ -115,16 +129,36 @@ final class EventStream implements Relay.Protocol {
     }
   }
 
-  /** Keeps proxies from closing a quiet stream. */
-  private void beat() {
-    if (connection.channel().isWritable()) {
-      write(": alive\n\n");
+  /** Ends the body of a stream that has stopped. */
+  void end() {
+    if (!hasFailed && relay.sentPosition() > lastId) {
+      beat();
+    }
+    ResponseStream.writeEnd(connection.out(), head);
+  }
+
+  private void tick() {
+    boolean isDue = ++silentSeconds >= LONGEST_SILENCE_SECONDS || relay.sentPosition() > lastId;
+    if (isDue && connection.channel().isWritable()) {
+      beat();
       connection.flush();
     }
   }
 
+  /**
+   * Keeps proxies from closing a quiet stream, and tells the position. A client that resumed from
+   * its last event would need the history of all that was written elsewhere since.
+   */
+  private void beat() {
+    long position = relay.sentPosition();
+    write(": alive\nid: " + position + "\n\n");
+    lastId = position;
+    silentSeconds = 0;
+  }
+
   @Override
   public void encode(Event event, ByteBuf batch) {
+    lastId = event.revision();
     Value data = event.isGap() ? gap(event) : wanted.data().apply(event);
     String fields = (event.isGap() ? "event: gap\n" : "") + "id: " + event.revision();
     try (OutputStream piece = ResponseStream.openPiece(batch, head)) {
@@ -148,6 +182,7 @@ final class EventStream implements Relay.Protocol {
 
   @Override
   public void fail(RuntimeException why) {
+    hasFailed = true;
     write("event: error\ndata: " + new String(Problem.responseTo(why).body(), UTF_8) + "\n\n");
     stop();
   }

@@ -199,7 +199,7 @@ final class Exchange extends Turn {
               this);
       idempotency = Idempotency.of(site.name, request);
       Answer decided = requireNonNull(route).handler().handle(request);
-      request.checkConditionsHeeded();
+      request.checkHeeded();
       request.forgetBody();
       return decided;
     } catch (RuntimeException e) {
@@ -327,7 +327,7 @@ final class Exchange extends Turn {
 
   private boolean sendEvents(EventStream feed) {
     if (feed.hasBegun()) {
-      ResponseStream.writeEnd(connection.out(), head);
+      feed.end();
       return true;
     }
     record(200);

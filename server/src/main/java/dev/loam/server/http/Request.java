@@ -1,5 +1,6 @@
 package dev.loam.server.http;
 
+import static java.util.stream.Collectors.joining;
 import static io.netty.handler.codec.http.HttpHeaderNames.IF_MATCH;
 import static io.netty.handler.codec.http.HttpHeaderNames.IF_NONE_MATCH;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class Request {
   private static final byte[] NO_BODY = {};
 
+  /** The parameter that gives one name of the key, for clients that cannot build the path. */
+  private static final String KEY = "key";
+
   private final HttpRequest head;
   private final Target target;
   private final int restIndex;
@@ -34,6 +38,7 @@ public final class Request {
   private final Turn turn;
   private byte[] body;
   private boolean heedsConditions;
+  private boolean heedsKey;
 
   Request(
       HttpRequest head,
@@ -83,8 +88,11 @@ public final class Request {
     return header(name);
   }
 
-  /** Refuses a request whose handler would go on as though its condition held. */
-  void checkConditionsHeeded() {
+  /** Refuses a request whose handler has passed over its key or its condition. */
+  void checkHeeded() {
+    if (!heedsKey && has(KEY) && !head.method().equals(HttpMethod.OPTIONS)) {
+      throw LoamException.invalid("the parameter \"key\" has no meaning here; leave it out");
+    }
     // To ignore If-None-Match on a read costs no more than a body that the client has.
     // OPTIONS selects no value, so its conditions are ignored (RFC 9110, section 13.2.1).
     if (!heedsConditions
@@ -132,7 +140,7 @@ public final class Request {
   /** Refuses any other parameter, so that a slip such as {@code ?tll=5m} does not go unnoticed. */
   public void allowParameters(String... names) {
     for (String given : parameters.keySet()) {
-      if (!Arrays.asList(names).contains(given)) {
+      if (!Arrays.asList(names).contains(given) && !given.equals(KEY)) {
         String known = names.length == 0 ? "none" : String.join(", ", names);
         throw LoamException.invalid(
             "the parameter " + Value.of(given) + " has no meaning here; allowed: " + known);
@@ -145,9 +153,16 @@ public final class Request {
     return target.segments(restIndex).stream().map(name -> new String(name, UTF_8)).toList();
   }
 
-  /** Returns the key in the path. An empty segment is refused, except at the end of a GET. */
+  /**
+   * Returns the key, which is in the path or in {@code ?key=a&key=b}. An empty segment is refused,
+   * except at the end of a GET.
+   */
   public Key key() {
+    heedsKey = true;
     List<byte[]> names = target.segments(restIndex);
+    if (has(KEY)) {
+      return keyInQuery(names);
+    }
     if (isRead() && !names.isEmpty() && names.get(names.size() - 1).length == 0) {
       names.remove(names.size() - 1);
     }
@@ -157,6 +172,20 @@ public final class Request {
       }
     }
     return Packed.key(names.toArray(new byte[0][]));
+  }
+
+  private Key keyInQuery(List<byte[]> segments) {
+    if (!segments.isEmpty()) {
+      throw LoamException.invalid("give the key either in the path or as ?key=, not both");
+    } else if (!isRead() && parameters(KEY).contains("")) {
+      throw LoamException.invalid("the key has an empty name; give each ?key= a value");
+    }
+    return Key.of(parameters(KEY));
+  }
+
+  /** Returns the parameters that repeat a key which was given in the query, each with its "&". */
+  public String keyParameters() {
+    return parameters(KEY).stream().map(name -> KEY + "=" + encode(name) + "&").collect(joining());
   }
 
   /** Returns the body. Only the route's handler itself may ask. */

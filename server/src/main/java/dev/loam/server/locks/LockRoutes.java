@@ -40,12 +40,10 @@ public final class LockRoutes {
   }
 
   private static Answer post(Request request) {
-    if (request.has("renew")) {
-      request.allowParameters("renew");
+    if (request.hasOnly("renew")) {
       String id = Fields.read(request, fields -> fields.requiredText("id"));
       return Answer.run(new LeaseCommands.Renew(request.key(), id, ""), reply -> ok(Map.of()));
-    } else if (request.has("finish")) {
-      request.allowParameters("finish");
+    } else if (request.hasOnly("finish")) {
       return Fields.read(request, fields -> finish(request.key(), fields));
     }
     request.allowParameters("renew", "finish");

@@ -84,7 +84,16 @@ public final class Relay {
 
   /** Returns the revision up to which every event has been handed to the connection. */
   public long sentPosition() {
+    notePosition();
     return sentPosition;
+  }
+
+  /** A topic's feed passes over other commits without waking its reader. */
+  private void notePosition() {
+    Feed open = feed;
+    if (isStarted && !isBusy && open != null) {
+      sentPosition = open.position();
+    }
   }
 
   /** Starts sending, once it is open. */
@@ -103,6 +112,7 @@ public final class Relay {
     if (isStarted && !isStopped) {
       services.metrics().streams().dec();
     }
+    notePosition();
     isStopped = true;
     dropFeed();
     share.close();

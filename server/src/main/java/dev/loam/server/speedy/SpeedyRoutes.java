@@ -49,6 +49,7 @@ public final class SpeedyRoutes {
   }
 
   private Answer store(Request request) {
+    request.allowParameters();
     if (!nameInPath(request).isEmpty()) {
       throw LoamException.invalid("write to /kv/, with the key in the body");
     }
@@ -136,6 +137,7 @@ public final class SpeedyRoutes {
   }
 
   private static Answer delete(Request request) {
+    request.allowParameters();
     Key key = keyInPath(request);
     return Answer.run(
         new Writes.Delete(key),

@@ -32,10 +32,9 @@ public final class TopicRoutes {
 
   private static Answer get(Request request) {
     Key key = request.key();
-    if (request.has("subscribers")) {
-      request.allowParameters("subscribers");
+    if (request.hasOnly("subscribers")) {
       return json(new TopicCommands.Subscribers(key));
-    } else if (request.has("deliveries") || key.isRoot()) {
+    } else if (request.isSet("deliveries") || key.isRoot()) {
       request.allowParameters("deliveries");
       Key scope = key.isRoot() ? request.caller().access().scope() : key;
       return json(new TopicCommands.Subscriptions(scope));
