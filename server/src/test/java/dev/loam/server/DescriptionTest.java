@@ -21,7 +21,9 @@ import org.junit.jupiter.api.io.TempDir;
 class DescriptionTest {
   private static final Set<String> METHODS = Set.of("get", "put", "post", "patch", "delete");
 
-  /** Generators escape the slashes in a path's parameter, so these keys are described as a query. */
+  /**
+   * Generators escape the slashes in a path's parameter, so these keys are described as a query.
+   */
   private static final String KEY_IN_PATH = "^(/v1/\\w+)/\\{key}$";
 
   private final Value document = Description.document();

@@ -1,7 +1,5 @@
 package dev.loam.server;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,6 +13,8 @@ import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WatchRoutesTest extends ServerFixture {
   private RawHttp watch(String target, String headers) throws IOException {
@@ -130,7 +130,8 @@ class WatchRoutesTest extends ServerFixture {
     store.publish("a", "news");
 
     try (RawHttp http = connect()) {
-      http.send("GET %s HTTP/1.1\r\n%sLast-Event-ID: %s\r\n\r\n".formatted(target, RawHttp.USUAL, id));
+      http.send(
+          "GET %s HTTP/1.1\r\n%sLast-Event-ID: %s\r\n\r\n".formatted(target, RawHttp.USUAL, id));
       http.head();
       assertThat(http.event().get("data")).contains("news");
     }

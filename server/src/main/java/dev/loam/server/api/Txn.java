@@ -127,8 +127,9 @@ record Txn(List<Command> conditions, List<Command> operations) {
   }
 
   private static Value items(Fields fields) {
-    Value several = fields.optional("values");
-    return several != null ? several : Value.list(fields.required("value"));
+    return fields
+        .typed("values", Value.Type.LIST)
+        .orElseGet(() -> Value.list(fields.required("value")));
   }
 
   private Response respond(Results results) {

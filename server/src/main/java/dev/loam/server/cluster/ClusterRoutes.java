@@ -1,25 +1,22 @@
 package dev.loam.server.cluster;
 
-import dev.loam.server.net.LocalRead;
-import dev.loam.machine.LiveNode;
-import dev.loam.json.JsonWriter;
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.cluster.Membership;
 import dev.loam.cluster.Node;
 import dev.loam.command.Reads;
+import dev.loam.json.JsonWriter;
 import dev.loam.machine.Access;
-import dev.loam.machine.Command;
 import dev.loam.machine.Context;
+import dev.loam.machine.LiveNode;
 import dev.loam.machine.Report;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;
 import dev.loam.server.http.Response;
 import dev.loam.server.http.Route;
+import dev.loam.server.net.LocalRead;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

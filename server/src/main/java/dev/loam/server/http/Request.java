@@ -1,9 +1,9 @@
 package dev.loam.server.http;
 
-import static java.util.stream.Collectors.joining;
 import static io.netty.handler.codec.http.HttpHeaderNames.IF_MATCH;
 import static io.netty.handler.codec.http.HttpHeaderNames.IF_NONE_MATCH;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
