@@ -75,4 +75,12 @@ public final class Limits {
           "the number of values", most + " that the heap allows at once; send them in parts");
     }
   }
+
+  /** Returns a revision that a caller gave. Inside Loam, negative ones have other meanings. */
+  public static long checkRevision(long revision) {
+    if (revision < 0) {
+      throw LoamException.invalid("a revision cannot be negative");
+    }
+    return revision;
+  }
 }

@@ -40,7 +40,8 @@ public interface Operations {
 
   /**
    * Stores a value, creating missing parents. Its lifetime is that of its parent's policy, else
-   * sticky.
+   * sticky. In a transaction that reads the key or an ancestor, it keeps its deadlines as with
+   * {@link #putIfRevision(Key, long, Value)}.
    *
    * @return the revision of the commit, which inside a transaction is provisional
    */
@@ -52,11 +53,24 @@ public interface Operations {
   /** Stores a value if the key is missing, and returns whether it was. */
   boolean putIfAbsent(Key key, Value value);
 
-  /** Stores a value if the node is still at that revision, and returns whether it was. */
+  /** Stores a value with the given lifetime if the key is missing, and returns whether it was. */
+  boolean putIfAbsent(Key key, Value value, Lifetime lifetime);
+
+  /**
+   * Stores a value if the node is still at that revision, and returns whether it was. Revision 0
+   * stands for a missing key. Unless a policy gives a lifetime, the node and its members keep the
+   * deadlines that they had.
+   */
   boolean putIfRevision(Key key, long revision, Value value);
+
+  /** Stores a value with the given lifetime if the node is still at that revision. */
+  boolean putIfRevision(Key key, long revision, Value value, Lifetime lifetime);
 
   /** Applies a JSON Merge Patch (RFC 7396), and returns the revision of the commit. */
   long merge(Key key, Value patch);
+
+  /** Applies a patch. The lifetime applies if that creates or replaces the node. */
+  long merge(Key key, Value patch, Lifetime lifetime);
 
   /** Deletes a node with all beneath it, and returns whether there was one. */
   boolean delete(Key key);
@@ -67,8 +81,14 @@ public interface Operations {
    */
   long append(Key key, Value... items);
 
+  /** Adds items at the end of a list. The lifetime applies if that creates the list. */
+  long append(Key key, Lifetime lifetime, Value... items);
+
   /** Adds items, in their order, at the front of a list, and returns the revision. */
   long prepend(Key key, Value... items);
+
+  /** Adds items at the front of a list. The lifetime applies if that creates the list. */
+  long prepend(Key key, Lifetime lifetime, Value... items);
 
   /** Takes the last item of a list. The list stays, even if it is then empty. */
   Optional<Value> pop(Key key);
@@ -81,6 +101,9 @@ public interface Operations {
 
   /** Adds to an integer, or to text that spells one, and returns the sum. Missing counts as 0. */
   Value increment(Key key, long amount);
+
+  /** Adds to an integer. The lifetime applies if that creates it, as for a counter of requests. */
+  Value increment(Key key, long amount, Lifetime lifetime);
 
   /** Gives a node another lifetime, counted from now, and returns whether there is such a node. */
   boolean expire(Key key, Lifetime lifetime);

@@ -25,6 +25,9 @@ public interface Store extends Operations, Topics, Steps, AutoCloseable {
   /** Starts an {@link #append}. */
   CompletableFuture<Long> appendAsync(Key key, Value... items);
 
+  /** Starts an {@link #append} with a lifetime, which applies if that creates the list. */
+  CompletableFuture<Long> appendAsync(Key key, Lifetime lifetime, Value... items);
+
   /**
    * Runs the body exactly once and commits its changes, so it may have side effects. Such
    * transactions take turns, across threads and processes. An exception discards the changes.

@@ -33,12 +33,14 @@ public interface Topics extends Backed {
    * of one commit, as the values of its changes.
    */
   default Watch listen(Key topic) {
-    return listen(topic, Feed.NOW);
+    return backend().follow(Interest.topic(TopicCommands.checkTopic(topic)), Feed.NOW);
   }
 
   /** Listens to the messages that follow a revision, as far as the store's history reaches. */
   default Watch listen(Key topic, long afterRevision) {
-    return backend().follow(Interest.topic(TopicCommands.checkTopic(topic)), afterRevision);
+    return backend()
+        .follow(
+            Interest.topic(TopicCommands.checkTopic(topic)), Limits.checkRevision(afterRevision));
   }
 
   /** Listens to the messages that are published from now on. */

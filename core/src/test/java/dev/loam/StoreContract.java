@@ -24,6 +24,14 @@ public abstract class StoreContract {
   }
 
   @Nested
+  class Lifetimes extends LifetimesContract {
+    @Override
+    protected Store open() throws Exception {
+      return StoreContract.this.open();
+    }
+  }
+
+  @Nested
   class Watching extends WatchingContract {
     @Override
     protected Store open() throws Exception {

@@ -67,8 +67,42 @@ public abstract class WatchingContract extends StoreFixture {
       store.put(A.child("x"), json("{'y':1}"), Lifetime.ttl(Duration.ofMillis(200)));
       assertThat(next(watch).changes().get(0).op()).isEqualTo(Event.Op.PUT);
       assertThat(next(watch).changes())
-          .containsExactly(new Event.Change(Event.Op.EXPIRE, A.child("x"), Optional.empty()));
+          .containsExactly(
+              new Event.Change(Event.Op.EXPIRE, A.child("x"), Optional.empty()), deletionOf(A));
     }
     await().atMost(PATIENCE).until(() -> store.keys().isEmpty());
+  }
+
+  private static Event.Change deletionOf(Key key) {
+    return new Event.Change(Event.Op.DELETE, key, Optional.empty());
+  }
+
+  @Test
+  void aParentThatGoesWithItsLastMemberIsAnEvent() throws Exception {
+    Key leaf = Key.of("a", "b", "c", "d");
+    store.put(A.child("stays"), Value.of(1));
+    long start = store.put(leaf, Value.of(1));
+    store.delete(leaf);
+    store.put(leaf.parent().child("sibling"), Value.of(2));
+
+    try (Watch above = other.watch(A, start);
+        Watch between = other.watch(leaf.parent(), start);
+        Watch itself = other.watch(leaf, start);
+        Watch beside = other.watch(leaf.parent().child("sibling"), start)) {
+      assertThat(next(above).changes()).containsExactly(deletionOf(leaf), deletionOf(A.child("b")));
+      assertThat(next(between).changes())
+          .containsExactly(deletionOf(leaf), deletionOf(leaf.parent()));
+      assertThat(next(itself).changes()).containsExactly(deletionOf(leaf));
+      assertThat(next(beside).changes().get(0).op()).isEqualTo(Event.Op.PUT);
+    }
+  }
+
+  @Test
+  void aNegativeRevisionIsRefused() {
+    store.put(A, Value.of(1));
+    assertRefused(LoamException.Kind.INVALID, () -> store.watch(A, -1));
+    assertRefused(LoamException.Kind.INVALID, () -> store.listen(A, -2));
+    assertRefused(LoamException.Kind.INVALID, () -> store.putIfRevision(A, -1, Value.of(2)));
+    assertThat(store.fetch(A)).isEqualTo(Value.of(1));
   }
 }

@@ -3,6 +3,7 @@ package dev.loam.client;
 import dev.loam.ConflictException;
 import dev.loam.Key;
 import dev.loam.Lifetime;
+import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Store;
 import dev.loam.Transaction;
@@ -67,8 +68,17 @@ public final class BackedStore extends CommandOperations implements Store {
 
   @Override
   public CompletableFuture<Long> appendAsync(Key key, Value... items) {
-    Value list = Value.list(items);
-    return pending.start(new Lists.Push(key, Editor.End.BACK, list, null), list, Value::asLong);
+    return startAppend(key, Value.list(items), null);
+  }
+
+  @Override
+  public CompletableFuture<Long> appendAsync(Key key, Lifetime lifetime, Value... items) {
+    return startAppend(key, Value.list(items), lifetime);
+  }
+
+  private CompletableFuture<Long> startAppend(Key key, Value items, @Nullable Lifetime lifetime) {
+    Command push = new Lists.Push(key, Editor.End.BACK, items, lifetime);
+    return pending.start(push, items, Value::asLong);
   }
 
   @Override
@@ -155,12 +165,12 @@ public final class BackedStore extends CommandOperations implements Store {
 
   @Override
   public Watch watch(Key key) {
-    return watch(key, Feed.NOW);
+    return backend.follow(Interest.subtree(key), Feed.NOW);
   }
 
   @Override
   public Watch watch(Key key, long afterRevision) {
-    return backend.follow(Interest.subtree(key), afterRevision);
+    return backend.follow(Interest.subtree(key), Limits.checkRevision(afterRevision));
   }
 
   @Override

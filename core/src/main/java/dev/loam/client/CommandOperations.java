@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Entry;
 import dev.loam.Key;
 import dev.loam.Lifetime;
+import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Operations;
 import dev.loam.Packed;
@@ -78,6 +79,9 @@ abstract class CommandOperations implements Operations {
 
   @Override
   public List<String> keys(Key key, @Nullable String after, int limit) {
+    if (limit < 0) {
+      throw LoamException.invalid("a limit cannot be negative");
+    }
     Value names = execute(new Reads.Keys(key, after, limit));
     return names == null ? List.of() : names.asList().stream().map(Value::asString).toList();
   }
@@ -102,10 +106,23 @@ abstract class CommandOperations implements Operations {
   }
 
   @Override
+  public boolean putIfAbsent(Key key, Value value, Lifetime lifetime) {
+    return putIfRevision(key, Reads.Check.ABSENT, value, lifetime);
+  }
+
+  @Override
   public boolean putIfRevision(Key key, long revision, Value value) {
+    return executeIf(key, revision, put(key, value, Optional.empty()));
+  }
+
+  @Override
+  public boolean putIfRevision(Key key, long revision, Value value, Lifetime lifetime) {
+    return executeIf(key, revision, put(key, value, Optional.of(lifetime)));
+  }
+
+  private boolean executeIf(Key key, long revision, Command write) {
     try {
-      execute(
-          Composites.Batch.of(Reads.Check.that(key, revision), put(key, value, Optional.empty())));
+      execute(Composites.Batch.of(Reads.Check.that(key, Limits.checkRevision(revision)), write));
       return true;
     } catch (LoamException e) {
       if (e.kind() != LoamException.Kind.CONDITION_FAILED) {
@@ -121,6 +138,11 @@ abstract class CommandOperations implements Operations {
   }
 
   @Override
+  public long merge(Key key, Value patch, Lifetime lifetime) {
+    return result(new Writes.Merge(key, patch, lifetime)).asLong();
+  }
+
+  @Override
   public boolean delete(Key key) {
     return result(new Writes.Delete(key)).asBoolean();
   }
@@ -131,8 +153,18 @@ abstract class CommandOperations implements Operations {
   }
 
   @Override
+  public long append(Key key, Lifetime lifetime, Value... items) {
+    return result(new Lists.Push(key, Editor.End.BACK, Value.list(items), lifetime)).asLong();
+  }
+
+  @Override
   public long prepend(Key key, Value... items) {
     return result(new Lists.Push(key, Editor.End.FRONT, Value.list(items), null)).asLong();
+  }
+
+  @Override
+  public long prepend(Key key, Lifetime lifetime, Value... items) {
+    return result(new Lists.Push(key, Editor.End.FRONT, Value.list(items), lifetime)).asLong();
   }
 
   @Override
@@ -153,6 +185,11 @@ abstract class CommandOperations implements Operations {
   @Override
   public Value increment(Key key, long amount) {
     return result(new Writes.Increment(key, Value.of(amount), null));
+  }
+
+  @Override
+  public Value increment(Key key, long amount, Lifetime lifetime) {
+    return result(new Writes.Increment(key, Value.of(amount), lifetime));
   }
 
   @Override

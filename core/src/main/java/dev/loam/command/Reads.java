@@ -108,7 +108,7 @@ public final class Reads {
       }
       boolean withValue =
           detail == Detail.VALUE || (detail == Detail.SCALAR && node.type().isScalar());
-      return Descriptions.of(node, withValue ? node.held() : null);
+      return Descriptions.of(context.renewed(key, node), withValue ? node.held() : null);
     }
 
     @Override
@@ -186,6 +186,9 @@ public final class Reads {
     public @Nullable Value run(Context context) {
       String problem = problem(context.inspect(key));
       if (problem == null) {
+        if (revision > 0) {
+          context.dependOn(key);
+        }
         return null;
       }
       throw purpose == Purpose.CONDITION

@@ -156,7 +156,6 @@ public final class Writes {
         context.edit().put(key, withoutNulls(patch), lifetime);
         return;
       }
-      Lifetime own = node.lifetime();
       Value[] members = Packed.children(patch);
       for (int i = 0; i < members.length; i++) {
         if (members[i].type() != Value.Type.NULL) {
@@ -168,10 +167,7 @@ public final class Writes {
           context.edit().delete(Packed.child(key, Packed.name(patch, i)));
         }
       }
-      if (!context.exists(key)) {
-        // A parent goes with its last member, where the RFC leaves an empty object.
-        context.edit().put(key, Value.object(Map.of()), own);
-      }
+      context.edit().keepObject(key, Value.object(Map.of()), node);
     }
 
     private static Value withoutNulls(Value patch) {

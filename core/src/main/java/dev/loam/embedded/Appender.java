@@ -10,10 +10,12 @@ import dev.loam.disk.LockName;
 import dev.loam.disk.Locking;
 import dev.loam.local.History;
 import dev.loam.log.LogWriter;
+import dev.loam.machine.JumpRevisions;
 import dev.loam.tree.Tree;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +85,7 @@ final class Appender implements Closeable {
     Tree committed = null;
     try {
       View view = follower.current();
-      count = batch.run(view.tree(), writes, clock.millis());
+      count = run(view, writes);
       if (batch.payload.size() == 0) {
         return count;
       }
@@ -114,6 +116,20 @@ final class Appender implements Closeable {
       history.wakeFeeds(committed);
     }
     return count;
+  }
+
+  /** Runs the first few writes. In a backup, a jump of the revisions goes ahead of the first. */
+  private int run(View view, List<GroupCommit.Write> writes) {
+    if (!view.isUnwrittenBackup()) {
+      return batch.run(view.tree(), writes, clock.millis());
+    }
+    List<GroupCommit.Write> afterJump = new ArrayList<>(writes);
+    afterJump.add(0, new GroupCommit.Write(new JumpRevisions(), null));
+    int count = batch.run(view.tree(), afterJump, clock.millis());
+    if (afterJump.get(0).failure instanceof LoamException failure) {
+      throw failure;
+    }
+    return count - 1;
   }
 
   private void append(View view, long position) throws IOException {

@@ -15,6 +15,7 @@ import dev.loam.disk.Disk;
 import dev.loam.disk.Failures;
 import dev.loam.log.Frame;
 import dev.loam.log.LogRemnants;
+import dev.loam.machine.JumpRevisions;
 import dev.loam.machine.Reapply;
 import dev.loam.tree.Branch;
 import dev.loam.tree.Change;
@@ -33,7 +34,8 @@ import java.util.Set;
 
 /**
  * Copies what can be read of a damaged store into a new one: the runs node by node, then the whole
- * frames of the log. Values and deadlines are kept. Versions and revisions start afresh.
+ * frames of the log. Values and deadlines are kept. Versions start afresh, and revisions jump as in
+ * a backup.
  */
 final class Salvage {
   private static final int COMMIT_BYTES = 1 << 20;
@@ -68,6 +70,7 @@ final class Salvage {
   private List<String> copyFrom(Disk damaged) throws IOException {
     Tree tree = RunRemnants.open(damaged, losses::add);
     revision = tree.revision();
+    target.execute(new JumpRevisions());
     for (Key root : List.of(Key.root(), Packed.systemRoot())) {
       if (tree.spaces().find(Tree.spaceOf(root)) instanceof Branch space) {
         copyMembers(root, space);
@@ -75,6 +78,10 @@ final class Salvage {
     }
     LogRemnants.read(damaged, this::copyCommits, losses::add);
     commit();
+    // The copy has put the old counters back.
+    target.execute(new JumpRevisions());
+    // A watcher that resumes here must get a gap, and not the commits that made the copy.
+    target.compact();
     if (misfits > 0) {
       losses.add(misfits + " removals from lists were left out, because their items had been lost");
     }
@@ -117,8 +124,7 @@ final class Salvage {
 
   private void copyCommits(Frame frame) {
     for (Commit commit : Commit.decodeAll(frame.payload())) {
-      boolean counts = commit.changes().stream().anyMatch(change -> change.kind().counts());
-      long before = counts ? commit.revision() - 1 : commit.revision();
+      long before = commit.revisionBefore();
       if (before > revision) {
         losses.add("the commits from revision " + (revision + 1) + " to " + before + " are lost");
       }

@@ -1,6 +1,8 @@
 package dev.loam.embedded;
 
 import dev.loam.checkpoint.Checkpoint;
+import dev.loam.checkpoint.Manifest;
+import dev.loam.log.Position;
 import dev.loam.tree.Remains;
 import dev.loam.tree.Tree;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +59,17 @@ public record View(
           newGeneration);
     }
     return of(newer, newGeneration);
+  }
+
+  /**
+   * Returns whether this is a backup to which nothing has been committed. Only a backup has data in
+   * a checkpoint that ends where the log begins.
+   */
+  boolean isUnwrittenBackup() {
+    Manifest manifest = checkpoint.manifest();
+    return manifest.position() == Position.FIRST
+        && manifest.revision() == tree.revision()
+        && !manifest.runs().isEmpty();
   }
 
   /** Returns roughly the memory that the layers above the checkpoint take. */

@@ -85,6 +85,9 @@ public final class RequestLists {
         return Results.OK;
       }
       Request.Effect effect = request.applyTo(held(context, key, request));
+      if (request.kind() == Request.Kind.TEST_AND_SET) {
+        context.dependOn(key);
+      }
       store(context, key, new Tlog.Entry(0, effect.next(), request.replaces(), false));
       return effect.result();
     }
@@ -205,6 +208,7 @@ public final class RequestLists {
       if (!culprits.isEmpty()) {
         return Results.abort(culprits);
       }
+      entries.keySet().forEach(name -> context.dependOn(root.child(name)));
       entries.forEach((name, entry) -> store(context, root.child(name), entry));
       return Results.OK;
     }

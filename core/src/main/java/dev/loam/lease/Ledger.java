@@ -1,10 +1,10 @@
 package dev.loam.lease;
 
 import dev.loam.Key;
-import dev.loam.Value;
 import dev.loam.codec.Decoder;
 import dev.loam.codec.Encoder;
 import dev.loam.machine.Context;
+import dev.loam.machine.Counter;
 import dev.loam.machine.LiveNode;
 import dev.loam.machine.SystemKeys;
 import java.util.ArrayList;
@@ -42,10 +42,7 @@ final class Ledger {
 
   /** Makes a lease that starts now. It counts once it is {@linkplain #add added}. */
   Lease grant(StepRequest request, Holder holder, String runId, long attempt) {
-    Key counter = SystemKeys.of("fence");
-    LiveNode last = context.inspect(counter);
-    long fence = last == null ? 1 : last.value().asLong() + 1;
-    context.edit().put(counter, Value.of(fence), null);
+    long fence = Counter.FENCE.next(context);
     long now = context.nowMillis();
     return new Lease(request, holder, fence, runId, attempt, now, now);
   }

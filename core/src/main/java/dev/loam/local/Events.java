@@ -20,14 +20,28 @@ final class Events {
   static @Nullable Event of(Commit commit, Interest interest) {
     List<Event.Change> shown = new ArrayList<>(0);
     for (Change change : commit.changes()) {
-      Event.Change narrowed = change.kind().counts() ? narrow(change, interest) : null;
+      Event.Change narrowed = isShown(change) ? narrow(change, interest) : null;
       if (narrowed != null) {
         shown.add(narrowed);
+        addEmptiedAncestor(change, interest.key(), shown);
       }
     }
     return shown.isEmpty()
         ? null
         : new Event(commit.revision(), Instant.ofEpochMilli(commit.timeMillis()), shown);
+  }
+
+  private static boolean isShown(Change change) {
+    return change.kind().counts() && change.kind() != Change.Kind.JUMP;
+  }
+
+  /** An implicit parent goes with its last member, and a copy of the tree must lose it too. */
+  private static void addEmptiedAncestor(Change change, Key watched, List<Event.Change> shown) {
+    Key removed = change.key();
+    if (change.kind().isRemoval() && change.index() > 0 && removed.size() > watched.size()) {
+      Key highest = removed.prefix(Math.max(watched.size(), removed.size() - (int) change.index()));
+      shown.add(new Event.Change(Event.Op.DELETE, highest, Optional.empty()));
+    }
   }
 
   private static Event.@Nullable Change narrow(Change change, Interest interest) {

@@ -13,7 +13,6 @@ import dev.loam.backend.Session;
 import dev.loam.checkpoint.Checkpoints;
 import dev.loam.codec.Encoder;
 import dev.loam.command.Lifetimes;
-import dev.loam.command.Reads;
 import dev.loam.machine.Command;
 import dev.loam.machine.Context;
 import dev.loam.machine.Policies;
@@ -34,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 /** Runs reads on the current tree and hands writes to the source of commits. */
 public final class LocalBackend implements Backend {
   private static final Command SWEEP = new Lifetimes.SweepExpired();
+
+  private static final long NOT_SWEPT = Long.MIN_VALUE;
 
   private final CommitSource source;
   private final InstantSource clock;
@@ -56,17 +57,13 @@ public final class LocalBackend implements Backend {
 
   @Override
   public @Nullable Value execute(Command command) {
-    long now = clock.millis();
-    // Those who ask for a deadline expect to see their own reads in it.
-    if (renewals.areDue(now) || command instanceof Reads.Describe) {
-      storeRenewals();
-    }
+    long now = storeDueRenewals();
     if (command.writes()) {
       queueRenewalsForEviction();
       return source.commit(command);
     }
+    Context context = reading(source.current(), now);
     while (true) {
-      Context context = Context.reading(source.current(), now);
       try {
         Value result = command.run(context);
         renew(context.takeRenewals());
@@ -75,9 +72,27 @@ public final class LocalBackend implements Backend {
         if (postponed.need() != Postponed.Need.SWEEP) {
           throw postponed;
         }
-        now = sweepAll();
+        context = readingAfterSweep();
       }
     }
+  }
+
+  private Context reading(Tree tree, long nowMillis) {
+    return Context.reading(tree, nowMillis).with(renewals);
+  }
+
+  private Context readingAfterSweep() {
+    long sweptAt = sweepAllIfWritable();
+    return readingAfterSweep(source.current(), sweptAt);
+  }
+
+  private Context readingAfterSweep(Tree tree, long sweptAt) {
+    if (sweptAt != NOT_SWEPT) {
+      return reading(tree, sweptAt);
+    }
+    Context context = reading(tree, clock.millis());
+    context.forgoSweep();
+    return context;
   }
 
   @Override
@@ -86,12 +101,9 @@ public final class LocalBackend implements Backend {
       out.write(Packed.bytes(requireNonNull(execute(report))));
       return;
     }
-    long now = clock.millis();
-    if (renewals.areDue(now)) {
-      storeRenewals();
-    }
+    long now = storeDueRenewals();
+    Context context = reading(source.current(), now);
     while (true) {
-      Context context = Context.reading(source.current(), now);
       HeldBack held = new HeldBack(context, out);
       try {
         report.print(context, held);
@@ -105,7 +117,7 @@ public final class LocalBackend implements Backend {
               LoamException.Kind.UNAVAILABLE,
               "data expired while the reply was printed; ask again");
         }
-        now = sweepAll();
+        context = readingAfterSweep();
       }
     }
   }
@@ -190,7 +202,10 @@ public final class LocalBackend implements Backend {
 
   /** Runs a read on a tree, and never waits. It also serves reads that are allowed to be stale. */
   public void read(Command command, Tree tree, long nowMillis, Reply reply) {
-    Context context = Context.reading(tree, nowMillis);
+    read(command, reading(tree, nowMillis), reply);
+  }
+
+  private void read(Command command, Context context, Reply reply) {
     Value result;
     try {
       result = command.run(context);
@@ -203,12 +218,18 @@ public final class LocalBackend implements Backend {
       return;
     }
     List<Renewal> read = context.takeRenewals();
-    Command urgent = read.isEmpty() ? null : renewals.add(read);
+    Lifetimes.Renew urgent = read.isEmpty() ? null : renewals.add(read);
     if (urgent == null) {
       reply.complete(result, null);
     } else {
       source.commit(
-          urgent, (ignored, failure) -> reply.complete(failure == null ? result : null, failure));
+          urgent,
+          (ignored, failure) -> {
+            if (failure != null) {
+              renewals.putBack(urgent, clock.millis());
+            }
+            reply.complete(result, null);
+          });
     }
   }
 
@@ -216,12 +237,11 @@ public final class LocalBackend implements Backend {
     source.commit(
         SWEEP,
         (sweptAt, failure) -> {
-          if (failure != null) {
-            reply.complete(null, failure);
-          } else if (sweptAt == null) {
+          if (failure == null && sweptAt == null) {
             sweepAndRead(command, reply);
           } else {
-            source.whenCurrent(tree -> read(command, tree, sweptAt.asLong(), reply), reply);
+            long at = failure == null ? requireNonNull(sweptAt).asLong() : NOT_SWEPT;
+            source.whenCurrent(tree -> read(command, readingAfterSweep(tree, at), reply), reply);
           }
         });
   }
@@ -231,14 +251,15 @@ public final class LocalBackend implements Backend {
     Closeable turn = null;
     try {
       turn = mode == Session.Mode.EXCLUSIVE ? source.takeTurn() : null;
-      long now = clock.millis();
-      if (renewals.areDue(now)) {
-        storeRenewals();
-      }
+      long now = storeDueRenewals();
       Tree tree = source.current();
       while (tree.dueMillis() <= now) {
-        now = sweepAll();
+        long sweptAt = sweepAllIfWritable();
         tree = source.current();
+        if (sweptAt == NOT_SWEPT) {
+          break;
+        }
+        now = sweptAt;
       }
       return new LocalSession(this, new Rehearsal(tree, now), turn);
     } catch (InterruptedException e) {
@@ -259,9 +280,8 @@ public final class LocalBackend implements Backend {
 
   @Override
   public void compact() {
-    if (source.current().dueMillis() <= clock.millis()) {
-      sweepAll();
-    }
+    // Even with nothing due, this is a backup's first write, which must not be compacted away.
+    sweepAll();
     source.compact();
   }
 
@@ -274,7 +294,7 @@ public final class LocalBackend implements Backend {
   public void backup(OutputStream out) throws IOException {
     storeRenewals();
     if (source.current().dueMillis() <= clock.millis()) {
-      sweepAll();
+      sweepAllIfWritable();
     }
     Checkpoints.backUp(source.current(), out);
   }
@@ -295,10 +315,7 @@ public final class LocalBackend implements Backend {
 
   /** Does one round of what the keeper is for, and returns whether there is more to do at once. */
   public boolean doChores() {
-    long now = clock.millis();
-    if (renewals.areDue(now)) {
-      storeRenewals();
-    }
+    long now = storeDueRenewals();
     boolean isDue = source.known().dueMillis() <= now && source.shouldSweep();
     boolean hasMoreToSweep = isDue && source.commit(SWEEP) == null;
     source.tick();
@@ -306,25 +323,58 @@ public final class LocalBackend implements Backend {
   }
 
   void renew(List<Renewal> read) {
-    Command urgent = read.isEmpty() ? null : renewals.add(read);
+    Lifetimes.Renew urgent = read.isEmpty() ? null : renewals.add(read);
     if (urgent != null) {
-      source.commit(urgent);
+      store(urgent);
     }
   }
 
   /** A write may evict by deadline, so recent reads go ahead of it, and share its sync. */
   private void queueRenewalsForEviction() {
     if (renewals.areWaiting() && Policies.exist(source.known())) {
-      for (Command renew : renewals.drain()) {
-        // If this fails, so does the write behind it, whose caller is told.
-        source.commit(renew, (result, failure) -> {});
+      for (Lifetimes.Renew renew : renewals.drain()) {
+        source.commit(
+            renew,
+            (result, failure) -> {
+              if (failure != null) {
+                renewals.putBack(renew, clock.millis());
+              }
+            });
       }
     }
   }
 
-  private void storeRenewals() {
-    for (Command renew : renewals.drain()) {
+  /** Stores the renewals if they have waited long enough, and returns the time. */
+  private long storeDueRenewals() {
+    long now = clock.millis();
+    if (renewals.areDue(now)) {
+      storeRenewals();
+    }
+    return now;
+  }
+
+  /** Stores the reads of idle nodes that are waiting. */
+  public void storeRenewals() {
+    for (Lifetimes.Renew renew : renewals.drain()) {
+      store(renew);
+    }
+  }
+
+  /** Reads go on while the store takes no writes, so a renewal that fails waits for a later try. */
+  private void store(Lifetimes.Renew renew) {
+    try {
       source.commit(renew);
+    } catch (LoamException unwritable) {
+      renewals.putBack(renew, clock.millis());
+    }
+  }
+
+  /** Like {@link #sweepAll}, but gives {@link #NOT_SWEPT} if the store takes no writes just now. */
+  private long sweepAllIfWritable() {
+    try {
+      return sweepAll();
+    } catch (LoamException unwritable) {
+      return NOT_SWEPT;
     }
   }
 

@@ -57,7 +57,10 @@ final class LocalFeed implements Feed {
     while (!isClosed && position < known) {
       if (commits.hasNext()) {
         Commit commit = commits.next();
-        if (commit.revision() > position) {
+        if (commit.revision() > position + 1) {
+          // The store is a restored copy, and this commit has jumped over what the original did.
+          return gapThrough(commit.revision());
+        } else if (commit.revision() > position) {
           position = commit.revision();
           Event event = Events.of(commit, interest);
           if (event != null) {

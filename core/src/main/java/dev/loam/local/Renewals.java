@@ -2,7 +2,7 @@ package dev.loam.local;
 
 import dev.loam.Key;
 import dev.loam.command.Lifetimes;
-import dev.loam.machine.Command;
+import dev.loam.machine.Context;
 import dev.loam.machine.Renewal;
 import dev.loam.tree.Node;
 import java.util.ArrayList;
@@ -14,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads of idle nodes that are waiting to be stored together. */
-final class Renewals {
+final class Renewals implements Context.PendingReads {
   private static final long LONGEST_WAIT_MILLIS = 700;
 
   /** A node with less time left than this could end before the next batch is stored. */
@@ -33,16 +33,16 @@ final class Renewals {
   }
 
   /** Takes the renewals of one read, and returns those that must be stored before it answers. */
-  synchronized @Nullable Command add(List<Renewal> renewals) {
+  synchronized Lifetimes.@Nullable Renew add(List<Renewal> renewals) {
     Map<Key, Read> urgent = null;
     for (int i = 0; i < renewals.size(); i++) {
       Renewal renewal = renewals.get(i);
       long left = renewal.term().deadlineMillis() - renewal.readMillis();
       if (renewal.isUrgent() || left < SAFE_MILLIS) {
         urgent = urgent == null ? new HashMap<>() : urgent;
-        note(urgent, renewal);
+        note(urgent, renewal.key(), renewal.readMillis());
       } else {
-        note(waiting, renewal);
+        note(waiting, renewal.key(), renewal.readMillis());
         long wait = waiting.size() > MAX_WAITING ? 0 : Math.min(LONGEST_WAIT_MILLIS, left / 4);
         if (renewal.readMillis() + wait < storeByMillis) {
           storeByMillis = renewal.readMillis() + wait;
@@ -52,14 +52,28 @@ final class Renewals {
     return urgent == null ? null : command(urgent.entrySet().iterator(), urgent.size());
   }
 
-  private static void note(Map<Key, Read> reads, Renewal renewal) {
-    Read read = reads.get(renewal.key());
+  private static void note(Map<Key, Read> reads, Key key, long millis) {
+    Read read = reads.get(key);
     if (read == null) {
       read = new Read();
-      read.parentHash = renewal.key().parent().hashCode();
-      reads.put(renewal.key(), read);
+      read.parentHash = key.parent().hashCode();
+      reads.put(key, read);
     }
-    read.millis = renewal.readMillis();
+    read.millis = Math.max(read.millis, millis);
+  }
+
+  /** Takes back renewals that could not be stored, to be tried again with the next ones. */
+  synchronized void putBack(Lifetimes.Renew failed, long nowMillis) {
+    for (int i = 0; i < failed.keys().length && waiting.size() < MAX_WAITING / 2; i++) {
+      note(waiting, failed.keys()[i], failed.readMillis()[i]);
+    }
+    storeByMillis = Math.min(storeByMillis, nowMillis + LONGEST_WAIT_MILLIS);
+  }
+
+  @Override
+  public synchronized long lastReadMillis(Key key) {
+    Read read = waiting.get(key);
+    return read == null ? 0 : read.millis;
   }
 
   boolean areWaiting() {
@@ -74,7 +88,7 @@ final class Renewals {
   }
 
   /** Takes all waiting renewals, as commits small enough not to hold other writes up. */
-  List<Command> drain() {
+  List<Lifetimes.Renew> drain() {
     Map<Key, Read> taken;
     synchronized (this) {
       taken = waiting;
@@ -84,7 +98,7 @@ final class Renewals {
         return List.of();
       }
     }
-    List<Command> commands = new ArrayList<>();
+    List<Lifetimes.Renew> commands = new ArrayList<>();
     Iterator<Map.Entry<Key, Read>> reads = byParent(taken).iterator();
     for (int left = taken.size(); left > 0; left -= KEYS_IN_A_COMMIT) {
       commands.add(command(reads, Math.min(left, KEYS_IN_A_COMMIT)));
@@ -110,7 +124,7 @@ final class Renewals {
     return sorted;
   }
 
-  private static Command command(Iterator<Map.Entry<Key, Read>> reads, int count) {
+  private static Lifetimes.Renew command(Iterator<Map.Entry<Key, Read>> reads, int count) {
     Lifetimes.Renew renew = new Lifetimes.Renew(new Key[count], new long[count]);
     for (int i = 0; i < count; i++) {
       Map.Entry<Key, Read> read = reads.next();

@@ -34,6 +34,13 @@ public final class Context {
 
   RulesVersion rules = RulesVersion.CURRENT;
 
+  /**
+   * False if the store takes no writes just now, as on a full disk. Reads must go on regardless.
+   */
+  boolean canSweep = true;
+
+  private @Nullable PendingReads pendingReads;
+
   private Access access = Access.FULL;
   private long roomBytes = Long.MAX_VALUE;
   private long budgetBytes = Long.MAX_VALUE;
@@ -51,6 +58,23 @@ public final class Context {
   /** Returns a context in which nothing can be changed. */
   public static Context reading(Tree tree, long nowMillis) {
     return new Context(new Draft(tree), nowMillis, false, null);
+  }
+
+  /** The reads of idle nodes that this process has answered, and has yet to store. */
+  public interface PendingReads {
+    /** Returns when the key was last read, or 0 if no read of it is waiting. */
+    long lastReadMillis(Key key);
+  }
+
+  /** Makes {@link #renewed} count these reads, and returns this context. */
+  public Context with(PendingReads reads) {
+    pendingReads = reads;
+    return this;
+  }
+
+  /** Makes {@link #settled} ask for no sweep, because none can be stored. */
+  public void forgoSweep() {
+    canSweep = false;
   }
 
   /** Returns a context that adds to the draft's current commit. */
@@ -101,6 +125,16 @@ public final class Context {
       throw LoamException.invalid("a series of commits cannot be part of one commit");
     }
     machine.endCommit(this);
+  }
+
+  /**
+   * Notes that the commit is made on condition of a key's revision or value. What it then puts at
+   * or beneath the key keeps its deadlines, unless the put or a policy gives a lifetime.
+   */
+  public void dependOn(Key key) {
+    if (editor != null && rules != RulesVersion.V1) {
+      editor.dependOn(key);
+    }
   }
 
   /** Runs a command with no more access than both the present and the given one. */
@@ -209,11 +243,12 @@ public final class Context {
 
   /**
    * Returns the node with a revision that stands for all beneath it, which it does not while
-   * something there has expired and is yet to be swept.
+   * something there has expired and is yet to be swept. Where no sweep can be stored, the node has
+   * its last revision, which no condition accepts any more.
    */
   public @Nullable LiveNode settled(Key key) {
     LiveNode node = inspect(key);
-    if (node == null || !node.hasExpiredBeneath()) {
+    if (node == null || !canSweep || !node.hasExpiredBeneath()) {
       return node;
     }
     if (editor == null) {
@@ -221,6 +256,33 @@ public final class Context {
     }
     Sweep.expired(this, key, Long.MAX_VALUE);
     return find(key);
+  }
+
+  /** Returns the key's node with a deadline that counts the reads which are yet to be stored. */
+  public LiveNode renewed(Key key, LiveNode node) {
+    if (pendingReads == null || node.expiresMillis() == Node.NEVER) {
+      return node;
+    }
+    long expiresMillis = Node.NEVER;
+    @Nullable Node[] trail = draft.trail(key);
+    for (int level = 1; level < trail.length; level++) {
+      Term term = requireNonNull(trail[level]).term;
+      if (term != null) {
+        long readMillis = lastReadMillis(key.prefix(level), pendingReads);
+        expiresMillis = Math.min(expiresMillis, term.visitedAt(readMillis).deadlineMillis());
+      }
+    }
+    return node.expiringAt(expiresMillis);
+  }
+
+  private long lastReadMillis(Key key, PendingReads earlier) {
+    long millis = earlier.lastReadMillis(key);
+    for (int i = 0; renewals != null && i < renewals.size(); i++) {
+      if (renewals.get(i).key().equals(key)) {
+        return Math.max(millis, nowMillis);
+      }
+    }
+    return millis;
   }
 
   /** Returns the key of the scalar or list that stands on the way to a key, if one does. */
@@ -310,7 +372,8 @@ public final class Context {
   }
 
   private void noteRenewal(Key key, Term term) {
-    if (term.deadlineMillis() != nowMillis + term.spanMillis()) {
+    long gainMillis = nowMillis + term.spanMillis() - term.deadlineMillis();
+    if (gainMillis > 0 || (gainMillis < 0 && rules == RulesVersion.V1)) {
       if (renewals == null) {
         renewals = new ArrayList<>(2);
       }

@@ -45,11 +45,22 @@ public final class Editor {
   /** The draft before the first edit that policies may lengthen, and so may be refused half-way. */
   Draft.@Nullable Savepoint beforeLongEdit;
 
+  /** Null until the commit depends on some key's revision. */
+  @Nullable KeptDeadlines keptDeadlines;
+
   Editor(Context context) {
     this.context = context;
   }
 
-  /** Replaces a value, and sets its lifetime anew: as given, else by its parent's policy. */
+  void dependOn(Key key) {
+    keptDeadlines = keptDeadlines == null ? new KeptDeadlines() : keptDeadlines;
+    keptDeadlines.add(key);
+  }
+
+  /**
+   * Replaces a value, and sets its lifetime anew: as given, else by its parent's policy, else see
+   * {@link Context#dependOn}.
+   */
   public void put(Key key, Value value, @Nullable Lifetime lifetime) {
     write(key, value, lifetime);
     if (context.observer != null) {
@@ -65,21 +76,56 @@ public final class Editor {
           LoamException.Kind.WRONG_TYPE, "the root is always a sticky object; give a key");
     }
     @Nullable Policy[] policies = Policies.onTheWayTo(context, key);
-    if (policies != null && beforeLongEdit == null) {
+    LiveNode old = oldWithDeadlinesToKeep(key);
+    if ((policies != null || old != null) && beforeLongEdit == null) {
       beforeLongEdit = context.draft.savepoint();
     }
     holdTermsInside(key, value);
     int firstNewLevel = clearTheWay(key);
     Policy ofParent = policies == null || key.isRoot() ? null : policies[key.size() - 1];
-    emit(
-        new Change(
-            Change.Kind.PUT, key, value, 0, Policies.term(context, key, lifetime, ofParent)));
+    Term term = Policies.term(context, key, lifetime, ofParent);
+    if (old == null) {
+      emit(new Change(Change.Kind.PUT, key, value, 0, term));
+    } else {
+      List<Change> termsInside = new ArrayList<>();
+      KeptDeadlines.collectInside(key, old, value, termsInside);
+      boolean isGiven = term != null || lifetime != null;
+      emit(new Change(Change.Kind.PUT, key, value, 0, isGiven ? term : visited(old.term())));
+      for (Change change : termsInside) {
+        emit(change);
+      }
+    }
     if (policies != null) {
       for (int level = firstNewLevel; level < key.size(); level++) {
         giveTerm(key.prefix(level), policies[level - 1]);
       }
       applyPoliciesInside(key, value);
       keepWithinCapacity(key, policies);
+    }
+  }
+
+  private @Nullable LiveNode oldWithDeadlinesToKeep(Key key) {
+    LiveNode old = keptDeadlines == null || Packed.isSystem(key) ? null : context.find(key);
+    boolean hasDeadlines = old != null && (old.term() != null || old.hasDeadlinesBeneath());
+    return hasDeadlines && requireNonNull(keptDeadlines).cover(key) ? old : null;
+  }
+
+  private @Nullable Term visited(@Nullable Term term) {
+    return term == null ? null : context.draft.visit(term, context.nowMillis());
+  }
+
+  /**
+   * Ends an edit in place of an object's members. If the object was an implicit parent and has gone
+   * with its last member, this puts it back with the deadline that it had.
+   *
+   * @param before the object as it was found ahead of the edit
+   */
+  public void keepObject(Key key, Value value, LiveNode before) {
+    if (!context.exists(key)) {
+      put(key, value, before.lifetime());
+      if (before.term() != null && context.rules != RulesVersion.V1 && context.find(key) != null) {
+        emit(Change.ofTerm(Change.Kind.RETERM, key, visited(before.term())));
+      }
     }
   }
 
@@ -91,14 +137,7 @@ public final class Editor {
       return;
     }
     admit(key, value);
-    Term term = node.term();
-    emit(
-        new Change(
-            Change.Kind.PUT,
-            key,
-            value,
-            0,
-            term == null ? null : term.visitedAt(context.nowMillis())));
+    emit(new Change(Change.Kind.PUT, key, value, 0, visited(node.term())));
   }
 
   /** Stores a system record that holds users' data, and so is erased from disk when it ends. */
@@ -232,10 +271,10 @@ public final class Editor {
     Term term = node == null ? null : node.term;
     if (term != null && term.isIdle() && readMillis < term.deadlineMillis()) {
       long lastVisit = term.deadlineMillis() - term.spanMillis();
-      // A visit in the future comes from a clock that was wrong, and must not stand for ever.
       long visit = Math.min(Math.max(lastVisit, readMillis), context.nowMillis());
-      if (visit != lastVisit) {
-        emit(Change.ofTerm(Change.Kind.RETERM, key, term.visitedAt(visit)));
+      Term renewed = context.draft.visit(term, visit);
+      if (renewed.deadlineMillis() != term.deadlineMillis()) {
+        emit(Change.ofTerm(Change.Kind.RETERM, key, renewed));
       }
     }
   }
@@ -269,8 +308,8 @@ public final class Editor {
             "the work", "160 MiB of changes in one commit, evictions and deletions included");
       }
     }
-    context.draft.apply(change);
-    changes.add(change);
+    int emptied = context.draft.apply(change);
+    changes.add(change.kind().isRemoval() ? change.withEmptiedAncestors(emptied) : change);
   }
 
   /** Refuses a write that the caller may not make, or that is past a limit. */

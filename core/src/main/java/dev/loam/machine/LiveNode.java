@@ -84,6 +84,15 @@ public final class LiveNode implements Data {
     return expiresMillis != Node.NEVER || node.expiringCount() > 0;
   }
 
+  boolean hasDeadlinesBeneath() {
+    return node instanceof Branch branch && branch.expiringBeneath > 0;
+  }
+
+  /** Returns this node with the later deadline that renewals will give it once they are stored. */
+  LiveNode expiringAt(long renewedMillis) {
+    return new LiveNode(context, node, renewedMillis, fading);
+  }
+
   public Lifetime lifetime() {
     Term term = node.term;
     if (term == null) {

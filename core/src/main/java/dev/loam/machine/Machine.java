@@ -22,7 +22,7 @@ public final class Machine {
   /** Starts a machine that runs commands as the release that logged them did. */
   public Machine(Tree base, Encoder commits, RulesVersion rules) {
     this.rules = rules;
-    this.draft = new Draft(base);
+    this.draft = rules == RulesVersion.V1 ? Draft.withShorteningVisits(base) : new Draft(base);
     this.commits = commits;
   }
 
@@ -44,6 +44,7 @@ public final class Machine {
   void endCommit(Context context) {
     seal(context);
     context.edit().changes.clear();
+    context.edit().keptDeadlines = null;
     draft.begin(context.nowMillis());
   }
 

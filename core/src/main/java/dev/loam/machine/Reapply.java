@@ -54,7 +54,7 @@ public record Reapply(List<Change> changes) implements Command {
       case SHIFT, POP, REMOVE -> {
         return list != null && take(context, change, list);
       }
-      case PUBLISH, REFILE -> {}
+      case PUBLISH, REFILE, JUMP -> {}
     }
     return true;
   }

@@ -24,14 +24,19 @@ public final class Rehearsal {
   private final Draft draft;
   private final Context snapshot;
   private final long timeMillis;
+  private final boolean isSwept;
   private final Map<Key, Long> dependencies = new LinkedHashMap<>();
   private final Set<Key> replaced = new HashSet<>();
+  private final KeptDeadlines keptDeadlines = new KeptDeadlines();
 
-  /** Starts from a tree in which nothing has expired at the given time without being swept. */
+  /**
+   * Starts from a tree from which all that has expired was swept, unless no sweep can be stored.
+   */
   public Rehearsal(Tree base, long timeMillis) {
     this.draft = new Draft(base);
     this.snapshot = Context.reading(base, timeMillis);
     this.timeMillis = timeMillis;
+    this.isSwept = base.dueMillis() > timeMillis;
     draft.begin(timeMillis);
   }
 
@@ -39,6 +44,8 @@ public final class Rehearsal {
   public @Nullable Value run(Command command, List<Renewal> renewals) {
     Step step = new Step();
     Context context = Context.writing(draft, timeMillis, step);
+    context.edit().keptDeadlines = keptDeadlines;
+    context.canSweep = isSwept;
     Value result = command.writes() ? Attempt.run(command, context) : command.run(context);
     replaced.addAll(step.replacedKeys);
     renewals.addAll(context.takeRenewals());
@@ -59,6 +66,9 @@ public final class Rehearsal {
       if (showsThrough(key)) {
         LiveNode node = snapshot.find(key);
         dependencies.put(key, node == null ? 0 : node.revision());
+        if (node != null) {
+          keptDeadlines.add(key);
+        }
       }
     }
 

@@ -1,7 +1,6 @@
 package dev.loam.query;
 
 import dev.loam.Key;
-import dev.loam.Lifetime;
 import dev.loam.Packed;
 import dev.loam.Value;
 import dev.loam.machine.Context;
@@ -34,7 +33,6 @@ record Merging(Context context) {
       }
       return;
     }
-    Lifetime own = node.lifetime();
     List<byte[]> dropped = namesMissingFrom(value, node);
     Value[] members = Packed.children(value);
     for (int i = 0; i < members.length; i++) {
@@ -43,9 +41,7 @@ record Merging(Context context) {
     for (byte[] name : dropped) {
       context.edit().delete(Packed.child(key, name));
     }
-    if (!context.exists(key)) {
-      context.edit().put(key, value, own); // A parent has gone with its last member.
-    }
+    context.edit().keepObject(key, value, node);
   }
 
   private static List<byte[]> namesMissingFrom(Value object, LiveNode node) {

@@ -8,27 +8,18 @@ import dev.loam.Value;
 import dev.loam.codec.Decoder;
 import dev.loam.codec.Encoder;
 import dev.loam.machine.Context;
+import dev.loam.machine.Counter;
 import dev.loam.machine.LiveNode;
 import dev.loam.machine.SystemKeys;
 import org.jspecify.annotations.Nullable;
 
 /** The undelivered messages. Each is stored once, however many subscribers wait for it. */
 final class Messages {
-  private static final Key SERIAL = SystemKeys.of("topic-serial");
-
   private Messages() {}
-
-  /** Returns a number that is higher than any returned before. */
-  static long nextSerial(Context context) {
-    LiveNode last = context.inspect(SERIAL);
-    long next = last == null ? 1 : last.value().asLong() + 1;
-    context.edit().put(SERIAL, Value.of(next), null);
-    return next;
-  }
 
   /** Keeps a message until it has been released so many times, and returns its id. */
   static long add(Context context, Value message, int readers) {
-    long id = nextSerial(context);
+    long id = Counter.TOPIC_SERIAL.next(context);
     Value body = Packed.scalar(Value.Type.BYTES, new Encoder().value(message).toByteArray());
     context.edit().put(key(id).child("body"), body, null);
     context.edit().put(key(id).child("readers"), Value.of(readers), null);

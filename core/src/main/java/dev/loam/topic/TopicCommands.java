@@ -13,6 +13,7 @@ import dev.loam.command.Reads;
 import dev.loam.command.Writes;
 import dev.loam.machine.Command;
 import dev.loam.machine.Context;
+import dev.loam.machine.Counter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -139,7 +140,7 @@ public final class TopicCommands {
         throw Limits.exceeded("another subscriber to " + topic, "1,000 for one topic");
       }
       boolean isCallable = Endpoint.parse(subscriber).isPresent();
-      new Enrolment(topic, subscriber, label, Messages.nextSerial(context), isCallable, 0, 0)
+      new Enrolment(topic, subscriber, label, Counter.TOPIC_SERIAL.next(context), isCallable, 0, 0)
           .save(context);
       return Value.of(true);
     }

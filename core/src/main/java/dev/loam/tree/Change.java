@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * and watchers are shown them.
  *
  * @param value the value put, the items added, the item taken or the message; else JSON's null
+ * @param index for a change to a list, the item's index. For the removal of a node, how many
+ *     ancestors went with it because it was their last member. For a jump, its distance.
  * @param term the node's term after a put or a change of lifetime
  */
 public record Change(Kind kind, Key key, Value value, long index, @Nullable Term term) {
@@ -40,11 +42,18 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Term
     /** Sets a term without counting as a write: a renewal, or a policy's part in a put. */
     RETERM,
     /** Files a node in its parent's due index as late as is right. */
-    REFILE;
+    REFILE,
+    /** Raises the revision by the index. It is the first change of its commit. */
+    JUMP;
 
     /** Returns whether the change takes a revision and is shown to watchers. */
     public boolean counts() {
       return this != RETERM && this != REFILE;
+    }
+
+    /** Returns whether the change removes a node with all beneath it. */
+    public boolean isRemoval() {
+      return this == DELETE || isEnding();
     }
 
     /** Returns whether the change comes from the end of a lifetime and not from a user. */
@@ -63,6 +72,11 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Term
 
   public static Change ofTerm(Kind kind, Key key, @Nullable Term term) {
     return new Change(kind, key, Value.NULL, 0, term);
+  }
+
+  /** Returns this removal with the number of ancestors that went with the node. */
+  public Change withEmptiedAncestors(int count) {
+    return count == index ? this : new Change(kind, key, value, count, term);
   }
 
   /** Writes {@code kind:1 | flags:1 | key | value | index:number? | term?}. */

@@ -11,6 +11,16 @@ import java.util.List;
  * @param revision the store's revision after them, which is new only if one of them counts
  */
 public record Commit(long revision, long timeMillis, List<Change> changes) {
+  /** Returns the store's revision before the changes. */
+  public long revisionBefore() {
+    for (Change change : changes) {
+      if (change.kind().counts()) {
+        return revision - (change.kind() == Change.Kind.JUMP ? change.index() : 1);
+      }
+    }
+    return revision;
+  }
+
   /** Writes {@code revision:number | time:number | count:number | change...}. */
   public void encode(Encoder out) {
     out.number(revision).number(timeMillis).number(changes.size());

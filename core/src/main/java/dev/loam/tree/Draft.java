@@ -25,6 +25,8 @@ public final class Draft {
 
   private boolean knowsSystemSpace;
 
+  private boolean visitsMayShorten;
+
   /** A draft's changes up to some moment. */
   public static final class Savepoint {
     final Page spaces;
@@ -40,9 +42,21 @@ public final class Draft {
     this.base = base;
   }
 
+  /** Returns a draft in which a visit can bring a deadline nearer, as it could in Loam 0.1.0. */
+  public static Draft withShorteningVisits(Tree base) {
+    Draft draft = new Draft(base);
+    draft.visitsMayShorten = true;
+    return draft;
+  }
+
+  /** Returns a node's term after a read or a write at the given time. */
+  public Term visit(Term term, long timeMillis) {
+    return rewriter().visit(term, timeMillis);
+  }
+
   private Rewriter rewriter() {
     if (rewriter == null) {
-      rewriter = new Rewriter(base);
+      rewriter = new Rewriter(base, visitsMayShorten);
     }
     return rewriter;
   }
@@ -132,15 +146,21 @@ public final class Draft {
     return nodes;
   }
 
-  /** Applies a change of the current commit. The caller has made sure that it fits the tree. */
-  public void apply(Change change) {
+  /**
+   * Applies a change of the current commit, and returns how many ancestors it emptied and so
+   * removed. The caller has made sure that it fits the tree.
+   */
+  public int apply(Change change) {
     if (change.kind() == Change.Kind.PUBLISH) {
       rewriter().publish(change);
-      return;
+      return 0;
+    } else if (change.kind() == Change.Kind.JUMP) {
+      rewriter().jump(change.index());
+      return 0;
     }
     @Nullable Node[] nodes = trail(change.key());
     trailKey = null;
     knowsSystemSpace &= !Packed.isSystem(change.key());
-    rewriter().rewrite(nodes, change);
+    return rewriter().rewrite(nodes, change);
   }
 }

@@ -29,7 +29,10 @@ final class Rewriter {
   /** When each node on the way to a key was due before the change. */
   private long[] filedMillis = new long[8];
 
-  Rewriter(Tree base) {
+  private final boolean visitsMayShorten;
+
+  Rewriter(Tree base, boolean visitsMayShorten) {
+    this.visitsMayShorten = visitsMayShorten;
     lower = base.spaces();
     restore(new Draft.Savepoint(Page.EMPTY, base.tally));
   }
@@ -70,6 +73,17 @@ final class Rewriter {
     return commitRevision;
   }
 
+  void jump(long distance) {
+    commitRevision = revision + distance;
+    revision = commitRevision;
+    // Listeners to topics are woken too, to be told of the gap.
+    lastMessageRevision = commitRevision;
+  }
+
+  Term visit(Term term, long timeMillis) {
+    return visitsMayShorten ? term.restartedAt(timeMillis) : term.visitedAt(timeMillis);
+  }
+
   void publish(Change message) {
     lastMessageRevision = commitRevision;
     // A message is not in the tree, but whoever replays the log has to read past it.
@@ -79,9 +93,10 @@ final class Rewriter {
 
   /**
    * Goes down to the key and takes each node out of its parent's totals, carries the change out,
-   * and on the way back counts each in again. The trail is used up.
+   * and on the way back counts each in again. The trail is used up. Returns how many implicit
+   * ancestors were removed because they had lost their last member.
    */
-  void rewrite(@Nullable Node[] trail, Change change) {
+  int rewrite(@Nullable Node[] trail, Change change) {
     if (edits(top).owner != owner) {
       top = newTop(edits(top).changed);
     }
@@ -101,14 +116,16 @@ final class Rewriter {
     }
     filedMillis[last] = countOut(parent, trail[last]);
     trail[last] = carryOut(parent, Tree.nameAt(change.key(), last), trail[last], change);
-    ascend(trail, change);
+    int emptied = ascend(trail, change);
     freshBytes += MEMBER_OVERHEAD_BYTES;
     if (change.kind().counts()) {
       revision = commitRevision;
     }
+    return emptied;
   }
 
-  private void ascend(@Nullable Node[] trail, Change change) {
+  private int ascend(@Nullable Node[] trail, Change change) {
+    int emptied = 0;
     Node member = trail[trail.length - 1];
     for (int level = trail.length - 1; level > 0; level--) {
       Branch parent = (Branch) requireNonNull(trail[level - 1]);
@@ -122,8 +139,10 @@ final class Rewriter {
           parent.implicit && parent.size == 0
               ? remove((Branch) requireNonNull(trail[level - 2]), parent, change)
               : parent;
+      emptied += member == null ? 1 : 0;
     }
     countIn(top, member);
+    return emptied;
   }
 
   /** Takes a member out of its parent's totals, and returns when it was due. */
@@ -167,7 +186,7 @@ final class Rewriter {
       return replace(parent, name, seen, change);
     }
     Node old = requireNonNull(seen);
-    if (change.kind() == Change.Kind.DELETE || change.kind().isEnding()) {
+    if (change.kind().isRemoval()) {
       return remove(parent, old, change);
     }
     long due = change.kind() == Change.Kind.REFILE ? DueIndex.latestFiling(old) : old.dueMillis;
@@ -257,7 +276,7 @@ final class Rewriter {
       node.modifiedMillis = commitMillis;
     }
     if (node.term != null && !change.kind().isEnding()) {
-      node.term = node.term.visitedAt(commitMillis);
+      node.term = visit(node.term, commitMillis);
     }
   }
 

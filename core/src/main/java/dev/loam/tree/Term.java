@@ -26,8 +26,13 @@ public record Term(Kind kind, long spanMillis, long deadlineMillis) {
     return kind == Kind.IDLE || kind == Kind.FADING;
   }
 
-  /** Returns the term after a visit at the given time. */
+  /** Returns the term after a visit. One from a clock that was set back does not shorten it. */
   public Term visitedAt(long timeMillis) {
+    return timeMillis + spanMillis > deadlineMillis ? restartedAt(timeMillis) : this;
+  }
+
+  /** Returns the term after a visit as Loam 0.1.0 had it, which may be shorter than before. */
+  Term restartedAt(long timeMillis) {
     return isIdle() ? new Term(kind, spanMillis, timeMillis + spanMillis) : this;
   }
 

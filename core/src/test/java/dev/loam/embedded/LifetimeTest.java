@@ -9,12 +9,14 @@ import dev.loam.FakeClock;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Loam;
+import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Settings;
 import dev.loam.Stat;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.client.BackedStore;
+import dev.loam.command.Reads;
 import dev.loam.disk.LocalDisk;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,10 +25,14 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -159,14 +165,101 @@ class LifetimeTest {
   }
 
   @Test
-  void aClockThatWasAheadFreezesNothing() {
+  void aClockThatWasAheadFreezesNoLaterDeadline() {
     clock.advance(Duration.ofDays(400));
-    store.put(A, Value.of(1), Lifetime.idle(HOUR));
+    store.put(A, Value.of(1));
     clock.advance(Duration.ofDays(-400));
     store.put(Key.of("b"), Value.of(1), Lifetime.ttl(HOUR));
-    assertThat(store.get(A)).isPresent();
+    store.put(Key.of("c"), Value.of(1), Lifetime.idle(HOUR));
+    assertThat(store.get(Key.of("c"))).isPresent();
     restart();
     clock.advance(HOUR);
+    assertThat(store.keys()).containsExactly("a");
+  }
+
+  @Test
+  void noVisitFromAClockThatIsBehindBringsADeadlineNearer() {
+    store.put(A, Value.parse("{\"n\":1,\"list\":[]}"), Lifetime.idle(HOUR));
+    store.put(Key.of("count"), Value.of(1), Lifetime.idle(HOUR));
+    clock.advance(Duration.ofDays(-1));
+    assertThat(store.get(A)).isPresent();
+    store.increment(A.child("n"), 1);
+    store.append(A.child("list"), Value.NULL);
+    store.increment(Key.of("count"), 1);
+    store.update(tx -> tx.put(A, tx.fetch(A)));
+    restart();
+    clock.advance(Duration.ofDays(1).plusMinutes(59));
+    assertThat(store.keys()).containsExactly("a", "count");
+    clock.advance(Duration.ofMinutes(1));
+    assertThat(store.keys()).isEmpty();
+  }
+
+  @Test
+  void entriesAndStatsOfAnIdleKeyShowItsRenewalsWithoutStoringThem() {
+    SimulatedMachine machine = new SimulatedMachine(1);
+    try (Store simulated = open(machine)) {
+      simulated.put(A, Value.of(1), Lifetime.idle(HOUR));
+      Map<String, byte[]> before = machine.files();
+      for (int i = 0; i < 20; i++) {
+        clock.advance(Duration.ofMillis(10));
+        Instant renewed = clock.instant().plus(HOUR);
+        assertThat(simulated.entry(A).orElseThrow().stat().expires()).contains(renewed);
+        clock.advance(Duration.ofMillis(10));
+        assertThat(simulated.stat(A).orElseThrow().expires()).contains(renewed);
+      }
+      assertThat(machine.files()).containsExactlyInAnyOrderEntriesOf(before);
+    }
+  }
+
+  private Store open(SimulatedMachine machine) {
+    return new BackedStore(
+        Embedded.open(machine.process(), Settings.DEFAULTS.withClock(clock), Engine.Stay.BRIEF));
+  }
+
+  @Test
+  void readsGoOnWhileNoSweepOrRenewalCanBeStored() throws Exception {
+    SimulatedMachine machine = new SimulatedMachine(1);
+    Key idle = Key.of("idle");
+    try (Store full = open(machine)) {
+      full.put(A.child("stays"), Value.of(1));
+      full.put(idle, Value.of(2), Lifetime.idle(HOUR.plusMinutes(1)));
+      long revision = full.put(A.child("goes"), Value.of(1), Lifetime.ttl(HOUR));
+      machine.plan(SimulatedMachine.Fault.DISK_FULL, 0);
+      assertThatThrownBy(() -> full.put(Key.of("b"), Value.of("x".repeat(1 << 20))))
+          .isInstanceOf(LoamException.class);
+      // The log has some room in hand.
+      assertThatThrownBy(
+              () -> LongStream.range(0, 1000).forEach(i -> full.put(Key.of("b"), Value.of(i))))
+          .hasMessageContaining("No space left");
+      clock.advance(HOUR);
+
+      Value left = Value.parse("{\"stays\":1}");
+      assertThat(full.<Value, RuntimeException>read(tx -> tx.fetch(A))).isEqualTo(left);
+      assertThat(full.<Stat, RuntimeException>read(tx -> tx.stat(A).orElseThrow()).revision())
+          .isEqualTo(revision);
+      assertThat(full.entry(A).orElseThrow().value()).isEqualTo(left);
+      assertThat(full.query("a", "--stat")).contains("\"size\"");
+      assertThat(full.get(idle)).contains(Value.of(2));
+      for (Key key : List.of(A, idle)) {
+        CompletableFuture<Object> answer = new CompletableFuture<>();
+        full.backend()
+            .submit(
+                new Reads.Describe(key, Reads.Detail.VALUE),
+                (result, failure) -> answer.complete(failure == null ? result : failure));
+        assertThat(answer.get()).isInstanceOf(Value.class);
+      }
+      full.backend().backup(OutputStream.nullOutputStream());
+    }
+  }
+
+  @Test
+  void emptyingAnImplicitParentInPlaceDoesNotRestartItsTtl() {
+    store.put(A.child("x"), Value.of(1));
+    store.expire(A, Lifetime.ttl(HOUR));
+    clock.advance(Duration.ofMinutes(59));
+    store.merge(A, Value.parse("{\"x\":null}"));
+    assertThat(store.get(A)).contains(Value.parse("{}"));
+    clock.advance(Duration.ofMinutes(1));
     assertThat(store.keys()).isEmpty();
   }
 

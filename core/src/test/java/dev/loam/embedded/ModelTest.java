@@ -81,10 +81,9 @@ class ModelTest {
     stores[process] = new BackedStore(backends[process]);
   }
 
-  /** Asking for metadata makes a process store its renewals, as its keeper would in time. */
   private void storeRenewals() {
-    for (Store store : stores) {
-      assertThat(store.stat(Key.of("nothing"))).isEmpty();
+    for (LocalBackend backend : backends) {
+      backend.storeRenewals();
     }
   }
 

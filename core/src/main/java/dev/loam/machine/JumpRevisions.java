@@ -1,0 +1,42 @@
+package dev.loam.machine;
+
+import dev.loam.Key;
+import dev.loam.Value;
+import dev.loam.codec.Encoder;
+import dev.loam.tree.Change;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves the revision and every {@link Counter} of a backup or a salvaged store past all numbers
+ * that the original can have given out since the copy was made. Without it, an old ETag or fence
+ * would be valid again for other data.
+ *
+ * <p>The new number is the time in microseconds, since no store makes a million commits a second
+ * for long.
+ */
+public record JumpRevisions() implements Command {
+  /** Leaves room for 2^48 commits below 2^53, the end of JavaScript's exact integers. */
+  private static final long HIGHEST_TARGET = (1L << 53) - (1L << 48);
+
+  @Override
+  public @Nullable Value run(Context context) {
+    long target = 1000 * Math.min(context.nowMillis(), HIGHEST_TARGET / 1000);
+    // A distance of at least 2 leaves a hole, which tells watchers of the restore.
+    long distance = Math.max(2, target - context.revision());
+    context.edit().emit(new Change(Change.Kind.JUMP, Key.root(), Value.NULL, distance, null));
+    for (Counter counter : Counter.values()) {
+      counter.raiseTo(context, target);
+    }
+    return null;
+  }
+
+  @Override
+  public boolean writes() {
+    return true;
+  }
+
+  @Override
+  public void encode(Encoder out) {
+    throw new UnsupportedOperationException("only a store in a directory is ever a copy");
+  }
+}
