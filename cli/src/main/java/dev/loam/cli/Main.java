@@ -14,6 +14,7 @@ public final class Main {
 
   public static void main(String[] arguments) {
     new Preloading().start();
+    System.setProperty("java.util.logging.SimpleFormatter.format", "loam: %5$s%6$s%n");
     Streams streams = Streams.standard();
     int status;
     try {

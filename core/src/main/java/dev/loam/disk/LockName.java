@@ -3,13 +3,20 @@ package dev.loam.disk;
 /** The store's locks: each is one byte of the lock file, so the order is part of the format. */
 public enum LockName {
   /** Appending to the log, or recovering it. */
-  LOG,
+  LOG("writing to"),
   /** Running an exclusive transaction. */
-  TURN,
+  TURN("running a transaction on"),
   /** Writing the log's tail out as a run, changing the manifest, or deleting files. */
-  MANIFEST,
+  MANIFEST("writing or checking a checkpoint of"),
   /** Merging runs. It is taken before the manifest's lock. */
-  MERGE,
+  MERGE("compacting"),
   /** Preparing the next log segment. */
-  SPARE
+  SPARE("preparing a log file of");
+
+  /** What the holder is doing to the store, for messages. */
+  final String activity;
+
+  LockName(String activity) {
+    this.activity = activity;
+  }
 }

@@ -17,11 +17,25 @@ public final class Locking {
 
   /** Takes a lock, however long that takes. An interrupt is kept for later. */
   public static Closeable acquire(Disk disk, LockName name) throws IOException {
+    return acquire(disk, name, LockWait.endless(disk, name));
+  }
+
+  /**
+   * Takes a lock for work that can be left for later, so that a stopped process holds up nobody.
+   *
+   * @throws LockWait.GivenUpException if the holder is stopped, or keeps the lock for too long
+   */
+  public static Closeable acquireForUpkeep(Disk disk, LockName name) throws IOException {
+    return acquire(disk, name, LockWait.forUpkeep(disk, name));
+  }
+
+  /** Takes a lock, or throws if the wait is given up. An interrupt is kept for later. */
+  public static Closeable acquire(Disk disk, LockName name, LockWait wait) throws IOException {
     boolean wasInterrupted = false;
     try {
       while (true) {
         try {
-          return acquireInterruptibly(disk, name);
+          return acquireInterruptibly(disk, name, wait);
         } catch (InterruptedException e) {
           wasInterrupted = true;
         }
@@ -41,6 +55,11 @@ public final class Locking {
   /** Takes a lock, after letting anybody who is already waiting go first. */
   public static Closeable acquireInterruptibly(Disk disk, LockName name)
       throws IOException, InterruptedException {
+    return acquireInterruptibly(disk, name, LockWait.endless(disk, name));
+  }
+
+  private static Closeable acquireInterruptibly(Disk disk, LockName name, LockWait wait)
+      throws IOException, InterruptedException {
     Hints hints = disk.hints();
     long asked = hints.waiterNanos(name);
     if (asked != 0) {
@@ -57,6 +76,7 @@ public final class Locking {
         }
         return lock;
       }
+      wait.noteFailedTry();
       hints.setWaiterNanos(name, pause + FIRST_PAUSE_NANOS);
       LockSupport.parkNanos(pause);
       if (Thread.interrupted()) {

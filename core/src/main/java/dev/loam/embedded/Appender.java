@@ -7,6 +7,7 @@ import dev.loam.disk.Disk;
 import dev.loam.disk.Failures;
 import dev.loam.disk.Hints;
 import dev.loam.disk.LockName;
+import dev.loam.disk.LockWait;
 import dev.loam.disk.Locking;
 import dev.loam.local.History;
 import dev.loam.log.LogWriter;
@@ -59,7 +60,14 @@ final class Appender implements Closeable {
 
   /** Commits the first few writes, and returns how many. If it throws, nothing was written. */
   int commit(List<GroupCommit.Write> writes) throws IOException {
-    return commit(writes, lock());
+    return commit(writes, lock(LockWait.endless(disk, LockName.LOG)));
+  }
+
+  /**
+   * Like {@link #commit}, for a write that can be left for later if the log's holder is stopped.
+   */
+  void commitForUpkeep(GroupCommit.Write write) throws IOException {
+    commit(List.of(write), lockForUpkeep());
   }
 
   /** Like {@link #commit}, but it returns 0 if the disk is slow or the log is not free at once. */
@@ -160,7 +168,7 @@ final class Appender implements Closeable {
 
   /** Moves the log on to a new segment, so that all earlier ones can go, and freezes just there. */
   View startSegmentAndFreeze() throws IOException {
-    Closeable lock = lock();
+    Closeable lock = lockForUpkeep();
     try {
       View view = follower.current();
       hints.beginWriting();
@@ -180,7 +188,7 @@ final class Appender implements Closeable {
 
   void dropSpare() throws IOException {
     if (disk.exists(LogWriter.SPARE)) {
-      Closeable lock = lock();
+      Closeable lock = lockForUpkeep();
       try {
         log.dropSpare();
       } finally {
@@ -189,14 +197,18 @@ final class Appender implements Closeable {
     }
   }
 
-  private Closeable lock() throws IOException {
+  private Closeable lockForUpkeep() throws IOException {
+    return lock(LockWait.forUpkeep(disk, LockName.LOG));
+  }
+
+  private Closeable lock(LockWait wait) throws IOException {
     threads.lock();
     Closeable lock = null;
     try {
       if (syncFailure != null) {
         throw new IOException("an earlier sync failed (" + syncFailure + "); open the store again");
       }
-      lock = Locking.acquire(disk, LockName.LOG);
+      lock = Locking.acquire(disk, LockName.LOG, wait);
       if (hints.isWriting()) {
         follower.recover();
       }

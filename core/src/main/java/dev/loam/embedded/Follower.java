@@ -7,6 +7,7 @@ import dev.loam.disk.Disk;
 import dev.loam.disk.Failures;
 import dev.loam.disk.Hints;
 import dev.loam.disk.LockName;
+import dev.loam.disk.LockWait;
 import dev.loam.local.History;
 import dev.loam.log.Frame;
 import dev.loam.log.LogReader;
@@ -63,6 +64,7 @@ final class Follower implements Closeable {
       return;
     }
     // A position that moves is kept by a live writer, which made it true when it opened the store.
+    LockWait wait = LockWait.endless(disk, LockName.LOG);
     while (hints.position() == published || hints.position() == 0) {
       try (Closeable lock = disk.tryLock(LockName.LOG)) {
         if (lock != null) {
@@ -70,6 +72,7 @@ final class Follower implements Closeable {
           return;
         }
       }
+      wait.noteFailedTry();
       LockSupport.parkNanos(WRITER_WAIT_NANOS);
     }
   }

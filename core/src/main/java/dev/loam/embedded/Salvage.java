@@ -78,8 +78,6 @@ final class Salvage {
     }
     LogRemnants.read(damaged, this::copyCommits, losses::add);
     commit();
-    // The copy has put the old counters back.
-    target.execute(new JumpRevisions());
     // A watcher that resumes here must get a gap, and not the commits that made the copy.
     target.compact();
     if (misfits > 0) {

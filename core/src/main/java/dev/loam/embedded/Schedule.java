@@ -3,8 +3,8 @@ package dev.loam.embedded;
 import dev.loam.Settings;
 import dev.loam.checkpoint.MergePolicy;
 import dev.loam.command.Lifetimes;
+import dev.loam.disk.LockWait;
 import java.io.IOException;
-import java.util.List;
 
 /** Has {@link Upkeep} done at the {@link Pace}, and adds what only an embedded store needs. */
 final class Schedule implements Pace.Work {
@@ -12,6 +12,8 @@ final class Schedule implements Pace.Work {
   private static final int SHORT_TAIL_FRAMES = 12;
 
   private static final long SHORT_TAIL_BYTES = 24 << 10;
+
+  private static final int MAX_UNMERGED_RUNS = 1000;
 
   private final Upkeep upkeep;
   private final Follower follower;
@@ -25,6 +27,11 @@ final class Schedule implements Pace.Work {
   private final Lane preparing = new Lane("loam-spare");
 
   private volatile boolean hasCommitted;
+
+  /**
+   * The number of runs when a wait for a merge was last given up. The next run brings a new try.
+   */
+  private volatile int runsAtStalledMerge;
 
   Schedule(Upkeep upkeep, Follower follower, Appender appender, Settings settings, Engine.Stay stay)
       throws IOException {
@@ -54,7 +61,7 @@ final class Schedule implements Pace.Work {
       return;
     }
     if (hasTooManyRuns(view)) {
-      upkeep.mergeAfterOthers(MergePolicy.BUSY);
+      waitForMerge(view);
     }
     pace.keepUp(view);
     if (!appender.log().wantsSpare()) {
@@ -76,8 +83,26 @@ final class Schedule implements Pace.Work {
     return true;
   }
 
-  private static boolean hasTooManyRuns(View view) {
-    return view.checkpoint().manifest().runs().size() > Upkeep.MAX_RUNS;
+  /** While a stopped process keeps everybody from merging, slower reads beat refused writes. */
+  private void waitForMerge(View view) throws IOException {
+    try {
+      upkeep.mergeAfterOthers(MergePolicy.BUSY);
+      runsAtStalledMerge = 0;
+    } catch (LockWait.GivenUpException stalled) {
+      if (runCount(view) > MAX_UNMERGED_RUNS) {
+        throw stalled;
+      }
+      runsAtStalledMerge = runCount(view);
+      Lane.report(stalled);
+    }
+  }
+
+  private boolean hasTooManyRuns(View view) {
+    return runCount(view) > Upkeep.MAX_RUNS && runCount(view) != runsAtStalledMerge;
+  }
+
+  private static int runCount(View view) {
+    return view.checkpoint().manifest().runs().size();
   }
 
   /** Starts the work that waits for time to pass. */
@@ -145,13 +170,13 @@ final class Schedule implements Pace.Work {
       GroupCommit.Write sweep = new GroupCommit.Write(new Lifetimes.SweepExpired(), null);
       do {
         beforeCommit();
-        appender.commit(List.of(sweep));
+        appender.commitForUpkeep(sweep);
       } while (mustFinish && sweep.result == null && sweep.failure == null);
-    }
-    if (pace.isErasureDue(follower.current().remains().sinceMillis())) {
-      upkeep.erase();
     }
     appender.dropSpare();
     appender.persistHints();
+    if (pace.isErasureDue(follower.current().remains().sinceMillis())) {
+      upkeep.erase();
+    }
   }
 }

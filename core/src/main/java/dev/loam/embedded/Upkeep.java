@@ -67,7 +67,7 @@ final class Upkeep {
             frozen.position(),
             oldestSegment);
     if (written != null) {
-      try (Closeable ignored = Locking.acquire(disk, LockName.MANIFEST)) {
+      try (Closeable ignored = Locking.acquireForUpkeep(disk, LockName.MANIFEST)) {
         for (String name : disk.list()) {
           long number = Segment.numberOf(name);
           if (number > 0 && number < oldestSegment) {
@@ -118,7 +118,7 @@ final class Upkeep {
 
   /** Rewrites the store as one run and an empty log. */
   void compact() throws IOException {
-    try (Closeable ignored = checkpoints.lockMerging()) {
+    try (Closeable ignored = Locking.acquire(disk, LockName.MERGE)) {
       checkpoints.mergeAll(dropLog());
     }
     appender.dropSpare();

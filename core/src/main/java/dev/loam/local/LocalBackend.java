@@ -274,7 +274,11 @@ public final class LocalBackend implements Backend {
 
   @Override
   public Feed follow(Interest interest, long afterRevision) {
-    kept();
+    return kept().feed(interest, afterRevision);
+  }
+
+  /** Like {@link #follow}, but it starts no thread, so only polling finds others' commits. */
+  public Feed feed(Interest interest, long afterRevision) {
     return new LocalFeed(source, interest, afterRevision, clock);
   }
 

@@ -22,6 +22,16 @@ public enum Counter {
     return raiseTo(context, 1);
   }
 
+  /** Returns whether a key is that of some counter's record. */
+  static boolean owns(Key key) {
+    for (Counter counter : values()) {
+      if (SystemKeys.of(counter.area).equals(key)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Returns the next number, which is at least the given one. */
   long raiseTo(Context context, long least) {
     Key key = SystemKeys.of(area);

@@ -16,16 +16,21 @@ import org.jspecify.annotations.Nullable;
  */
 public record JumpRevisions() implements Command {
   /** Leaves room for 2^48 commits below 2^53, the end of JavaScript's exact integers. */
-  private static final long HIGHEST_TARGET = (1L << 53) - (1L << 48);
+  private static final long HIGHEST_MICROS = (1L << 53) - (1L << 48);
+
+  private static final long LEAST_DISTANCE = 1L << 16;
 
   @Override
   public @Nullable Value run(Context context) {
-    long target = 1000 * Math.min(context.nowMillis(), HIGHEST_TARGET / 1000);
-    // A distance of at least 2 leaves a hole, which tells watchers of the restore.
-    long distance = Math.max(2, target - context.revision());
+    long micros = 1000 * Math.min(context.nowMillis(), HIGHEST_MICROS / 1000);
+    long distance = micros - context.revision();
+    if (distance < LEAST_DISTANCE) {
+      // The clock is behind an earlier jump. It still tells two restores of one backup apart.
+      distance = (1L << 30) + Math.floorMod(micros, 1L << 34);
+    }
     context.edit().emit(new Change(Change.Kind.JUMP, Key.root(), Value.NULL, distance, null));
     for (Counter counter : Counter.values()) {
-      counter.raiseTo(context, target);
+      counter.raiseTo(context, context.revision());
     }
     return null;
   }

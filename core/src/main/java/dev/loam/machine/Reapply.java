@@ -20,7 +20,10 @@ public record Reapply(List<Change> changes) implements Command {
   public Value run(Context context) {
     int leftOut = 0;
     for (Change change : changes) {
-      leftOut += apply(context, change) ? 0 : 1;
+      // The new store's counters have jumped, and must not be put back.
+      if (!Counter.owns(change.key()) && !apply(context, change)) {
+        leftOut++;
+      }
     }
     return Value.of(leftOut);
   }

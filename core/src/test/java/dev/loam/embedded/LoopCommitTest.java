@@ -3,18 +3,17 @@ package dev.loam.embedded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
-import dev.loam.Loam;
+import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.Value;
+import dev.loam.client.BackedStore;
 import dev.loam.command.Lifetimes;
 import dev.loam.disk.Disk;
-import dev.loam.disk.LocalDisk;
 import dev.loam.disk.LockName;
 import dev.loam.disk.Locking;
 import dev.loam.machine.Command;
 import dev.loam.query.Query;
 import java.io.Closeable;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,20 +23,29 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** An event loop may commit its own writes, but is never made to wait for anything but a sync. */
 class LoopCommitTest {
   private static final Key A = Key.of("a");
 
-  @TempDir Path directory;
+  /** Its syncs take no time, and the loop commits only while syncs are quick. */
+  private final SimulatedMachine machine = new SimulatedMachine(1);
+
   private final Queue<Runnable> loopTasks = new ArrayDeque<>();
   private Store store;
 
   @BeforeEach
-  void openStore() {
-    store = Loam.open(directory);
+  void openStore() throws Exception {
+    store = new BackedStore(Embedded.open(machine.process(), Settings.DEFAULTS, Engine.Stay.LONG));
     store.put(A, Value.of(0));
+    awaitACommitOnTheLoop();
+  }
+
+  /** A busy machine can make any one sync seem slow, but not all of them. */
+  private void awaitACommitOnTheLoop() throws Exception {
+    for (int tries = 0; !submit(put(0)).get().equals(Thread.currentThread()); tries++) {
+      assertThat(tries).as("writes that the loop left to another thread").isLessThan(50);
+    }
   }
 
   @AfterEach
@@ -63,9 +71,15 @@ class LoopCommitTest {
   }
 
   @Test
+  void aSmallWriteIsCommittedByItsLoopAlsoAfterOneThatWasNot() throws Exception {
+    assertThat(submit(new Lifetimes.SweepExpired()).get()).isNotSameAs(Thread.currentThread());
+    awaitACommitOnTheLoop();
+  }
+
+  @Test
   void aLockThatAnotherHoldsIsWaitedForElsewhere() throws Exception {
     CompletableFuture<Thread> answered;
-    try (Disk other = LocalDisk.at(directory);
+    try (Disk other = machine.process();
         Closeable ignored = Locking.acquire(other, LockName.LOG)) {
       answered = submit(put(1));
       assertThat(answered).isNotDone();
