@@ -33,7 +33,9 @@ public class LoamException extends RuntimeException {
     /** A file of the store is damaged. */
     DAMAGED,
     /** The store or its server cannot be used just now. */
-    UNAVAILABLE
+    UNAVAILABLE,
+    /** Loam has met a bug of its own, which is logged. Trying again is unlikely to help. */
+    INTERNAL
   }
 
   private final Kind kind;

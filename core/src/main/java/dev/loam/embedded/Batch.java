@@ -2,6 +2,7 @@ package dev.loam.embedded;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.backend.Bugs;
 import dev.loam.codec.Encoder;
 import dev.loam.machine.Command;
 import dev.loam.machine.Machine;
@@ -77,8 +78,13 @@ public final class Batch {
   }
 
   private static LoamException changedNothing(Throwable cause) {
-    return new LoamException(
-        LoamException.Kind.UNAVAILABLE, "the write failed and changed nothing: " + cause, cause);
+    Bugs.log("a write", cause);
+    // Only a lack of memory may pass, so only that is worth another try.
+    LoamException.Kind kind =
+        cause instanceof OutOfMemoryError
+            ? LoamException.Kind.UNAVAILABLE
+            : LoamException.Kind.INTERNAL;
+    return new LoamException(kind, "the write failed and changed nothing: " + cause, cause);
   }
 
   private void settle(@Nullable Value result, @Nullable LoamException failure) {

@@ -1,5 +1,7 @@
 package dev.loam.embedded;
 
+import dev.loam.LoamException;
+import dev.loam.backend.Bugs;
 import dev.loam.disk.Failures;
 import dev.loam.local.Threads;
 import java.io.IOException;
@@ -39,7 +41,7 @@ public final class Lane {
   private void run(Chore chore) {
     try {
       chore.carryOut();
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       report(e);
       // The chore may have used up the signal with which the lane was stopped.
       if (!isStopped) {
@@ -49,7 +51,11 @@ public final class Lane {
   }
 
   /** Every acknowledged write is safe regardless, so the failure is no caller's to handle. */
-  static void report(Exception failure) {
+  static void report(Throwable failure) {
+    if (!(failure instanceof IOException || failure instanceof LoamException)) {
+      Bugs.log("the store's upkeep", failure);
+      return;
+    }
     String reason = failure instanceof IOException io ? Failures.reason(io) : failure.getMessage();
     System.getLogger("dev.loam")
         .log(

@@ -27,7 +27,7 @@ public final class ExitStatus {
       case BUSY -> BUSY;
       case OUTCOME_UNKNOWN -> IN_DOUBT;
       case TIMED_OUT -> TIMED_OUT;
-      case DENIED, DAMAGED, UNAVAILABLE -> FAILED;
+      case DENIED, DAMAGED, UNAVAILABLE, INTERNAL -> FAILED;
     };
   }
 }

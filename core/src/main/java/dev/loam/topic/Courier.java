@@ -9,6 +9,7 @@ import dev.loam.LoamException;
 import dev.loam.Subscription;
 import dev.loam.Value;
 import dev.loam.backend.Backend;
+import dev.loam.backend.Bugs;
 import dev.loam.backend.Feed;
 import dev.loam.backend.Interest;
 import java.time.Duration;
@@ -201,7 +202,11 @@ public final class Courier implements AutoCloseable {
   }
 
   private void warn(RuntimeException failure) {
-    warnings.accept("deliveries are held up: " + failure.getMessage());
+    if (failure instanceof LoamException) {
+      warnings.accept("deliveries are held up: " + failure.getMessage());
+    } else {
+      Bugs.log("the delivery of messages", failure);
+    }
   }
 
   /** Gives the attempts under way a moment to end, so that a clean stop repeats no message. */

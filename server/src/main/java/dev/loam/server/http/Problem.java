@@ -65,7 +65,7 @@ public final class Problem extends RuntimeException {
       case WRONG_TYPE, CONFLICT, BUSY, LOCK_LOST -> 409;
       case CONDITION_FAILED -> 412;
       case LIMIT -> 413;
-      case DAMAGED -> 500;
+      case DAMAGED, INTERNAL -> 500;
       case UNAVAILABLE -> 503;
       case TIMED_OUT, OUTCOME_UNKNOWN -> 504;
     };

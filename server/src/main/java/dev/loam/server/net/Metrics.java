@@ -85,7 +85,7 @@ public final class Metrics {
     /** Counts a request that did not succeed. */
     public void count(LoamException failure) {
       switch (failure.kind()) {
-        case DAMAGED, UNAVAILABLE, TIMED_OUT, OUTCOME_UNKNOWN -> failed.inc();
+        case DAMAGED, UNAVAILABLE, TIMED_OUT, OUTCOME_UNKNOWN, INTERNAL -> failed.inc();
         default -> refused.inc();
       }
     }

@@ -1,0 +1,12 @@
+package dev.loam.backend;
+
+/** Logs failures that Loam does not expect, with the stack trace that a bug report needs. */
+public final class Bugs {
+  private Bugs() {}
+
+  /** Logs a failure of some work, such as "a write". */
+  public static void log(String work, Throwable failure) {
+    System.getLogger("dev.loam")
+        .log(System.Logger.Level.ERROR, work + " failed unexpectedly", failure);
+  }
+}
