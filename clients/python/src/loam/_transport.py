@@ -99,6 +99,14 @@ def _given_up(request: Request, failures: list[_TryError], cause: str) -> LoamEr
     )
 
 
+def _unreachable(address: Address, error: Exception) -> str:
+    cause = f"cannot reach {address.url}: {error}"
+    if isinstance(error, ssl.SSLError) and "_" in address.host:
+        # A proxy in front of the server may take such a name, so it is tried first.
+        cause += "; loam-server's TLS allows no underscore in a host's name, so use another name"
+    return cause
+
+
 def pauses(longest: float) -> Iterator[float]:
     """Yields ever longer pauses, scattered so that rivals do not keep meeting."""
     pause = 0.004
@@ -215,7 +223,7 @@ class Transport:
                 reply = self._read_whole(exchange)
                 on_failure.pop_all()
         except NETWORK_ERRORS as error:
-            raise _TryError(how, f"cannot reach {address.url}: {error}") from error
+            raise _TryError(how, _unreachable(address, error)) from error
         refusal = from_problem(reply.status, reply.body)
         if isinstance(refusal, UnavailableError):
             raise _TryError(_How.TURNED_AWAY, str(refusal))

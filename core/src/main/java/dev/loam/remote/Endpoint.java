@@ -3,6 +3,8 @@ package dev.loam.remote;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.loam.LoamException;
+import dev.loam.net.ClientTls;
+import dev.loam.net.UrlAuthority;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,17 +19,22 @@ final class Endpoint {
 
   private final URI uri;
   private final @Nullable String token;
-  private final @Nullable Tls tls;
-  private final boolean isUnix;
+  private final @Nullable ClientTls tls;
+
+  /** The host and port, or null for a Unix socket. */
+  private final @Nullable UrlAuthority authority;
 
   Endpoint(URI uri, @Nullable String token, @Nullable Path caFile) {
     boolean isSecure = "https".equalsIgnoreCase(uri.getScheme());
     boolean isHttp = isSecure || "http".equalsIgnoreCase(uri.getScheme());
-    isUnix = UNIX.equals(uri.getScheme()) && uri.getPath() != null;
-    if (uri.getRawUserInfo() != null || uri.getRawQuery() != null) {
+    boolean isUnix = UNIX.equals(uri.getScheme()) && uri.getPath() != null;
+    authority = isUnix ? null : UrlAuthority.of(uri);
+    if ((authority != null && authority.userInfo() != null) || uri.getRawQuery() != null) {
       throw LoamException.invalid("a server's URL takes no user or query; give the token apart");
-    } else if (!isUnix && (!isHttp || uri.getHost() == null || uri.getPort() > 0xFFFF)) {
+    } else if (!isUnix && (!isHttp || authority == null || authority.port() > 0xFFFF)) {
       throw LoamException.invalid(uri + " is not a server's URL; write http://HOST:PORT");
+    } else if (isSecure && authority != null) {
+      ClientTls.checkHostName(authority.host());
     }
     for (int i = 0; token != null && i < token.length(); i++) {
       if (token.charAt(i) <= ' ' || token.charAt(i) > '~') {
@@ -36,19 +43,18 @@ final class Endpoint {
     }
     this.uri = uri;
     this.token = token;
-    this.tls = isSecure ? new Tls(caFile) : null;
+    this.tls = isSecure ? new ClientTls(caFile) : null;
   }
 
   Connection connect(int silenceMillis) throws Lost {
     try {
-      int port = uri.getPort() >= 0 ? uri.getPort() : tls == null ? 80 : 443;
       Link link =
-          isUnix
+          authority == null
               ? UnixLink.open(uri.getPath(), silenceMillis)
-              : TcpLink.open(uri.getHost(), port, tls, silenceMillis);
+              : TcpLink.open(authority.host(), port(authority), tls, silenceMillis);
       Connection connection = new Connection(this, link, silenceMillis);
       try {
-        if (!isUnix) {
+        if (authority != null) {
           upgrade(link, connection.input());
         }
         connection.greet();
@@ -60,6 +66,10 @@ final class Endpoint {
     } catch (IOException e) {
       throw Lost.unsent(this, e);
     }
+  }
+
+  private int port(UrlAuthority server) {
+    return server.port() >= 0 ? server.port() : tls == null ? 80 : 443;
   }
 
   private void upgrade(Link link, InputStream in) throws IOException {
@@ -109,6 +119,6 @@ final class Endpoint {
 
   @Override
   public String toString() {
-    return isUnix ? uri.getPath() : uri.toString();
+    return authority == null ? uri.getPath() : uri.toString();
   }
 }

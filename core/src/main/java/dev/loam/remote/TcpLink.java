@@ -1,5 +1,6 @@
 package dev.loam.remote;
 
+import dev.loam.net.ClientTls;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,7 +21,8 @@ final class TcpLink implements Link {
     this.output = outermost.getOutputStream();
   }
 
-  static Link open(String host, int port, @Nullable Tls tls, int silenceMillis) throws IOException {
+  static Link open(String host, int port, @Nullable ClientTls tls, int silenceMillis)
+      throws IOException {
     Socket socket = new Socket(Proxy.NO_PROXY);
     try {
       socket.connect(new InetSocketAddress(host, port), silenceMillis);

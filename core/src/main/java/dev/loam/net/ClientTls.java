@@ -1,4 +1,4 @@
-package dev.loam.remote;
+package dev.loam.net;
 
 import dev.loam.LoamException;
 import java.io.IOException;
@@ -11,20 +11,25 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.util.Collection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** Puts TLS on a socket, and verifies the server's certificate and name. */
-final class Tls {
+public final class ClientTls {
   private final SSLSocketFactory sockets;
+  private final String authorities;
 
   /** Trusts the PEM certificates in a file, or else the system's. */
-  Tls(@Nullable Path caFile) {
+  public ClientTls(@Nullable Path caFile) {
+    authorities = caFile == null ? "Java's trust store" : "the CA file " + caFile;
     try {
       sockets = (caFile == null ? SSLContext.getDefault() : trusting(caFile)).getSocketFactory();
     } catch (IOException | GeneralSecurityException e) {
@@ -35,7 +40,18 @@ final class Tls {
     }
   }
 
-  Socket secure(Socket socket, String host, int port) throws IOException {
+  /** Refuses a host whose name Java matches with no certificate. */
+  public static void checkHostName(String host) {
+    if (host.indexOf('_') >= 0) {
+      throw LoamException.invalid(
+          "TLS allows no underscore in a host's name, and "
+              + host
+              + " has one; give the host a name without, or use its IP address");
+    }
+  }
+
+  /** Shakes hands, and returns the socket that encrypts. */
+  public Socket secure(Socket socket, String host, int port) throws IOException {
     SSLSocket secured = (SSLSocket) sockets.createSocket(socket, host, port, true);
     SSLParameters parameters = secured.getSSLParameters();
     parameters.setEndpointIdentificationAlgorithm("HTTPS");
@@ -43,11 +59,9 @@ final class Tls {
     try {
       secured.startHandshake();
     } catch (SSLHandshakeException e) {
-      if (e.getCause() instanceof CertificateException) {
+      if (e.getCause() instanceof CertificateException refusal) {
         throw new IOException(
-            "its certificate is not trusted; check the host name and the CA file ("
-                + e.getMessage()
-                + ")",
+            "its certificate is not trusted: " + CertificateProblem.explain(refusal, authorities),
             e);
       }
       throw e;
@@ -56,21 +70,29 @@ final class Tls {
   }
 
   private static SSLContext trusting(Path caFile) throws IOException, GeneralSecurityException {
+    Collection<? extends Certificate> authorities;
+    try (InputStream in = Files.newInputStream(caFile)) {
+      authorities = CertificateFactory.getInstance("X.509").generateCertificates(in);
+    }
+    if (authorities.isEmpty()) {
+      throw new CertificateException("it holds none");
+    }
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(null, new TrustManager[] {trustManager(authorities)}, null);
+    return context;
+  }
+
+  /** Returns what accepts the certificates that one of these authorities has signed. */
+  public static X509ExtendedTrustManager trustManager(Collection<? extends Certificate> authorities)
+      throws IOException, GeneralSecurityException {
     KeyStore anchors = KeyStore.getInstance(KeyStore.getDefaultType());
     anchors.load(null, null);
-    try (InputStream in = Files.newInputStream(caFile)) {
-      for (Certificate anchor : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-        anchors.setCertificateEntry("ca" + anchors.size(), anchor);
-      }
-    }
-    if (anchors.size() == 0) {
-      throw new CertificateException("it holds none");
+    for (Certificate anchor : authorities) {
+      anchors.setCertificateEntry("ca" + anchors.size(), anchor);
     }
     TrustManagerFactory trust =
         TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
     trust.init(anchors);
-    SSLContext context = SSLContext.getInstance("TLS");
-    context.init(null, trust.getTrustManagers(), null);
-    return context;
+    return (X509ExtendedTrustManager) trust.getTrustManagers()[0];
   }
 }
