@@ -31,6 +31,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- JUnit tags left out of the build. The profile "ci" adds the first, and "long" both. -->
     <excludedGroups>ci,long</excludedGroups>
+    <bouncycastle.version>1.87</bouncycastle.version>
     <surefire.version>3.5.6</surefire.version>
     <test.jvm.options>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
     <!-- Jazzer's agent would rewrite the classes under every other test too, so replays go without. -->

@@ -7,6 +7,7 @@ import dev.loam.cluster.records.Roster;
 import dev.loam.cluster.replica.Replica;
 import dev.loam.cluster.storage.NodeDirectory;
 import dev.loam.cluster.storage.Snapshots;
+import dev.loam.cluster.tls.MutualTls;
 import dev.loam.local.LocalBackend;
 import dev.loam.machine.Context;
 import dev.loam.token.Token;
@@ -28,6 +29,7 @@ public final class Node implements Closeable {
   private final NodeOptions options;
   private final InetSocketAddress peerAddress;
   private final String directoryId;
+  private final @Nullable MutualTls tls;
 
   /** What has been started, latest first, which is the order in which it stops. */
   private final Deque<Closeable> parts;
@@ -38,6 +40,10 @@ public final class Node implements Closeable {
     this.options = options;
     this.parts = parts;
     this.peerAddress = settings.listen();
+    tls = settings.tls();
+    if (tls != null) {
+      parts.push(tls);
+    }
     PeerCalls calls = new PeerCalls(settings);
     parts.push(calls);
     NodeDirectory directory = Founding.open(options, calls);
@@ -116,6 +122,14 @@ public final class Node implements Closeable {
   /** Returns where the node takes its peers' connections. */
   public InetSocketAddress peerAddress() {
     return peerAddress;
+  }
+
+  /** Reads the files for TLS between peers again, and returns whether there are any. */
+  public boolean reloadCertificates() {
+    if (tls != null) {
+      tls.reload();
+    }
+    return tls != null;
   }
 
   /** Finishes the writes that were started, hands the lead over, and stops. */

@@ -6,6 +6,7 @@ import dev.loam.Value;
 import dev.loam.cluster.raft.Peer;
 import dev.loam.cluster.raft.PeerTls;
 import dev.loam.cluster.raft.RaftSettings;
+import dev.loam.cluster.tls.MutualTls;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -56,24 +57,12 @@ public record NodeOptions(
 
   /** Returns the settings for Ratis, and refuses unsafe ones. */
   RaftSettings raftSettings() {
-    InetSocketAddress own = resolve(self());
-    InetSocketAddress bound = listen == null ? own : listen;
-    if (bound.isUnresolved()) {
-      throw LoamException.invalid("the host of " + self() + " is unknown; give an address");
-    } else if (tls == null
-        && !(isLoopback(bound)
-            && peers.stream().map(NodeOptions::resolve).allMatch(NodeOptions::isLoopback))) {
-      throw LoamException.invalid(
-          "peers beyond loopback need mutual TLS; give --peer-cert, --peer-key and --peer-ca");
-    }
-    return new RaftSettings(bound, electionTimeout, tls);
-  }
-
-  private static InetSocketAddress resolve(Peer peer) {
-    return new InetSocketAddress(peer.host(), peer.port());
-  }
-
-  private static boolean isLoopback(InetSocketAddress address) {
-    return !address.isUnresolved() && address.getAddress().isLoopbackAddress();
+    InetSocketAddress bound = new PeerAddresses(this).listenAddress();
+    return new RaftSettings(
+        bound,
+        electionTimeout,
+        tls == null
+            ? null
+            : new MutualTls(tls.certificate(), tls.key(), tls.authority(), self().host()));
   }
 }

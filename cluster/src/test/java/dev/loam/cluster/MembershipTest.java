@@ -11,7 +11,6 @@ import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.cluster.NodeOptions.FirstStart;
 import dev.loam.cluster.raft.Peer;
-import dev.loam.cluster.raft.PeerTls;
 import dev.loam.embedded.Embedded;
 import dev.loam.token.Token;
 import dev.loam.token.TokenCommands;
@@ -239,26 +238,5 @@ class MembershipTest {
             Settings.DEFAULTS);
 
     assertThatThrownBy(options::raftSettings).hasMessageContaining("need mutual TLS");
-  }
-
-  @Test
-  void onlyPeersWithTheAuthoritysCertificatesGetIn() throws Exception {
-    PeerTls member = Certificates.selfSigned(directory, "member");
-    PeerTls stranger = Certificates.selfSigned(directory, "stranger");
-    cluster.tls = member;
-    cluster.found("n1", "n2");
-    cluster.store("n1").put(A, Value.of(1));
-    assertThat(cluster.store("n2").get(A)).contains(Value.of(1));
-    cluster.name("n3");
-
-    cluster.tls = new PeerTls(stranger.certificate(), stranger.key(), member.authority());
-    assertThatThrownBy(() -> cluster.start(FirstStart.JOIN, "n3"))
-        .hasMessageContaining("none of the other peers answers");
-    cluster.tls = null;
-    assertThatThrownBy(() -> cluster.start(FirstStart.JOIN, "n3"))
-        .hasMessageContaining("none of the other peers answers");
-    cluster.tls = new PeerTls(member.certificate(), member.certificate(), member.authority());
-    assertThatThrownBy(() -> cluster.start(FirstStart.JOIN, "n3"))
-        .hasMessageContaining("cannot use the files for TLS");
   }
 }

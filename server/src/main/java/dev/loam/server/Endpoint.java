@@ -27,7 +27,12 @@ final class Endpoint {
     InetSocketAddress address =
         new InetSocketAddress(host.isEmpty() ? "127.0.0.1" : host, Integer.parseInt(form.group(3)));
     if (address.isUnresolved()) {
-      throw LoamException.invalid("the host " + Value.of(host) + " is unknown; give an address");
+      // A name often resolves only some time after its machine or container has started.
+      throw new LoamException(
+          LoamException.Kind.UNAVAILABLE,
+          "the host "
+              + Value.of(host)
+              + " does not resolve; start again once it does, or give an address");
     }
     return address;
   }

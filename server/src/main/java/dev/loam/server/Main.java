@@ -3,15 +3,21 @@ package dev.loam.server;
 import dev.loam.Durations;
 import dev.loam.LoamException;
 import dev.loam.server.api.Description;
+import dev.loam.signal.Disposition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 
-/** Starts a server from a command line, and stops it on SIGTERM or SIGINT. */
+/**
+ * Starts a server from a command line, and stops it on SIGTERM or SIGINT. SIGHUP reloads its
+ * certificates.
+ */
 public final class Main {
   private static final int BAD_USAGE = 2;
   private static final int FAILED = 125;
@@ -19,6 +25,9 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    // This comes first, since SIGHUP ends the JVM until it is handled.
+    CompletableFuture<Server> started = new CompletableFuture<>();
+    String deafness = reloadOnHangUp(started);
     try {
       Options options = new Options();
       CommandLine line = parse(options, List.of(arguments));
@@ -27,7 +36,10 @@ public final class Main {
       } else if (options.version) {
         System.out.println("loam-server " + Description.version());
       } else {
-        serve(options);
+        started.complete(serve(options));
+        if (deafness != null && (options.tlsCert != null || options.cluster.hasTls())) {
+          LoggerFactory.getLogger(Main.class).warn("certificates cannot be reloaded: {}", deafness);
+        }
       }
     } catch (LoamException e) {
       fail(e.kind() == LoamException.Kind.INVALID ? BAD_USAGE : FAILED, e.getMessage());
@@ -54,11 +66,26 @@ public final class Main {
     return line;
   }
 
-  private static void serve(Options options) throws IOException {
+  /**
+   * Has SIGHUP reload the server's certificates, once it has started. Returns why that will not
+   * work, or null if it will.
+   */
+  private static @Nullable String reloadOnHangUp(CompletableFuture<Server> started) {
+    try {
+      return Disposition.handle("HUP", number -> started.join().reloadCertificates()).isIgnored()
+          ? "SIGHUP is ignored; start the server without nohup"
+          : null;
+    } catch (LoamException e) {
+      return e.getMessage();
+    }
+  }
+
+  private static Server serve(Options options) throws IOException {
     configureLogging(options.logLevel);
     Server server = Server.start(options, System.getenv());
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "loam-drain"));
     System.out.println("ready " + server.summary() + "\nconsole " + server.consoleLink());
+    return server;
   }
 
   /** Ends with status 0 after a drain, where the JVM would report the signal as a failure. */

@@ -69,7 +69,7 @@ final class Options {
   @Option(
       names = "--tls-key",
       paramLabel = "FILE",
-      description = "The certificate's private key, in PEM (PKCS #8).")
+      description = "The certificate's private key, in PEM. SIGHUP reloads all certificates.")
   @Nullable Path tlsKey;
 
   @Option(

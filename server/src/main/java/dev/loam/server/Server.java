@@ -27,7 +27,6 @@ import dev.loam.server.wire.WireDoor;
 import dev.loam.topic.AddressGuard;
 import dev.loam.topic.Courier;
 import io.netty.channel.Channel;
-import io.netty.handler.ssl.SslContext;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -66,6 +65,8 @@ public final class Server implements Closeable {
   private final Deque<Closeable> parts = new ArrayDeque<>();
 
   private @Nullable SignIn signIn;
+  private @Nullable ListenerTls tls;
+  private @Nullable Node clusterNode;
 
   private Server(Options options, Map<String, String> environment) {
     this.options = options;
@@ -100,13 +101,17 @@ public final class Server implements Closeable {
     // Whatever can be refused is settled before the store is touched.
     InetSocketAddress address = Endpoint.parse(options.listen);
     List<Door> doors = Door.named(options, environment);
-    SslContext tls = Tls.load(options.tlsCert, options.tlsKey);
+    if (options.tlsCert != null && options.tlsKey != null) {
+      tls = new ListenerTls(options.tlsCert, options.tlsKey);
+      parts.push(tls);
+    }
     AddressGuard guard = new AddressGuard(options.webhookAllow, () -> ownAddresses);
     String given = options.noAuth ? null : environment.get("LOAM_TOKEN");
     ServerToken token = given == null ? null : ServerToken.given(given);
 
     Settings settings = Settings.DEFAULTS.withEraseWithin(options.eraseWithin);
     Node node = options.cluster.start(store, settings, Endpoint::parse);
+    clusterNode = node;
     Backend backend = node == null ? openEmbedded(settings) : node.backend();
     Services services = Services.of(backend, options.timeout);
     Network network = new Network(services.metrics());
@@ -123,7 +128,7 @@ public final class Server implements Closeable {
     signIn = new SignIn(token, InstantSource.system());
     routes.addAll(ConsoleRoutes.routes(signIn));
     Site site = new Site(HTTP, services, gate(token, address), routes);
-    listen(network, HTTP, address, tls == null ? site : Tls.before(site, tls));
+    listen(network, HTTP, address, tls == null ? site : tls.before(site));
     for (Door door : doors) {
       Consumer<Channel> setUp = door.opener().open(services, gate(null, door.address()));
       listen(network, door.name(), door.address(), setUp);
@@ -155,6 +160,16 @@ public final class Server implements Closeable {
         .copy()
         .completeOnTimeout(null, 3, TimeUnit.SECONDS)
         .join();
+  }
+
+  /** Reads the listener's and the peers' certificates again, and logs the outcome. */
+  public void reloadCertificates() {
+    boolean hasPeerTls = clusterNode != null && clusterNode.reloadCertificates();
+    if (tls != null) {
+      tls.reload();
+    } else if (!hasPeerTls) {
+      LOG.info("there are no certificates to reload; SIGTERM stops the server");
+    }
   }
 
   /** Returns every route of the native listener. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.loam.TestCertificate;
 import java.net.Socket;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -11,7 +12,6 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,13 +21,10 @@ class TlsTest {
 
   @Test
   void theNativeListenerSpeaksOnlyTls() throws Exception {
-    SelfSigned own = SelfSigned.in(directory);
-    Path certificate = own.certificate();
-    Path key = own.key();
-    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-    trust.init(own.keys());
-    SSLContext context = SSLContext.getInstance("TLS");
-    context.init(null, trust.getTrustManagers(), null);
+    TestCertificate own = TestCertificate.named("loam").selfSigned();
+    Path certificate = own.write(directory.resolve("certificate"));
+    Path key = Files.writeString(directory.resolve("key"), own.keyPem());
+    SSLContext context = own.trusting(own);
     HttpClient client = HttpClient.newBuilder().sslContext(context).build();
 
     try (TestServer server =
@@ -53,11 +50,7 @@ class TlsTest {
         assertThat(last.getInputStream().readAllBytes()).asString().endsWith(json);
       }
     }
-    Path both =
-        Files.writeString(
-            directory.resolve("both"), Files.readString(key) + Files.readString(certificate));
-    assertThat(Tls.load(both, both)).isNotNull();
-    Path another = SelfSigned.in(Files.createDirectory(directory.resolve("another"))).key();
-    assertThatThrownBy(() -> Tls.load(certificate, another)).hasMessageContaining("not the key");
+    Files.writeString(key, TestCertificate.named("another").selfSigned().keyPem());
+    assertThatThrownBy(() -> new ListenerTls(certificate, key)).hasMessageContaining("not the key");
   }
 }

@@ -1,28 +1,33 @@
 package dev.loam.cluster.raft;
 
+import dev.loam.cluster.tls.MutualTls;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.apache.ratis.grpc.server.GrpcServices;
+import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.server.RaftServerRpc;
+import org.jspecify.annotations.Nullable;
 
 /** Stands between Ratis and the network, and lets a candidate ask for votes once its own counts. */
 final class Canvass implements InvocationHandler {
   private final GrpcServices network;
   private final Transport.Parts parts;
+  private final @Nullable MutualTls tls;
 
-  private Canvass(GrpcServices network, Transport.Parts parts) {
+  private Canvass(GrpcServices network, Transport.Parts parts, @Nullable MutualTls tls) {
+    this.tls = tls;
     this.network = network;
     this.parts = parts;
   }
 
-  static GrpcServices before(GrpcServices network, Transport.Parts parts) {
+  static GrpcServices before(GrpcServices network, Transport.Parts parts, @Nullable MutualTls tls) {
     return (GrpcServices)
         Proxy.newProxyInstance(
             GrpcServices.class.getClassLoader(),
             new Class<?>[] {GrpcServices.class},
-            new Canvass(network, parts));
+            new Canvass(network, parts, tls));
   }
 
   /** Returns the network that was given to {@link #before}. */
@@ -40,6 +45,12 @@ final class Canvass implements InvocationHandler {
     try {
       return method.invoke(network, arguments);
     } catch (InvocationTargetException e) {
+      // A node that its peers refuse hears of no leader, so it makes no other calls than these.
+      if (tls != null
+          && arguments != null
+          && arguments[0] instanceof RequestVoteRequestProto vote) {
+        tls.noteFailure(vote.getServerRequest().getReplyId().toStringUtf8(), e);
+      }
       throw e.getCause();
     }
   }

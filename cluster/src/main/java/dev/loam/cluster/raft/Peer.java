@@ -3,6 +3,9 @@ package dev.loam.cluster.raft;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.cluster.storage.Identity;
+import dev.loam.net.UrlAuthority;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -48,6 +51,15 @@ public record Peer(String id, String host, int port) {
 
   public String address() {
     return host + ":" + port;
+  }
+
+  /** Returns whether gRPC can call the host, which it reads as part of a URL. */
+  public boolean hasValidHost() {
+    try {
+      return UrlAuthority.of(new URI("//" + address())) != null;
+    } catch (URISyntaxException e) {
+      return false;
+    }
   }
 
   public RaftPeer toRatis() {

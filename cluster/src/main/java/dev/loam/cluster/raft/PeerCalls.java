@@ -1,5 +1,6 @@
 package dev.loam.cluster.raft;
 
+import dev.loam.cluster.tls.MutualTls;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,14 +24,17 @@ import org.apache.ratis.protocol.exceptions.RaftException;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
+import org.jspecify.annotations.Nullable;
 
 /** This node's calls to other nodes in the role of Ratis's client. Each is tried once. */
 public final class PeerCalls implements Closeable {
   private final ClientId client = ClientId.randomId();
   private final AtomicLong callIds = new AtomicLong();
   private final RaftClientRpc rpc;
+  private final @Nullable MutualTls tls;
 
   public PeerCalls(RaftSettings settings) {
+    this.tls = settings.tls();
     this.rpc =
         new GrpcFactory(settings.parameters()).newRaftClientRpc(client, settings.properties());
   }
@@ -120,6 +124,9 @@ public final class PeerCalls implements Closeable {
 
   /** A channel that has failed waits ever longer to connect again, and closing it takes time. */
   private void reconnect(RaftPeer peer, Throwable failure) {
+    if (tls != null) {
+      tls.noteFailure(peer.getId().toString(), failure);
+    }
     Thread closer =
         new Thread(() -> rpc.handleException(peer.getId(), failure, true), "loam-reconnect");
     closer.setDaemon(true);

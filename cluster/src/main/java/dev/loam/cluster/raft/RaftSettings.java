@@ -1,6 +1,7 @@
 package dev.loam.cluster.raft;
 
 import dev.loam.LoamException;
+import dev.loam.cluster.tls.MutualTls;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param electionTimeout how long a follower hears nothing before it stands for election
  */
 public record RaftSettings(
-    InetSocketAddress listen, Duration electionTimeout, @Nullable PeerTls tls) {
+    InetSocketAddress listen, Duration electionTimeout, @Nullable MutualTls tls) {
   /** The most that one entry carries. Ratis keeps a buffer outside the heap for the largest. */
   public static final int PAYLOAD_BYTES = 512 << 10;
 
@@ -58,6 +59,7 @@ public record RaftSettings(
         .forEach(
             (name, value) ->
                 System.getProperties().putIfAbsent(BUNDLED + ".io.netty." + name, value));
+    UnderscoreNames.register();
   }
 
   public RaftSettings {
@@ -74,7 +76,8 @@ public record RaftSettings(
   Parameters parameters() {
     Parameters parameters = new Parameters();
     if (tls != null) {
-      GrpcConfigKeys.TLS.setConf(parameters, tls.load());
+      GrpcConfigKeys.TLS.setConf(parameters, tls.toRatis());
+      parameters.put(MutualTls.class.getName(), tls, MutualTls.class);
     }
     return parameters;
   }

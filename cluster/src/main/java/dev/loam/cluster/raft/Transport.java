@@ -3,6 +3,7 @@ package dev.loam.cluster.raft;
 import dev.loam.cluster.storage.Acquaintances;
 import dev.loam.cluster.storage.LogFiles;
 import dev.loam.cluster.storage.Snapshots;
+import dev.loam.cluster.tls.MutualTls;
 import java.io.IOException;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.grpc.GrpcFactory;
@@ -49,10 +50,11 @@ public final class Transport implements RpcType {
   @Override
   public RpcFactory newFactory(Parameters parameters) {
     Parts parts = parameters.getNonNull(PARTS, Parts.class);
+    MutualTls tls = parameters.get(MutualTls.class.getName(), MutualTls.class);
     return new GrpcFactory(parameters) {
       @Override
       public GrpcServices newRaftServerRpc(RaftServer server) {
-        return Canvass.before(super.newRaftServerRpc(Gate.before(server, parts)), parts);
+        return Canvass.before(super.newRaftServerRpc(Gate.before(server, parts)), parts, tls);
       }
 
       @Override

@@ -48,7 +48,8 @@ class CanvassTest {
                   new LogFiles(directory),
                   snapshots,
                   new Followers(),
-                  directory.acquaintances()));
+                  directory.acquaintances()),
+              null);
 
       assertThatThrownBy(() -> canvass.requestVote(request)).hasMessageContaining("accepted");
       directory.acquaintances().markWelcome();

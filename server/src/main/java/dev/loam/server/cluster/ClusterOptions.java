@@ -53,7 +53,7 @@ public final class ClusterOptions {
   @Option(
       names = "--peer-key",
       paramLabel = "FILE",
-      description = "That certificate's private key, in PEM (PKCS #8).")
+      description = "That certificate's private key, in PEM.")
   private @Nullable Path key;
 
   @Option(
@@ -95,6 +95,10 @@ public final class ClusterOptions {
             requireNonNullElse(electionTimeout, NodeOptions.DEFAULT_ELECTION_TIMEOUT),
             settings),
         ClusterOptions::halt);
+  }
+
+  public boolean hasTls() {
+    return tls() != null;
   }
 
   private NodeOptions.FirstStart firstStart() {

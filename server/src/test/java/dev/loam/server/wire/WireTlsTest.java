@@ -7,10 +7,11 @@ import dev.loam.Key;
 import dev.loam.Loam;
 import dev.loam.LoamException.Kind;
 import dev.loam.Store;
+import dev.loam.TestCertificate;
 import dev.loam.Value;
-import dev.loam.server.SelfSigned;
 import dev.loam.server.TestServer;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -27,9 +28,9 @@ class WireTlsTest {
 
   @Test
   void theCertificateMustBeTrustedAndNameTheHost() throws Exception {
-    SelfSigned made = SelfSigned.in(served.directory());
-    Path cert = made.certificate();
-    Path key = made.key();
+    TestCertificate made = TestCertificate.named("loam").selfSigned();
+    Path cert = made.write(served.directory().resolve("certificate"));
+    Path key = Files.writeString(served.directory().resolve("key"), made.keyPem());
     int port =
         served.another("--tls-cert", cert.toString(), "--tls-key", key.toString()).uri().getPort();
 
@@ -38,9 +39,9 @@ class WireTlsTest {
     assertThat(store.increment(A, 1).asLong()).isEqualTo(2);
 
     assertRefused(Kind.UNAVAILABLE, () -> connect("https://127.0.0.1:" + port, null).get(A))
-        .hasMessageContaining("not trusted");
+        .hasMessageContainingAll("not trusted", "authority");
     assertRefused(Kind.UNAVAILABLE, () -> connect("https://localhost:" + port, cert).get(A))
-        .hasMessageContaining("not trusted");
+        .hasMessageContainingAll("not trusted", "another host");
     assertRefused(Kind.UNAVAILABLE, () -> connect("http://127.0.0.1:" + port, null).get(A));
     assertRefused(Kind.INVALID, () -> connect("https://127.0.0.1:" + port, key));
   }
