@@ -15,6 +15,12 @@ struct buffer {
   size_t capacity;
 };
 
+/* Where the store is, as far as one source of settings says. */
+struct place {
+  const char *store;
+  bool needs_loam;
+};
+
 /* io.c */
 
 /* Says one line on standard error, and exits. */
@@ -38,6 +44,15 @@ _Noreturn void fail_unanswered(void);
 
 /* Returns the store that loam would use, or NULL if only loam can tell or reach it. */
 const char *locate_store(char **words);
+/* Returns the user's home directory, and exits if there is none. */
+const char *home(void);
+/* Returns whether the first characters of a word are an entry of a list that ends with NULL. */
+bool is_among(const char *word, size_t length, const char *const *list);
+
+/* config.c */
+
+/* Reads the file config in a directory. */
+struct place read_configuration(const char *directory);
 
 /* wire.c */
 

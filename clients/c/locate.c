@@ -4,22 +4,14 @@
  */
 #include "loamc.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <pwd.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-struct place {
-  const char *store;
-  bool needs_loam;
-};
-
 static bool is_settled(struct place place) { return place.store != NULL || place.needs_loam; }
 
-static bool is_among(const char *word, size_t length, const char *const *list) {
+bool is_among(const char *word, size_t length, const char *const *list) {
   for (; *list != NULL; list++) {
     if (strlen(*list) == length && strncmp(word, *list, length) == 0) {
       return true;
@@ -52,7 +44,7 @@ static struct place from_options(char **words) {
   return place;
 }
 
-static const char *home(void) {
+const char *home(void) {
   const char *given = getenv("HOME");
   if (given == NULL || given[0] == '\0') {
     const struct passwd *user = getpwuid(getuid());
@@ -69,72 +61,10 @@ static const char *xdg_directory(const char *variable, const char *in_home) {
   return join(given != NULL && given[0] == '/' ? given : join(home(), in_home), "/loam");
 }
 
-static char *strip(char *text) {
-  size_t length = strlen(text);
-  while (length > 0 && isspace((unsigned char)text[length - 1])) {
-    text[--length] = '\0';
-  }
-  while (isspace((unsigned char)*text)) {
-    text++;
-  }
-  return text;
-}
-
-/* LOAM_STORE is as good as store. */
-static const char *canonical(char *name) {
-  for (char *at = name; *at != '\0'; at++) {
-    *at = *at == '_' ? '-' : (char)tolower((unsigned char)*at);
-  }
-  return strncmp(name, "loam-", strlen("loam-")) == 0 ? name + strlen("loam-") : name;
-}
-
-static char *unquoted(char *value) {
-  size_t length = strlen(value);
-  if (length >= 2 && (value[0] == '"' || value[0] == '\'') && value[0] == value[length - 1]) {
-    value[length - 1] = '\0';
-    return value + 1;
-  }
-  return value;
-}
-
-static void take_setting(char *line, const char *directory, struct place *place) {
-  static const char *const known[] = {"store", "token", "token-file", "ca-file", NULL};
-  char *equals = strchr(line, '=');
-  if (equals == NULL) {
-    place->needs_loam = true;
-    return;
-  }
-  *equals = '\0';
-  const char *name = canonical(strip(line));
-  const char *value = unquoted(strip(equals + 1));
-  if (!is_among(name, strlen(name), known) || value[0] == '\0') {
-    place->needs_loam = true;
-  } else if (strcmp(name, "store") == 0) {
-    place->store = strncmp(value, "~/", 2) == 0 ? join(home(), value + 1)
-                   : value[0] == '/'            ? join(value, "")
-                                                : join(join(directory, "/"), value);
-  }
-}
-
-static struct place from_configuration(void) {
-  const char *directory = xdg_directory("XDG_CONFIG_HOME", "/.config");
-  FILE *file = fopen(join(directory, "/config"), "r");
-  if (file == NULL) {
-    return (struct place){.needs_loam = errno != ENOENT && errno != ENOTDIR};
-  }
-  struct place place = {0};
-  char *text = NULL;
-  for (size_t capacity = 0; getline(&text, &capacity, file) >= 0;) {
-    char *line = strip(text);
-    place.needs_loam |= strchr(line, '\r') != NULL;
-    if (line[0] != '\0' && line[0] != '#') {
-      take_setting(line, directory, &place);
-    }
-  }
-  place.needs_loam |= ferror(file) != 0;
-  free(text);
-  fclose(file);
-  return place;
+/* Such a word is an option, or a ~ that no shell has expanded, and loam says so. */
+static bool is_no_directory(const char *word) {
+  static const char *const slips[] = {"~", "=", "+", "@", NULL};
+  return word[0] == '-' || is_among(word, strcspn(word, "/"), slips);
 }
 
 const char *locate_store(char **words) {
@@ -143,9 +73,9 @@ const char *locate_store(char **words) {
     place = (struct place){getenv("LOAM_STORE"), getenv("LOAM_SERVER") != NULL};
   }
   if (!is_settled(place)) {
-    place = from_configuration();
+    place = read_configuration(xdg_directory("XDG_CONFIG_HOME", "/.config"));
   }
-  if (place.needs_loam) {
+  if (place.needs_loam || (place.store != NULL && is_no_directory(place.store))) {
     return NULL;
   }
   if (place.store != NULL && place.store[0] == '\0') {

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from ._config import read_config
 from ._errors import InvalidError
 
 _DEFAULT_URL = "http://127.0.0.1:7373"
-_NAMES = ("store", "server", "token", "token-file", "ca-file")
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
@@ -39,7 +39,7 @@ def parse_addresses(urls: str | Sequence[str]) -> list[Address]:
 def discover(
     urls: str | Sequence[str] | None, token: str | None, ca_file: str | os.PathLike[str] | None
 ) -> Settings:
-    config = _read_config()
+    config = read_config(_xdg("CONFIG", ".config") / "config")
     if urls is None:
         urls = _variable("LOAM_SERVER")
     if urls is None:
@@ -100,23 +100,3 @@ def _read(file: Path) -> str:
         return file.read_text(encoding="utf-8-sig")
     except (OSError, UnicodeDecodeError) as error:
         raise InvalidError(f"cannot read {file}: {error}") from None
-
-
-def _read_config() -> dict[str, str]:
-    file = _xdg("CONFIG", ".config") / "config"
-    config = {}
-    for number, line in enumerate(_read(file).split("\n") if file.exists() else [], 1):
-        if not line.strip() or line.strip().startswith("#"):
-            continue
-        name, _, value = (part.strip() for part in line.partition("="))
-        name = name.lower().replace("_", "-").removeprefix("loam-")
-        if len(value) >= 2 and value[0] == value[-1] and value[0] in "'\"":
-            value = value[1:-1]
-        if name not in _NAMES or not value:
-            # The line is not shown, since it may hold a token.
-            names = ", ".join(_NAMES)
-            raise InvalidError(f"{file}, line {number}: write NAME = VALUE, with one of {names}")
-        if name not in ("server", "token"):
-            value = str(Path.home() / value[2:] if value.startswith("~/") else file.parent / value)
-        config[name] = value
-    return config

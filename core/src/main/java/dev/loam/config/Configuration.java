@@ -3,22 +3,18 @@ package dev.loam.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
+import dev.loam.Value;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The user's directories, and the file {@code loam/config} with its {@code name = value} lines. */
 public final class Configuration {
-  private static final List<String> NAMES =
-      List.of("store", "server", "token", "token-file", "ca-file");
-
   private final Map<String, String> environment;
   private @Nullable Map<String, String> settings;
 
@@ -29,8 +25,27 @@ public final class Configuration {
   /** Returns the directory of the store that is meant when no option names one. */
   public Path defaultStore() {
     String store = variable("LOAM_STORE");
-    store = store != null ? store : setting("store");
+    store = store != null ? checkedPath("LOAM_STORE", store) : setting("store");
     return Path.of(store != null ? store : directory("XDG_DATA_HOME", ".local/share"));
+  }
+
+  /**
+   * Returns the word that was given as a directory. Since that may be created, a word that is more
+   * likely a stream, the next option or a {@code ~} that no shell has expanded is refused.
+   */
+  public static String checkedPath(String source, String word) {
+    String remedy;
+    if (word.isEmpty()) {
+      remedy = "is a variable unset?";
+    } else if (word.startsWith("-")) {
+      remedy = "a name that starts with a dash needs ./ before it";
+    } else if (word.equals("~") || word.startsWith("~/")) {
+      remedy = "no shell has expanded the ~, so write $HOME";
+    } else {
+      return word;
+    }
+    throw LoamException.invalid(
+        source + " needs a directory, not " + Value.of(word) + "; " + remedy);
   }
 
   /** Returns a variable that names a place, and refuses one that cannot be what was meant. */
@@ -71,7 +86,7 @@ public final class Configuration {
     }
   }
 
-  private String home() {
+  String home() {
     String home = environment.get("HOME");
     home = home == null || home.isEmpty() ? System.getProperty("user.home") : home;
     if (!home.startsWith("/")) {
@@ -85,42 +100,17 @@ public final class Configuration {
     String text = file.exists() ? text(file) : "";
     String[] lines = text.replace("\r\n", "\n").replace('\r', '\n').split("\n", -1);
     for (int i = 0; i < lines.length; i++) {
-      String line = lines[i].strip();
-      if (line.isEmpty() || line.startsWith("#")) {
+      if (ConfigLine.isBlankOrComment(lines[i])) {
         continue;
       }
-      int equals = line.indexOf('=');
-      String name = equals < 0 ? "" : canonical(line.substring(0, equals).strip());
-      String value = unquoted(line.substring(equals + 1).strip());
-      if (!NAMES.contains(name) || value.isEmpty()) {
-        // The line is not shown, since it may hold a token.
-        throw LoamException.invalid(
-            file + ", line " + (i + 1) + ": write NAME = VALUE, where NAME is one of " + NAMES);
+      try {
+        ConfigLine line = ConfigLine.parse(lines[i]);
+        found.put(line.name(), line.isPath() ? line.path(file, this) : line.value());
+      } catch (LoamException refusal) {
+        String message = file + ", line " + (i + 1) + ": " + refusal.getMessage();
+        throw new LoamException(refusal.kind(), message, refusal);
       }
-      found.put(name, name.equals("server") || name.equals("token") ? value : path(file, value));
     }
     return found;
-  }
-
-  /** The environment's spelling, as in {@code LOAM_CA_FILE}, is as good as {@code ca-file}. */
-  private static String canonical(String name) {
-    String lower = name.toLowerCase(Locale.ROOT).replace('_', '-');
-    return lower.startsWith("loam-") ? lower.substring("loam-".length()) : lower;
-  }
-
-  private static String unquoted(String value) {
-    boolean isQuoted =
-        value.length() >= 2
-            && (value.charAt(0) == '"' || value.charAt(0) == '\'')
-            && value.charAt(0) == value.charAt(value.length() - 1);
-    return isQuoted ? value.substring(1, value.length() - 1) : value;
-  }
-
-  /** A path in the file means the same from every working directory. */
-  private String path(File file, String value) {
-    if (value.startsWith("~/")) {
-      return home() + value.substring(1);
-    }
-    return value.startsWith("/") ? value : file.getParent() + "/" + value;
   }
 }
