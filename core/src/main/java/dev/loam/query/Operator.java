@@ -30,7 +30,7 @@ public enum Operator {
   // From here on they need the shell: its streams, its files or its terminal.
   PUT("--put", "", "", 0, 0),
   EDITOR("--editor", "", "", 0, 0),
-  IMPORT("--import", "", "FILE [--format FORMAT]", 1, 3),
+  IMPORT("--import", "", "FILE [--format FORMAT] [--append]", 1, 4),
   WATCH("--watch", "", "[--after REVISION] [--count N]", 0, 4),
   PUBLISH("--publish", "", "TEXT", 1, 1),
   LISTEN("--listen", "", "[--after REVISION] [--count N]", 0, 4),
@@ -150,6 +150,20 @@ public enum Operator {
       case PRINT, SEARCH, KEYS, EDIT, GET, TREE, EXPORT -> true;
       default -> false;
     };
+  }
+
+  /** Returns whether, with so many words after it, it looks at its path and changes nothing. */
+  public boolean onlyReads(int argumentCount) {
+    return switch (this) {
+      case STAT, WATCH, LISTEN, SUBSCRIBERS, DELIVERIES, TOKENS -> true;
+      case POLICY -> argumentCount == 0;
+      default -> showsValues();
+    };
+  }
+
+  /** Returns whether the word is one of the flags that its usage shows. */
+  public boolean hasFlag(String word) {
+    return parameters.contains("[" + word + "]");
   }
 
   /** Returns whether it changes the node at the path. */

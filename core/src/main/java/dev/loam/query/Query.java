@@ -112,7 +112,7 @@ public final class Query implements Report {
   }
 
   /** Returns the write that merges objects member by member, and replaces all else. */
-  public static Command merge(Key key, Value value) {
+  public static Query merge(Key key, Value value) {
     return literalWrite(key, Operator.IMPORT, value, UNCONDITIONAL);
   }
 
@@ -120,14 +120,20 @@ public final class Query implements Report {
    * Returns the write that makes a node equal to a value, if it still has a revision or, for 0, is
    * still missing. It touches only what differs, and every node that stays keeps its lifetime.
    */
-  public static Command revise(Key key, Value value, long revision) {
+  public static Query revise(Key key, Value value, long revision) {
     return literalWrite(key, Operator.EDITOR, value, revision);
   }
 
   private static Query literalWrite(Key key, Operator operator, Value value, long revision) {
     Route route = new Route(key, null);
-    return new Query(
-        Dialect.LOAM, Key.root(), Option.JSON.bit(), route, operator, value, null, revision);
+    int optionBits = Option.JSON.bit() | Option.RECURSIVE.bit();
+    return new Query(Dialect.LOAM, Key.root(), optionBits, route, operator, value, null, revision);
+  }
+
+  /** Returns this write as it is without {@code -r}: refused if it would end all a node holds. */
+  public Query guarded() {
+    int bits = optionBits & ~Option.RECURSIVE.bit();
+    return new Query(dialect, root, bits, route, operator, operand, lifetime, expectedRevision);
   }
 
   /** Returns what an operator works with, given the words after it. */

@@ -129,7 +129,8 @@ public final class QueryLine {
   /** Returns the word that stands for exactly this name in a path. */
   public static String escaped(String name) {
     boolean isSpecial =
-        name.startsWith("\\")
+        name.isEmpty()
+            || name.startsWith("\\")
             || name.startsWith("!")
             || name.startsWith("-")
             || Operator.spelled(name) != null;
@@ -177,6 +178,9 @@ public final class QueryLine {
       if (option.takesValue() && value.isEmpty()) {
         throw LoamException.invalid(
             option.spelling() + " has an empty value; write " + option.usage());
+      } else if (value.startsWith("-") || Operator.spelled(value) != null) {
+        throw LoamException.invalid(
+            option.spelling() + " cannot take " + Value.of(value) + "; write " + option.usage());
       }
       options[option.ordinal()] = value;
     }
@@ -193,9 +197,8 @@ public final class QueryLine {
         return at;
       } else if (word.startsWith("-")) {
         throw misplaced(word);
-      } else if (unescaped(word.startsWith("!") ? word.substring(1) : word).isEmpty()) {
-        throw LoamException.invalid(
-            "name " + (path.size() + 1) + " of the path is empty; is a variable unset?");
+      } else if (word.isEmpty() || word.equals("!")) {
+        throw emptyName(path.size(), "A read spells the empty name as a lone \\");
       }
       path.add(word);
       Limits.checkDepth(path.size());
@@ -203,11 +206,16 @@ public final class QueryLine {
     return words.size();
   }
 
+  private static LoamException emptyName(int index, String rule) {
+    return LoamException.invalid(
+        "name " + (index + 1) + " of the path is empty; is a variable unset? " + rule);
+  }
+
   private static LoamException misplaced(String word) {
     String cause;
     if (Option.spelled(word) != null) {
       cause = " is an option, and must stand before the path";
-    } else if (Operator.SUBOPTIONS.contains(word)) {
+    } else if (Operator.SUBOPTIONS.contains(word) || Operator.IMPORT.hasFlag(word)) {
       cause = " must stand after the operator that it belongs to";
     } else {
       cause = " is no option or operator (see --help)";
@@ -266,6 +274,11 @@ public final class QueryLine {
       throw lacksPath(operator);
     } else if (!path.isEmpty() && operator.refusesPath()) {
       throw LoamException.invalid(operator.spelling() + " takes no path");
+    }
+    for (int i = 0; i < path.size() && !operator.onlyReads(arguments.size()); i++) {
+      if (path.get(i).equals("\\") || path.get(i).equals("!\\")) {
+        throw emptyName(i, "Only a read may go through an empty name");
+      }
     }
   }
 

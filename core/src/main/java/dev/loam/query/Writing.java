@@ -32,19 +32,15 @@ record Writing(Query query, Context context, Printer printer, Evaluation evaluat
     }
     if (node == null && query.has(Option.STRICT)) {
       checkStrictly(key);
+    } else if (node != null) {
+      LossGuard.check(query, context, key, node);
     }
     switch (query.operator) {
-      case ASSIGN -> {
-        guardMembers("replace", key, node);
-        context.edit().put(key, query.operand(), query.lifetime);
-      }
+      case ASSIGN -> context.edit().put(key, query.operand(), query.lifetime);
       case SET -> set(key, query.operand());
       case APPEND -> append(key, node, query.operand());
       case REMOVE -> remove(key, node, Packed.children(query.operand()));
-      case DELETE -> {
-        guardMembers("delete", key, node);
-        delete(key);
-      }
+      case DELETE -> delete(key);
       case POP -> pop(key, node);
       case INCREMENT -> {
         Value sum = new Writes.Increment(key, query.operand(), query.lifetime).run(context);
@@ -67,16 +63,6 @@ record Writing(Query query, Context context, Printer printer, Evaluation evaluat
         key.size() > query.root.size() + 1 && key.size() > context.access().scope().size();
     if (hasParentInSight && !context.exists(key.parent())) {
       throw Reading.missing(key.parent());
-    }
-  }
-
-  private void guardMembers(String action, Key key, @Nullable LiveNode node) {
-    if (node != null
-        && node.type() == Value.Type.OBJECT
-        && !query.has(Option.RECURSIVE)
-        && !node.isEmpty()) {
-      throw Editor.wrongType(
-          action, key, node.type(), "put -r before the path if its members are to go too");
     }
   }
 
@@ -161,7 +147,6 @@ record Writing(Query query, Context context, Printer printer, Evaluation evaluat
     if (node == null) {
       return;
     } else if (node.type() != Value.Type.LIST) {
-      guardMembers("pop", key, node);
       evaluation.showItem(key, node);
       delete(key);
       return;

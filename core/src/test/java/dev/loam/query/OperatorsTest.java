@@ -24,6 +24,11 @@ class OperatorsTest {
           users  --del                     | 2 | name 2 of the path is empty
           users \\ = x                     | 2 | is empty
           users ! --del                    | 2 | is empty
+          users  ann                       | 2 | is empty
+          -r \\ ann --del                  | 2 | is empty
+          users !\\ --incr                 | 2 | is empty
+          users \\ --policy {}             | 2 | is empty
+          --ttl --json a = 1               | 2 | --ttl cannot take "--json"
           users --dell                     | 2 | no option or operator
           users ann --ttl 5m = x           | 2 | must stand before the path
           = x                              | 2 | needs a path
@@ -86,6 +91,15 @@ class OperatorsTest {
     }
     store.loam("a", "=", "--", "x", "--ttl", "");
     assertThat(store.loam("--json", "a")).isEqualTo("[\"x\",\"--ttl\",\"\"]\n");
+  }
+
+  @Test
+  void aReadGoesThroughTheEmptyName() {
+    store.loam("p", "--set", "{\"\":{\"name\":\"x\"}}");
+    assertThat(store.loam("p", QueryLine.escaped(""), "name")).isEqualTo("x\n");
+    assertThat(store.loam("p", "\\", "--keys")).isEqualTo("name\n");
+    assertThat(store.loam("p", "\\", "--stat")).contains("\"size\":1");
+    assertThat(store.loam("p", "\\", "--policy")).isEqualTo("{}\n");
   }
 
   @Test

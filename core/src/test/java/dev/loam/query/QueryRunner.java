@@ -11,6 +11,7 @@ import dev.loam.machine.Command;
 import dev.loam.machine.Context;
 import dev.loam.machine.Machine;
 import dev.loam.machine.Report;
+import dev.loam.machine.RulesVersion;
 import dev.loam.tree.Tree;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -22,8 +23,16 @@ import java.util.List;
 final class QueryRunner {
   static final Key LISTENER_ROOT = Key.of("apocrypha");
 
-  private final Machine machine = new Machine(Tree.empty(), new Encoder());
+  private final Machine machine;
   long nowMillis = 1_518_324_872_000L;
+
+  QueryRunner() {
+    this(RulesVersion.CURRENT);
+  }
+
+  QueryRunner(RulesVersion rules) {
+    machine = new Machine(Tree.empty(), new Encoder(), rules);
+  }
 
   String loam(String... words) {
     return run(Query.parse(List.of(words)));
