@@ -11,7 +11,9 @@ import dev.loam.config.Configuration;
 import dev.loam.json.Data;
 import dev.loam.json.JsonReader;
 import dev.loam.json.JsonWriter;
+import dev.loam.query.Option;
 import dev.loam.query.Query;
+import dev.loam.query.QueryLine;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -19,10 +21,11 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /** Edits a subtree as JSON in the user's editor, and saves it only if nobody else changed it. */
-record Editing(Backend backend, Key key, Map<String, String> environment) {
+record Editing(Backend backend, QueryLine line, Map<String, String> environment) {
   private static final int INDENT = 4;
 
   void edit() throws IOException, InterruptedException {
+    Key key = line.key();
     Value entry = backend.execute(new Reads.Describe(key, Reads.Detail.VALUE));
     Value before = entry == null ? Value.object(Map.of()) : entry.fetch("value");
     long revision = entry == null ? Reads.Check.ABSENT : entry.fetch("revision").asLong();
@@ -41,7 +44,8 @@ record Editing(Backend backend, Key key, Map<String, String> environment) {
       Limits.checkCommit(Files.size(file));
       Value after = JsonReader.parse(Files.readAllBytes(file));
       if (!after.equals(before)) {
-        backend.execute(Query.revise(key, after, revision));
+        Query save = Query.revise(key, after, revision);
+        backend.execute(line.has(Option.RECURSIVE) ? save : save.guarded());
       }
     } catch (LoamException refusal) {
       String message = refusal.getMessage() + "; your text is kept in " + file;

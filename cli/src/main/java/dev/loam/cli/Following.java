@@ -41,7 +41,7 @@ record Following(QueryLine line, Streams streams) {
           printChanges(next.get());
         }
         streams.out().flush();
-        left -= Math.max(1, next.get().changes().size());
+        left -= next.get().changes().size();
       }
     }
   }

@@ -8,7 +8,6 @@ import dev.loam.config.Configuration;
 import dev.loam.query.ExitStatus;
 import dev.loam.query.QueryLine;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -61,12 +60,16 @@ record InteractiveShell(
             .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
             .option(LineReader.Option.INSERT_TAB, false)
             .build();
-    streams.println("Type queries as after `loam`. Tab completes, --help explains, Ctrl-D leaves.");
+    streams.println("Type queries as after `loam`. Tab completes, help explains, exit leaves.");
     while (true) {
       streams.out().flush();
       try {
         for (String text : reader.readLine("loam> ").split("\n", -1)) {
-          answer(ShellWords.split(text.getBytes(UTF_8)));
+          List<String> words = ShellHabits.meaning(ShellWords.split(text.getBytes(UTF_8)), backend);
+          if (words == null) {
+            return;
+          }
+          answer(words);
         }
       } catch (UserInterruptException lineAbandoned) {
         // Ctrl-C drops the line, as it does in a shell.
@@ -85,10 +88,9 @@ record InteractiveShell(
     }
     QueryLine line = Script.inner(sharedOptions, words);
     switch (line.operator()) {
-      case HELP -> streams.out().write(Manual.help());
-      case VERSION -> streams.out().write(Manual.version());
-      case EDITOR -> new Editing(backend, line.key(), environment).edit();
-      default -> statements.run(Statement.of(line, line.values(InputStream.nullInputStream())));
+      case HELP, VERSION -> streams.out().write(Manual.answer(line));
+      case EDITOR -> new Editing(backend, line, environment).edit();
+      default -> statements.run(Statement.of(line));
     }
     statements.finish();
   }

@@ -1,7 +1,5 @@
 package dev.loam.cli;
 
-import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.backend.Backend;
 import dev.loam.cli.verbs.Verbs;
 import dev.loam.config.Configuration;
@@ -23,10 +21,8 @@ record Invocation(Streams streams, Map<String, String> environment) {
   int run(List<String> words) throws IOException, InterruptedException {
     QueryLine line = QueryLine.parse(words);
     int status = ExitStatus.DONE;
-    if (line.operator() == Operator.HELP) {
-      streams.out().write(Manual.help());
-    } else if (line.operator() == Operator.VERSION) {
-      streams.out().write(Manual.version());
+    if (Manual.answers(line)) {
+      streams.out().write(Manual.answer(line));
     } else if (line.operator() == Operator.COMPLETE) {
       Completion.print(line.arguments(), environment, streams);
     } else {
@@ -59,10 +55,11 @@ record Invocation(Streams streams, Map<String, String> environment) {
       case EXPORT -> new Transfers(line, location, streams).export();
       case EDITOR -> {
         try (Backend backend = location.openBriefly()) {
-          new Editing(backend, line.key(), environment).edit();
+          new Editing(backend, line, environment).edit();
         }
       }
-      case SALVAGE -> salvage(line, location.existing());
+      case SALVAGE -> salvage(newDirectory(line), location.existing());
+      case BACKUP -> backUp(newDirectory(line), location.existing());
       default -> maintain(line, location.existing());
     }
     return ExitStatus.DONE;
@@ -102,10 +99,6 @@ record Invocation(Streams streams, Map<String, String> environment) {
           progress.begin("compacting");
           backend.compact();
         }
-        case BACKUP -> {
-          progress.begin("backing up");
-          Embedded.backup(backend, newDirectory(line));
-        }
         default -> throw new IllegalStateException("nothing carries out " + line.operator());
       }
     }
@@ -114,12 +107,20 @@ record Invocation(Streams streams, Map<String, String> environment) {
     }
   }
 
+  private void backUp(Path target, StoreLocation location) throws IOException {
+    try (Backend backend = location.openBriefly();
+        Progress progress = Progress.on(streams)) {
+      progress.begin("backing up");
+      Embedded.backup(backend, target);
+    }
+  }
+
   /** The store is not opened, since it is one that refuses to be. */
-  private void salvage(QueryLine line, StoreLocation location) throws IOException {
+  private void salvage(Path target, StoreLocation location) throws IOException {
     List<String> report;
     try (Progress progress = Progress.on(streams)) {
       progress.begin("salvaging");
-      report = Embedded.salvage(location.directory(), newDirectory(line));
+      report = Embedded.salvage(location.directory(), target);
     }
     for (String finding : report) {
       streams.println(finding);
@@ -127,11 +128,6 @@ record Invocation(Streams streams, Map<String, String> environment) {
   }
 
   private static Path newDirectory(QueryLine line) {
-    String word = line.arguments().get(0);
-    if (word.isEmpty() || word.startsWith("--")) {
-      throw LoamException.invalid(
-          line.operator().spelling() + " needs a new directory, not " + Value.of(word));
-    }
-    return Path.of(word);
+    return Path.of(Configuration.checkedPath(line.operator().spelling(), line.arguments().get(0)));
   }
 }

@@ -2,6 +2,8 @@ package dev.loam.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.query.Operator;
+import dev.loam.query.QueryLine;
 import java.io.IOException;
 import java.io.InputStream;
 
@@ -9,15 +11,13 @@ import java.io.InputStream;
 final class Manual {
   private Manual() {}
 
-  static byte[] help() throws IOException {
-    return resource("help.txt");
+  /** Returns whether the line asks for the help or the version. */
+  static boolean answers(QueryLine line) {
+    return line.operator() == Operator.HELP || line.operator() == Operator.VERSION;
   }
 
-  static byte[] version() throws IOException {
-    return resource("version.txt");
-  }
-
-  private static byte[] resource(String name) throws IOException {
+  static byte[] answer(QueryLine line) throws IOException {
+    String name = line.operator() == Operator.HELP ? "help.txt" : "version.txt";
     try (InputStream in = requireNonNull(Manual.class.getResourceAsStream(name), name)) {
       return in.readAllBytes();
     }

@@ -1,5 +1,7 @@
 package dev.loam.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -9,10 +11,10 @@ import dev.loam.command.Composites;
 import dev.loam.machine.Command;
 import dev.loam.query.ExitStatus;
 import dev.loam.query.Lines;
+import dev.loam.query.Operator;
 import dev.loam.query.Option;
 import dev.loam.query.QueryLine;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,20 +34,27 @@ final class Script {
   private final StoreLocation location;
   private final Streams streams;
   private final Lines lines;
+  private final boolean isShell;
   private final Queue<Pending> pending = new ArrayDeque<>();
   private long pendingBytes;
   private int status = ExitStatus.DONE;
 
-  /** Whether the store itself has failed, so that trying further lines would be of no use. */
+  /** Whether no further line is to run, because the store has failed or the user has left. */
   private boolean isStopped;
 
-  private record Pending(long lineNumber, int bytes, Statement statement, Outcome outcome) {}
+  private record Pending(
+      long lineNumber,
+      int bytes,
+      Statement statement,
+      Outcome outcome,
+      @Nullable AnswerLine answer) {}
 
   Script(QueryLine line, StoreLocation location, Streams streams) {
     this.sharedOptions = sharedOptions(line);
     this.location = location;
     this.streams = streams;
     this.lines = new Lines(streams.in(), line);
+    this.isShell = line.operator() == Operator.SHELL;
   }
 
   /** Returns the options of the command line that apply to each line that it reads. */
@@ -61,9 +70,13 @@ final class Script {
 
   /** Parses the words of a line that is run within another call of loam. */
   static QueryLine inner(List<String> sharedOptions, List<String> words) {
+    return QueryLine.parse(joined(sharedOptions, words)).withinStore().withoutInput();
+  }
+
+  private static List<String> joined(List<String> sharedOptions, List<String> words) {
     List<String> all = new ArrayList<>(sharedOptions);
     all.addAll(words);
-    return QueryLine.parse(all).withinStore().withoutInput();
+    return all;
   }
 
   /** Runs every line, whatever becomes of the others, and returns the first failure's status. */
@@ -101,23 +114,58 @@ final class Script {
 
   private void runLine(byte[] text, Backend backend, Statements statements)
       throws IOException, InterruptedException {
+    List<String> words = null;
     try {
-      Statement statement = statement(text);
-      if (statement != null && statement.command().writes()) {
-        Outcome outcome = new Outcome();
-        backend.submit(statement.command(), outcome);
-        pending.add(new Pending(lines.number(), text.length, statement, outcome));
-        pendingBytes += text.length;
-        while (pending.size() > MOST_PENDING || pendingBytes > MOST_PENDING_BYTES) {
-          concludeOldest(statements);
-        }
-      } else if (statement != null) {
+      words = ShellWords.split(text);
+      if (isShell && ShellHabits.mayBeHabit(words)) {
         concludeAll(statements);
-        statements.run(statement);
+        words = ShellHabits.meaning(words, backend);
+      }
+      if (words == null) {
+        isStopped = true;
+      } else if (!words.isEmpty()) {
+        runQuery(words, text.length, backend, statements);
       }
     } catch (LoamException refusal) {
       concludeAll(statements);
+      // Where the quotes do not pair up, the blanks still show which operator was meant.
+      end(answerLine(words != null ? words : List.of(new String(text, UTF_8).split("\\s+", -1))));
       fail(lines.number(), refusal);
+    }
+  }
+
+  private void runQuery(List<String> words, int bytes, Backend backend, Statements statements)
+      throws IOException, InterruptedException {
+    QueryLine line = inner(sharedOptions, words);
+    if (isShell && Manual.answers(line)) {
+      concludeAll(statements);
+      streams.out().write(Manual.answer(line));
+      return;
+    }
+    Statement statement = Statement.of(line);
+    AnswerLine answer = answerLine(words);
+    if (statement.command().writes()) {
+      Outcome outcome = new Outcome();
+      backend.submit(statement.command(), outcome);
+      pending.add(new Pending(lines.number(), bytes, statement, outcome, answer));
+      pendingBytes += bytes;
+      while (pending.size() > MOST_PENDING || pendingBytes > MOST_PENDING_BYTES) {
+        concludeOldest(statements);
+      }
+    } else {
+      concludeAll(statements);
+      statements.run(statement, answer);
+      end(answer);
+    }
+  }
+
+  private @Nullable AnswerLine answerLine(List<String> words) {
+    return AnswerLine.owedTo(joined(sharedOptions, words), streams.out());
+  }
+
+  private static void end(@Nullable AnswerLine answer) throws IOException {
+    if (answer != null) {
+      answer.close();
     }
   }
 
@@ -130,8 +178,8 @@ final class Script {
   private void concludeOldest(Statements statements) throws IOException, InterruptedException {
     Pending write = pending.remove();
     pendingBytes -= write.bytes();
-    try {
-      statements.conclude(write.statement(), write.outcome().await());
+    try (AnswerLine answer = write.answer()) {
+      statements.conclude(write.statement(), write.outcome().await(), answer);
     } catch (LoamException refusal) {
       fail(write.lineNumber(), refusal);
     }
@@ -150,17 +198,20 @@ final class Script {
     List<Statement> all = new ArrayList<>();
     List<Command> commands = new ArrayList<>();
     List<Long> lineNumbers = new ArrayList<>();
+    List<@Nullable AnswerLine> answers = new ArrayList<>();
     try {
       long bytes = 0;
       for (byte[] text = lines.next(); text != null; text = lines.next()) {
         bytes += text.length;
         Limits.checkCommit(bytes);
-        Statement statement = statement(text);
-        if (statement != null) {
+        List<String> words = ShellWords.split(text);
+        if (!words.isEmpty()) {
+          Statement statement = Statement.of(inner(sharedOptions, words));
           admitToTransaction(statement, all.size());
           all.add(statement);
           commands.add(statement.command());
           lineNumbers.add(lines.number());
+          answers.add(answerLine(words));
         }
       }
     } catch (LoamException refusal) {
@@ -176,7 +227,8 @@ final class Script {
         throw step < 0 ? failure : atLine(lineNumbers.get(step), failure);
       }
       for (int i = 0; i < all.size(); i++) {
-        statements.conclude(all.get(i), Composites.Batch.result(results, i));
+        statements.conclude(all.get(i), Composites.Batch.result(results, i), answers.get(i));
+        end(answers.get(i));
       }
       statements.finish();
     }
@@ -215,15 +267,5 @@ final class Script {
     } else if (countBefore > Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_STATEMENT) {
       throw Limits.exceeded("the transaction", "the heap; raise it with LOAM_JAVA_OPTS=-Xmx4g");
     }
-  }
-
-  /** Returns null for a line that holds no words. */
-  private @Nullable Statement statement(byte[] text) throws IOException {
-    List<String> words = ShellWords.split(text);
-    if (words.isEmpty()) {
-      return null;
-    }
-    QueryLine line = inner(sharedOptions, words);
-    return Statement.of(line, line.values(InputStream.nullInputStream()));
   }
 }

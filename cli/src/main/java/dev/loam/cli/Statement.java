@@ -19,6 +19,7 @@ import dev.loam.token.Token;
 import dev.loam.token.TokenCommands;
 import dev.loam.topic.TopicCommands;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +39,11 @@ record Statement(QueryLine line, Command command, String secret) {
       case EXPORT -> false;
       default -> line.operator().isQuery();
     };
+  }
+
+  /** Returns the statement of a line that has no standard input of its own. */
+  static Statement of(QueryLine line) throws IOException {
+    return of(line, line.values(InputStream.nullInputStream()));
   }
 
   /** Returns the statement of a line with these values, and refuses a line that is none. */

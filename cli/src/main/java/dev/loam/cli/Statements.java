@@ -6,6 +6,7 @@ import dev.loam.backend.Backend;
 import dev.loam.query.Query;
 import dev.loam.topic.Courier;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,19 +25,29 @@ final class Statements {
   }
 
   void run(Statement statement) throws IOException {
+    run(statement, null);
+  }
+
+  /** Prints on the answer's line if there is one, and leaves that open. */
+  void run(Statement statement, @Nullable AnswerLine answer) throws IOException {
     if (statement.command() instanceof Query query && !query.writes()) {
-      backend.print(query, streams.out());
+      backend.print(query, out(answer));
     } else {
-      conclude(statement, backend.execute(statement.command()));
+      conclude(statement, backend.execute(statement.command()), answer);
     }
   }
 
   /** Takes the result of a statement that was run in some other way. */
-  void conclude(Statement statement, @Nullable Value result) throws IOException {
-    statement.print(result, streams.out());
+  void conclude(Statement statement, @Nullable Value result, @Nullable AnswerLine answer)
+      throws IOException {
+    statement.print(result, out(answer));
     if (!location.isServer() && statement.hasQueued(result)) {
       topicsToDeliver.add(statement.line().key());
     }
+  }
+
+  private OutputStream out(@Nullable AnswerLine answer) {
+    return answer != null ? answer : streams.out();
   }
 
   /** Shows the results so far. With no server to deliver what was published, it tries once. */

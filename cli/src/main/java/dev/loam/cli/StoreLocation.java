@@ -45,7 +45,10 @@ final class StoreLocation {
     if (server != null) {
       place = server;
     } else {
-      place = store != null ? store : configuration.defaultStore().toString();
+      place =
+          store != null
+              ? Configuration.checkedPath(Option.STORE.spelling(), store)
+              : configuration.defaultStore().toString();
     }
   }
 

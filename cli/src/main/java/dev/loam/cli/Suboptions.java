@@ -9,8 +9,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The words after an operator that has options of its own, each of which takes a value.
+ * The words after an operator that has options of its own.
  *
+ * @param values the value of each option that was given, which is empty for a flag
  * @param others the words that are no such option or value
  */
 record Suboptions(Map<String, String> values, List<String> others) {
@@ -21,7 +22,10 @@ record Suboptions(Map<String, String> values, List<String> others) {
     for (int at = 0; at < words.size(); at++) {
       String[] nameAndValue = words.get(at).split("=", 2);
       boolean isKnown = List.of(names).contains(nameAndValue[0]);
-      if (isKnown && (nameAndValue.length == 2 || at + 1 < words.size())) {
+      boolean isFlag = line.operator().hasFlag(nameAndValue[0]);
+      if (isKnown && isFlag && nameAndValue.length == 1) {
+        found.values.put(nameAndValue[0], "");
+      } else if (isKnown && !isFlag && (nameAndValue.length == 2 || at + 1 < words.size())) {
         found.values.put(
             nameAndValue[0], nameAndValue.length == 2 ? nameAndValue[1] : words.get(++at));
       } else if (found.others.size() < otherCount && !words.get(at).startsWith("--")) {

@@ -2,6 +2,7 @@ package dev.loam.cli;
 
 import dev.loam.LoamException;
 import dev.loam.backend.Backend;
+import dev.loam.cli.transfer.Destination;
 import dev.loam.cli.transfer.Format;
 import dev.loam.cli.transfer.Import;
 import dev.loam.cli.transfer.Source;
@@ -19,18 +20,26 @@ import java.util.concurrent.atomic.AtomicLong;
 /** {@code --import} and {@code --export}, with their progress. */
 record Transfers(QueryLine line, StoreLocation location, Streams streams) {
   void importFile(Path temporaryDirectory) throws IOException {
-    Suboptions options = Suboptions.of(line, 1, "--format");
+    Suboptions options = Suboptions.of(line, 1, "--format", "--append");
+    Destination destination = new Destination(line.key(), mode(options));
     String formatName = options.values().get("--format");
     Format format = formatName == null ? null : Format.named(formatName);
     try (Source source = Source.open(options.others().get(0), streams.in(), temporaryDirectory);
         Progress progress = Progress.on(streams)) {
       progress.begin("checking", source::positionBytes, source.sizeBytes());
-      Import checked = Import.checked(source, format, line.key());
+      Import checked = Import.checked(source, format, destination);
       progress.begin("importing", source::positionBytes, source.sizeBytes());
       try (Backend backend = location.open()) {
         checked.writeTo(backend);
       }
     }
+  }
+
+  private Destination.Mode mode(Suboptions options) {
+    if (options.values().containsKey("--append")) {
+      return Destination.Mode.APPEND;
+    }
+    return line.has(Option.RECURSIVE) ? Destination.Mode.RECURSIVE : Destination.Mode.GUARDED;
   }
 
   void export() throws IOException {

@@ -9,6 +9,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScriptTest {
   private InProcess shell;
@@ -43,6 +45,37 @@ class ScriptTest {
         IntStream.rangeClosed(1, 10_000).mapToObj(i -> i + "\n").collect(Collectors.joining());
     assertThat(shell.pipe("n --incr\n".repeat(10_000) + "n\n", "--batch").ok())
         .isEqualTo(sums + "10000\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--batch", "--txn"})
+  void underJsonEveryQueryThatPrintsHasOneLine(String operator) {
+    shell.pipe("k = v\nj = w\nboth = k j", "--batch").ok();
+    assertThat(shell.pipe("k\nnope\nx = 1\n\nk\n", "--json", operator).ok())
+        .isEqualTo("\"v\"\n\n\"v\"\n");
+    String missing = "no -k\nno @ v\nno --get\nno --stat\nno --tree\nno --export\nno --pop\n!no\n";
+    assertThat(shell.pipe(missing + "k", "--json", operator).ok())
+        .isEqualTo("\n".repeat(8) + "\"v\"\n");
+    assertThat(shell.pipe("!both\nk --policy {}\nk --policy", "--json", operator).ok())
+        .isEqualTo("\"v\" \"w\"\n{}\n");
+    assertThat(shell.pipe("nope\0k\0", "--json", "-0", operator).ok()).isEqualTo("\0\"v\"\0");
+    assertThat(shell.pipe("nope\n--json nope\nk", operator).ok()).isEqualTo("\nv\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-s nope", "k beneath", "k ''", "o'clock", "k --incr", "k --kees"})
+  void underJsonARefusedQueryKeepsItsLine(String line) {
+    InProcess.Call call = shell.pipe("k = v\n" + line + "\nk", "--json", "--batch");
+    assertThat(call.err()).startsWith("loam: line 2:");
+    assertThat(call.out()).isEqualTo("\n\"v\"\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"k beneath = 1", "'' = 1", "k = o'clock", "--ttl 5 k = 1"})
+  void underJsonARefusedWriteGetsNoLine(String line) {
+    InProcess.Call call = shell.pipe("k = v\n" + line + "\nk", "--json", "--batch");
+    assertThat(call.err()).startsWith("loam: line 2:");
+    assertThat(call.out()).isEqualTo("\"v\"\n");
   }
 
   @Test

@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StoreLocationTest {
   @TempDir Path home;
@@ -47,6 +49,28 @@ class StoreLocationTest {
       shell.environment.put(name, "");
       assertThat(shell.loam("a", "=", "1").failure(2)).contains(name + " is empty");
     }
+    assertThat(home).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-", "-r", "--json", "~/s"})
+  void aWordThatIsNoDirectoryIsNeverCreatedAsOne(String word) {
+    shell.loam("a", "=", "1").ok();
+    for (String operator : new String[] {"--backup", "--salvage"}) {
+      assertThat(shell.loam(operator, word).failure(2)).contains(operator, word);
+    }
+    assertThat(shell.loam("--store", word, "a", "=", "1").failure(2)).contains("--store", word);
+    assertThat(shell.loam("--store=" + word, "a").failure(2)).contains("--store", word);
+    shell.environment.put("LOAM_STORE", word);
+    assertThat(shell.loam("a", "=", "1").failure(2)).contains("LOAM_STORE", word);
+    assertThat(Path.of(word)).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--store", "--server", "--token-file", "--ca-file"})
+  void anOptionThatLacksItsValueDoesNotTakeTheNextWordForIt(String option) {
+    assertThat(shell.loam(option, "--if-absent", "a", "=", "1").failure(2)).contains(option);
+    assertThat(shell.loam(option, "=", "place", "a").failure(2)).contains(option);
     assertThat(home).isEmptyDirectory();
   }
 

@@ -47,6 +47,10 @@ class LoamcTest {
         run -s same missing
         run same '' = 1
         run same --del
+        run same npm --set '{"":{"name":"x"},"b":1}'
+        run same npm --set 5
+        run same npm '\\' name
+        run --store - a = 1
         run --if-absent same list = 1
         run same $'\\xff'
         printf '\\377\\0' | run same bytes --put
@@ -57,7 +61,8 @@ class LoamcTest {
         """;
     String byLoam = BOX.bash("CLIENT=loam\n" + script).ok();
 
-    assertThat(byLoam).contains("[0]", "[1]", "[2]", "[3]", "ff 00");
+    assertThat(byLoam)
+        .contains("[0]", "[1]", "[2]", "[3]", "ff 00", "none of its members", "\nx\n");
     assertThat(BOX.bash("CLIENT=loamc\n" + script).ok()).isEqualTo(byLoam);
   }
 

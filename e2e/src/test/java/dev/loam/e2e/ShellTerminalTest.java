@@ -46,6 +46,14 @@ class ShellTerminalTest {
     type(next, "\004").await().ok();
   }
 
+  @Test
+  void theShellTakesAPastedCommandAndHelpAndExit() {
+    Running shell = atTerminal("loam --shell").awaitOutput("loam> ");
+    type(shell, "loam 'sea life' octopus:big\r").awaitOutput("eight-legs");
+    type(shell, "help\r").awaitOutput("Exit status");
+    type(shell, "exit\r").awaitOutput("exit").await().ok();
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -1,11 +1,14 @@
 package dev.loam.cli.transfer;
 
-import dev.loam.Key;
 import dev.loam.Limits;
 import dev.loam.LoamException;
+import dev.loam.Value;
 import dev.loam.backend.Backend;
+import dev.loam.backend.Session;
 import dev.loam.command.Composites;
+import dev.loam.command.Reads;
 import dev.loam.machine.Command;
+import dev.loam.query.Query;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.Reader;
@@ -25,22 +28,23 @@ import org.jspecify.annotations.Nullable;
 public final class Import {
   private final Source source;
   private final @Nullable Format format;
-  private final Key key;
+  private final Destination destination;
   private final List<Part> kept = new ArrayList<>();
   private long bytes;
   private long nodes;
   private boolean isKeptWhole = true;
   private CompletableFuture<Boolean> lastCommit = CompletableFuture.completedFuture(false);
 
-  private Import(Source source, @Nullable Format format, Key key) {
+  private Import(Source source, @Nullable Format format, Destination destination) {
     this.source = source;
     this.format = format;
-    this.key = key;
+    this.destination = destination;
   }
 
   /** Reads the whole file, in the given format or else its own, and refuses a faulty one. */
-  public static Import checked(Source source, @Nullable Format format, Key key) throws IOException {
-    Import checked = new Import(source, format, key);
+  public static Import checked(Source source, @Nullable Format format, Destination destination)
+      throws IOException {
+    Import checked = new Import(source, format, destination);
     WideNames wideNames = WideNames.fittingHeap();
     checked.read(wideNames, checked::keep);
     while (wideNames.needsAnotherReading()) {
@@ -63,6 +67,9 @@ public final class Import {
   public void writeTo(Backend backend) throws IOException {
     if (isKeptWhole && commitWhole(backend)) {
       return;
+    }
+    if (destination.mode() == Destination.Mode.GUARDED && holdsMembers(backend)) {
+      read(null, part -> rehearse(part, backend));
     }
     try {
       read(null, part -> start(part, backend));
@@ -90,6 +97,23 @@ public final class Import {
     }
   }
 
+  private boolean holdsMembers(Backend backend) {
+    Value stat = backend.execute(new Reads.Describe(destination.key(), Reads.Detail.METADATA));
+    return stat != null
+        && stat.fetch("type").asString().equals("object")
+        && stat.fetch("size").asLong() > 0;
+  }
+
+  /**
+   * Tries a part's merges on a private copy, so that a refusal comes before anything is written.
+   */
+  private static void rehearse(Part part, Backend backend) {
+    try (Session copy = backend.begin(Session.Mode.SHARED)) {
+      copy.execute(
+          new Composites.Batch(part.writes().stream().filter(Query.class::isInstance).toList()));
+    }
+  }
+
   /** One part is committed while the next is read, and none starts after a failure. */
   private void start(Part part, Backend backend) {
     boolean followsOthers = lastCommit.join();
@@ -106,15 +130,19 @@ public final class Import {
         });
   }
 
-  private static LoamException halfWay(RuntimeException failure) {
+  private LoamException halfWay(RuntimeException failure) {
+    String remedy =
+        destination.mode() == Destination.Mode.APPEND
+            ? "running it again would add its first items twice"
+            : "can be run again with -r";
     return new LoamException(
         LoamException.Kind.UNAVAILABLE,
-        failure.getMessage() + "; the import is partly written, and can be run again",
+        failure.getMessage() + "; the import is partly written, and " + remedy,
         failure);
   }
 
   private void read(@Nullable WideNames wideNames, Consumer<Part> parts) throws IOException {
-    Partitioner partitioner = new Partitioner(key, wideNames, parts);
+    Partitioner partitioner = new Partitioner(destination, wideNames, parts);
     try {
       Format actual = format == null ? source.format() : format;
       try (Reader text = source.text()) {
@@ -136,7 +164,7 @@ public final class Import {
 
   /** The lines are the items of a list. The root cannot be one, so there each line is merged. */
   private void readLines(JsonInput input, Partitioner partitioner) throws IOException {
-    if (!key.isRoot()) {
+    if (!destination.key().isRoot()) {
       partitioner.beginList();
     }
     if (!input.readNext()) {
@@ -145,7 +173,7 @@ public final class Import {
     while (input.readNext()) {
       // The partitioner has taken the value.
     }
-    if (!key.isRoot()) {
+    if (!destination.key().isRoot()) {
       partitioner.end();
     }
   }

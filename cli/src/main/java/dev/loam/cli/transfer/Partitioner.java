@@ -11,7 +11,6 @@ import dev.loam.codec.Utf8;
 import dev.loam.command.Lists;
 import dev.loam.machine.Command;
 import dev.loam.machine.Editor;
-import dev.loam.query.Query;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns values into the writes that merge them at a key, cut into parts of bounded size, and
  * refuses all that a store would. A cut can fall between the members of any object that has a key
- * and between the items of any list that has one. Writing the parts twice does no harm.
+ * and between the items of any list that has one. Unless they append, writing the parts twice does
+ * no harm.
  */
 final class Partitioner implements Sink {
   private static final int PART_BYTES = 2 << 20;
@@ -32,6 +32,7 @@ final class Partitioner implements Sink {
   /** The names of a wider object are left to {@link WideNames}. */
   private static final int NAMES_REMEMBERED = 100_000;
 
+  private final Destination destination;
   private final Key key;
   private final Consumer<Part> parts;
   private final @Nullable WideNames wideNames;
@@ -48,9 +49,10 @@ final class Partitioner implements Sink {
   private long keyBytes;
 
   /** Takes no {@code wideNames} for a file that has been checked already. */
-  Partitioner(Key key, @Nullable WideNames wideNames, Consumer<Part> parts) {
+  Partitioner(Destination destination, @Nullable WideNames wideNames, Consumer<Part> parts) {
     this.wideNames = wideNames;
-    this.key = key;
+    this.destination = destination;
+    this.key = destination.key();
     this.parts = parts;
   }
 
@@ -149,7 +151,7 @@ final class Partitioner implements Sink {
   public void end() {
     Container ended = requireNonNull(innermost());
     if (ended.isCut) {
-      write(ended, keyAt(open.size() - 1));
+      write(open.size() - 1);
     }
     open.remove(open.size() - 1);
     if (!ended.isCut) {
@@ -159,13 +161,20 @@ final class Partitioner implements Sink {
 
   /** Hands on what is left, once every value has ended. */
   void finish() {
+    if (!open.isEmpty()) {
+      end(); // This is the list around a single item to append.
+    }
     if (!writes.isEmpty()) {
       cut();
     }
   }
 
   private void admit(Value.Type type, int contentBytes) {
-    if (open.isEmpty() && key.isRoot() && type != Value.Type.OBJECT) {
+    if (open.isEmpty()
+        && destination.mode() == Destination.Mode.APPEND
+        && type != Value.Type.LIST) {
+      beginList();
+    } else if (open.isEmpty() && key.isRoot() && type != Value.Type.OBJECT) {
       throw LoamException.invalid(
           "the root takes only an object, not " + type.phrase() + "; give a path before --import");
     }
@@ -182,7 +191,7 @@ final class Partitioner implements Sink {
   private void add(Value value) {
     Container parent = innermost();
     if (parent == null) {
-      writes.add(Query.merge(key, value));
+      writes.add(destination.write(value));
     } else if (parent.isObject) {
       parent.members.put(parent.currentName, value);
     } else {
@@ -196,7 +205,7 @@ final class Partitioner implements Sink {
 
   private void cut() {
     for (int level = 0; level < open.size(); level++) {
-      write(open.get(level), keyAt(level));
+      write(level);
     }
     Part part = new Part(writes, bytes, nodes);
     writes = new ArrayList<>();
@@ -207,14 +216,24 @@ final class Partitioner implements Sink {
   }
 
   /** The first piece of a list replaces what was stored, and the others are added to it. */
-  private void write(Container container, Key at) {
+  private void write(int level) {
+    Container container = open.get(level);
     Value piece = container.take();
     if (!container.isCut || (container.isObject && Packed.children(piece).length > 0)) {
-      writes.add(Query.merge(at, piece));
+      writes.add(destination.write(withinParents(piece, level)));
     } else if (Packed.children(piece).length > 0) {
-      writes.add(new Lists.Push(at, Editor.End.BACK, piece, null));
+      writes.add(new Lists.Push(keyAt(level), Editor.End.BACK, piece, null));
     }
     container.isCut = true;
+  }
+
+  /** Every merge starts at the destination, so it is judged alike wherever the cuts fall. */
+  private Value withinParents(Value piece, int level) {
+    Value value = piece;
+    for (int i = level - 1; i >= 0; i--) {
+      value = Packed.object(new byte[][] {open.get(i).currentName}, new Value[] {value});
+    }
+    return value;
   }
 
   private Key keyAt(int level) {
