@@ -10,9 +10,21 @@ const output = byId("output");
 const earlier = [];
 let place = 0;
 
+/** Drops the `loam` of a pasted command, unless it is the name of a key. */
+async function withoutCommand(words) {
+  if (words[0] !== "loam" || words.length === 1) return words;
+  try {
+    await call("node", { key: ["loam"] });
+    return words;
+  } catch (failure) {
+    if (failure.status !== 403 && failure.status !== 404) throw failure;
+    return words.slice(1);
+  }
+}
+
 async function answerTo(typed) {
   try {
-    const { text, whole } = await call("query", split(typed));
+    const { text, whole } = await call("query", await withoutCommand(split(typed)));
     if (text === "") return element("div", { className: "hint" }, "(no output)");
     return element(
       "div",

@@ -188,6 +188,9 @@ class ConsoleTest {
         .isEqualTo("[\"a b\",\"\",\"c\\\"d\",\"e\\nf\",\"g#h\"]");
     browser.press("words --nonsense", Keys.ENTER);
     browser.sees("#output .problem", "no option or operator");
+    browser.press("loam pasted --incr 4321", Keys.ENTER);
+    browser.sees("#output > div:last-child > div", "4321");
+    assertThat(send("GET", "/v1/tree/pasted", "")).isEqualTo("4321");
   }
 
   @Test
