@@ -13,6 +13,11 @@ final class Admission {
   /** Time holds still over a smaller step back than this, such as from one leader to the next. */
   private static final long SKEW_MILLIS = 1000;
 
+  /** A leader of Loam 0.1.0 refuses a later release's proposals in these words, so all do. */
+  static final String UNKNOWN_RULES = "the proposal is a repeat, or for another term";
+
+  static final String TOO_LATE = "the proposal is in the log already, or its term is over";
+
   private final InstantSource clock;
   private final Map<Long, Long> sequences = new HashMap<>();
   private long term;

@@ -56,8 +56,12 @@ final class Callers {
 
   /** Tells everybody that nothing has been done. */
   void refuse(String why) {
-    failWrites(new LoamException(LoamException.Kind.UNAVAILABLE, why + "; nothing was written"));
+    failWrites(notWritten(why));
     failReads(why);
+  }
+
+  static LoamException notWritten(String why) {
+    return new LoamException(LoamException.Kind.UNAVAILABLE, why + "; nothing was written");
   }
 
   /** Tells the writers that their writes may yet take effect. */

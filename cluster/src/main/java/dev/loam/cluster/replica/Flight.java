@@ -29,6 +29,7 @@ final class Flight {
   private long sentNanos;
   private boolean hasFailedInDoubt;
   private boolean isAdmitted;
+  private boolean hasMetOlderLeader;
 
   Flight(long sequence, Proposal.Part part, Callers callers) {
     this.sequence = sequence;
@@ -52,10 +53,17 @@ final class Flight {
       sentNanos = System.nanoTime() - RETRY_NANOS;
       hasFailedInDoubt = false;
       isAdmitted = false;
+      hasMetOlderLeader = false;
     } else if (attempt != null && attempt.isDone()) {
       Throwable failure =
           attempt.handle((reply, thrown) -> thrown == null ? reply.getException() : thrown).join();
       attempt = null;
+      if (failure != null && causes(failure).anyMatch(Flight::isOfUnknownRules)) {
+        // A term has one leader, which has then refused every other attempt too.
+        hasMetOlderLeader = true;
+        hasFailedInDoubt = false;
+        return;
+      }
       isAdmitted = failure == null || isCausedBy(failure, StateMachineException.class);
       hasFailedInDoubt |= !isAdmitted && !wasTurnedAway(requireNonNull(failure));
     }
@@ -69,8 +77,20 @@ final class Flight {
   }
 
   private static boolean isCausedBy(Throwable failure, Class<?> kind) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .anyMatch(kind::isInstance);
+    return causes(failure).anyMatch(kind::isInstance);
+  }
+
+  private static Stream<Throwable> causes(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
+  }
+
+  private static boolean isOfUnknownRules(Throwable failure) {
+    return String.valueOf(failure.getMessage()).contains(Admission.UNKNOWN_RULES);
+  }
+
+  /** Returns whether this term's leader has refused the proposal as that of a later release. */
+  boolean hasMetOlderLeader() {
+    return hasMetOlderLeader;
   }
 
   boolean wantsAttempt() {

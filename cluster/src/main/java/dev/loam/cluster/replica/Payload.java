@@ -18,11 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands of one proposal, and their outcomes, which are the same on every node. */
 final class Payload {
+  private final RulesVersion rules;
   private final List<Command> commands = new ArrayList<>();
   private final @Nullable Value[] results;
   private final @Nullable LoamException[] failures;
 
-  Payload(ByteString joined) {
+  Payload(ByteString joined, RulesVersion rules) {
+    this.rules = rules;
     byte[] bytes = joined.toByteArray();
     ByteBuffer lengths = ByteBuffer.wrap(bytes);
     for (int at = 0; at < bytes.length; ) {
@@ -52,8 +54,7 @@ final class Payload {
     Tree tree = base;
     for (int done = 0; done < commands.size(); ) {
       int count =
-          batch.runFirstOf(
-              commands.subList(done, commands.size()), tree, timeMillis, RulesVersion.CURRENT);
+          batch.runFirstOf(commands.subList(done, commands.size()), tree, timeMillis, rules);
       for (int i = 0; i < count; i++, done++) {
         results[done] = batch.result(i);
         failures[done] = metByAll(batch.failure(i));

@@ -34,12 +34,16 @@ public final class Proposer implements AutoCloseable {
 
   private static final long GATHERING_NANOS = 5_000_000;
   private static final String CLOSED = "the node is stopping";
+  private static final String UPGRADE =
+      "the cluster's leader runs an earlier release of Loam than this node, and must be upgraded";
 
   /** How a flight ends. */
   private enum Ending {
     APPLIED,
     /** A snapshot has taken the place of entries, among which this one may be. */
     SKIPPED,
+    /** The leader runs an earlier release, and cannot log this one's commands. */
+    OLDER_LEADER,
     OVERDUE
   }
 
@@ -52,6 +56,9 @@ public final class Proposer implements AutoCloseable {
   private final AtomicLong skips = new AtomicLong();
   private volatile @Nullable Flight flight;
   private volatile long ledNanos = System.nanoTime();
+
+  /** The last term whose leader was found to run an earlier release. */
+  private volatile long olderLeaderTerm = -1;
 
   /** The thread is to be woken once so many callers wait; never if this is 0. */
   private int wanted;
@@ -77,6 +84,11 @@ public final class Proposer implements AutoCloseable {
 
   /** Starts a write, and never waits. */
   public void write(Command command, Reply reply) {
+    if (olderLeaderTerm == state.term()) {
+      // Reads can go on, as long as they share no proposal with a write.
+      reply.complete(null, Callers.notWritten(UPGRADE));
+      return;
+    }
     byte[] encoded = Commands.encode(command);
     enqueue(encoded.length, callers -> callers.addWrite(encoded, reply));
   }
@@ -203,6 +215,9 @@ public final class Proposer implements AutoCloseable {
         from = to;
       } else if (ending == Ending.SKIPPED && !(callers.hasWrites() && next.part.ends())) {
         from = 0;
+      } else if (ending == Ending.OLDER_LEADER) {
+        callers.refuse(UPGRADE);
+        return;
       } else {
         giveUp(next, ending);
         return;
@@ -224,6 +239,10 @@ public final class Proposer implements AutoCloseable {
       }
       skipsSeen = skipsNow;
       next.reach(term);
+      if (next.hasMetOlderLeader()) {
+        olderLeaderTerm = term;
+        return Ending.OLDER_LEADER;
+      }
       RaftPeer leader = raft.leader();
       if (System.nanoTime() - startNanos > patienceNanos
           || (leader == null && hasWaitedLongEnough())) {
@@ -233,7 +252,7 @@ public final class Proposer implements AutoCloseable {
           && next.wantsAttempt()
           && term == raft.division().getInfo().getCurrentTerm()) {
         Proposal proposal =
-            new Proposal(term, id, next.sequence, next.part, raft.self().toString(), payload);
+            Proposal.of(term, id, next.sequence, next.part, raft.self().toString(), payload);
         next.attempted(raft.propose(leader, proposal.encode()));
       }
       if (!next.isSettled()) {

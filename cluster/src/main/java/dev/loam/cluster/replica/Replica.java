@@ -8,6 +8,7 @@ import dev.loam.cluster.raft.RaftSettings;
 import dev.loam.cluster.storage.LogFiles;
 import dev.loam.cluster.storage.NodeDirectory;
 import dev.loam.cluster.storage.Snapshots;
+import dev.loam.machine.RulesVersion;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
@@ -129,12 +130,12 @@ public final class Replica extends BaseStateMachine {
 
   @Override
   public TransactionContext startTransaction(RaftClientRequest request) {
-    ByteString entry = Proposal.stamp(request.getMessage().getContent(), admission.now());
+    Proposal proposal = Proposal.decode(request.getMessage().getContent());
     return TransactionContext.newBuilder()
         .setStateMachine(this)
         .setClientRequest(request)
-        .setLogData(entry)
-        .setStateMachineContext(Proposal.in(entry))
+        .setLogData(proposal.stamp(admission.now()))
+        .setStateMachineContext(proposal)
         .build();
   }
 
@@ -143,9 +144,10 @@ public final class Replica extends BaseStateMachine {
   public TransactionContext preAppendTransaction(TransactionContext transaction)
       throws IOException {
     Proposal proposal = (Proposal) transaction.getStateMachineContext();
-    if (!admission.admits(proposal, raft.division().getInfo().getCurrentTerm())) {
-      throw new StateMachineException(
-          "the proposal is a repeat, or for another term", /* leaderShouldStepDown= */ false);
+    if (proposal.isFromLaterRelease()) {
+      throw new StateMachineException(Admission.UNKNOWN_RULES, /* leaderShouldStepDown= */ false);
+    } else if (!admission.admits(proposal, raft.division().getInfo().getCurrentTerm())) {
+      throw new StateMachineException(Admission.TOO_LATE, /* leaderShouldStepDown= */ false);
     }
     return transaction;
   }
@@ -175,13 +177,14 @@ public final class Replica extends BaseStateMachine {
 
   private void apply(LogEntryProto entry) {
     ByteString data = entry.getStateMachineLogEntry().getLogData();
+    RulesVersion rules = Proposal.rulesOf(data);
     Proposal proposal = Proposal.in(data);
     long timeMillis = Proposal.timeOf(data);
     TermIndex position = TermIndex.valueOf(entry);
     followers.announceCommit(entry.getIndex(), proposal.node());
     admission.observe(timeMillis);
     long revision = state.tree().revision();
-    Payload outcomes = state.apply(position, proposal, timeMillis);
+    Payload outcomes = state.apply(position, proposal, timeMillis, rules);
     updateLastAppliedTermIndex(position);
     proposer.applied(proposal, outcomes);
     if (state.tree().revision() != revision) {

@@ -4,6 +4,7 @@ import dev.loam.cluster.storage.Snapshots;
 import dev.loam.embedded.Batch;
 import dev.loam.embedded.View;
 import dev.loam.local.History;
+import dev.loam.machine.RulesVersion;
 import dev.loam.tree.Tree;
 import java.io.IOException;
 import java.util.HashMap;
@@ -59,9 +60,10 @@ public final class State {
   /**
    * Returns the commands that an entry completes, after running them; null if it completes none.
    */
-  synchronized @Nullable Payload apply(TermIndex position, Proposal proposal, long timeMillis) {
+  synchronized @Nullable Payload apply(
+      TermIndex position, Proposal proposal, long timeMillis, RulesVersion rules) {
     ByteString joined = assemble(proposal, timeMillis);
-    Payload payload = joined == null ? null : new Payload(joined);
+    Payload payload = joined == null ? null : new Payload(joined, rules);
     Tree after =
         payload == null ? view.tree() : payload.run(view.tree(), timeMillis, batch, history);
     view = view.advanced(after, position.getIndex(), 1 + proposal.payload().size() / FRAME_BYTES);

@@ -6,7 +6,8 @@
  *
  * <p>Invariants: an entry names a term, and enters the log only in that term and only once. So a
  * node that applies a later term without having met its entry knows that it never will, and
- * proposes it again. A checkpoint is never taken between the parts of a large entry.
+ * proposes it again. A checkpoint is never taken between the parts of a large entry. An entry runs
+ * under the rules of the release that proposed it, on every node and at every replay.
  */
 @NullMarked
 package dev.loam.cluster.replica;

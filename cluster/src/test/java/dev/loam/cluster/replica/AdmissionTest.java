@@ -12,8 +12,8 @@ class AdmissionTest {
 
   private static Proposal proposal(long term, long proposer, long sequence) {
     Proposal sent =
-        new Proposal(term, proposer, sequence, Proposal.Part.WHOLE, "n1", ByteString.EMPTY);
-    return Proposal.in(Proposal.stamp(sent.encode(), 0));
+        Proposal.of(term, proposer, sequence, Proposal.Part.WHOLE, "n1", ByteString.EMPTY);
+    return Proposal.decode(sent.encode());
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.loam.command.Writes;
 import dev.loam.embedded.Batch;
 import dev.loam.local.History;
 import dev.loam.machine.Context;
+import dev.loam.machine.RulesVersion;
 import dev.loam.tree.Tree;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,7 +25,7 @@ class PayloadTest {
   }
 
   private Tree run(List<byte[]> commands) {
-    Payload payload = new Payload(Payload.of(commands));
+    Payload payload = new Payload(Payload.of(commands), RulesVersion.CURRENT);
     Tree tree = payload.run(Tree.empty(), 1, new Batch(), new History(null));
     for (int i = 0; i < commands.size(); i++) {
       payload.answer(i, (result, failure) -> outcomes.add(failure == null ? result : failure));
