@@ -92,6 +92,7 @@ final class Attendant implements AutoCloseable {
           "the node has been removed from its cluster, or has failed as its log above says");
     } else if (enrolled.isDone()) {
       membership.retireThoseRemoved();
+      checkDivergence();
       return WATCHING_NANOS;
     } else if (!directory.acquaintances().isWelcome()
         && !directory.identity().founders().isEmpty()) {
@@ -104,6 +105,14 @@ final class Attendant implements AutoCloseable {
       join();
     }
     return JOINING_NANOS;
+  }
+
+  private void checkDivergence() {
+    try {
+      replica.divergenceCheck().step();
+    } catch (IOException e) {
+      throw ReplicatedSource.unusable(options.store(), e);
+    }
   }
 
   private void enrol() {

@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 
 /** Forwards a port, and hangs up once: on the first connection to carry more than so many bytes. */
 final class BreakingProxy implements AutoCloseable {
@@ -16,6 +17,9 @@ final class BreakingProxy implements AutoCloseable {
   private final ServerSocket listener;
   private final long limitBytes;
   private final AtomicBoolean hasBroken = new AtomicBoolean();
+
+  /** Holds up each piece of data by this much for each of its bytes. */
+  volatile long nanosPerByte;
 
   BreakingProxy(int port, long limitBytes) throws IOException {
     this.listener = new ServerSocket(port, 50, InetAddress.getLoopbackAddress());
@@ -54,6 +58,7 @@ final class BreakingProxy implements AutoCloseable {
         if (total > limitBytes && hasBroken.compareAndSet(false, true)) {
           return;
         }
+        LockSupport.parkNanos(count * nanosPerByte);
         to.getOutputStream().write(buffer, 0, count);
       }
     } catch (IOException hungUp) {

@@ -14,12 +14,17 @@ import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
+import dev.loam.checkpoint.Checkpoints;
+import dev.loam.checkpoint.Manifest;
 import dev.loam.cluster.NodeOptions.FirstStart;
+import dev.loam.codec.Encoder;
 import dev.loam.command.Reads;
 import dev.loam.command.Writes;
+import dev.loam.disk.LocalDisk;
 import dev.loam.lease.Lease;
 import dev.loam.lease.LeaseCommands;
 import dev.loam.machine.Command;
+import dev.loam.machine.Machine;
 import dev.loam.retry.Numbered;
 import dev.loam.retry.Outcome;
 import java.io.IOException;
@@ -95,6 +100,69 @@ class ClusterTest {
       assertThat(cluster.store("n2").get(Key.root()).equals(cluster.store("n1").get(Key.root())))
           .isTrue();
       cluster.stopAll();
+    }
+  }
+
+  @Test
+  void aFollowerCatchesUpThoughItsSnapshotTakesLongerThanErasureMay() throws IOException {
+    FakeClock clock = new FakeClock();
+    cluster.settings = Settings.DEFAULTS.withClock(clock);
+    cluster.found("n1");
+    Store store = cluster.store("n1");
+    for (int i = 0; i < 8; i++) {
+      store.put(Key.of("k" + i), Value.of(i + MEGABYTE));
+    }
+    cluster.node("n1").backend().compact();
+    cluster.name("n2");
+
+    try (BreakingProxy proxy = new BreakingProxy(cluster.peers.get("n2").port(), Long.MAX_VALUE)) {
+      proxy.nanosPerByte = 350;
+      cluster.listens.put("n2", proxy.target);
+      CompletableFuture<Void> joined = cluster.launch(FirstStart.JOIN, "n2");
+      await()
+          .until(
+              () -> {
+                store.put(A, Value.of("secret-expired"), Lifetime.ttl(Duration.ofSeconds(1)));
+                clock.advance(Settings.DEFAULTS.eraseWithin());
+                store.put(A.child("beneath"), Value.of(1));
+                return joined.isDone();
+              });
+
+      assertThat(cluster.store("n2").get(Key.root()).equals(store.get(Key.root()))).isTrue();
+      await().ignoreExceptions().until(() -> !holds("n1", "secret-") && !holds("n2", "secret-"));
+      cluster.stopAll();
+    }
+  }
+
+  @Test
+  void aNodeWhoseCommitsDifferFromAMajoritysStopsForGood() throws IOException {
+    cluster.found("n1", "n2", "n3");
+    String odd = cluster.followers().get(0);
+    cluster.store(odd).put(A, Value.of(1));
+    cluster.node(odd).backend().compact();
+    cluster.stop(odd);
+    alterCheckpoint(odd, new Writes.Put(A, Value.of(5), null));
+    // The node may or may not get as far as entering the cluster.
+    var unused = cluster.launch(FirstStart.REFUSE, odd);
+
+    cluster.store(cluster.leader()).increment(A, 1);
+
+    await().until(() -> !cluster.failures.isEmpty());
+    assertThat(cluster.failures.remove(odd))
+        .hasMessageContaining("differ from those of a majority");
+    cluster.stop(odd);
+    assertThatThrownBy(() -> cluster.restart(odd)).hasMessageContainingAll("diverged", "--join");
+    assertThat(cluster.store(cluster.leader()).get(A)).contains(Value.of(2));
+  }
+
+  /** Changes a stopped node's data behind the log's back, as a fault in a command would. */
+  private void alterCheckpoint(String id, Command write) throws IOException {
+    try (LocalDisk disk = LocalDisk.at(cluster.directory(id).resolve("cluster/tree"))) {
+      Checkpoints checkpoints = new Checkpoints(disk);
+      Manifest manifest = checkpoints.current().manifest();
+      Machine machine = new Machine(checkpoints.current().tree(), new Encoder());
+      machine.run(write, 1);
+      checkpoints.flush(machine.tree(), manifest.position(), manifest.position(), manifest.mark());
     }
   }
 

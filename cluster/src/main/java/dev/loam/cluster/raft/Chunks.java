@@ -2,6 +2,7 @@ package dev.loam.cluster.raft;
 
 import java.util.Iterator;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.util.Timestamp;
@@ -16,9 +17,14 @@ final class Chunks implements Iterator<InstallSnapshotRequestProto> {
 
   private final Iterator<InstallSnapshotRequestProto> chunks;
   private final FollowerInfo follower;
+  private final LongConsumer onChunk;
+  private long count;
   private @Nullable Timestamp heardBeforeLastChunk;
 
-  Chunks(Iterator<InstallSnapshotRequestProto> chunks, FollowerInfo follower) {
+  /** Makes the chunks. The consumer is told the number of each as it leaves, from 1. */
+  Chunks(
+      Iterator<InstallSnapshotRequestProto> chunks, FollowerInfo follower, LongConsumer onChunk) {
+    this.onChunk = onChunk;
     this.chunks = chunks;
     this.follower = follower;
   }
@@ -42,6 +48,7 @@ final class Chunks implements Iterator<InstallSnapshotRequestProto> {
       LockSupport.parkNanos(POLL_NANOS);
     }
     heardBeforeLastChunk = follower.getLastRpcResponseTime();
+    onChunk.accept(++count);
     return chunk;
   }
 }

@@ -14,8 +14,6 @@ public final class Followers {
   /** Others than the proposer hear of a commit this much later, unless an append tells them. */
   private static final long NOTICE_DELAY_MILLIS = 4;
 
-  private static final long SILENT_MILLIS = 250;
-
   private final Set<Sender> senders = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean isNoticeScheduled = new AtomicBoolean();
   private final Executor later =
@@ -35,14 +33,19 @@ public final class Followers {
     return senders.stream().map(Sender::getFollower).toList();
   }
 
-  /** Returns whether a follower that is in touch still lacks an entry. */
+  /** Returns whether a follower still lacks an entry, and is getting nearer to it. */
   public boolean isAwaited(long index) {
-    return all().stream()
-        .anyMatch(follower -> isInTouch(follower) && follower.getMatchIndex() < index);
+    return senders.stream()
+        .anyMatch(sender -> sender.getFollower().getMatchIndex() < index && sender.isAdvancing());
   }
 
-  private static boolean isInTouch(FollowerInfo follower) {
-    return follower.getLastRpcResponseTime().elapsedTimeMs() < SILENT_MILLIS;
+  /** Returns the index after which a {@link CatchUp} needs the log, or {@link Long#MAX_VALUE}. */
+  public long neededAfterIndex() {
+    long index = Long.MAX_VALUE;
+    for (Sender sender : senders) {
+      index = Math.min(index, sender.catchUp().neededAfterIndex());
+    }
+    return index;
   }
 
   /**

@@ -32,6 +32,7 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.StateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -150,6 +151,14 @@ public final class Raft implements Closeable {
     } catch (IOException | RuntimeException e) {
       return CompletableFuture.failedFuture(e);
     }
+  }
+
+  /** Puts a question to a peer's state machine as it stands, and does not wait for the answer. */
+  public CompletableFuture<ByteString> ask(RaftPeer peer, ByteString question) {
+    RaftClientRequest.Type type = RaftClientRequest.staleReadRequestType(RaftLog.INVALID_LOG_INDEX);
+    return calls
+        .send(peer, calls.request(peer.getId(), group, type, question))
+        .thenApply(reply -> reply.isSuccess() ? reply.getMessage().getContent() : ByteString.EMPTY);
   }
 
   /** Hands the lead, if this node has it, to the best follower. That spares an election timeout. */

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import org.apache.ratis.grpc.server.GrpcLogAppender;
 import org.apache.ratis.grpc.server.GrpcServicesImpl;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -20,6 +21,7 @@ final class Sender extends GrpcLogAppender {
   private final Transport.Parts parts;
   private final String loan = UUID.randomUUID().toString();
   private final KeptSignal signal = new KeptSignal();
+  private final CatchUp catchUp = new CatchUp(System.nanoTime());
   private final AtomicLong owedCommit = new AtomicLong(-1);
   private volatile long toldCommit = -1;
   private volatile boolean hasLoan;
@@ -55,7 +57,22 @@ final class Sender extends GrpcLogAppender {
       String requestId, SnapshotInfo snapshot) {
     Iterable<InstallSnapshotRequestProto> all =
         super.newInstallSnapshotRequests(requestId, snapshot);
-    return () -> new Chunks(all.iterator(), getFollower());
+    LongConsumer onChunk = count -> catchUp.sending(snapshot.getIndex(), count, System.nanoTime());
+    return () -> new Chunks(all.iterator(), getFollower(), onChunk);
+  }
+
+  /** Returns the follower's catching up, as of now. */
+  CatchUp catchUp() {
+    long committedIndex = getRaftLog().getLastCommittedIndex();
+    catchUp.observe(getFollower().getMatchIndex(), committedIndex, System.nanoTime());
+    return catchUp;
+  }
+
+  /** Returns whether the follower can be reached, and is not stuck. */
+  boolean isAdvancing() {
+    return getFollower().getErrorState().getErrorCountToDelay() == 0
+        && getFollower().getLastRpcResponseTime().elapsedTimeMs() < RaftSettings.CHUNK_MILLIS
+        && catchUp().isAdvancing(System.nanoTime());
   }
 
   /** Ratis asks before each append, so the next call also marks the end of a transfer. */

@@ -20,7 +20,6 @@ final class LogTrimmer {
   private static final int KEPT_SEGMENTS = 6;
 
   private static final long POLL_NANOS = 10_000_000;
-  private static final int POLLS_FOR_FOLLOWERS = 200;
 
   private final Raft raft;
   private final Followers followers;
@@ -41,8 +40,24 @@ final class LogTrimmer {
   void trim(long checkpointIndex) throws IOException {
     long[] ends = files.closedSegmentEnds();
     if (ends.length > KEPT_SEGMENTS) {
-      long neededAfter = Math.min(checkpointIndex, snapshots.oldestLentIndex());
+      long neededAfter = Math.min(checkpointIndex, neededAfterIndex());
       purge(Math.min(neededAfter, ends[ends.length - KEPT_SEGMENTS - 1]));
+    }
+  }
+
+  /** Returns the index after which followers that get or have got a snapshot need the log. */
+  long neededAfterIndex() {
+    return Math.min(snapshots.oldestLentIndex(), followers.neededAfterIndex());
+  }
+
+  boolean isFollowerCatchingUp() {
+    return followers.neededAfterIndex() != Long.MAX_VALUE;
+  }
+
+  void requireNoFollowerCatchingUp() throws IOException {
+    if (isFollowerCatchingUp()) {
+      throw new IOException(
+          "a follower that is catching up needs the log; this node goes on by itself after that");
     }
   }
 
@@ -58,10 +73,11 @@ final class LogTrimmer {
 
   /** Deletes every closed segment up to a checkpoint, and fails unless a given entry goes too. */
   void trimAll(long checkpointIndex, long unwantedIndex) throws IOException {
-    // A follower that is a moment behind should not need a whole snapshot for that.
-    for (int i = 0; i < POLLS_FOR_FOLLOWERS && followers.isAwaited(checkpointIndex); i++) {
+    // A follower that is a little behind should not need a whole snapshot for that.
+    while (followers.isAwaited(checkpointIndex) && !isFollowerCatchingUp()) {
       LockSupport.parkNanos(POLL_NANOS);
     }
+    requireNoFollowerCatchingUp();
     purge(checkpointIndex);
     files.syncNames();
     if (raft.division().getRaftLog().getTermIndex(unwantedIndex) != null) {

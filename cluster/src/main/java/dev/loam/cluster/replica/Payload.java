@@ -23,6 +23,8 @@ final class Payload {
   private final @Nullable Value[] results;
   private final @Nullable LoamException[] failures;
 
+  private int checksum;
+
   Payload(ByteString joined, RulesVersion rules) {
     this.rules = rules;
     byte[] bytes = joined.toByteArray();
@@ -49,9 +51,10 @@ final class Payload {
     return UnsafeByteOperations.unsafeWrap(payload.array());
   }
 
-  /** Returns the tree after the commands, and adds their commits to the history. */
-  Tree run(Tree base, long timeMillis, Batch batch, History history) {
+  /** Returns the tree after the commands, and adds their commits to the history and checksum. */
+  Tree run(Tree base, int baseChecksum, long timeMillis, Batch batch, History history) {
     Tree tree = base;
+    checksum = baseChecksum;
     for (int done = 0; done < commands.size(); ) {
       int count =
           batch.runFirstOf(commands.subList(done, commands.size()), tree, timeMillis, rules);
@@ -59,11 +62,22 @@ final class Payload {
         results[done] = batch.result(i);
         failures[done] = metByAll(batch.failure(i));
       }
-      history.add(tree.revision(), batch.tree().revision(), batch.commits());
+      byte[] commits = batch.commits();
+      history.add(tree.revision(), batch.tree().revision(), commits);
+      checksum = CommitChecksums.extend(checksum, commits);
       tree = batch.tree();
       batch.release();
     }
     return tree;
+  }
+
+  boolean hasCommands() {
+    return !commands.isEmpty();
+  }
+
+  /** Returns the checksum after {@link #run}. */
+  int checksum() {
+    return checksum;
   }
 
   /**

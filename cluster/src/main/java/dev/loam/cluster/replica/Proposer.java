@@ -71,11 +71,13 @@ public final class Proposer implements AutoCloseable {
    */
   private boolean isCutOff;
 
-  Proposer(Raft raft, State state, Duration patience) {
+  Proposer(Raft raft, State state, Duration patience, Consumer<Throwable> onFailure) {
     this.raft = raft;
     this.state = state;
     this.patience = patience;
     thread.setDaemon(true);
+    // Without this thread the node would look well, and leave every caller waiting for ever.
+    thread.setUncaughtExceptionHandler((ended, bug) -> onFailure.accept(bug));
   }
 
   public void start() {

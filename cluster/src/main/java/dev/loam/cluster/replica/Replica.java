@@ -51,6 +51,7 @@ public final class Replica extends BaseStateMachine {
   private final Proposer proposer;
   private final Upkeep upkeep;
   private final Reception reception;
+  private final DivergenceCheck divergenceCheck;
   private volatile LifeCycle.State phase = LifeCycle.State.RUNNING;
 
   /**
@@ -74,8 +75,9 @@ public final class Replica extends BaseStateMachine {
     this.onFailure = onFailure;
     noteCheckpoint();
     this.raft = new Raft(raftSettings, directory, snapshots, this, followers, calls);
-    this.proposer = new Proposer(raft, state, raftSettings.patience());
+    this.proposer = new Proposer(raft, state, raftSettings.patience(), onFailure);
     this.reception = new Reception(directory, state, raft, proposer);
+    this.divergenceCheck = new DivergenceCheck(raft, state.checksums(), directory);
     this.upkeep =
         new Upkeep(
             state,
@@ -102,6 +104,10 @@ public final class Replica extends BaseStateMachine {
 
   public Upkeep upkeep() {
     return upkeep;
+  }
+
+  public DivergenceCheck divergenceCheck() {
+    return divergenceCheck;
   }
 
   private void noteCheckpoint() {
@@ -203,7 +209,10 @@ public final class Replica extends BaseStateMachine {
 
   @Override
   public CompletableFuture<Message> query(Message question) {
-    return reception.answer(Introduction.in(question.getContent()));
+    ByteString content = question.getContent();
+    return DivergenceCheck.isQuestion(content)
+        ? CompletableFuture.completedFuture(Message.valueOf(divergenceCheck.answer(content)))
+        : reception.answer(Introduction.in(content));
   }
 
   /** Ratis calls this when a whole snapshot has arrived. */

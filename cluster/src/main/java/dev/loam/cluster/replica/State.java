@@ -23,21 +23,28 @@ public final class State {
 
   private record Assembly(ByteString payload, long lastPartMillis) {}
 
-  /** A view with a frozen layer, and the term of the entry with which that layer ends. */
-  record Freeze(View view, long term) {}
+  /** A view with a frozen layer, and the term and the checksum with which that layer ends. */
+  record Freeze(View view, long term, int checksum) {}
 
   private final Snapshots snapshots;
   private final History history = new History(null);
   private final Map<Long, Assembly> assemblies = new HashMap<>();
   private final Batch batch = new Batch();
+  private final CommitChecksums checksums = new CommitChecksums();
   private volatile View view;
   private volatile long term;
   private long frozenTerm;
+  private int frozenChecksum;
 
   public State(Snapshots snapshots) throws IOException {
     this.snapshots = snapshots;
     this.view = View.of(snapshots.publish(), 0);
-    this.term = view.checkpoint().manifest().mark();
+    takeUpCheckpoint();
+  }
+
+  private void takeUpCheckpoint() throws IOException {
+    term = view.checkpoint().manifest().mark();
+    checksums.restart(view.position(), snapshots.checksumAt(view.position()));
   }
 
   public View view() {
@@ -50,6 +57,10 @@ public final class State {
 
   public History history() {
     return history;
+  }
+
+  CommitChecksums checksums() {
+    return checksums;
   }
 
   /** Returns the term of the last entry that was applied. */
@@ -65,7 +76,15 @@ public final class State {
     ByteString joined = assemble(proposal, timeMillis);
     Payload payload = joined == null ? null : new Payload(joined, rules);
     Tree after =
-        payload == null ? view.tree() : payload.run(view.tree(), timeMillis, batch, history);
+        payload == null
+            ? view.tree()
+            : payload.run(view.tree(), checksums.latest(), timeMillis, batch, history);
+    // Loam 0.1.0 kept no checksum, so each node would count its entries from another checkpoint.
+    if (payload == null || !payload.hasCommands() || rules == RulesVersion.V1) {
+      checksums.pass(position.getIndex());
+    } else {
+      checksums.add(position.getIndex(), payload.checksum());
+    }
     view = view.advanced(after, position.getIndex(), 1 + proposal.payload().size() / FRAME_BYTES);
     term = position.getTerm();
     return payload;
@@ -92,6 +111,7 @@ public final class State {
 
   /** Passes one of Ratis's own entries. */
   synchronized void pass(TermIndex position) {
+    checksums.pass(position.getIndex());
     view = view.advanced(view.tree(), position.getIndex(), 1);
     term = position.getTerm();
   }
@@ -104,8 +124,9 @@ public final class State {
       }
       view = view.freeze();
       frozenTerm = term;
+      frozenChecksum = checksums.latest();
     }
-    return new Freeze(view, frozenTerm);
+    return new Freeze(view, frozenTerm, frozenChecksum);
   }
 
   /** Moves onto the checkpoint that a flush or a merge has made. */
@@ -117,7 +138,7 @@ public final class State {
   synchronized void restart() throws IOException {
     assemblies.clear();
     view = View.of(snapshots.publish(), 0);
-    term = view.checkpoint().manifest().mark();
+    takeUpCheckpoint();
     history.forgetThrough(view.tree().revision());
   }
 }

@@ -38,7 +38,7 @@ public final class Upkeep implements Pace.Work, AutoCloseable {
   private final Lane trimming = new Lane("loam-trim");
   private final Lane compacting = new Lane("loam-compact");
   private volatile long compactionsDone;
-  private long lastLentIndex = Long.MAX_VALUE;
+  private long lastNeededIndex = Long.MAX_VALUE;
 
   Upkeep(State state, Snapshots snapshots, LogTrimmer log, Settings settings) {
     this.state = state;
@@ -59,13 +59,16 @@ public final class Upkeep implements Pace.Work, AutoCloseable {
 
   /** Starts the work that waits for time to pass. One thread calls it. */
   public void tick() {
-    long lentIndex = snapshots.oldestLentIndex();
-    if (lentIndex != lastLentIndex) {
-      // A transfer has kept the log from being trimmed, and no checkpoint may follow it.
-      lastLentIndex = lentIndex;
+    long neededIndex = log.neededAfterIndex();
+    if (neededIndex != lastNeededIndex) {
+      // A follower has kept the log from being trimmed, and no checkpoint may follow that.
+      lastNeededIndex = neededIndex;
       pace.restAgain();
     }
-    if (compactionsAsked() > compactionsDone) {
+    if (log.isFollowerCatchingUp()) {
+      // Erasing and compacting drop the whole log, so they wait.
+      return;
+    } else if (compactionsAsked() > compactionsDone) {
       compacting.start(() -> share(this::compactIfAsked));
     } else {
       // Reads add entries too, so the log's position would never stand still.
@@ -108,6 +111,7 @@ public final class Upkeep implements Pace.Work, AutoCloseable {
       }
       View.Frozen frozen = requireNonNull(freeze.view().frozen());
       long base = freeze.view().checkpoint().manifest().position();
+      snapshots.noteChecksum(base, frozen.position(), freeze.checksum());
       Checkpoint written =
           snapshots.checkpoints().flush(frozen.tree(), base, frozen.position(), freeze.term());
       state.rebase();
@@ -181,6 +185,7 @@ public final class Upkeep implements Pace.Work, AutoCloseable {
 
   /** Returns a checkpoint of which no entry is in the log any more. */
   private Checkpoint dropLog() throws IOException {
+    log.requireNoFollowerCatchingUp();
     Checkpoint checkpoint = flushAll();
     log.closeSegmentOf(checkpoint.manifest().position());
     log.trimAll(flushAll().manifest().position(), checkpoint.manifest().position());

@@ -2,6 +2,7 @@ package dev.loam.cluster.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.loam.LoamException;
 import dev.loam.checkpoint.Checkpoints;
 import dev.loam.checkpoint.Manifest;
 import dev.loam.disk.LocalDisk;
@@ -17,6 +18,7 @@ import org.apache.ratis.util.FileUtils;
 public final class NodeDirectory implements Closeable {
   private static final String IDENTITY = "node";
   private static final String NEW_IDENTITY = "node.new";
+  private static final String DIVERGED = "diverged";
 
   private final Path store;
   private final Path root;
@@ -116,6 +118,9 @@ public final class NodeDirectory implements Closeable {
       // Ratis would start afresh, having forgotten its votes and the writes that it confirmed.
       throw new IOException(
           "the node has lost its log; remove it from the cluster, and --join a new, empty one");
+    } else if (disk.exists(DIVERGED)) {
+      throw new IOException(
+          "its data has diverged from its cluster's; remove it from the cluster, and --join a new, empty one");
     }
     Conversion.deleteRemains(store);
     // Ratis takes whatever it finds for synced, though a killed process may not have got to that.
@@ -132,6 +137,13 @@ public final class NodeDirectory implements Closeable {
       disk.rename(NEW_IDENTITY, IDENTITY);
       disk.syncDirectory();
     }
+  }
+
+  /** Keeps the node from serving its data again, and returns the failure with which it stops. */
+  public LoamException markDiverged(long logIndex) throws IOException {
+    String finding = "its commits differ from those of a majority by log entry " + logIndex;
+    disk.replace(DIVERGED, (finding + "\n").getBytes(UTF_8));
+    return new LoamException(LoamException.Kind.DAMAGED, finding);
   }
 
   public Identity identity() {

@@ -41,6 +41,10 @@ public final class Snapshots implements StateMachineStorage, Closeable {
   private final Path arriving;
   private final Map<Path, Long> lentIndexes = new ConcurrentHashMap<>();
   private final Lock purging = new ReentrantLock();
+
+  /** Keeps the manifest that is lent and the checksum that goes with it from moving apart. */
+  private final Object checksumLock = new Object();
+
   private volatile LocalDisk disk;
   private volatile Checkpoints checkpoints;
 
@@ -87,6 +91,18 @@ public final class Snapshots implements StateMachineStorage, Closeable {
     return checkpoint;
   }
 
+  /** Returns the checksum of all commits up to the present checkpoint, which has this index. */
+  public int checksumAt(long index) throws IOException {
+    return ChecksumFile.read(disk, index);
+  }
+
+  /** Notes the checksum of a checkpoint, before that takes the place of the present one. */
+  public void noteChecksum(long presentIndex, long nextIndex, int checksum) throws IOException {
+    synchronized (checksumLock) {
+      ChecksumFile.write(disk, presentIndex, nextIndex, checksum);
+    }
+  }
+
   /** Checks every byte of the checkpoint, opened afresh, and returns its manifest. */
   public Manifest verify() throws IOException {
     Checkpoint checkpoint = new Checkpoints(disk).current();
@@ -100,11 +116,17 @@ public final class Snapshots implements StateMachineStorage, Closeable {
     while (true) {
       takeBack(loan);
       Files.createDirectories(links);
-      Path manifestLink = link(links, Manifest.FILE);
+      List<FileInfo> files = new ArrayList<>();
+      Path manifestLink;
+      synchronized (checksumLock) {
+        manifestLink = link(links, Manifest.FILE);
+        if (disk.exists(ChecksumFile.NAME)) {
+          files.add(new FileInfo(link(links, ChecksumFile.NAME), null));
+        }
+      }
       Manifest manifest = requireNonNull(manifestIn(links));
       lentIndexes.put(links, manifest.position());
       try {
-        List<FileInfo> files = new ArrayList<>();
         for (Manifest.Entry run : manifest.runs()) {
           files.add(new FileInfo(link(links, run.fileName()), null));
         }

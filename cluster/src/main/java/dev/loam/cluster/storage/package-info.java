@@ -4,7 +4,8 @@
  * <pre>
  * node                  who this node is; "node.new" until Ratis has made its own files
  * acquaintances         the founders' directories, and this one once it has been accepted
- * tree/                 the engine's checkpoint, which is also Raft's snapshot
+ * diverged              only on a node whose commits have differed from a majority's
+ * tree/                 the engine's checkpoint, which is also Raft's snapshot, and its checksum
  * raft/GROUP/current/   Ratis's log, term and vote
  * raft/GROUP/sm/        hard links to checkpoints that are being sent, or one that has arrived
  * raft/GROUP/tmp/       a checkpoint that is arriving

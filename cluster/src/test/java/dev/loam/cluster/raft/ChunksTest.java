@@ -31,7 +31,8 @@ class ChunksTest implements FollowerInfo.ErrorState {
   private final Chunks chunks =
       new Chunks(
           Collections.nCopies(2, InstallSnapshotRequestProto.getDefaultInstance()).iterator(),
-          follower);
+          follower,
+          count -> {});
 
   @Override
   public int updateErrorCount(boolean isError) {

@@ -26,7 +26,7 @@ class PayloadTest {
 
   private Tree run(List<byte[]> commands) {
     Payload payload = new Payload(Payload.of(commands), RulesVersion.CURRENT);
-    Tree tree = payload.run(Tree.empty(), 1, new Batch(), new History(null));
+    Tree tree = payload.run(Tree.empty(), 0, 1, new Batch(), new History(null));
     for (int i = 0; i < commands.size(); i++) {
       payload.answer(i, (result, failure) -> outcomes.add(failure == null ? result : failure));
     }
