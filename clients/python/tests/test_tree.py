@@ -61,6 +61,16 @@ class TreeTest(ServerTest):
         with loam.Client(server_url(), parse_float=Decimal) as decimals:
             self.assertEqual(decimals.get(*key)[6], Decimal("0.1"))
 
+    def test_every_read_goes_through_an_empty_name(self) -> None:
+        self.db.set(self.top, value={"": {"name": "x"}})
+        self.db.set_policy(self.top, ttl="1h")
+
+        self.assertEqual(self.db.get_stale(self.top, "", "name"), "x")
+        self.assertEqual(self.db.get_stale(self.top, ""), {"name": "x"})
+        self.assertEqual(self.db.query(self.top, "\\", "name"), "x\n")
+        self.assertEqual(self.db.policy(self.top, ""), {})
+        self.assertRaises(loam.InvalidError, self.db.set_policy, self.top, "", ttl="1s")
+
     def test_keys_lists_every_name(self) -> None:
         names = [f"{i:05}" for i in range(10_001)]
         self.db.set(self.top, value=dict.fromkeys(names, 0))

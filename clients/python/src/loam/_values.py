@@ -131,10 +131,11 @@ def below_root(key: Sequence[str]) -> Key:
 
 
 def url_path(key: Sequence[str]) -> str:
-    if "" in checked(key):
-        raise InvalidError("a name in a URL cannot be empty")
+    """The server lets only a read go through an empty name."""
     # A proxy would take a bare "." or ".." for a step along the path.
-    return "".join("/" + quote(name, safe="").replace(".", "%2E") for name in key)
+    path = "".join("/" + quote(name, safe="").replace(".", "%2E") for name in checked(key))
+    # The server passes over one slash at the end.
+    return path + "/" if path.endswith("/") else path
 
 
 def seconds(duration: Duration) -> float:

@@ -2,6 +2,7 @@ package dev.loam.server;
 
 import dev.loam.LoamException;
 import dev.loam.Settings;
+import dev.loam.config.Configuration;
 import dev.loam.server.cluster.ClusterOptions;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -163,7 +164,9 @@ final class Options {
 
   /** Refuses options that contradict each other. */
   void check() {
-    require(store == null || !store.isEmpty(), "--store is empty; give a directory");
+    if (store != null) {
+      Configuration.checkedPath("--store", store);
+    }
     require((tlsCert == null) == (tlsKey == null), "give both --tls-cert and --tls-key");
     require(!apocryphaWholeTree || apocrypha != null, "--apocrypha-whole-tree needs --apocrypha");
     require(!timeout.isZero(), "--timeout must be longer than 0s");

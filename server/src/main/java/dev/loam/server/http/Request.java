@@ -154,8 +154,9 @@ public final class Request {
   }
 
   /**
-   * Returns the key, which is in the path or in {@code ?key=a&key=b}. An empty segment is refused,
-   * except at the end of a GET.
+   * Returns the key, which is in the path or in {@code ?key=a&key=b}. A read may end in a slash,
+   * and any other empty segment of it is the empty name. In a write that is most likely an unset
+   * variable, and is refused.
    */
   public Key key() {
     heedsKey = true;
@@ -167,7 +168,7 @@ public final class Request {
       names.remove(names.size() - 1);
     }
     for (byte[] name : names) {
-      if (name.length == 0) {
+      if (name.length == 0 && !isRead()) {
         throw LoamException.invalid("the path has an empty name; remove the extra slash");
       }
     }
