@@ -30,7 +30,8 @@ public final class AddressGuard {
       Pattern.compile(
           "(?:(?<v4>(?:%s\\.){3}%s)|\\[?(?<v6>[\\p{XDigit}.]*:[\\p{XDigit}.:]*)]?)(?:/(?<bits>\\d{1,3}))?"
               .formatted(OCTET, OCTET));
-  private static final Pattern HOST_NAME = Pattern.compile("(?i)([a-z0-9-]+\\.)*[a-z][a-z0-9-]*");
+  private static final Pattern HOST_NAME =
+      Pattern.compile("(?i)([\\w-]+\\.)*[a-z_][\\w-]*|[\\w-]*_[\\w-]*");
 
   private final Set<String> hosts = new HashSet<>();
   private final List<Network> networks = new ArrayList<>();

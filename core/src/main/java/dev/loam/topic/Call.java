@@ -3,6 +3,8 @@ package dev.loam.topic;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.loam.LoamException;
+import dev.loam.net.ClientTls;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -18,9 +20,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,21 +112,21 @@ final class Call {
   }
 
   private Socket secure(Socket plain) throws IOException {
-    if (!endpoint.isSecure()) {
-      return plain;
+    try {
+      endpoint.checkHostName();
+      return endpoint.isSecure()
+          ? new ClientTls(null).secure(plain, endpoint.host(), endpoint.port())
+          : plain;
+    } catch (IOException | LoamException e) {
+      plain.close();
+      throw new IOException(e.getMessage(), e);
     }
-    SSLSocketFactory factory = (SSLSocketFactory) SSLSocketFactory.getDefault();
-    SSLSocket tls = (SSLSocket) factory.createSocket(plain, endpoint.host(), endpoint.port(), true);
-    SSLParameters parameters = tls.getSSLParameters();
-    parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    tls.setSSLParameters(parameters);
-    return tls;
   }
 
   private void write(long id, byte[] body, OutputStream raw) throws IOException {
     StringBuilder head = new StringBuilder("POST " + endpoint.target() + " HTTP/1.1\r\n");
     head.append("Host: ").append(endpoint.authority()).append("\r\n");
-    String credentials = endpoint.uri().getUserInfo();
+    String credentials = endpoint.address().userInfo();
     if (credentials != null) {
       String encoded = Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8));
       head.append("Authorization: Basic ").append(encoded).append("\r\n");

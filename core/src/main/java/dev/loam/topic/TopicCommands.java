@@ -14,6 +14,7 @@ import dev.loam.command.Writes;
 import dev.loam.machine.Command;
 import dev.loam.machine.Context;
 import dev.loam.machine.Counter;
+import dev.loam.machine.RulesVersion;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -124,10 +125,12 @@ public final class TopicCommands {
 
     /** Returns the command for a subscriber that must be an http or https URL. */
     public static Subscribe url(Key topic, String url) {
-      if (Endpoint.parse(url).isEmpty()) {
+      Endpoint endpoint = Endpoint.parse(url).orElse(null);
+      if (endpoint == null) {
         throw LoamException.invalid(
             "cannot subscribe to " + topic + ": give a URL such as http://127.0.0.1:8080/hook");
       }
+      endpoint.checkHostName();
       return new Subscribe(topic, url, String.join("/", topic.names()));
     }
 
@@ -139,7 +142,11 @@ public final class TopicCommands {
       } else if (Enrolment.count(context, topic) >= MAX_SUBSCRIBERS) {
         throw Limits.exceeded("another subscriber to " + topic, "1,000 for one topic");
       }
-      boolean isCallable = Endpoint.parse(subscriber).isPresent();
+      Endpoint endpoint = Endpoint.parse(subscriber).orElse(null);
+      // Loam 0.1.0 did not take a name with an underscore for a host.
+      boolean isCallable =
+          endpoint != null
+              && !(context.rules() == RulesVersion.V1 && endpoint.host().contains("_"));
       new Enrolment(topic, subscriber, label, Counter.TOPIC_SERIAL.next(context), isCallable, 0, 0)
           .save(context);
       return Value.of(true);

@@ -37,6 +37,8 @@ class AddressGuardTest {
   @ParameterizedTest
   @CsvSource({
     "192.0.2.7, any, 192.0.2.7, true",
+    "my_hook, My_Hook, 192.0.2.7, true",
+    "my_app.hook_1, my_app.hook_1, 192.0.2.7, true",
     "192.0.2.7, any, 192.0.2.6, false",
     "192.0.2.0/25, any, 192.0.2.127, true",
     "192.0.2.0/25, any, 192.0.2.128, false",

@@ -3,21 +3,17 @@ package dev.loam.topic;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loam.TestCertificate;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
-import java.nio.file.Path;
-import java.security.KeyStore;
 import java.util.concurrent.CompletableFuture;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -26,7 +22,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CallTest {
   private static final byte[] BODY = "{}".getBytes(US_ASCII);
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
-  private static final String PASSWORD = "password";
 
   @ParameterizedTest
   @CsvSource({
@@ -44,13 +39,15 @@ class CallTest {
   }
 
   @Test
-  void httpsNeedsATrustedCertificateForTheHost(@TempDir Path directory) throws Exception {
-    SSLContext right = selfSigned(directory.resolve("right"), "ip:127.0.0.1");
-    SSLContext wrong = selfSigned(directory.resolve("wrong"), "ip:127.0.0.2");
+  void httpsNeedsATrustedCertificateForTheHost() throws Exception {
+    TestCertificate own = TestCertificate.named("right").selfSigned();
+    TestCertificate other = TestCertificate.named("wrong").host("127.0.0.2").selfSigned();
+    SSLContext right = own.trusting(own);
+    SSLContext wrong = other.trusting(other);
     SSLContext usual = SSLContext.getDefault();
     try {
       assertThat(overTls(right, right)).isNull();
-      assertThat(overTls(right, wrong)).contains("PKIX");
+      assertThat(overTls(right, wrong)).contains("signed by an authority that is not in");
       assertThat(overTls(wrong, wrong)).contains("No subject alternative names matching");
     } finally {
       SSLContext.setDefault(usual);
@@ -82,33 +79,5 @@ class CallTest {
       // The caller has hung up, and its own account of why is what is checked.
     }
     return attempt.join();
-  }
-
-  /** Returns a context that shows a new certificate for this name, and trusts only that. */
-  private static SSLContext selfSigned(Path file, String name) throws Exception {
-    Process keytool =
-        new ProcessBuilder(
-                System.getProperty("java.home") + "/bin/keytool",
-                "-genkeypair",
-                "-keyalg",
-                "EC",
-                "-dname",
-                "CN=" + file.getFileName(),
-                "-ext",
-                "san=" + name,
-                "-storepass",
-                PASSWORD,
-                "-keystore",
-                file.toString())
-            .start();
-    assertThat(keytool.waitFor()).isZero();
-    KeyStore store = KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray());
-    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-    keys.init(store, PASSWORD.toCharArray());
-    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-    trust.init(store);
-    SSLContext context = SSLContext.getInstance("TLS");
-    context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-    return context;
   }
 }
