@@ -13,7 +13,7 @@ public interface Disk extends Closeable {
   /** Returns a file's path, for messages; the directory's own if the name is empty. */
   String path(String name);
 
-  /** Returns the names in the directory; none if it does not exist. */
+  /** Returns the directory's names, less dot files and lost+found; none if it does not exist. */
   List<String> list() throws IOException;
 
   boolean exists(String name) throws IOException;
@@ -24,7 +24,10 @@ public interface Disk extends Closeable {
   /** Makes a new, empty file. One of that name is unlinked first, never overwritten. */
   DiskFile create(String name) throws IOException;
 
-  /** Opens a file to read and write, or throws {@link NoSuchFileException}. */
+  /**
+   * Opens a file, also to write unless the disk is read-only, or throws {@link
+   * NoSuchFileException}.
+   */
   DiskFile open(String name) throws IOException;
 
   /** Maps a file that will never change, or throws {@link NoSuchFileException}. */
@@ -39,11 +42,41 @@ public interface Disk extends Closeable {
   /** Makes every creation, rename and deletion so far durable. */
   void syncDirectory() throws IOException;
 
-  /** Takes a lock if nobody, in any process, has it. It is freed if its process dies. */
+  /**
+   * Syncs a file, and returns whether the device then holds a range of it as it reads. After a
+   * failed sync the kernel's cache may keep bytes that it will never write.
+   *
+   * @param position a multiple of 4,096, as is the length
+   */
+  boolean isStored(String name, long position, int length) throws IOException;
+
+  /**
+   * Takes a lock if nobody, in any process, has it. It is freed if its process dies. Processes that
+   * can only read share their locks with each other.
+   */
   @Nullable Closeable tryLock(LockName name) throws IOException;
 
   /** Returns the few words of memory that all processes on the store share. */
   Hints hints() throws IOException;
+
+  /** Returns why nothing can be written here, with the remedy, or null if it can. */
+  @Nullable String whyReadOnly();
+
+  default boolean isReadOnly() {
+    return whyReadOnly() != null;
+  }
+
+  default void checkWritable() throws IOException {
+    if (isReadOnly()) {
+      throw new IOException("it is read-only: " + whyReadOnly());
+    }
+  }
+
+  /** Refuses a file that is a symbolic link, if there is one of this name. */
+  default void refuseSymbolicLink(String name) throws IOException {}
+
+  /** Refuses a file that is a link of either kind, if there is one of this name. */
+  default void refuseLink(String name) throws IOException {}
 
   /**
    * Returns whether the lock file and the hints, as far as they are open, still have their names.

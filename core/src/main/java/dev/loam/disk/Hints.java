@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The words that processes share through a mapped file, so that one memory read tells a reader it
@@ -25,7 +26,12 @@ public final class Hints {
   private static final int WAITERS = 64;
 
   private final ByteBuffer words;
-  private final Sync persist;
+
+  /** Is null if the words can only be read. */
+  private final @Nullable Sync persist;
+
+  /** The durable position that this process has found, if it cannot publish one. */
+  private volatile long ownPosition;
 
   /** Syncs the file behind the words. */
   public interface Sync {
@@ -33,18 +39,26 @@ public final class Hints {
   }
 
   /** Takes the shared memory, and the way to sync the file behind it. */
-  public Hints(ByteBuffer words, Sync persist) {
+  public Hints(ByteBuffer words, @Nullable Sync persist) {
     this.words = words.order(ByteOrder.LITTLE_ENDIAN);
     this.persist = persist;
+  }
+
+  /** Returns hints that follow those of the writers, and change nothing for anybody else. */
+  public static Hints readOnly(ByteBuffer words) {
+    return new Hints(words, null);
   }
 
   /** Returns the durable position, or 0 if the word is unset or spoilt. */
   public long position() {
     long word = get(POSITION);
-    return word == checked(word >>> 16) ? word >>> 16 : 0;
+    return Math.max(ownPosition, word == checked(word >>> 16) ? word >>> 16 : 0);
   }
 
   public void publishPosition(long position) {
+    if (persist == null) {
+      ownPosition = position;
+    }
     set(POSITION, checked(position));
   }
 
@@ -71,7 +85,9 @@ public final class Hints {
 
   /** Syncs the hints. A durable position then tells damage at the log's end from a torn write. */
   public void persist() throws IOException {
-    persist.run();
+    if (persist != null) {
+      persist.run();
+    }
   }
 
   @SuppressWarnings("EnumOrdinal") // The order is the format.
@@ -96,8 +112,10 @@ public final class Hints {
   }
 
   private void set(int offset, long word) {
-    VarHandle.releaseFence();
-    words.putLong(offset, word);
-    VarHandle.fullFence();
+    if (persist != null) {
+      VarHandle.releaseFence();
+      words.putLong(offset, word);
+      VarHandle.fullFence();
+    }
   }
 }

@@ -14,7 +14,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +26,7 @@ public final class LocalDisk implements Disk {
   private final Path directory;
   private final Path lockPath;
   private final Path hintsPath;
+  private volatile @Nullable String whyReadOnly;
   private volatile @Nullable Object hintsKey;
   private volatile @Nullable LockFile lockFile;
   private volatile @Nullable Hints hints;
@@ -38,32 +38,47 @@ public final class LocalDisk implements Disk {
     this.hintsPath = directory.resolve(HINTS_FILE);
   }
 
-  /** Returns the disk for a directory, which need not exist. It refuses another user's. */
+  /**
+   * Returns the disk for a directory, which need not exist. It refuses another user's, and is
+   * read-only for good if the directory is so now.
+   */
   public static LocalDisk at(Path directory) {
     LocalDisk disk = new LocalDisk(directory.toAbsolutePath());
     try {
-      if (Files.exists(disk.directory)) {
-        disk.checkOwner();
-      }
+      disk.whyReadOnly = Permissions.whyReadOnly(disk.directory, disk.lockPath);
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
     }
     return disk;
   }
 
-  /** Files that root made in a user's store would lock that user out. */
-  private void checkOwner() throws IOException {
-    String owner = Files.getOwner(directory).getName();
-    if (owner.equals(System.getProperty("user.name"))) {
-      return;
-    }
-    // A user who is not in the password file has no name, but does own the files that it makes.
-    Path probe = Files.createTempFile("loam", null);
-    String self = Files.getOwner(probe).getName();
-    Files.delete(probe);
-    if (!owner.equals(self)) {
+  @Override
+  public @Nullable String whyReadOnly() {
+    return whyReadOnly;
+  }
+
+  @Override
+  public void refuseSymbolicLink(String name) throws IOException {
+    if (Files.isSymbolicLink(directory.resolve(name))) {
       throw new IOException(
-          "it belongs to the user " + owner + "; run as that user, or use its server");
+          path(name)
+              + " is a symbolic link, and writes would damage the store that it leads to;"
+              + " link to a store's whole directory, or copy it with loam --backup");
+    }
+  }
+
+  @Override
+  public void refuseLink(String name) throws IOException {
+    refuseSymbolicLink(name);
+    try {
+      if ((Integer) Files.getAttribute(directory.resolve(name), "unix:nlink") > 1) {
+        throw new IOException(
+            path(name)
+                + " is hard-linked into another directory, as by cp -al, and writes to either"
+                + " would damage both; delete one of the two, or replace it with a copy by cp -a");
+      }
+    } catch (NoSuchFileException deletedMeanwhile) {
+      // What is gone is shared with nobody.
     }
   }
 
@@ -77,7 +92,10 @@ public final class LocalDisk implements Disk {
     List<String> names = new ArrayList<>();
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
       for (Path entry : entries) {
-        names.add(entry.getFileName().toString());
+        String name = entry.getFileName().toString();
+        if (!name.startsWith(".") && !name.equals("lost+found")) {
+          names.add(name);
+        }
       }
     } catch (NoSuchFileException e) {
       return List.of();
@@ -92,10 +110,11 @@ public final class LocalDisk implements Disk {
 
   @Override
   public void createDirectory() throws IOException {
-    Files.createDirectories(
-        directory,
-        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-    checkOwner();
+    checkWritable();
+    Permissions.createPrivateDirectory(directory);
+    // Another user may have made it since this disk was opened.
+    whyReadOnly = Permissions.whyReadOnly(directory, lockPath);
+    checkWritable();
     String type = Files.getFileStore(directory).type();
     if (type.startsWith("nfs")
         || type.startsWith("smb")
@@ -106,13 +125,12 @@ public final class LocalDisk implements Disk {
               + type
               + "); use a local disk, and loam-server to share it");
     }
-    Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
     // Any of them may be new, made here or by a process that was killed before it synced.
     for (Path parent = directory.toRealPath().getParent();
         parent != null;
         parent = parent.getParent()) {
       if (Files.isWritable(parent) && Files.isReadable(parent)) {
-        LocalFile.syncDirectory(parent);
+        LocalFile.sync(parent);
       }
     }
   }
@@ -125,7 +143,8 @@ public final class LocalDisk implements Disk {
 
   @Override
   public DiskFile open(String name) throws IOException {
-    return new LocalFile(directory.resolve(name));
+    Path path = directory.resolve(name);
+    return isReadOnly() ? LocalFile.openToRead(path) : new LocalFile(path);
   }
 
   @Override
@@ -139,8 +158,10 @@ public final class LocalDisk implements Disk {
   private MappedFile map(String name, FileChannel.MapMode mode) throws IOException {
     boolean wasInterrupted = Thread.interrupted();
     try (FileChannel channel =
-        FileChannel.open(
-            directory.resolve(name), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+        mode == FileChannel.MapMode.READ_ONLY
+            ? FileChannel.open(directory.resolve(name))
+            : FileChannel.open(
+                directory.resolve(name), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       long size = channel.size();
       ByteBuffer[] windows = new ByteBuffer[(int) (size / MappedFile.STRIDE_BYTES) + 1];
       for (int i = 0; i < windows.length; i++) {
@@ -161,23 +182,47 @@ public final class LocalDisk implements Disk {
 
   @Override
   public void rename(String from, String to) throws IOException {
+    checkWritable();
     Files.move(directory.resolve(from), directory.resolve(to), StandardCopyOption.ATOMIC_MOVE);
   }
 
   @Override
   public void delete(String name) throws IOException {
+    checkWritable();
     Files.deleteIfExists(directory.resolve(name));
   }
 
   @Override
   public void syncDirectory() throws IOException {
-    LocalFile.syncDirectory(directory);
+    sync(directory);
+  }
+
+  @Override
+  public boolean isStored(String name, long position, int length) throws IOException {
+    sync(directory.resolve(name));
+    return LocalFile.isSameOnDevice(directory.resolve(name), position, length);
+  }
+
+  private void sync(Path path) throws IOException {
+    try {
+      LocalFile.sync(path);
+    } catch (IOException e) {
+      // A file system such as squashfs, or one that errors have made read-only, refuses to sync.
+      if (!isReadOnly() || !Files.getFileStore(path).isReadOnly()) {
+        throw e;
+      }
+    }
   }
 
   @Override
   public @Nullable Closeable tryLock(LockName name) throws IOException {
     LockFile open = lockFile;
-    Closeable lock = (open == null ? openLockFile() : open).tryLock(name);
+    if (open == null && isReadOnly() && !Files.exists(lockPath)) {
+      // A writer would have made the file, so there is none to keep out.
+      return () -> {};
+    }
+    open = open == null ? openLockFile() : open;
+    Closeable lock = isReadOnly() ? open.trySharedLock(name) : open.tryLock(name);
     try {
       checkUnchanged();
       return lock;
@@ -191,6 +236,10 @@ public final class LocalDisk implements Disk {
 
   @Override
   public boolean isUnchanged() throws IOException {
+    if (hints != null && hintsKey == null) {
+      // A writer has come if there are hints now, and this process would miss what it publishes.
+      return !hasHintsFile();
+    }
     LockFile open = lockFile;
     Object mapped = hintsKey;
     try {
@@ -207,7 +256,7 @@ public final class LocalDisk implements Disk {
     }
     LockFile open = lockFile;
     if (open == null) {
-      open = LockFile.open(lockPath);
+      open = isReadOnly() ? LockFile.openToRead(lockPath) : LockFile.open(lockPath);
       lockFile = open;
     }
     return open;
@@ -216,11 +265,32 @@ public final class LocalDisk implements Disk {
   @Override
   public Hints hints() throws IOException {
     Hints mapped = hints;
-    return mapped == null ? mapHints() : mapped;
+    return mapped == null ? openHints() : mapped;
   }
 
-  private synchronized Hints mapHints() throws IOException {
-    if (hintsPath.toFile().length() < Hints.BYTES) {
+  private synchronized Hints openHints() throws IOException {
+    Hints mapped = hints;
+    if (mapped == null) {
+      mapped = isReadOnly() ? mapHintsToRead() : mapHints();
+      hints = mapped;
+    }
+    return mapped;
+  }
+
+  private boolean hasHintsFile() {
+    return hintsPath.toFile().length() >= Hints.BYTES;
+  }
+
+  private Hints mapHintsToRead() throws IOException {
+    if (!hasHintsFile()) {
+      return Hints.readOnly(ByteBuffer.allocate(Hints.BYTES));
+    }
+    hintsKey = LockFile.fileKey(hintsPath);
+    return Hints.readOnly(map(HINTS_FILE).window(0));
+  }
+
+  private Hints mapHints() throws IOException {
+    if (!hasHintsFile()) {
       // The block is allocated now, since a store to a hole on a full disk is a signal. The byte
       // lies past the words, which a process that got here first may already be using.
       try (LocalFile file = new LocalFile(hintsPath, StandardOpenOption.CREATE)) {
@@ -230,9 +300,7 @@ public final class LocalDisk implements Disk {
     hintsKey = LockFile.fileKey(hintsPath);
     MappedByteBuffer words =
         (MappedByteBuffer) map(HINTS_FILE, FileChannel.MapMode.READ_WRITE).window(0);
-    Hints mapped = new Hints(words, new Force(words));
-    hints = mapped;
-    return mapped;
+    return new Hints(words, new Force(words));
   }
 
   private record Force(MappedByteBuffer words) implements Hints.Sync {

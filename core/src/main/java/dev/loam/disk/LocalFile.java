@@ -2,9 +2,11 @@ package dev.loam.disk;
 
 import static java.util.Objects.requireNonNull;
 
+import com.sun.nio.file.ExtendedOpenOption;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -29,6 +31,9 @@ final class LocalFile implements DiskFile {
   /** The JDK keeps a native buffer as large as each thread's largest transfer. */
   private static final int MAX_TRANSFER_BYTES = 2 << 20;
 
+  /** Reads that pass the cache by must be aligned to the device's sectors, which this is. */
+  private static final int PAGE_BYTES = 4096;
+
   private static final ExecutorService CALLING_THREAD = new CallingThread();
 
   final AsynchronousFileChannel channel;
@@ -52,12 +57,44 @@ final class LocalFile implements DiskFile {
     this.channel = channel;
   }
 
-  static void syncDirectory(Path directory) throws IOException {
-    try (LocalFile file =
-        new LocalFile(
-            AsynchronousFileChannel.open(
-                directory, Set.of(StandardOpenOption.READ), CALLING_THREAD))) {
+  static LocalFile openToRead(Path path) throws IOException {
+    return new LocalFile(
+        AsynchronousFileChannel.open(path, Set.of(StandardOpenOption.READ), CALLING_THREAD));
+  }
+
+  /** Syncs a file or a directory, which takes no permission to write. */
+  static void sync(Path path) throws IOException {
+    try (LocalFile file = openToRead(path)) {
       file.channel.force(true);
+    }
+  }
+
+  /** Returns whether a range of a file is the same on the device as in the kernel's cache. */
+  static boolean isSameOnDevice(Path path, long position, int length) throws IOException {
+    AsynchronousFileChannel device;
+    try {
+      device =
+          AsynchronousFileChannel.open(
+              path, Set.of(StandardOpenOption.READ, ExtendedOpenOption.DIRECT), CALLING_THREAD);
+    } catch (FileSystemException noDevice) {
+      // File systems such as tmpfs and squashfs refuse this, and write nothing back that could
+      // fail.
+      return true;
+    }
+    try (device;
+        LocalFile cache = openToRead(path)) {
+      byte[] cached = new byte[Math.min(length, MAX_TRANSFER_BYTES)];
+      ByteBuffer stored =
+          ByteBuffer.allocateDirect(cached.length + PAGE_BYTES).alignedSlice(PAGE_BYTES);
+      for (int done = 0; done < length; done += cached.length) {
+        int count = Math.min(cached.length, length - done);
+        finish(device.read(stored.clear().limit(count), position + done));
+        if (!cache.read(position + done, cached, 0, count)
+            || !stored.flip().equals(ByteBuffer.wrap(cached, 0, count))) {
+          return false;
+        }
+      }
+      return true;
     }
   }
 

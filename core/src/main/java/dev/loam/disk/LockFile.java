@@ -1,5 +1,7 @@
 package dev.loam.disk;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileLock;
@@ -13,7 +15,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This JVM's one descriptor of a store's lock file. Closing any descriptor of a file drops all the
+ * This JVM's one handle on a store's lock file. Closing any descriptor of a file drops all the
  * locks that the process has on it, so everybody who opens the store shares this one.
  */
 final class LockFile {
@@ -25,6 +27,10 @@ final class LockFile {
 
   final Object fileKey;
   private final LocalFile file;
+
+  /** The same, unless the first to open the file could only read it. */
+  private volatile @Nullable LocalFile writable;
+
   private @Nullable FileLock presence;
   private int users;
 
@@ -33,35 +39,59 @@ final class LockFile {
     this.file = file;
   }
 
+  /** Opens the file for locks of both kinds, and creates it if need be. */
   static LockFile open(Path path) throws IOException {
     synchronized (OPEN) {
       LockFile shared = Files.exists(path) ? OPEN.get(fileKey(path)) : null;
-      if (shared == null) {
+      if (shared == null || shared.writable == null) {
         LocalFile file = new LocalFile(path, StandardOpenOption.CREATE);
-        shared = new LockFile(fileKey(path), file);
-        OPEN.put(shared.fileKey, shared);
+        shared = shared == null ? new LockFile(fileKey(path), file) : shared;
+        shared.writable = file;
       }
-      if (shared.presence == null) {
-        try {
-          shared.presence = shared.file.channel.tryLock(PRESENCE, 1, true);
-        } catch (OverlappingFileLockException e) {
-          throw new IOException(
-              "another class loader in this JVM has it open; share one copy of Loam", e);
-        }
-      }
-      shared.users++;
-      return shared;
+      return shared.use();
     }
+  }
+
+  /** Opens the file for shared locks, which need no permission to write. */
+  static LockFile openToRead(Path path) throws IOException {
+    synchronized (OPEN) {
+      LockFile shared = OPEN.get(fileKey(path));
+      return (shared == null ? new LockFile(fileKey(path), LocalFile.openToRead(path)) : shared)
+          .use();
+    }
+  }
+
+  private LockFile use() throws IOException {
+    OPEN.put(fileKey, this);
+    if (presence == null) {
+      try {
+        presence = file.channel.tryLock(PRESENCE, 1, true);
+      } catch (OverlappingFileLockException e) {
+        throw new IOException(
+            "another class loader in this JVM has it open; share one copy of Loam", e);
+      }
+    }
+    users++;
+    return this;
   }
 
   static Object fileKey(Path path) throws IOException {
     return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
   }
 
-  @SuppressWarnings("EnumOrdinal") // The order is the format.
   @Nullable Closeable tryLock(LockName name) throws IOException {
+    return tryLock(requireNonNull(writable), name, /* isShared= */ false);
+  }
+
+  @Nullable Closeable trySharedLock(LockName name) throws IOException {
+    return tryLock(file, name, /* isShared= */ true);
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The order is the format.
+  private static @Nullable Closeable tryLock(LocalFile file, LockName name, boolean isShared)
+      throws IOException {
     try {
-      FileLock lock = file.channel.tryLock(name.ordinal(), 1, false);
+      FileLock lock = file.channel.tryLock(name.ordinal(), 1, isShared);
       return lock == null ? null : new Held(lock);
     } catch (OverlappingFileLockException heldInThisProcess) {
       return null;
@@ -73,6 +103,9 @@ final class LockFile {
       if (--users == 0) {
         OPEN.remove(fileKey);
         file.close();
+        if (writable != null) {
+          writable.close();
+        }
       }
     }
   }

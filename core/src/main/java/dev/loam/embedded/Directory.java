@@ -31,13 +31,13 @@ public final class Directory {
           LogWriter.SEGMENT_SCRATCH,
           "token",
           "token.tmp",
-          "socket",
-          "lost+found");
+          "socket");
 
   private Directory() {}
 
   /** Returns the store's checkpoint, or null if one can be created here. It writes nothing. */
   static @Nullable Checkpoint find(Disk disk, Checkpoints checkpoints) throws IOException {
+    refuseLinks(disk);
     Checkpoint checkpoint = checkpoints.find();
     if (checkpoint != null) {
       return checkpoint;
@@ -60,6 +60,27 @@ public final class Directory {
     }
     // If the manifest is there now, another process was creating the store just then.
     return holdsData ? checkpoints.current() : null;
+  }
+
+  /**
+   * Refuses to write through links. Two directories would share the files that are written in
+   * place, but not the new ones that each makes, and so would split with holes in both. A hard link
+   * to a file that never changes does no harm, and neither does reading.
+   */
+  static void refuseLinks(Disk disk) throws IOException {
+    if (disk.isReadOnly()) {
+      return;
+    }
+    for (String name : disk.list()) {
+      if (Checkpoints.owns(name)) {
+        disk.refuseSymbolicLink(name);
+      } else if (Segment.numberOf(name) > 0
+          || name.equals(LogWriter.SPARE)
+          || name.equals(LocalDisk.LOCK_FILE)
+          || name.equals(LocalDisk.HINTS_FILE)) {
+        disk.refuseLink(name);
+      }
+    }
   }
 
   /**

@@ -31,15 +31,26 @@ public final class Embedded {
     return open(LocalDisk.at(directory), Settings.DEFAULTS, Engine.Stay.BRIEF);
   }
 
-  /** Returns whether opening the store now would replay much of its log. It is only a hint. */
+  /**
+   * Returns whether opening the store now would replay much of its log. It is only a hint, and is
+   * false for a read-only store, whose server would take writes that its files refuse.
+   */
   public static boolean hasLongTail(Path directory) {
     LocalDisk disk = LocalDisk.at(directory);
     try (disk) {
+      Directory.refuseLinks(disk);
       Manifest manifest = Manifest.read(disk);
-      return manifest != null && disk.hints().position() - manifest.position() > LONG_TAIL_BLOCKS;
+      return manifest != null
+          && !disk.isReadOnly()
+          && disk.hints().position() - manifest.position() > LONG_TAIL_BLOCKS;
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
     }
+  }
+
+  /** Returns whether the store can only be read, so that a server must put no files in it. */
+  public static boolean isReadOnly(Path directory) {
+    return LocalDisk.at(directory).isReadOnly();
   }
 
   static LocalBackend open(Disk disk, Settings settings, Engine.Stay stay) {

@@ -152,7 +152,9 @@ final class Engine implements CommitSource, GroupCommit.Committer, History.Archi
   public int commitIfQuick(List<GroupCommit.Write> writes) {
     Parts open = parts;
     try {
-      return open != null && open.schedule.isKeepingUp() ? open.appender.commitIfQuick(writes) : 0;
+      return open != null && !disk.isReadOnly() && open.schedule.isKeepingUp()
+          ? open.appender.commitIfQuick(writes)
+          : 0;
     } catch (IOException | RuntimeException | Error e) {
       return refuse(writes, e);
     }
@@ -161,6 +163,7 @@ final class Engine implements CommitSource, GroupCommit.Committer, History.Archi
   @Override
   public int commitFirstOf(List<GroupCommit.Write> writes) {
     try {
+      disk.checkWritable();
       if (partsIfCreated() == null) {
         // Only a write that changes something creates the store.
         Batch trial = new Batch();
@@ -240,7 +243,7 @@ final class Engine implements CommitSource, GroupCommit.Committer, History.Archi
 
   @Override
   public boolean shouldSweep() {
-    return true;
+    return !disk.isReadOnly();
   }
 
   @Override
@@ -249,7 +252,9 @@ final class Engine implements CommitSource, GroupCommit.Committer, History.Archi
       Parts open = partsIfCreated();
       if (open != null) {
         hasVanished = !disk.isUnchanged();
-        open.schedule.tick();
+        if (!disk.isReadOnly()) {
+          open.schedule.tick();
+        }
       }
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
@@ -260,6 +265,7 @@ final class Engine implements CommitSource, GroupCommit.Committer, History.Archi
   public void compact() {
     longWork.lock();
     try {
+      disk.checkWritable();
       Parts open = partsIfCreated();
       if (open != null) {
         open.schedule.upkeep().compact();
@@ -297,7 +303,9 @@ final class Engine implements CommitSource, GroupCommit.Committer, History.Archi
       if (open != null) {
         try (open.follower;
             open.appender) {
-          open.schedule.close();
+          if (!disk.isReadOnly()) {
+            open.schedule.close();
+          }
         }
       }
     } catch (IOException e) {

@@ -55,17 +55,26 @@ public final class LogReader implements Closeable {
         current.close();
         segment = successor;
         successor = null;
+        // A process that can only read may have taken the frame that recovery has since copied.
+        boolean hasReadCopiedFrame = position > segmentEnd;
         position = Position.startOf(current.number + 1);
+        if (hasReadCopiedFrame) {
+          readFrame();
+        }
         continue;
       }
-      Frame frame = current.read(Position.block(position));
-      if (frame == null) {
-        throw current.damageAt(disk, Position.block(position));
-      }
-      position = frame.end();
-      return frame;
+      return readFrame();
     }
     return null;
+  }
+
+  private Frame readFrame() throws IOException {
+    Frame frame = segment().read(Position.block(position));
+    if (frame == null) {
+      throw segment().damageAt(disk, Position.block(position));
+    }
+    position = frame.end();
+    return frame;
   }
 
   /** Returns whether nothing at all follows the position: no frame, no torn one and no segment. */

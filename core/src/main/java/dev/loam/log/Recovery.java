@@ -20,6 +20,9 @@ import java.io.IOException;
  * write it again. But it may also be acknowledged and the only copy, so it is not rewritten in
  * place. The log goes on in a new segment, which also leaves torn bytes where they can be looked
  * at.
+ *
+ * <p>A process that can only read copies nothing. It takes the frame in doubt if the device holds
+ * it after a sync. Otherwise the frame was never acknowledged, and the log ends before it.
  */
 public final class Recovery {
   private Recovery() {}
@@ -58,7 +61,12 @@ public final class Recovery {
       if (last.nextWholeFrame(block) >= 0) {
         throw last.damageAt(disk, block);
       }
-      if (inDoubt != null || !last.isUnused(block)) {
+      if (disk.isReadOnly()) {
+        durable =
+            inDoubt != null && last.isStored(disk, Position.block(durable), block)
+                ? inDoubt.end()
+                : durable;
+      } else if (inDoubt != null || !last.isUnused(block)) {
         return writer.startSegment(durable, revisionBefore, inDoubt);
       }
       // The writer may have died between naming a new segment and syncing that name.

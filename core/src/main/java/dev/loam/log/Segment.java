@@ -113,6 +113,12 @@ public final class Segment implements Closeable {
     return Arrays.equals(head(block), new byte[FRAME_HEAD_BYTES]);
   }
 
+  /** Syncs the segment, and returns whether the device then holds these blocks as they read. */
+  boolean isStored(Disk disk, int fromBlock, int toBlock) throws IOException {
+    return disk.isStored(
+        name(number), (long) fromBlock * BLOCK_BYTES, (toBlock - fromBlock) * BLOCK_BYTES);
+  }
+
   /** Returns the first block from this one on that holds a whole frame, or -1. */
   int nextWholeFrame(int fromBlock) throws IOException {
     for (int block = fromBlock; block < blocks; block++) {

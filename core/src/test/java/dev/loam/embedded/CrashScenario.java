@@ -13,6 +13,7 @@ import dev.loam.client.BackedStore;
 import dev.loam.command.Composites;
 import dev.loam.command.Lists;
 import dev.loam.command.Writes;
+import dev.loam.disk.Disk;
 import dev.loam.embedded.SimulatedMachine.Fault;
 import dev.loam.machine.Editor;
 import java.io.IOException;
@@ -47,6 +48,7 @@ final class CrashScenario {
 
   private final TreeSet<Long> inDoubt = new TreeSet<>();
   private long nextNumber;
+  private Disk readerDisk;
 
   CrashScenario(long seed, Predicate<String> skipsSync) {
     machine = new SimulatedMachine(seed);
@@ -65,12 +67,21 @@ final class CrashScenario {
           .noneMatch(name -> name.endsWith(".tmp"));
     }
     machine.killAll();
+    // The reader stays while the next process recovers the log, and must follow it from there.
+    Store reader = random.nextInt(3) == 0 ? readOnly() : null;
+    if (reader != null && random.nextBoolean()) {
+      machine.cutPower();
+      reader = readOnly();
+    }
 
     if (random.nextBoolean()) {
       machine.plan(List.of(Fault.values()).get(random.nextInt(4)), random.nextInt(60));
     }
     work(random.nextInt(3));
     machine.heal();
+    if (reader != null && !machine.isDead(readerDisk)) {
+      verify(reader);
+    }
     machine.cutPower();
     for (int attempt = random.nextInt(3); attempt > 0; attempt--) {
       machine.plan(Fault.POWER_CUT, random.nextInt(25));
@@ -85,6 +96,14 @@ final class CrashScenario {
       assertThat(store.backend().check()).startsWith("ok");
     }
     return hasMetFault;
+  }
+
+  /** Opens the store without permission to write. What that shows must be kept as well. */
+  private Store readOnly() {
+    readerDisk = machine.readOnlyProcess();
+    Store reader = new BackedStore(Embedded.open(readerDisk, settings, EAGER));
+    verify(reader);
+    return reader;
   }
 
   private Store open() {

@@ -28,6 +28,8 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The store as a directory on a real file system. */
 class DirectoryTest {
@@ -68,6 +70,79 @@ class DirectoryTest {
     Files.writeString(home.resolve("notes.txt"), "mine");
     assertThatThrownBy(() -> Loam.open(home)).hasMessageContaining("notes.txt");
     assertThat(files(home)).hasSize(1);
+  }
+
+  @Test
+  void dotFilesAndLostAndFoundAreNoOtherFiles() throws IOException {
+    Files.writeString(home.resolve(".gitkeep"), "mine");
+    Files.createDirectories(home.resolve(".cache/loam"));
+    Files.createDirectory(home.resolve("lost+found"));
+    assertThatThrownBy(() -> Embedded.salvage(home, home.resolve(".salvaged")))
+        .hasMessageContaining("there is no store");
+    try (Store store = Loam.open(home)) {
+      store.put(A, Value.of(1));
+      store.backend().compact();
+      assertThat(store.backend().check()).startsWith("ok");
+    }
+    assertThat(home.resolve(".gitkeep")).hasContent("mine");
+  }
+
+  /** Makes a store, and returns a copy of it with a link in place of the files of a pattern. */
+  private Path linkedCopy(String pattern, boolean isSymbolic) throws IOException {
+    try (Store store = Loam.open(home.resolve("first"))) {
+      store.put(A, Value.of(1));
+      store.backend().compact();
+    }
+    Path second = Files.createDirectory(home.resolve("second"));
+    for (Path file : files(home.resolve("first"))) {
+      Path twin = second.resolve(file.getFileName());
+      if (!file.getFileName().toString().matches(pattern)) {
+        Files.copy(file, twin);
+      } else if (isSymbolic) {
+        Files.createSymbolicLink(twin, file);
+      } else {
+        Files.createLink(twin, file);
+      }
+    }
+    return second;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {".*", "manifest", "run-.*", "log-.*", "hints", "lock"})
+  void aStoreWithSymbolicLinksToAnothersFilesIsRefused(String pattern) throws IOException {
+    Path second = linkedCopy(pattern, /* isSymbolic= */ true);
+    assertThatThrownBy(() -> Loam.open(second)).hasMessageContaining("is a symbolic link");
+
+    try (Store store =
+        Loam.open(Files.createSymbolicLink(home.resolve("whole"), Path.of("first")))) {
+      assertThat(store.increment(A, 1).asLong()).isEqualTo(2);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {".*", "log-.*", "hints", "lock"})
+  void storesThatShareAChangingFileAreRefusedUntilOneIsDeleted(String pattern) throws IOException {
+    Path second = linkedCopy(pattern, /* isSymbolic= */ false);
+    assertThatThrownBy(() -> Loam.open(second)).hasMessageContaining("hard-linked");
+    assertThatThrownBy(() -> Loam.open(home.resolve("first"))).hasMessageContaining("hard-linked");
+
+    for (Path file : files(home.resolve("first"))) {
+      Files.delete(file);
+    }
+    try (Store store = Loam.open(second)) {
+      assertThat(store.increment(A, 1).asLong()).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void storesMayShareFilesThatNeverChange() throws IOException {
+    try (Store second = Loam.open(linkedCopy("manifest|run-.*", /* isSymbolic= */ false));
+        Store first = Loam.open(home.resolve("first"))) {
+      second.increment(A, 1);
+      second.backend().compact();
+      assertThat(first.fetch(A).asLong()).isEqualTo(1);
+      assertThat(first.backend().check()).startsWith("ok");
+    }
   }
 
   @Test

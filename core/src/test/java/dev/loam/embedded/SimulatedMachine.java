@@ -1,5 +1,7 @@
 package dev.loam.embedded;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.loam.disk.Disk;
 import dev.loam.disk.DiskFile;
 import dev.loam.disk.Hints;
@@ -44,6 +46,14 @@ final class SimulatedMachine {
     byte[] cached = {};
     byte[] durable = {};
     final BitSet dirtySectors = new BitSet();
+
+    void writeBack() {
+      if (durable.length != cached.length) {
+        durable = Arrays.copyOf(durable, cached.length);
+      }
+      dirtySectors.stream().forEach(sector -> copyRange(cached, durable, sector * SECTOR, SECTOR));
+      dirtySectors.clear();
+    }
   }
 
   /** Unlinks one name and links another, atomically. Either may be absent. */
@@ -84,6 +94,13 @@ final class SimulatedMachine {
     return process;
   }
 
+  /** Returns the view of a process that has no permission to write. */
+  Disk readOnlyProcess() {
+    ProcessDisk process = (ProcessDisk) process();
+    process.whyReadOnly = "simulated";
+    return process;
+  }
+
   void plan(Fault next, long afterCalls) {
     fault = next;
     callsUntilFault = afterCalls;
@@ -102,6 +119,10 @@ final class SimulatedMachine {
     Map<String, byte[]> files = new TreeMap<>();
     names.forEach((name, inode) -> files.put(name, inode.cached));
     return files;
+  }
+
+  boolean isDead(Disk process) {
+    return ((ProcessDisk) process).isDead;
   }
 
   void killAll() {
@@ -188,6 +209,21 @@ final class SimulatedMachine {
 
   private final class ProcessDisk implements Disk {
     boolean isDead;
+    String whyReadOnly;
+
+    @Override
+    public String whyReadOnly() {
+      return whyReadOnly;
+    }
+
+    @Override
+    public boolean isStored(String name, long position, int length) throws IOException {
+      call(false);
+      Inode inode = inode(name);
+      inode.writeBack();
+      int from = (int) position;
+      return Arrays.equals(inode.cached, from, from + length, inode.durable, from, from + length);
+    }
 
     /** Counts a call, and fails it if the plan says so, after doing any part of it that fits. */
     private void call(boolean needsRoom, Runnable partly) throws IOException {
@@ -220,6 +256,7 @@ final class SimulatedMachine {
     }
 
     private void change(NameChange change) {
+      assertThat(isReadOnly()).as("a read-only process changes a name").isFalse();
       change.applyTo(names);
       unsyncedNames.add(change);
     }
@@ -301,7 +338,9 @@ final class SimulatedMachine {
 
     @Override
     public Hints hints() {
-      if (mapped == null) {
+      if (mapped == null && isReadOnly()) {
+        mapped = Hints.readOnly(ByteBuffer.wrap(hints).asReadOnlyBuffer());
+      } else if (mapped == null) {
         byte[] words = hints;
         mapped =
             new Hints(
@@ -345,6 +384,7 @@ final class SimulatedMachine {
 
     @Override
     public void write(long position, byte[] bytes, int from, int length) throws IOException {
+      assertThat(process.isReadOnly()).as("a read-only process writes").isFalse();
       process.call(
           position + length > inode.cached.length,
           () -> store((int) position, bytes, from, random.nextInt(length + 1)));
@@ -369,12 +409,7 @@ final class SimulatedMachine {
             }
           });
       if (!skipsThisSync("file")) {
-        if (inode.durable.length != inode.cached.length) {
-          inode.durable = Arrays.copyOf(inode.durable, inode.cached.length);
-        }
-        inode.dirtySectors.stream()
-            .forEach(sector -> copyRange(inode.cached, inode.durable, sector * SECTOR, SECTOR));
-        inode.dirtySectors.clear();
+        inode.writeBack();
       }
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
+import dev.loam.embedded.Embedded;
 import dev.loam.token.Token;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -40,6 +41,9 @@ public final class ServerToken {
   public static ServerToken inStore(Path store) throws IOException {
     Path file = store.resolve("token");
     if (!Files.exists(file)) {
+      if (Embedded.isReadOnly(store)) {
+        throw LoamException.invalid(store + " is read-only and holds no token; set LOAM_TOKEN");
+      }
       create(file, store.resolve("token.tmp"));
     }
     return new ServerToken(Files.readString(file, ISO_8859_1).strip(), file.toString());

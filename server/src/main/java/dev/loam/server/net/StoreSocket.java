@@ -3,6 +3,7 @@ package dev.loam.server.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.embedded.Embedded;
 import io.netty.channel.Channel;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -31,17 +32,31 @@ public final class StoreSocket implements AutoCloseable {
     this.socket = socket;
   }
 
-  /** Listens, in place of a socket that a killed server left, unless another server does. */
+  /**
+   * Listens, in place of a socket that a killed server left, unless another server does or the
+   * store is read-only.
+   */
   public static StoreSocket open(Network network, Path store, Consumer<Channel> setUp)
       throws IOException {
     StoreSocket opened = new StoreSocket(store.toAbsolutePath().resolve(NAME));
+    if (Embedded.isReadOnly(store)) {
+      return opened;
+    }
     byte[] path = opened.socket.toString().getBytes(UTF_8);
     if (path.length <= LONGEST_PATH_BYTES && path.length == opened.socket.toString().length()) {
       opened.bind(network, opened.socket, setUp);
       return opened;
     }
     // The limit is on the path that is given to bind, and a link makes that short and plain.
-    Path shortcut = Files.createTempDirectory("loam").resolve("store");
+    Path shortcut;
+    try {
+      shortcut = Files.createTempDirectory("loam").resolve("store");
+    } catch (IOException e) {
+      LOG.warn(
+          "this server serves its ports only: binding {} needs a writable java.io.tmpdir",
+          opened.socket);
+      return opened;
+    }
     try {
       Files.createSymbolicLink(shortcut, store.toAbsolutePath());
       opened.bind(network, shortcut.resolve(NAME), setUp);
