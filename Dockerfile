@@ -10,7 +10,8 @@ COPY bin /opt/loam/bin
 COPY LICENSE /opt/loam/
 COPY --from=build /source/cli/target/lib /opt/loam/lib/cli
 COPY --from=build /source/server/target/lib /opt/loam/lib/server
-RUN useradd --uid 10001 --create-home loam && install -d -o loam -g loam -m 700 /var/lib/loam
+# A platform that picks the uid itself gives it the group 0, so the volume is that group's.
+RUN useradd --uid 10001 --gid 0 --create-home loam && install -d -m 770 /var/lib/loam
 USER 10001
 ENV PATH=/opt/loam/bin:$PATH LOAM_STORE=/var/lib/loam
 VOLUME /var/lib/loam

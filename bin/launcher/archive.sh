@@ -21,6 +21,8 @@ if "$_loam_java" $_loam_common_options ${_loam_module_options-} ${_loam_quick_op
   mv -f "$scratch/classes.jsa" "$_loam_archive"
 else
   rm -f "$_loam_archive"
+  # A JVM that cannot start at all, under this caller's options or limits, may for the next caller.
+  "$_loam_java" $_loam_common_options -version 2>/dev/null || exit
 fi
 
 IFS=:

@@ -60,21 +60,42 @@ _loam_is_archived() {
 _loam_find_archive() {
   _loam_archive=$_loam_cache$_loam_java/classes.jsa
   if ! _loam_is_archived; then
+    # A version manager's shim stands outside any JDK and may start another at each call, so it is
+    # asked which. It answers without starting a JVM.
+    _loam_file=$(command -p readlink -f -- "$_loam_java")
+    if [ ! -e "${_loam_file%/*}/../lib/modules" ]; then
+      _loam_archive=$_loam_cache$_loam_java/$("$_loam_java" --full-version </dev/null 2>/dev/null)/classes.jsa
+    fi
     # shellcheck source=archive.sh
-    (. "$_loam_home/bin/launcher/archive.sh")
+    _loam_is_archived || (. "$_loam_home/bin/launcher/archive.sh")
   fi
   if [ ! -s "$_loam_archive" ]; then _loam_archive=; fi
 }
 
+# sudo may leave HOME as it was. What root made there would lock the user out of it, and an archive
+# that root found there would be the user's code. Only root owns /.
+# shellcheck disable=SC3067 # Every sh has -O.
+_loam_is_root_in_anothers() {
+  [ -O / ] || return 1
+  _loam_file=$1
+  until [ -e "$_loam_file/" ] || [ "$_loam_file" = "${_loam_file%/*}" ]; do _loam_file=${_loam_file%/*}; done
+  [ -e "$_loam_file/" ] && [ ! -O "$_loam_file/" ]
+}
+
 _loam_find_java
+_loam_target=
 if [ -d "$_loam_home/lib/$_loam_module" ]; then # an unpacked archive, which may be read-only
   _loam_lib=$_loam_home/lib/$_loam_module
-  _loam_cache=${XDG_CACHE_HOME:-${HOME:-/dev/null}/.cache}/loam$_loam_lib
+  _loam_cache=${XDG_CACHE_HOME:-${HOME:-/dev/null}/.cache}/loam
+  if _loam_is_root_in_anothers "$_loam_cache"; then _loam_cache=/dev/null; fi
+  _loam_cache=$_loam_cache$_loam_lib
 elif [ -n "${LOAM_PREBUILT-}" ]; then # a checkout, with the jars that `mvn package` left there
-  _loam_lib=$_loam_home/$_loam_module/target/lib
-  _loam_cache=$_loam_home/$_loam_module/target/launcher
+  _loam_target=$_loam_home/$_loam_module/target
+  _loam_lib=$_loam_target/lib
+  _loam_cache=$_loam_target/launcher
 else
-  _loam_builds=$_loam_home/target/launcher/$_loam_module
+  _loam_target=$_loam_home/target
+  _loam_builds=$_loam_target/launcher/$_loam_module
   _loam_record=$_loam_builds/current
   if ! _loam_is_built; then
     # shellcheck source=build.sh
@@ -98,16 +119,6 @@ done
 
 # The JVM decodes arguments by the locale. The caller's own is handed back to commands that loam runs.
 export LOAM_CALLER_LC_ALL="${LC_ALL+=$LC_ALL}" LC_ALL=C.UTF-8
-
-# Without these the JVM may put warnings on standard output, in front of the data.
-_loam_common_options='-XX:-UsePerfData -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr'
-_loam_common_options="$_loam_common_options -Dfile.encoding=UTF-8"
-
-# The JVM refuses two collectors, so the launchers choose one only if the user has not.
-case "${LOAM_JAVA_OPTS-} ${JAVA_TOOL_OPTIONS-} ${JDK_JAVA_OPTIONS-} ${_JAVA_OPTIONS-}" in
-*-XX:+Use*GC*) _loam_serial= ;;
-*) _loam_serial=-XX:+UseSerialGC ;;
-esac
 
 # Options are split into words, and must not be taken for patterns.
 set -f

@@ -12,6 +12,14 @@ take_lock() {
     tries=$((tries - 1))
     sleep 0.1
   done
-  trap 'rm -rf "$lock" ${scratch:+"$scratch"}' EXIT
+  trap 'rm -rf "$lock" ${scratch:+"$scratch"}; hand_over' EXIT
   trap 'exit 1' HUP INT TERM
+}
+
+# What root makes in a user's checkout becomes that user's, who could not build there otherwise.
+hand_over() {
+  if [ -n "$_loam_target" ] && _loam_is_root_in_anothers "$_loam_home"; then
+    chown -h --reference="$_loam_home" "$_loam_target"
+    chown -hR --reference="$_loam_home" "$_loam_target/launcher"
+  fi
 }

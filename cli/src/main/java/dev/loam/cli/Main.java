@@ -2,6 +2,8 @@ package dev.loam.cli;
 
 import dev.loam.LoamException;
 import dev.loam.codec.Utf8;
+import dev.loam.heap.FullCollections;
+import dev.loam.query.ExitStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,15 +15,21 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    new Preloading().start();
     System.setProperty("java.util.logging.SimpleFormatter.format", "loam: %5$s%6$s%n");
     Streams streams = Streams.standard();
     int status;
     try {
+      new Preloading().start();
+      FullCollections.start();
       checkEncoding(arguments);
       status = new Invocation(streams, System.getenv()).run(List.of(arguments));
-    } catch (IOException | InterruptedException | RuntimeException | VirtualMachineError failure) {
+    } catch (IOException | InterruptedException | RuntimeException | Error failure) {
+      // One that escaped would end the JVM with 1, which says that a key is missing.
       status = streams.report("", failure);
+    }
+    if (status == ExitStatus.MISSING) {
+      // A launcher that waits for the JVM must tell this from a JVM that has failed.
+      status = Integer.getInteger("loam.missingStatus", status);
     }
     // All is flushed and closed by now, and an orderly exit would only add milliseconds.
     Runtime.getRuntime().halt(status);

@@ -2,12 +2,18 @@ package dev.loam.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LauncherTest {
   @RegisterExtension final Sandbox box = new Sandbox();
@@ -48,6 +54,40 @@ class LauncherTest {
         .endsWith("no longer exists; change to another\nstatus 125\n");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"-s a", "--strict a --pop", "-s a --export"})
+  void onlyAMissingKeyEndsAStrictCallWithOne(String words) {
+    assertThat(box.bash("loam " + words).status()).isEqualTo(1);
+
+    box.write("broken/bin/java", "#!/bin/sh\nexit 1\n").toFile().setExecutable(true);
+    for (String obstacle :
+        List.of("ulimit -v 500000;", "LOAM_JAVA_OPTS=-Xbad", "JAVA_HOME=$PWD/broken")) {
+      Result result = box.bash(obstacle + " loam " + words);
+      assertThat(result.status()).as("%s", result).isEqualTo(125);
+      assertThat(result.err()).contains("Java could not start");
+    }
+  }
+
+  @Test
+  void aSignalToAStrictCallEndsItsJvm() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Running query = box.startLoam("-s", "--server", "127.0.0.1:" + silent.getLocalPort(), "a");
+      try (Socket unanswered = silent.accept()) {
+        List<ProcessHandle> jvm = query.process().descendants().toList();
+        query.process().toHandle().destroy();
+        assertThat(query.await().status()).isEqualTo(143);
+        assertThat(jvm).noneMatch(ProcessHandle::isAlive);
+      }
+    }
+  }
+
+  @Test
+  void theServerRefusesAMistypedFlagOfTheJvm() {
+    Result result = box.bash("LOAM_JAVA_OPTS=-XX:MaxRamPercentage=50 loam-server --version");
+    assertThat(result.status()).isNotZero();
+    assertThat(result.err()).contains("MaxRamPercentage");
+  }
+
   /** Each of these costs a cold JVM milliseconds, and start-up is most of a query's time. */
   @Test
   void aPlainQueryLoadsOnlyArchivedClassesAndNoHeavyOnes() {
@@ -64,13 +104,10 @@ class LauncherTest {
 
   @Test
   void anUnpackedArchiveRunsWithoutWritingToItself() {
+    Installation.in(box, "un packed");
     String script =
         """
         set -e
-        jars=$(LOAM_JAVA_OPTS=-XshowSettings:properties loam --version 2>&1 | grep -o '/.*\\.jar$')
-        unset LOAM_PREBUILT
-        mkdir -p 'un packed/lib/cli'; cp -R "$PROJECT/bin" 'un packed'
-        while read -r jar; do cp "$jar" 'un packed/lib/cli'; done <<<"$jars"
         before=$(find 'un packed')
         HOME=/dev/null 'un packed/bin/loam' a = 1
         'un packed/bin/loam' a
