@@ -12,7 +12,18 @@
   <name>Loam core</name>
   <description>The Java API, the state machine, the query language, storage and the remote store.</description>
 
+  <properties>
+    <!-- Jackson 2 and 3 share this jar. Only a range prevails over the older version that a user's
+         Jackson 2 asks for. It ends below the abandoned release candidates of 3.0. -->
+    <jackson.annotations.version>[2.23,2.999)</jackson.annotations.version>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>${jackson.annotations.version}</version>
+    </dependency>
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
@@ -20,6 +31,12 @@
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.18.2</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -52,6 +69,18 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Loam's own build takes one version, so that it is repeatable. -->
+      <id>checkout</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src</exists>
+        </file>
+      </activation>
+      <properties>
+        <jackson.annotations.version>2.23</jackson.annotations.version>
+      </properties>
+    </profile>
     <profile>
       <id>packages</id>
       <activation>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A user's project. It knows nothing of Loam but the library's coordinates. -->
+<!-- A user's project. It knows nothing of Loam but the library's coordinates, and uses Jackson 2. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>org.example</groupId>
@@ -12,6 +12,11 @@
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.18.2</version>
+    </dependency>
     <dependency>
       <groupId>dev.loam</groupId>
       <artifactId>loam-core</artifactId>

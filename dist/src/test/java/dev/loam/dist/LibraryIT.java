@@ -32,7 +32,7 @@ class LibraryIT {
 
   @Test
   @Tag("ci") // Maven fills an empty repository.
-  void aSeparateProjectCompilesAndRunsTheReadmesExample() throws IOException {
+  void aSeparateProjectWithJackson2RunsTheReadmesExampleAndMapsObjects() throws IOException {
     publish(Sandbox.PROJECT.resolve("pom.xml"), "loam-parent", "pom");
     publish(Sandbox.PROJECT.resolve("core/pom.xml"), "loam-core", "pom");
     publish(Path.of(JAR + ".jar"), "loam-core", "jar");
@@ -40,6 +40,19 @@ class LibraryIT {
     Page.Block block = readme.examples("java").get(0);
     JavaExample example = JavaExample.of(readme, block);
     box.write("src/main/java/" + example.className() + ".java", example.source());
+    box.write(
+        "src/main/java/Both.java",
+        """
+        import com.fasterxml.jackson.annotation.JsonProperty;
+        import com.fasterxml.jackson.databind.ObjectMapper;
+
+        public record Both(@JsonProperty("n") int legs) {
+          public static void main(String[] args) throws Exception {
+            Both copy = dev.loam.Value.from(new Both(8)).as(Both.class);
+            System.out.println(dev.loam.Value.from(copy) + new ObjectMapper().writeValueAsString(copy));
+          }
+        }
+        """);
     box.write("pom.xml", Files.readString(Path.of("src/test/resources/consumer/pom.xml")));
 
     box.bash(
@@ -52,6 +65,18 @@ class LibraryIT {
         .allMatch(jar -> jar.matches("(loam-core|jackson)-.*"));
     String run = example.command("'target/classes:target/dependency/*'");
     assertThat(Session.mismatches(box, List.of(Step.ofProgram(List.of(block), run)))).isEmpty();
+    assertThat(box.bash("java -cp 'target/classes:target/dependency/*' Both").ok())
+        .isEqualTo("{\"n\":8}{\"n\":8}\n");
+
+    // A BOM overrules every range, which only its user can mend.
+    box.bash(
+            "mvn -B -q -Dmaven.repo.local=\"$PWD/repository\" dependency:copy -DoutputDirectory=old"
+                + " -Dloam.version=" + Product.VERSION
+                + " -Dartifact=com.fasterxml.jackson.core:jackson-annotations:2.18.2")
+        .ok();
+    box.bash("rm target/dependency/jackson-annotations-*").ok();
+    assertThat(box.bash("java -cp 'old/*:target/classes:target/dependency/*' Both").err())
+        .contains("jackson-annotations 2.23 or later");
   }
 
   /** Puts a file where {@code mvn install} would, but in a repository of the test's own. */
