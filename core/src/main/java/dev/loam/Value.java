@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.loam.codec.JsonLiterals;
 import dev.loam.codec.Utf8;
 import dev.loam.json.Data;
+import dev.loam.json.JacksonAnnotations;
 import dev.loam.json.JsonReader;
 import dev.loam.json.JsonWriter;
 import dev.loam.json.ObjectMapping;
@@ -156,14 +157,26 @@ public final class Value {
     return JsonReader.parse(Utf8.encode(json));
   }
 
-  /** Returns the value of a record, bean, map, collection or scalar, as Jackson maps it. */
+  /**
+   * Returns the value of a record, bean, map, collection or scalar, as Jackson maps it. It refuses
+   * an object that {@link #as} would not give back, such as one with a private field that has no
+   * getter. A field that is {@code transient} or marked {@code @JsonIgnore} is left out.
+   */
   public static Value from(@Nullable Object object) {
-    return object instanceof Value value ? value : ObjectMapping.toValue(object);
+    if (object instanceof Value value) {
+      return value;
+    }
+    JacksonAnnotations.requireRecent();
+    return ObjectMapping.toValue(object);
   }
 
   /** Returns this value as a record, bean or other type that Jackson can map it to. */
   public <T> T as(Class<T> target) {
-    return target == Value.class ? target.cast(this) : ObjectMapping.fromValue(this, target);
+    if (target == Value.class) {
+      return target.cast(this);
+    }
+    JacksonAnnotations.requireRecent();
+    return ObjectMapping.fromValue(this, target);
   }
 
   /** Returns the kind of value. */
