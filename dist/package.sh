@@ -26,6 +26,8 @@ make_archive() {
   cp -R bin share docs LICENSE README.md "$home"
   cp -R cli/target/lib "$home/lib/cli"
   cp -R server/target/lib "$home/lib/server"
+  "$jdk/bin/java" -cp "$target/classes" dev.loam.dist.ThirdPartyNotice \
+    dist/licenses "$home/lib" "$home/THIRD-PARTY.txt"
   pack "loam-$version"
 }
 

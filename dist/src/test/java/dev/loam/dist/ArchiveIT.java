@@ -41,6 +41,10 @@ class ArchiveIT {
             "share/systemd/loam-server.service")) {
       assertThat(home.resolve(file)).isNotEmptyFile();
     }
+    assertThat(home.resolve("THIRD-PARTY.txt"))
+        .content()
+        .contains(box.bash("ls unpacked/lib/* | grep 'jar$' | grep -v ^loam-").ok().lines().toList())
+        .contains("Neither the name of JLine", "The Netty Project", "QOS.ch", "Apache Ratis");
   }
 
   @Test
