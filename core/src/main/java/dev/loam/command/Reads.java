@@ -9,6 +9,7 @@ import dev.loam.codec.Decoder;
 import dev.loam.codec.Encoder;
 import dev.loam.codec.Utf8;
 import dev.loam.json.JsonWriter;
+import dev.loam.json.YamlWriter;
 import dev.loam.machine.Command;
 import dev.loam.machine.Context;
 import dev.loam.machine.Editor;
@@ -30,7 +31,8 @@ public final class Reads {
     KEYS,
     EXPORT,
     CHECK,
-    REVISION
+    REVISION,
+    EXPORT_YAML
   }
 
   private Reads() {}
@@ -42,6 +44,7 @@ public final class Reads {
       case DESCRIBE -> new Describe(in.key(), in.choice(Detail.values()));
       case KEYS -> new Keys(in.key(), in.flag() ? in.text() : null, in.number());
       case EXPORT -> new Export(in.key(), in.u8());
+      case EXPORT_YAML -> new ExportYaml(in.key());
       case CHECK -> new Check(in.keyInEitherSpace(), in.signed(), in.choice(Purpose.values()));
       case REVISION -> new Revision();
     };
@@ -159,6 +162,22 @@ public final class Reads {
     @Override
     public void encode(Encoder out) {
       start(out, Op.EXPORT).key(key).u8(indent);
+    }
+  }
+
+  /** Streams a subtree exactly, as a YAML document. A missing key prints nothing. */
+  public record ExportYaml(Key key) implements Read, Report {
+    @Override
+    public void print(Context context, OutputStream out) throws IOException {
+      LiveNode node = context.inspect(key);
+      if (node != null) {
+        YamlWriter.write(node, out);
+      }
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.EXPORT_YAML).key(key);
     }
   }
 
