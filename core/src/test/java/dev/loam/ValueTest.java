@@ -50,24 +50,18 @@ class ValueTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "",
-        "{",
-        "[1,]",
-        "01",
-        "NaN",
-        "1 2",
-        "{\"a\":1,\"a\":2}",
-        "\"\\ud800\"",
-        "'a'",
-        "[1] // no"
-      })
+  @ValueSource(strings = {"", "{", "[1,]", "01", "NaN", "1 2", "\"\\ud800\"", "'a'", "[1] // no"})
   void malformedJsonGetsOneLineWithoutJacksonsAdvice(String json) {
     assertThatThrownBy(() -> Value.parse(json))
         .isInstanceOf(LoamException.class)
         .message()
         .doesNotContain("\n", "Feature", "Source");
+  }
+
+  @Test
+  void theLastMemberOfOneNameCounts() {
+    assertThat(Value.parse("{\"a\":{\"x\":1},\"b\":0,\"\\u0061\":{\"y\":2}}").toJson())
+        .isEqualTo("{\"a\":{\"y\":2},\"b\":0}");
   }
 
   @Test

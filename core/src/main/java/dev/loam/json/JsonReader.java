@@ -24,8 +24,11 @@ import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonReadFeature;
 
-/** Reads JSON into exact values, within Loam's limits. */
+/**
+ * Reads JSON into exact values, within Loam's limits. Of members with one name, the last counts.
+ */
 public final class JsonReader {
   /** From this size on, a text is never held as chars, which would take several times its bytes. */
   private static final int LARGE_BYTES = 1 << 20;
@@ -74,7 +77,9 @@ public final class JsonReader {
         strings == null
             ? Parsers.FACTORY.createParser(
                 ObjectReadContext.empty(), new String(json, from, length, UTF_8))
-            : parser(new InputStreamReader(new ByteArrayInputStream(json, from, length), UTF_8))) {
+            : Parsers.FACTORY.createParser(
+                ObjectReadContext.empty(),
+                new InputStreamReader(new ByteArrayInputStream(json, from, length), UTF_8))) {
       if (parser.nextToken() == null) {
         throw LoamException.invalid("the JSON is empty");
       }
@@ -89,10 +94,15 @@ public final class JsonReader {
   }
 
   /**
-   * Returns a streaming parser for text too large to hold. Pass its failures to {@link #refusal}.
+   * Returns a streaming parser for a file, which may have comments and trailing commas as
+   * configuration files do. Pass its failures to {@link #refusal}.
    */
-  public static JsonParser parser(java.io.Reader text) {
-    return Parsers.FACTORY.createParser(ObjectReadContext.empty(), text);
+  public static JsonParser lenientParser(java.io.Reader text) {
+    return Parsers.FACTORY
+        .rebuild()
+        .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+        .build()
+        .createParser(ObjectReadContext.empty(), text);
   }
 
   /** Reads the value that starts at the parser's current token, and stops on its last token. */
@@ -124,11 +134,7 @@ public final class JsonReader {
     SortedMap<byte[], Value> members = Packed.newMembers();
     for (String name = parser.nextName(); name != null; name = parser.nextName()) {
       parser.nextToken();
-      if (members.put(Utf8.encode(name), read(parser, strings, depth + 1)) != null) {
-        throw malformed(
-            parser.currentTokenLocation(),
-            "the name " + Value.of(name) + " stands twice in one object");
-      }
+      members.put(Utf8.encode(name), read(parser, strings, depth + 1));
     }
     return Packed.object(members);
   }

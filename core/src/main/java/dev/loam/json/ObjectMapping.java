@@ -40,7 +40,7 @@ public final class ObjectMapping {
           .enable(StreamWriteFeature.STRICT_DUPLICATE_DETECTION)
           .addModule(
               new SimpleModule()
-.setSerializerModifier(new ClassCheck())
+                  .setSerializerModifier(new ClassCheck())
                   .addSerializer(Value.class, new Writing<>(value -> value))
                   .addSerializer(byte[].class, new Writing<byte[]>(Value::of))
                   .addDeserializer(Value.class, new Reading<>(value -> value, Value.NULL))
@@ -56,8 +56,14 @@ public final class ObjectMapping {
           JavaType type = MAPPER.constructType(raw);
           AnnotatedClass annotated = introspector.introspectClassAnnotations(type);
           Set<String> names = new HashSet<>();
-          names.addAll(introspector.introspectForSerialization(type, annotated).getNonRescuedIgnoredPropertyNames());
-          names.addAll(introspector.introspectForDeserialization(type, annotated).getNonRescuedIgnoredPropertyNames());
+          names.addAll(
+              introspector
+                  .introspectForSerialization(type, annotated)
+                  .getNonRescuedIgnoredPropertyNames());
+          names.addAll(
+              introspector
+                  .introspectForDeserialization(type, annotated)
+                  .getNonRescuedIgnoredPropertyNames());
           return names;
         }
       };
@@ -124,7 +130,9 @@ public final class ObjectMapping {
   private static String problem(JacksonException failure) {
     return failure
         .getOriginalMessage()
-        .replaceFirst("^No serializer found for class (\\S+) .*", "$1 has no getters or public fields; add some, or use a record")
+        .replaceFirst(
+            "^No serializer found for class (\\S+) .*",
+            "$1 has no getters or public fields; add some, or use a record")
         .replaceAll("\\s+", " ");
   }
 

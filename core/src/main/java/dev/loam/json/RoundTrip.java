@@ -60,7 +60,9 @@ final class RoundTrip {
       checkAlone(Arrays.asList(items));
     } else if (object instanceof Optional<?> optional) {
       checkAlone(optional.orElse(null));
-    } else if (object != null && !isPlainData(object) && !(object instanceof Value || object instanceof byte[])) {
+    } else if (object != null
+        && !isPlainData(object)
+        && !(object instanceof Value || object instanceof byte[])) {
       Object copy = ObjectMapping.readBack(object, typeOf(object));
       compare(object, copy, "an object of the class " + object.getClass().getName());
     }

@@ -144,7 +144,9 @@ public final class YamlWriter {
         && !KEYWORDS.contains(text.toLowerCase(Locale.ROOT));
   }
 
-  /** YAML forbids control characters and a few others, and 1.1 breaks lines at U+2028 and U+2029. */
+  /**
+   * YAML forbids control characters and a few others, and 1.1 breaks lines at U+2028 and U+2029.
+   */
   private static boolean needsEscape(char c) {
     return c == '"'
         || c == '\\'

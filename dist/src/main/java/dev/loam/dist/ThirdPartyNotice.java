@@ -52,7 +52,8 @@ public final class ThirdPartyNotice {
     StringBuilder notice = new StringBuilder(PREFACE);
     jarsByText.forEach(
         (text, jars) ->
-            notice.append("\n" + RULE + String.join("\n", jars) + "\n" + RULE + "\n" + text + "\n"));
+            notice.append(
+                "\n" + RULE + String.join("\n", jars) + "\n" + RULE + "\n" + text + "\n"));
     return notice.toString();
   }
 

@@ -43,7 +43,8 @@ class ArchiveIT {
     }
     assertThat(home.resolve("THIRD-PARTY.txt"))
         .content()
-        .contains(box.bash("ls unpacked/lib/* | grep 'jar$' | grep -v ^loam-").ok().lines().toList())
+        .contains(
+            box.bash("ls unpacked/lib/* | grep 'jar$' | grep -v ^loam-").ok().lines().toList())
         .contains("Neither the name of JLine", "The Netty Project", "QOS.ch", "Apache Ratis");
   }
 

@@ -71,7 +71,8 @@ class LibraryIT {
     // A BOM overrules every range, which only its user can mend.
     box.bash(
             "mvn -B -q -Dmaven.repo.local=\"$PWD/repository\" dependency:copy -DoutputDirectory=old"
-                + " -Dloam.version=" + Product.VERSION
+                + " -Dloam.version="
+                + Product.VERSION
                 + " -Dartifact=com.fasterxml.jackson.core:jackson-annotations:2.18.2")
         .ok();
     box.bash("rm target/dependency/jackson-annotations-*").ok();

@@ -94,21 +94,16 @@ class TreeRoutesTest extends ServerFixture {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "",
-        "{",
-        "1 2",
-        "{\"a\":1,\"a\":2}",
-        "NaN",
-        "\"",
-        "\"a\" \"b\"",
-        "\"a\nb\"",
-        "\"a\\\"",
-        "\"\\ud800\""
-      })
+      strings = {"", "{", "1 2", "NaN", "\"", "\"a\" \"b\"", "\"a\nb\"", "\"a\\\"", "\"\\ud800\""})
   void malformedJsonIsRefused(String body) {
     problem(400, server.send("PUT", A, body));
     assertThat(store.get(Key.of("a"))).isEmpty();
+  }
+
+  @Test
+  void theLastMemberOfOneNameIsStored() {
+    server.send("PUT", A, quoted("{'b':1,'b':2}"));
+    assertThat(server.get(A).body()).isEqualTo(quoted("{'b':2}"));
   }
 
   @Test

@@ -21,7 +21,7 @@ final class JsonInput {
   private final Sink sink;
 
   JsonInput(Reader text, Sink sink) {
-    this.parser = JsonReader.parser(text);
+    this.parser = JsonReader.lenientParser(text);
     this.sink = sink;
   }
 
