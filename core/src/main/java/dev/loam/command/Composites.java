@@ -20,11 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands that are made of other commands. */
 public final class Composites {
-  private enum Op {
+  enum Op {
     BATCH,
     GUARDED,
     BRIEF,
-    BOUNDED
+    BOUNDED,
+    CHECK_LIST
   }
 
   private Composites() {}
@@ -41,10 +42,11 @@ public final class Composites {
       case GUARDED -> new Guarded(new Access(in.key(), in.flag()), Commands.decode(in));
       case BRIEF -> new Brief(Commands.decode(in));
       case BOUNDED -> new Bounded(in.number(), Commands.decode(in));
+      case CHECK_LIST -> CheckList.decode(in);
     };
   }
 
-  private static Encoder start(Encoder out, Op op) {
+  static Encoder start(Encoder out, Op op) {
     return out.choice(Command.Family.COMPOSITES).choice(op);
   }
 

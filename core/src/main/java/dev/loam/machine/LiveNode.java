@@ -161,6 +161,21 @@ public final class LiveNode implements Data {
     return fading == null ? node.bytes() : fading.blur(node.type, node.bytes());
   }
 
+  /** Returns whether noise makes this node, as it is read, differ from the stored value. */
+  public boolean hasFaded() {
+    if (fading == null || (fading.chance() <= 0 && !hasDeadlinesBeneath())) {
+      return false;
+    } else if (node.type.isScalar()) {
+      return !Arrays.equals(bytes(), node.bytes());
+    }
+    for (Walk walk = children(); walk.next(); ) {
+      if (walk.hasFaded()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Returns an object's member. */
   public @Nullable LiveNode member(byte[] name) {
     return node instanceof Branch object
@@ -272,6 +287,12 @@ public final class LiveNode implements Data {
       }
       context.holdBytes(name().length);
       return live.held();
+    }
+
+    private boolean hasFaded() {
+      return live != null
+          ? live.hasFaded()
+          : !data().value().equals(Items.value(requireNonNull(current)));
     }
 
     /** Returns the member at the position, in an object. */

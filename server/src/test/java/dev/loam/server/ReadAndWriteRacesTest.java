@@ -1,5 +1,7 @@
 package dev.loam.server;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
@@ -44,5 +46,15 @@ class ReadAndWriteRacesTest extends ServerFixture {
     assertThat(answersBesideARival(1500, RawHttp.request("GET", "/v1/tree/a?stale", "")))
         .isNotEmpty()
         .isSubsetOf("200 1", "404");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\"999999999\"", "\"foreign\", W/\"999999999\""})
+  void aWriteGoesOnWhileTheKeyMovesAmongRevisionsThatItAllows(String tags) throws IOException {
+    String put =
+        "PUT /v1/tree/a HTTP/1.1\r\n%sIf-None-Match: %s\r\nContent-Length: 1\r\n\r\n2"
+            .formatted(RawHttp.USUAL, tags);
+
+    assertThat(answersBesideARival(100, put)).isNotEmpty().isSubsetOf("201", "204");
   }
 }

@@ -1,5 +1,6 @@
 package dev.loam.server.api;
 
+import dev.loam.command.CheckList;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A request's {@code If-Match} and {@code If-None-Match}, on entity tags that are revisions. A list
- * holds revisions, or {@link Reads.Check#PRESENT} for "*"; it is null if the header is absent.
+ * holds the tags that can match, or {@link Reads.Check#PRESENT} for "*"; it is null if the header is absent.
  */
 record Preconditions(@Nullable List<Long> match, @Nullable List<Long> noneMatch) {
   private static final Pattern TAG =
@@ -29,7 +30,6 @@ record Preconditions(@Nullable List<Long> match, @Nullable List<Long> noneMatch)
   private static final Pattern REVISION = Pattern.compile("[1-9][0-9]{0,17}");
   private static final AsciiString IF_MATCH = AsciiString.cached("If-Match");
   private static final AsciiString IF_NONE_MATCH = AsciiString.cached("If-None-Match");
-  private static final long NO_SUCH_REVISION = Long.MAX_VALUE;
 
   static Preconditions of(Request request) {
     return new Preconditions(revisions(request, IF_MATCH), revisions(request, IF_NONE_MATCH));
@@ -48,10 +48,11 @@ record Preconditions(@Nullable List<Long> match, @Nullable List<Long> noneMatch)
       String text = requireNonNullElse(tag.group(2), tag.group(3));
       // If-Match compares strongly, so a weak tag never meets it.
       boolean canMatch = tag.group(1) == null || name.equals(IF_NONE_MATCH);
-      revisions.add(
-          canMatch && REVISION.matcher(text).matches() ? Long.parseLong(text) : NO_SUCH_REVISION);
+      if (canMatch && REVISION.matcher(text).matches()) {
+        revisions.add(Long.parseLong(text));
+      }
     }
-    if (revisions.isEmpty() || end < header.length()) {
+    if (end == 0 || end < header.length()) {
       throw LoamException.invalid(name + " takes * or ETags, such as \"42\"");
     }
     return revisions;
@@ -72,32 +73,22 @@ record Preconditions(@Nullable List<Long> match, @Nullable List<Long> noneMatch)
         && (revisions.contains(revision) || revisions.contains(Reads.Check.PRESENT));
   }
 
-  /** Returns the answer that runs a write's steps as one commit, if the conditions hold. */
-  Answer guard(Request request, Key key, List<Command> steps, Results.Responder responder) {
-    if (match == null && noneMatch == null) {
-      return Results.of(steps, responder);
-    } else if (noneMatch == null && requireNonNull(match).size() == 1) {
-      return Results.of(List.of(Reads.Check.that(key, match.get(0))), steps, responder);
-    } else if (match == null && List.of(Reads.Check.PRESENT).equals(noneMatch)) {
-      return Results.of(List.of(Reads.Check.that(key, Reads.Check.ABSENT)), steps, responder);
+  /** Returns the steps that let a commit go on only if the conditions hold. */
+  List<Command> checks(Key key) {
+    List<Command> checks = new ArrayList<>(0);
+    if (match != null) {
+      checks.add(
+          match.size() == 1
+              ? Reads.Check.that(key, match.get(0))
+              : new CheckList(key, match, true));
     }
-    // A check names one revision. So the node's own is looked up, and the commit insists on it.
-    return new Answer.Blocking(
-        () -> {
-          Value stat = request.execute(new Reads.Describe(key, Reads.Detail.METADATA));
-          long found = stat == null ? Reads.Check.ABSENT : stat.fetch("revision").asLong();
-          long wanted = matchHolds(found) && noneMatchHolds(found) ? found : NO_SUCH_REVISION;
-          return Results.of(List.of(Reads.Check.that(key, wanted)), steps, responder);
-        });
-  }
-
-  /** Returns the response to a failure, in words that fit a tag which is no revision. */
-  static Response refusal(RuntimeException failure) {
-    boolean isForeignTag =
-        failure instanceof LoamException e
-            && e.kind() == LoamException.Kind.CONDITION_FAILED
-            && String.valueOf(e.getMessage()).endsWith(" not " + NO_SUCH_REVISION);
-    return isForeignTag ? failed() : Problem.responseTo(failure);
+    if (noneMatch != null) {
+      checks.add(
+          noneMatch.contains(Reads.Check.PRESENT)
+              ? Reads.Check.that(key, Reads.Check.ABSENT)
+              : new CheckList(key, noneMatch, false));
+    }
+    return checks;
   }
 
   static Response failed() {

@@ -1,5 +1,6 @@
 package dev.loam.server.api;
 
+import dev.loam.server.http.Problem;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Value;
@@ -20,21 +21,13 @@ record Results(@Nullable Value batch, int checks) {
 
   /** Returns the answer that runs checks and then steps as one commit. */
   static Answer.Run of(List<Command> checks, List<Command> steps, Responder responder) {
-    List<Command> all = new ArrayList<>(checks);
+    List<Command> all = new ArrayList<>(checks.size() + steps.size());
+    all.addAll(checks);
     all.addAll(steps);
-    return of(all, checks.size(), responder);
-  }
-
-  /** Returns the answer that runs steps as one commit. */
-  static Answer.Run of(List<Command> steps, Responder responder) {
-    return of(steps, 0, responder);
-  }
-
-  private static Answer.Run of(List<Command> all, int skipped, Responder responder) {
     return new Answer.Run(
         new Composites.Batch(all),
-        batch -> responder.respond(new Results(batch, skipped)),
-        Preconditions::refusal,
+        batch -> responder.respond(new Results(batch, checks.size())),
+        Problem::responseTo,
         null);
   }
 

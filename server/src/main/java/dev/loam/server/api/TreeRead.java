@@ -63,11 +63,11 @@ final class TreeRead implements LocalRead {
   @Override
   public void print(Context context, OutputStream out) throws IOException {
     LiveNode exact = context.settled(key);
-    head = exact == null ? Problem.missing(key).response() : headFor(exact.revision());
+    LiveNode seen = view == View.EXPORT ? exact : context.read(key);
+    head = seen == null ? Problem.missing(key).response() : headFor(seen);
     if (stream != null) {
       stream.start(head);
     }
-    LiveNode seen = view == View.EXPORT ? exact : context.read(key);
     if (exact == null || seen == null || head.status() != 200) {
       out.write(head.body());
     } else if (view == View.ENTRY) {
@@ -81,12 +81,17 @@ final class TreeRead implements LocalRead {
     }
   }
 
-  private Response headFor(long revision) {
+  private Response headFor(LiveNode seen) {
+    long revision = seen.revision();
     if (!conditions.matchHolds(revision)) {
       return Preconditions.failed();
     }
     // An entry's deadline moves with each renewal, so its tag does not vouch for a cached copy.
     boolean isNew = view == View.ENTRY || conditions.noneMatchHolds(revision);
-    return (isNew ? JSON : Response.empty(304)).withTag(revision);
+    if (!isNew) {
+      return Response.empty(304).withTag(revision);
+    }
+    // With a tag, noise would pass for the value in a cache and in a conditional write.
+    return view == View.VALUE && seen.hasFaded() ? JSON : JSON.withTag(revision);
   }
 }

@@ -210,7 +210,7 @@ public final class TreeRoutes {
       Request request, Key key, List<Command> steps, Results.Responder responder) {
     // Ahead of the conditions, whose failure would otherwise hide that the token is the obstacle.
     request.caller().access().checkWrite(key);
-    return Preconditions.of(request).guard(request, key, steps, responder);
+    return Results.of(Preconditions.of(request).checks(key), steps, responder);
   }
 
   /** A URL built from an unset variable must not cost the whole store. */
