@@ -68,6 +68,10 @@ record Streams(InputStream in, OutputStream out, PrintStream err, String termina
       warn(where + "out of memory; give the JVM more, as with LOAM_JAVA_OPTS=-Xmx2g");
     } else {
       warn(where + failure);
+      if (failure instanceof RuntimeException || failure instanceof Error) {
+        // Only a bug comes here unchecked, and its report needs the stack.
+        failure.printStackTrace(err);
+      }
     }
     return ExitStatus.FAILED;
   }

@@ -9,4 +9,11 @@ public final class Bugs {
     System.getLogger("dev.loam")
         .log(System.Logger.Level.ERROR, work + " failed unexpectedly", failure);
   }
+
+  /** Returns a failure in the form that a {@link Reply} takes, so that an error is answered too. */
+  public static RuntimeException asException(Throwable failure) {
+    return failure instanceof RuntimeException exception
+        ? exception
+        : new IllegalStateException(failure);
+  }
 }

@@ -1,5 +1,6 @@
 package dev.loam.local;
 
+import dev.loam.backend.Bugs;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
@@ -209,11 +210,11 @@ public final class LocalBackend implements Backend {
     Value result;
     try {
       result = command.run(context);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       if (e instanceof Postponed postponed && postponed.need() == Postponed.Need.SWEEP) {
         sweepAndRead(command, reply);
       } else {
-        reply.complete(null, e);
+        reply.complete(null, Bugs.asException(e));
       }
       return;
     }

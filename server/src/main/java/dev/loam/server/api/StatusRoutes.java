@@ -35,7 +35,9 @@ public final class StatusRoutes {
         revision -> Response.json(200, Value.object(Map.of("status", Value.of("ok")))),
         failure ->
             Problem.responseTo(
-                new LoamException(LoamException.Kind.UNAVAILABLE, "the store is not ready")),
+                failure instanceof LoamException
+                    ? new LoamException(LoamException.Kind.UNAVAILABLE, "the store is not ready")
+                    : failure),
         null);
   }
 

@@ -1,5 +1,6 @@
 package dev.loam.server.apocrypha;
 
+import dev.loam.backend.Bugs;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Limits;
@@ -58,8 +59,8 @@ final class Message extends Turn {
       } else {
         try {
           settle(parse(), null);
-        } catch (LoamException e) {
-          settle(null, e);
+        } catch (RuntimeException | Error e) {
+          settle(null, Bugs.asException(e));
         }
       }
     }

@@ -1,5 +1,6 @@
 package dev.loam.server.http;
 
+import dev.loam.backend.Bugs;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Event;
@@ -54,8 +55,8 @@ public sealed interface Answer
     Response responseTo(Supplier<@Nullable Value> outcome) {
       try {
         return respond.apply(outcome.get());
-      } catch (RuntimeException e) {
-        return refuse.apply(e);
+      } catch (RuntimeException | Error e) {
+        return refuse.apply(Bugs.asException(e));
       }
     }
   }

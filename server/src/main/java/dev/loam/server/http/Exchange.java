@@ -1,5 +1,6 @@
 package dev.loam.server.http;
 
+import dev.loam.backend.Bugs;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -202,8 +203,8 @@ final class Exchange extends Turn {
       request.checkHeeded();
       request.forgetBody();
       return decided;
-    } catch (RuntimeException e) {
-      return Problem.responseTo(e);
+    } catch (RuntimeException | Error e) {
+      return Problem.responseTo(Bugs.asException(e));
     }
   }
 
@@ -216,8 +217,8 @@ final class Exchange extends Turn {
   protected void start() {
     try {
       carryOut(requireNonNull(answer));
-    } catch (RuntimeException e) {
-      complete(null, e);
+    } catch (RuntimeException | Error e) {
+      complete(null, Bugs.asException(e));
     }
   }
 

@@ -323,7 +323,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     isWoken = false;
     try {
       proceed();
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | Error e) {
       exceptionCaught(context, e);
     }
   }

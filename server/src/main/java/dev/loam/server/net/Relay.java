@@ -1,5 +1,6 @@
 package dev.loam.server.net;
 
+import dev.loam.backend.Bugs;
 import dev.loam.Event;
 import dev.loam.backend.Feed;
 import dev.loam.backend.Interest;
@@ -199,8 +200,8 @@ public final class Relay {
       } else {
         protocol.confirm(sendIt);
       }
-    } catch (RuntimeException e) {
-      sendIt.complete(null, e);
+    } catch (RuntimeException | Error e) {
+      sendIt.complete(null, Bugs.asException(e));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.loam.server.net;
 
+import dev.loam.backend.Bugs;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.backend.Reply;
@@ -129,8 +130,8 @@ public abstract class Turn implements Reply, Runnable {
       } else {
         connection.services.backend().submit(brief, this, connection.mailbox());
       }
-    } catch (RuntimeException e) {
-      complete(null, e);
+    } catch (RuntimeException | Error e) {
+      complete(null, Bugs.asException(e));
     }
   }
 
@@ -219,10 +220,8 @@ public abstract class Turn implements Reply, Runnable {
                 reply.complete(work.run(), null);
               } catch (IOException e) {
                 reply.complete(null, new UncheckedIOException(e));
-              } catch (RuntimeException e) {
-                reply.complete(null, e);
-              } catch (OutOfMemoryError | StackOverflowError e) {
-                reply.complete(null, new IllegalStateException("a request was too large", e));
+              } catch (RuntimeException | Error e) {
+                reply.complete(null, Bugs.asException(e));
               }
             });
   }
@@ -239,7 +238,8 @@ public abstract class Turn implements Reply, Runnable {
     }
     LOG.error("a request failed", failure);
     return new LoamException(
-        LoamException.Kind.OUTCOME_UNKNOWN, "the server failed; its log has the cause", failure);
+        LoamException.Kind.INTERNAL,
+ "the server has met a bug, which its log shows; if this was a write, read the key before you repeat it", failure);
   }
 
   @Override

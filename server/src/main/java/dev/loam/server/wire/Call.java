@@ -1,5 +1,6 @@
 package dev.loam.server.wire;
 
+import dev.loam.backend.Bugs;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
@@ -126,8 +127,8 @@ final class Call extends Turn {
         in.require(!in.hasMore());
         plan = decoded;
       }
-    } catch (RuntimeException e) {
-      refuse(e);
+    } catch (RuntimeException | Error e) {
+      refuse(Bugs.asException(e));
     }
     return null;
   }
@@ -136,8 +137,8 @@ final class Call extends Turn {
   protected void start() {
     try {
       requireNonNull(plan).start(this);
-    } catch (RuntimeException e) {
-      complete(null, e);
+    } catch (RuntimeException | Error e) {
+      complete(null, Bugs.asException(e));
     }
   }
 

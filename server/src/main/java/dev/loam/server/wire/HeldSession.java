@@ -1,5 +1,6 @@
 package dev.loam.server.wire;
 
+import dev.loam.backend.Bugs;
 import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -141,8 +142,8 @@ final class HeldSession implements Plan {
       }
       begun.complete(true);
       return true;
-    } catch (RuntimeException e) {
-      begun.completeExceptionally(e);
+    } catch (RuntimeException | Error e) {
+      begun.completeExceptionally(Bugs.asException(e));
       return false;
     }
   }
