@@ -105,4 +105,18 @@ public abstract class WatchingContract extends StoreFixture {
     assertRefused(LoamException.Kind.INVALID, () -> store.putIfRevision(A, -1, Value.of(2)));
     assertThat(store.fetch(A)).isEqualTo(Value.of(1));
   }
+
+  @Test
+  void aQuietWatchOrListenerKeepsItsPositionCurrent() throws Exception {
+    try (Watch changes = store.watch(A);
+        Watch messages = store.listen(A)) {
+      long elsewhere = other.put(B, Value.of(1));
+
+      for (Watch watch : List.of(changes, messages)) {
+        await()
+            .atMost(PATIENCE)
+            .until(() -> watch.poll(Duration.ZERO).isEmpty() && watch.position() >= elsewhere);
+      }
+    }
+  }
 }

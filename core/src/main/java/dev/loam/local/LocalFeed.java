@@ -33,7 +33,7 @@ final class LocalFeed implements Feed {
   private volatile boolean isClosed;
 
   /** Where to go on from, if the feed was asked to start after a revision that is yet to come. */
-  private long restartAt = -1;
+  private volatile long restartAt = -1;
 
   LocalFeed(CommitSource source, Interest interest, long afterRevision, InstantSource clock) {
     this.source = source;
@@ -115,7 +115,8 @@ final class LocalFeed implements Feed {
 
   /** Returns whether the tree is news, which for a topic's listener takes a message. */
   boolean isConcernedBy(Tree tree) {
-    return interest.kind() != Interest.Kind.TOPIC || tree.lastMessageRevision() > position();
+    return interest.kind() != Interest.Kind.TOPIC
+ || restartAt >= 0 || tree.lastMessageRevision() > position();
   }
 
   void wakeFor(Tree tree) {

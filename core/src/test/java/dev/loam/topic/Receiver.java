@@ -1,5 +1,6 @@
 package dev.loam.topic;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
@@ -26,6 +27,8 @@ public final class Receiver implements AutoCloseable {
   private final HttpServer server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Notice> notices = new CopyOnWriteArrayList<>();
+  private final AtomicInteger openCalls = new AtomicInteger();
+  private final AtomicInteger mostOpenCalls = new AtomicInteger();
   private volatile int status = 200;
 
   /** One call, and the status that it was answered with. */
@@ -87,12 +90,19 @@ public final class Receiver implements AutoCloseable {
     return accepted();
   }
 
+  /** Returns the most calls that had begun and were not yet answered at one time. */
+  public int mostCallsAtOnce() {
+    return mostOpenCalls.get();
+  }
+
   private void answer(HttpExchange exchange) throws IOException {
+    mostOpenCalls.accumulateAndGet(openCalls.incrementAndGet(), Math::max);
     Value body = Value.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
     int answer = status;
     String target = exchange.getRequestURI().toString();
     notices.add(new Notice(target, exchange.getRequestHeaders(), body, answer));
     if (answer != SILENCE) {
+      openCalls.decrementAndGet();
       exchange.getResponseHeaders().add("Location", url() + "/elsewhere");
       exchange.sendResponseHeaders(answer, -1);
       exchange.close();

@@ -262,6 +262,9 @@ class ServerCrowdTest {
     store.publish(A, Value.of("x".repeat(8 << 20)));
 
     Receiver.eventually(() -> receiver.notices().size() >= 12);
+    // Sending one takes four times its size, which is all of the eighth of the heap that they share.
+    assertThat(receiver.mostCallsAtOnce()).isEqualTo(1);
+    assertThat(receiver.notices()).extracting(Receiver.Notice::target).doesNotHaveDuplicates();
   }
 
   /** Returns the largest scalar, with so many escapes that it is sent in small pieces. */
