@@ -1,9 +1,10 @@
 import contextlib
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import loam
 
-from .support import PATIENCE, ServerTest, server_url
+from .support import PATIENCE, ServerTest, server_url, wait_until
 
 
 class TransactionTest(ServerTest):
@@ -66,3 +67,30 @@ class TransactionTest(ServerTest):
         with ThreadPoolExecutor(4) as threads:
             list(threads.map(self.db.update, [transfer] * 20))
         self.assertEqual(self.db.get(top), {"a": 80, "b": 20})
+
+    def test_a_slow_update_gets_its_turn_beside_quick_ones(self) -> None:
+        top, is_over, runs = self.top, threading.Event(), []
+
+        def rival() -> int:
+            count = 0
+            while not is_over.is_set():
+                self.db.apply(top, func=lambda n: n + 1, default=0)
+                count += 1
+            return count
+
+        def slowly(n: int) -> int:
+            runs.append(n)
+            self.assertLess(len(runs), 6)
+            # The first two runs last until they have lost.
+            if len(runs) <= 2:
+                wait_until(lambda: self.db.get(top, default=0) > n)
+            is_over.wait(0.1)
+            return n + 1
+
+        with ThreadPoolExecutor(3) as threads:
+            rivals = [threads.submit(rival) for _ in range(3)]
+            try:
+                self.db.apply(top, func=slowly, default=0)
+            finally:
+                is_over.set()
+        self.assertEqual(self.db.get(top), 1 + sum(each.result() for each in rivals))

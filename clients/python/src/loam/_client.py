@@ -3,19 +3,19 @@
 import contextlib
 import copy
 import os
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
 from ._errors import ConditionFailedError, ConflictError, InvalidError, MissingError
 from ._operations import Operation, Operations, Result, writing
+from ._reservation import Reservation
 from ._settings import discover
 from ._steps import Steps
 from ._topics import Topics
 from ._transaction import Abort, Transaction
-from ._transport import Effect, Request, Transport, pauses
-from ._values import Duration, checked, durations, encode, exact_number, url_path
+from ._transport import Effect, Request, Transport
+from ._values import Duration, Key, checked, durations, encode, exact_number, url_path
 from ._watch import Watch
 
 T = TypeVar("T")
@@ -96,14 +96,16 @@ class Client(Operations, Topics, Steps):
 
         return self.update(replace)
 
-    @contextlib.contextmanager
-    def transaction(self) -> Iterator[Transaction]:
+    def transaction(self) -> contextlib.AbstractContextManager[Transaction]:
         """Runs the body once and commits its writes, or raises ConflictError.
 
         An exception discards the writes.
         """
+        return self._running(Transaction(self._transport))
+
+    @contextlib.contextmanager
+    def _running(self, tx: Transaction) -> Iterator[Transaction]:
         self._refuse_inside_transaction()
-        tx = Transaction(self._transport)
         outer = _in_transaction.set((*_in_transaction.get(), self))
         try:
             yield tx
@@ -118,18 +120,22 @@ class Client(Operations, Topics, Steps):
     def update(self, body: Callable[[Transaction], T]) -> T:
         """Runs the body in a transaction, again after each conflict, and returns its result.
 
-        After tx.abort() the result is None.
+        After two conflicts it waits its turn, and other updates give way to it. After tx.abort()
+        the result is None.
         """
-        waits = pauses(0.05)
-        while True:
-            result: Any = None
-            try:
-                with self.transaction() as tx:
-                    result = body(tx)
-            except ConflictError:
-                time.sleep(next(waits))
-            else:
-                return cast(T, result)
+        needed: set[Key] = set()
+        with contextlib.closing(Reservation(self._transport)) as reservation:
+            while True:
+                result: Any = None
+                tx = Transaction(self._transport, reservation)
+                try:
+                    with self._running(tx):
+                        result = body(tx)
+                except ConflictError:
+                    needed |= tx._keys
+                    reservation.await_next_run(needed)
+                else:
+                    return cast(T, result)
 
     def watch(self, *key: str, after: int | None = None) -> Watch:
         """Follows the commits at or beneath a key, from now on or after a revision."""

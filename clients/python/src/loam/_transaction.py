@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 from ._errors import ConditionFailedError, ConflictError, InvalidError
 from ._operations import Operation, Operations, Result, reading, writing
+from ._reservation import Reservation
 from ._transport import Effect, Transport
 from ._values import Frozen, Key
 
@@ -27,8 +28,10 @@ class Transaction(Operations):
     Any read raises ConflictError once something that was read before has changed.
     """
 
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, transport: Transport, reservation: Reservation | None = None) -> None:
         self._transport = transport
+        self._reservation = reservation
+        self._keys: set[Key] = set()
         self._revisions: dict[Key, int] = {}
         self._writes: list[tuple[Key | None, Frozen]] = []
         self._is_over = False
@@ -57,12 +60,14 @@ class Transaction(Operations):
 
     def _write(self, operation: Operation) -> None:
         self._check_open()
+        self._keys.add(operation["key"])
         self._writes.append((operation["key"], Frozen(operation)))
 
     def _rehearse(self, operation: Operation) -> Result:
         """Returns what an operation gives after the writes so far, and commits nothing."""
         self._check_open()
         key = operation["key"]
+        self._keys.add(key)
         earlier = [write for at, write in self._writes if at is not None and _overlap(at, key)]
         is_plain = not earlier and operation["op"] in ("entry", "stat", "keys")
         target = "/v1/txn" if is_plain else "/v1/txn?rehearse"
@@ -73,16 +78,21 @@ class Transaction(Operations):
     def _commit(self) -> None:
         writes = [write for _, write in self._writes]
         self._discard()
-        if writes:
+        if writes and self._reservation is not None:
+            self._send("/v1/txn", Effect.WRITE, writes, reservation=self._reservation.id)
+            self._reservation.is_held = False
+        elif writes:
             self._send("/v1/txn", Effect.WRITE, writes)
 
     def _discard(self) -> None:
         self._writes.clear()
         self._is_over = True
 
-    def _send(self, target: str, effect: Effect, operations: list[Any]) -> list[Result]:
+    def _send(
+        self, target: str, effect: Effect, operations: list[Any], **more: str
+    ) -> list[Result]:
         conditions = [{"key": key, "revision": at} for key, at in self._revisions.items()]
-        body = {"conditions": conditions, "operations": operations}
+        body = {"conditions": conditions, "operations": operations, **more}
         try:
             return list(self._transport.call("POST", target, effect, body)["results"])
         except ConditionFailedError as failure:

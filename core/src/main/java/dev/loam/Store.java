@@ -42,7 +42,10 @@ public interface Store extends Operations, Topics, Steps, AutoCloseable {
   /** Runs a {@linkplain #transaction(Transaction.Body) transaction} that has no result. */
   <E extends Exception> void transaction(Transaction.Action<E> body) throws E;
 
-  /** Runs the body and commits its changes, and runs it again whenever what it read has changed. */
+  /**
+   * Runs the body and commits its changes, and runs it again whenever what it read has changed.
+   * After two conflicts it waits its turn, and other updates give way to it.
+   */
   <T extends @Nullable Object, E extends Exception> T update(Transaction.Body<T, E> body) throws E;
 
   /** Runs an {@linkplain #update(Transaction.Body) update} that has no result. */

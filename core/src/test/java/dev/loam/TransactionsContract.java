@@ -1,5 +1,8 @@
 package dev.loam;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.Future;
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +13,9 @@ import org.junit.jupiter.api.Test;
 
 /** What every store promises of transactions. */
 public abstract class TransactionsContract extends StoreFixture {
+  /** An update needs three, and more only if a stalled machine lets its reservation lapse. */
+  private static final int MOST_RUNS = 5;
+
 
   @Test
   void aTransactionSeesItsOwnWritesAndNobodyElseDoes() {
@@ -144,8 +150,82 @@ public abstract class TransactionsContract extends StoreFixture {
                     });
           }
         });
-    assertThat(store.fetch(A).asMap().values().stream().mapToLong(Value::asLong).sum())
-        .isEqualTo(300);
+    // Of each thread's ten transfers, nine cancel out and the tenth repeats the first.
+    assertThat(store.fetch(A)).isEqualTo(json("{'0':99,'1':102,'2':99}"));
+  }
+
+  @Test
+  void noUpdateOfOneCounterRunsMoreThanAFewTimes() throws Exception {
+    inParallel(
+        8,
+        id -> {
+          for (int i = 0; i < 6; i++) {
+            AtomicInteger runs = new AtomicInteger();
+            (id % 2 == 0 ? store : other)
+                .update(
+                    tx -> {
+                      assertThat(runs.incrementAndGet()).isLessThanOrEqualTo(MOST_RUNS);
+                      addOne(tx);
+                    });
+          }
+        });
+    assertThat(store.fetch(A).asLong()).isEqualTo(48);
+  }
+
+  @Test
+  void aSlowUpdateGetsItsTurnBesideOneThatNeverLoses() throws Exception {
+    AtomicBoolean isOver = new AtomicBoolean();
+    Future<?> rival =
+        threads.submit(
+            () -> {
+              for (int i = 1; !isOver.get(); i++) {
+                Value next = Value.of(i);
+                other.update(tx -> tx.put(A, next));
+              }
+            });
+    AtomicInteger runs = new AtomicInteger();
+    try (Watch changes = store.watch(A)) {
+      store.update(
+          tx -> {
+            assertThat(runs.incrementAndGet()).isLessThanOrEqualTo(MOST_RUNS);
+            long seen = tx.stat(A).map(Stat::revision).orElse(0L);
+            // The run lasts until it has lost, or until the rival is seen to hold back.
+            Duration patience = runs.get() == 1 ? PATIENCE : Duration.ofMillis(200);
+            while (changes.poll(patience).filter(event -> event.revision() <= seen).isPresent()) {}
+            tx.put(B, Value.of(seen));
+          });
+    } finally {
+      isOver.set(true);
+      rival.get();
+    }
+    assertThat(runs).hasValueGreaterThan(1);
+  }
+
+  @Test
+  void anUpdateThatFailsInItsTurnHoldsUpNobody() {
+    AtomicInteger runs = new AtomicInteger();
+    assertThatThrownBy(
+            () ->
+                store.update(
+                    tx -> {
+                      addOne(tx);
+                      if (runs.incrementAndGet() == MOST_RUNS) {
+                        throw new IOException("checked");
+                      }
+                      other.increment(A, 1);
+                    }))
+        .isInstanceOf(IOException.class);
+
+    other.update(
+        tx -> {
+          runs.incrementAndGet();
+          addOne(tx);
+        });
+    assertThat(runs).hasValue(MOST_RUNS + 1);
+  }
+
+  private static void addOne(Transaction tx) {
+    tx.put(A, Value.of(tx.fetch(A, Value.of(0)).asLong() + 1));
   }
 
   @Test

@@ -31,7 +31,6 @@ public final class BackedStore extends CommandOperations implements Store {
   /** A body that loses its connection this often is probably the cause. */
   private static final int MAX_CUT_OFF_RUNS = 5;
 
-  private static final long MAX_BACKOFF_NANOS = 4_000_000;
 
   private final CheckedBackend backend;
   private final PendingWrites pending;
@@ -96,27 +95,25 @@ public final class BackedStore extends CommandOperations implements Store {
   public <T extends @Nullable Object, E extends Exception> T update(Transaction.Body<T, E> body)
       throws E {
     int cutOffCount = 0;
-    for (long backoffNanos = 20_000;
-        ;
-        backoffNanos = Math.min(2 * backoffNanos, MAX_BACKOFF_NANOS)) {
-      try (Session session = backend.begin(Session.Mode.SHARED)) {
-        SessionTransaction tx = SessionTransaction.writing(session);
-        T result;
-        try {
-          result = runBody(tx, body);
-        } catch (LoamException failure) {
-          boolean isLoss = failure.kind() == LoamException.Kind.UNAVAILABLE && session.isCutOff();
-          if (!isLoss || ++cutOffCount == MAX_CUT_OFF_RUNS) {
-            throw failure;
+    try (UpdateTurn turn = new UpdateTurn(backend)) {
+      while (true) {
+        try (Session session = backend.begin(Session.Mode.SHARED)) {
+          SessionTransaction tx = SessionTransaction.writing(session);
+          T result;
+          try {
+            result = runBody(tx, body);
+          } catch (LoamException failure) {
+            boolean isLoss = failure.kind() == LoamException.Kind.UNAVAILABLE && session.isCutOff();
+            if (!isLoss || ++cutOffCount == MAX_CUT_OFF_RUNS) {
+              throw failure;
+            }
+            continue;
           }
-          continue;
+          if (turn.tryCommit(tx, session)) {
+            return result;
+          }
         }
-        try {
-          tx.commitTo(backend);
-          return result;
-        } catch (ConflictException lostTheRace) {
-          LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(backoffNanos));
-        }
+        turn.awaitNextRun();
       }
     }
   }

@@ -70,13 +70,19 @@ final class SessionTransaction extends CommandOperations implements Transaction 
     }
   }
 
-  /** Commits what the body wrote. One that only read takes effect at its snapshot. */
-  void commitTo(Backend backend) {
-    if (!writes.isEmpty()) {
-      List<Command> steps = new ArrayList<>(session.checks());
-      steps.addAll(writes);
-      backend.execute(new Composites.Batch(steps));
+  /**
+   * Commits what the body wrote, followed by any last steps, and returns whether there was
+   * anything. A body that only read takes effect at its snapshot.
+   */
+  boolean commitTo(Backend backend, Command... lastSteps) {
+    if (writes.isEmpty()) {
+      return false;
     }
+    List<Command> steps = new ArrayList<>(session.checks());
+    steps.addAll(writes);
+    steps.addAll(List.of(lastSteps));
+    backend.execute(new Composites.Batch(steps));
+    return true;
   }
 
   @Override

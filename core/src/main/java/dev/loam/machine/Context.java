@@ -1,5 +1,6 @@
 package dev.loam.machine;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
@@ -105,6 +106,11 @@ public final class Context {
    */
   public boolean isRehearsal() {
     return observer != null;
+  }
+
+  /** Returns the keys on which a rehearsal's results so far depend; none outside a rehearsal. */
+  public Set<Key> dependencies() {
+    return observer == null ? Set.of() : observer.dependencies();
   }
 
   /** Returns the way to change the tree. Only a command that says it writes may ask. */

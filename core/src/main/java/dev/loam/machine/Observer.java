@@ -1,5 +1,6 @@
 package dev.loam.machine;
 
+import java.util.Set;
 import dev.loam.Key;
 
 /** Is told what a command's result depends on, so that a later commit can check it. */
@@ -12,4 +13,7 @@ public interface Observer {
 
   /** From here on, nothing at or beneath the key depends on what was there before. */
   void replaced(Key key);
+
+  /** Returns the keys on which the results of this and all earlier commands depend. */
+  Set<Key> dependencies();
 }

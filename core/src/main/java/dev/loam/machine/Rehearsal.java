@@ -87,6 +87,11 @@ public final class Rehearsal {
       replacedKeys.add(key);
     }
 
+    @Override
+    public Set<Key> dependencies() {
+      return dependencies.keySet();
+    }
+
     /** Whether a parent is there after this transaction's changes depends on its other members. */
     private boolean isChangedHere(Key key) {
       Node now = draft.trail(key)[key.size()];

@@ -14,7 +14,12 @@ public final class RetryCommands {
     FORGET,
     KEYED,
     REFUSE,
-    SERIES
+    SERIES,
+    RESERVE,
+    COUNT_AHEAD,
+    GIVE_WAY,
+    RELEASE,
+    NEEDED_KEYS
   }
 
   private static final Op[] OPS = Op.values();
@@ -29,6 +34,11 @@ public final class RetryCommands {
       case KEYED -> new Keyed(in.text(), in.text(), in.bytes(), Commands.decode(in));
       case REFUSE -> new Refuse(in.choice(LoamException.Kind.values()), in.text());
       case SERIES -> Series.decode(in);
+      case RESERVE -> new Reservations.Reserve(in.text(), in.number(), Reservations.decodeKeys(in));
+      case COUNT_AHEAD -> new Reservations.CountAhead(in.text());
+      case GIVE_WAY -> new Reservations.GiveWay(in.text());
+      case RELEASE -> new Reservations.Release(in.text());
+      case NEEDED_KEYS -> new Reservations.NeededKeys();
     };
   }
 

@@ -1,7 +1,8 @@
 /**
  * Makes a write that is sent more than once apply once. A wrapper command stores the write's {@link
  * dev.loam.retry.Outcome} in the same commit as the write, and answers a repeat from that. For a
- * {@link dev.loam.retry.Series} that is the last of its commits.
+ * {@link dev.loam.retry.Series} that is the last of its commits. {@link
+ * dev.loam.retry.Reservations} order the transactions that are run again after a conflict.
  *
  * <p>Invariants: a refusal is remembered like a result, so a delayed copy of a write cannot succeed
  * after its sender was told that it failed. A remembered reply never outlives expiring data that it

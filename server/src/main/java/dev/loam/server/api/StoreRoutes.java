@@ -22,6 +22,8 @@ public final class StoreRoutes {
     return List.of(
         new Route("POST", "/v1/query", StoreRoutes::query),
         new Route("POST", "/v1/txn", Txn::answer),
+        new Route("POST", "/v1/reservations", ReservationRoutes::reserve),
+        new Route("DELETE", "/v1/reservations", ReservationRoutes::release),
         new Route("GET", "/v1/watch/{key}", StoreRoutes::watch));
   }
 

@@ -1,5 +1,7 @@
 package dev.loam.server.api;
 
+import dev.loam.retry.Reservations;
+import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.Key;
@@ -25,12 +27,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The body of {@code POST /v1/txn}: conditions and operations, which make one commit. */
-record Txn(List<Command> conditions, List<Command> operations) {
+record Txn(List<Command> conditions, List<Command> operations, Optional<Command> giveWay) {
   static Answer answer(Request request) {
     request.allowParameters("rehearse");
     Txn txn = Fields.read("the transaction", request.json(), Txn::read);
     List<Command> steps = new ArrayList<>(txn.operations);
     steps.add(new Reads.Revision());
+    txn.giveWay.ifPresent(steps::add);
     Answer.Run run = Results.of(txn.conditions, steps, txn::respond);
     Answer commit =
         request.isSet("rehearse") ? new Answer.Blocking(() -> rehearse(request, run)) : run;
@@ -59,7 +62,8 @@ record Txn(List<Command> conditions, List<Command> operations) {
   private static Txn read(Fields body) {
     return new Txn(
         each("condition", body.list("conditions"), Txn::condition),
-        each("operation", body.list("operations"), Txn::operation));
+        each("operation", body.list("operations"), Txn::operation),
+        body.text("reservation").map(Reservations.GiveWay::new));
   }
 
   private static List<Command> each(
