@@ -1,13 +1,13 @@
 package dev.loam;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.Future;
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -15,7 +15,6 @@ import org.junit.jupiter.api.Test;
 public abstract class TransactionsContract extends StoreFixture {
   /** An update needs three, and more only if a stalled machine lets its reservation lapse. */
   private static final int MOST_RUNS = 5;
-
 
   @Test
   void aTransactionSeesItsOwnWritesAndNobodyElseDoes() {

@@ -1,6 +1,5 @@
 package dev.loam.client;
 
-import dev.loam.ConflictException;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Limits;
@@ -22,15 +21,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Store} on any backend. */
 public final class BackedStore extends CommandOperations implements Store {
   /** A body that loses its connection this often is probably the cause. */
   private static final int MAX_CUT_OFF_RUNS = 5;
-
 
   private final CheckedBackend backend;
   private final PendingWrites pending;

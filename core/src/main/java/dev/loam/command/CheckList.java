@@ -29,11 +29,16 @@ public record CheckList(Key key, List<Long> revisions, boolean mustMatch) implem
   public @Nullable Value run(Context context) {
     LiveNode node = context.inspect(key);
     // A node that has lost a member is past its revision, though no sweep has said so yet.
-    boolean matches = node != null && revisions.contains(node.revision()) && !node.hasExpiredBeneath();
+    boolean matches =
+        node != null && revisions.contains(node.revision()) && !node.hasExpiredBeneath();
     if (matches != mustMatch) {
       throw new LoamException(
           LoamException.Kind.CONDITION_FAILED,
-          "the condition failed: " + key + " is at " + (matches ? "one" : "none") + " of the revisions given");
+          "the condition failed: "
+              + key
+              + " is at "
+              + (matches ? "one" : "none")
+              + " of the revisions given");
     }
     if (node != null) {
       context.dependOn(key);

@@ -1,12 +1,12 @@
 package dev.loam.local;
 
-import dev.loam.backend.Bugs;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
 import dev.loam.Packed;
 import dev.loam.Value;
 import dev.loam.backend.Backend;
+import dev.loam.backend.Bugs;
 import dev.loam.backend.Feed;
 import dev.loam.backend.Interest;
 import dev.loam.backend.Reply;

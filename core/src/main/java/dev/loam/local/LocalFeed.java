@@ -116,7 +116,8 @@ final class LocalFeed implements Feed {
   /** Returns whether the tree is news, which for a topic's listener takes a message. */
   boolean isConcernedBy(Tree tree) {
     return interest.kind() != Interest.Kind.TOPIC
- || restartAt >= 0 || tree.lastMessageRevision() > position();
+        || restartAt >= 0
+        || tree.lastMessageRevision() > position();
   }
 
   void wakeFor(Tree tree) {

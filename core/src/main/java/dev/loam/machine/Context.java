@@ -1,6 +1,5 @@
 package dev.loam.machine;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
@@ -16,6 +15,7 @@ import dev.loam.tree.Term;
 import dev.loam.tree.Tree;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;

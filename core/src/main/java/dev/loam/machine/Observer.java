@@ -1,7 +1,7 @@
 package dev.loam.machine;
 
-import java.util.Set;
 import dev.loam.Key;
+import java.util.Set;
 
 /** Is told what a command's result depends on, so that a later commit can check it. */
 public interface Observer {

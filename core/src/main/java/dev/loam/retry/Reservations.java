@@ -44,13 +44,15 @@ public final class Reservations {
    *
    * @param arrival a number above those of the reservations that were there when it was made
    */
-  private record Place(String id, long arrival, long renewedMillis, long leaseMillis, List<Key> keys) {
+  private record Place(
+      String id, long arrival, long renewedMillis, long leaseMillis, List<Key> keys) {
     static Place decode(Decoder in) {
       return new Place(in.text(), in.number(), in.signed(), in.number(), decodeKeys(in));
     }
 
     void store(Context context) {
-      Encoder out = new Encoder().text(id).number(arrival).signed(renewedMillis).number(leaseMillis);
+      Encoder out =
+          new Encoder().text(id).number(arrival).signed(renewedMillis).number(leaseMillis);
       encodeKeys(out, keys);
       Lifetime lease = new Lifetime(Lifetime.Kind.TTL, leaseMillis);
       context.edit().put(queueKey(context).child(id), Value.of(out.toByteArray()), lease);

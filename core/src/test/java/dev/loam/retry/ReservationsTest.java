@@ -26,7 +26,9 @@ class ReservationsTest {
   private long nowMillis = 1_000_000;
 
   private long reserve(String id, Key... keys) {
-    return machine.run(new Reservations.Reserve(id, LEASE_MILLIS, List.of(keys)), nowMillis).asLong();
+    return machine
+        .run(new Reservations.Reserve(id, LEASE_MILLIS, List.of(keys)), nowMillis)
+        .asLong();
   }
 
   private void commit(String id, Key key) {
@@ -89,7 +91,8 @@ class ReservationsTest {
     Command second = new Reservations.Reserve("second", LEASE_MILLIS, List.of(A));
     machine.run(new Composites.Guarded(limited, first), nowMillis);
 
-    assertThat(machine.run(new Composites.Guarded(limited, second), nowMillis).asLong()).isEqualTo(1);
+    assertThat(machine.run(new Composites.Guarded(limited, second), nowMillis).asLong())
+        .isEqualTo(1);
     assertThat(reserve("owner", A)).isZero();
   }
 }

@@ -262,7 +262,8 @@ class ServerCrowdTest {
     store.publish(A, Value.of("x".repeat(8 << 20)));
 
     Receiver.eventually(() -> receiver.notices().size() >= 12);
-    // Sending one takes four times its size, which is all of the eighth of the heap that they share.
+    // Sending one takes four times its size, which is all of the eighth of the heap that they
+    // share.
     assertThat(receiver.mostCallsAtOnce()).isEqualTo(1);
     assertThat(receiver.notices()).extracting(Receiver.Notice::target).doesNotHaveDuplicates();
   }

@@ -26,7 +26,8 @@ class FadedReadsTest {
     "/a/b/x/y, '{\"y\":%s}', 100",
     "/a, %s, 100"
   })
-  void onlyABodyThatIsTheStoredValueHasATag(String read, String shape, int length, @TempDir Path store) {
+  void onlyABodyThatIsTheStoredValueHasATag(
+      String read, String shape, int length, @TempDir Path store) {
     FakeClock clock = new FakeClock();
     try (InProcessDoors opened = new InProcessDoors(store, clock)) {
       doors = opened;

@@ -1,15 +1,12 @@
 package dev.loam.server.api;
 
-import dev.loam.command.CheckList;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Value;
+import dev.loam.command.CheckList;
 import dev.loam.command.Reads;
 import dev.loam.machine.Command;
-import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;
 import dev.loam.server.http.Response;
@@ -22,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A request's {@code If-Match} and {@code If-None-Match}, on entity tags that are revisions. A list
- * holds the tags that can match, or {@link Reads.Check#PRESENT} for "*"; it is null if the header is absent.
+ * holds the tags that can match, or {@link Reads.Check#PRESENT} for "*"; it is null if the header
+ * is absent.
  */
 record Preconditions(@Nullable List<Long> match, @Nullable List<Long> noneMatch) {
   private static final Pattern TAG =

@@ -1,12 +1,12 @@
 package dev.loam.server.api;
 
-import dev.loam.server.http.Problem;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Value;
 import dev.loam.command.Composites;
 import dev.loam.machine.Command;
 import dev.loam.server.http.Answer;
+import dev.loam.server.http.Problem;
 import dev.loam.server.http.Response;
 import java.util.ArrayList;
 import java.util.List;

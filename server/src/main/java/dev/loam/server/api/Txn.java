@@ -1,7 +1,5 @@
 package dev.loam.server.api;
 
-import dev.loam.retry.Reservations;
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.Key;
@@ -15,6 +13,7 @@ import dev.loam.command.Reads;
 import dev.loam.command.Writes;
 import dev.loam.machine.Command;
 import dev.loam.machine.Editor;
+import dev.loam.retry.Reservations;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
@@ -23,6 +22,7 @@ import dev.loam.topic.TopicCommands;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package dev.loam.server.apocrypha;
 
-import dev.loam.backend.Bugs;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Packed;
 import dev.loam.Value;
+import dev.loam.backend.Bugs;
 import dev.loam.codec.Utf8;
 import dev.loam.machine.Command;
 import dev.loam.machine.Postponed;

@@ -1,11 +1,11 @@
 package dev.loam.server.http;
 
-import dev.loam.backend.Bugs;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Event;
 import dev.loam.Packed;
 import dev.loam.Value;
+import dev.loam.backend.Bugs;
 import dev.loam.backend.Interest;
 import dev.loam.machine.Command;
 import dev.loam.machine.Report;

@@ -1,12 +1,12 @@
 package dev.loam.server.http;
 
-import dev.loam.backend.Bugs;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.backend.Bugs;
 import dev.loam.machine.Command;
 import dev.loam.machine.Postponed;
 import dev.loam.retry.Outcome;

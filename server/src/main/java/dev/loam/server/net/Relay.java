@@ -1,7 +1,7 @@
 package dev.loam.server.net;
 
-import dev.loam.backend.Bugs;
 import dev.loam.Event;
+import dev.loam.backend.Bugs;
 import dev.loam.backend.Feed;
 import dev.loam.backend.Interest;
 import dev.loam.backend.Reply;

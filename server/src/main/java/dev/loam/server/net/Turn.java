@@ -1,8 +1,8 @@
 package dev.loam.server.net;
 
-import dev.loam.backend.Bugs;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.backend.Bugs;
 import dev.loam.backend.Reply;
 import dev.loam.command.Composites;
 import dev.loam.machine.Command;
@@ -239,7 +239,8 @@ public abstract class Turn implements Reply, Runnable {
     LOG.error("a request failed", failure);
     return new LoamException(
         LoamException.Kind.INTERNAL,
- "the server has met a bug, which its log shows; if this was a write, read the key before you repeat it", failure);
+        "the server has met a bug, which its log shows; if this was a write, read the key before you repeat it",
+        failure);
   }
 
   @Override

@@ -1,11 +1,11 @@
 package dev.loam.server.wire;
 
-import dev.loam.backend.Bugs;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.backend.Backend;
+import dev.loam.backend.Bugs;
 import dev.loam.codec.Decoder;
 import dev.loam.codec.Encoder;
 import dev.loam.machine.Command;

@@ -1,10 +1,10 @@
 package dev.loam.server.wire;
 
-import dev.loam.backend.Bugs;
 import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.backend.Backend;
+import dev.loam.backend.Bugs;
 import dev.loam.backend.Session;
 import dev.loam.command.Composites;
 import dev.loam.command.Reads;
