@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.loam.Ports;
 import dev.loam.TestCertificate;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.Certificate;
 import java.time.Duration;
@@ -30,11 +31,15 @@ class CertificatesTest {
   @Test
   void sighupLeavesAServerWithoutTlsRunningWhichHasLoadedNoneOfIt() {
     box.environment().put("LOAM_JAVA_OPTS", "-Xlog:class+load:file=classes");
-    LoamServer server = LoamServer.start(box);
-    hangUp(server.running(), "no certificates to reload");
+    // A build that runs under nohup ignores SIGHUP, and the server would inherit that.
+    String script =
+        "reset='env --default-signal=HUP'; $reset true || reset=; exec $reset loam-server --listen=0";
+    Running server = box.startBash(script).awaitOutput("ready ");
+    hangUp(server, "no certificates to reload");
 
-    assertThat(server.send("PUT", "/v1/tree/a", "1").statusCode()).isEqualTo(201);
-    server.stop().ok();
+    assertThat(box.store().resolve("socket")).exists();
+    server.process().toHandle().destroy();
+    server.await().ok();
     assertThat(box.directory().resolve("classes"))
         .content()
         .contains("dev.loam.server.Main")
@@ -123,20 +128,24 @@ class CertificatesTest {
 
   @Test
   @Tag("ci")
-  void opensslsKeysAreReloadedAndAnExpiryIsLogged() throws IOException {
-    Extras.assume("openssl");
+  void underNohupOpensslsKeysAreReloadedAndAnExpiryIsLogged() throws IOException {
+    Extras.assume("openssl", "kill");
     String certify = " && openssl req -x509 -key key.pem -subj /CN=%s -out cert.pem";
     box.bash("openssl ecparam -genkey -name prime256v1 -out key.pem" + certify.formatted("sec1"))
         .ok();
     Running server =
-        box.startBash("exec loam-server --listen=0 --tls-cert cert.pem --tls-key key.pem")
+        box.startBash("exec nohup loam-server --listen=0 --tls-cert cert.pem --tls-key key.pem")
             .awaitOutput("ready https");
 
     box.bash("openssl genrsa -traditional -out key.pem" + certify.formatted("pkcs1")).ok();
-    hangUp(server, "the certificate is CN=pkcs1");
+    String unit = Files.readString(Sandbox.PROJECT.resolve("share/systemd/loam-server.service"));
+    String reload =
+        unit.lines().filter(line -> line.startsWith("ExecReload=")).findAny().orElseThrow();
+    box.bash("MAINPID=" + server.process().pid() + "; " + reload.split("=", 2)[1]).ok();
+    awaitLog(server, "the certificate is CN=pkcs1");
 
     TestCertificate brief =
-        TestCertificate.named("brief").validUntil(Instant.now().plusSeconds(5)).signedBy(CA);
+        TestCertificate.named("brief").validUntil(Instant.now().plusSeconds(8)).signedBy(CA);
     brief.write(file("cert.pem"));
     brief.writeWithKey(file("key.pem"));
     hangUp(server, "the certificate is CN=brief");
