@@ -90,6 +90,13 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <!-- What the library says through System.Logger goes into the server's log. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk-platform-logging</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.loam</groupId>
       <artifactId>loam-core</artifactId>
       <version>${project.version}</version>

@@ -8,6 +8,20 @@ from .support import PATIENCE, ServerTest, server_url, wait_until
 
 
 class TransactionTest(ServerTest):
+    def test_what_is_read_and_written_back_keeps_its_deadline(self) -> None:
+        db, top = self.db, self.top
+        db.set(top, "session", value=1, ttl="1h")
+        deadline = db.stat(top, "session").expires
+        self.assertIsNotNone(deadline)
+
+        db.apply(top, "session", func=lambda count: count + 1)
+        db.apply(top, func=lambda sessions: {**sessions, "other": 1})
+        revision = db.stat(top, "session").revision
+        self.assertTrue(db.set_if_revision(top, "session", revision=revision, value=3))
+
+        self.assertEqual(db.stat(top, "session").expires, deadline)
+        self.assertIsNone(db.stat(top, "other").expires)
+
     def test_it_reads_its_own_writes_and_nobody_else_does(self) -> None:
         top, other = self.top, self.connect(server_url())
         self.db.set(top, value={"list": [1], "old": 1})

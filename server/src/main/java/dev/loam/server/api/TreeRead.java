@@ -71,7 +71,8 @@ final class TreeRead implements LocalRead {
     if (exact == null || seen == null || head.status() != 200) {
       out.write(head.body());
     } else if (view == View.ENTRY) {
-      byte[] metadata = JsonWriter.compact(Data.of(Descriptions.of(exact, null)));
+      byte[] metadata =
+          JsonWriter.compact(Data.of(Descriptions.of(context.renewed(key, exact), null)));
       out.write(metadata, 0, metadata.length - 1);
       out.write(",\"value\":".getBytes(US_ASCII));
       JsonWriter.write(exact, 0, out);
@@ -82,6 +83,10 @@ final class TreeRead implements LocalRead {
   }
 
   private Response headFor(LiveNode seen) {
+    if (seen.hasExpiredBeneath()) {
+      // No sweep could be stored, so the revision still stands for a value with more in it.
+      return conditions.matchHolds(Long.MIN_VALUE) ? JSON : Preconditions.failed();
+    }
     long revision = seen.revision();
     if (!conditions.matchHolds(revision)) {
       return Preconditions.failed();

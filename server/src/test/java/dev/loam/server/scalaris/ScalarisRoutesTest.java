@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
+import dev.loam.Lifetime;
 import dev.loam.Loam;
 import dev.loam.Store;
 import dev.loam.Value;
@@ -18,7 +19,10 @@ import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -105,6 +109,21 @@ class ScalarisRoutesTest {
     assertThat(client.begin("{'read':'phoenix'}").commit()).isEqualTo(OK);
     client.write("phoenix", 1);
     assertThat(sawOne.commit()).isEqualTo(abort("phoenix"));
+  }
+
+  @Test
+  void aConditionalWriteKeepsTheDeadlineAndAPlainOneDoesNot() {
+    Key key = Key.of("scalaris", "session");
+    store.put(key, Value.of(1), Lifetime.ttl(Duration.ofHours(1)));
+    Optional<Instant> deadline = store.stat(key).orElseThrow().expires();
+
+    assertThat(client.call("test_and_set", "'session'," + asIs(1) + "," + asIs(2))).isEqualTo(OK);
+    Step step = client.begin("{'read':'session'}").then("{'write':{'session':" + asIs(3) + "}}");
+    assertThat(step.commit()).isEqualTo(OK);
+    assertThat(store.stat(key).orElseThrow().expires()).isPresent().isEqualTo(deadline);
+
+    client.write("session", 4);
+    assertThat(store.stat(key).orElseThrow().expires()).isEmpty();
   }
 
   @Test
