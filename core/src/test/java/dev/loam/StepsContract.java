@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.loam.lease.Decision;
 import dev.loam.lease.Ending;
 import dev.loam.lease.Holder;
 import dev.loam.lease.LeaseCommands;
@@ -168,6 +169,72 @@ public abstract class StepsContract extends StoreFixture {
 
     assertThat(company).containsOnly(0);
     assertThat(fences).hasSize(RACERS).isSorted().doesNotHaveDuplicates();
+  }
+
+  @Test
+  void waitersGetALockInOrderOfArrivalAndItsLastHolderAfterThem() throws Exception {
+    List<Integer> order = new CopyOnWriteArrayList<>();
+    List<Future<?>> waiters = new ArrayList<>();
+    store.lock(
+        key,
+        () -> {
+          for (int i = 0; i < 4; i++) {
+            int arrival = i;
+            Store handle = i % 2 == 0 ? store : other;
+            waiters.add(threads.submit(() -> handle.lock(key, () -> order.add(arrival))));
+            awaitWaiters(i + 1);
+          }
+        });
+    store.lock(key, () -> order.add(4));
+    for (Future<?> waiter : waiters) {
+      waiter.get();
+    }
+
+    assertThat(order).containsExactly(0, 1, 2, 3, 4);
+  }
+
+  @Test
+  void aWaiterThatGivesUpOrIsInterruptedLeavesTheLine() throws Exception {
+    StepOptions hasty = StepOptions.DEFAULTS.withWait(Duration.ofMillis(20));
+    store.lock(
+        key,
+        () -> {
+          Future<?> interrupted = threads.submit(() -> other.lock(key, Run::fence));
+          awaitWaiters(1);
+          threads
+              .submit(
+                  () ->
+                      assertRefused(
+                          LoamException.Kind.BUSY, () -> other.lock(key, hasty, Run::fence)))
+              .get();
+          interrupted.cancel(true);
+          awaitWaiters(0);
+        });
+
+    store.lock(key, NO_WAIT, Run::fence);
+  }
+
+  private void awaitWaiters(long count) {
+    Command peek =
+        new LeaseCommands.Peek(new StepRequest(key, Verb.LOCK, 0, "", false, 1, null), "");
+    await()
+        .atMost(PATIENCE)
+        .pollInterval(Duration.ofMillis(5))
+        .until(() -> Decision.from(store.backend().execute(peek)).ahead() == count);
+  }
+
+  @Test
+  void aClaimedItemDoesNotBringBackAListThatHasExpired() {
+    store.append(key, Value.of("item"));
+    Steps.ItemTask<IOException> outlastTheList =
+        item -> {
+          store.expire(key, Lifetime.ttl(Duration.ofMillis(1)));
+          await().atMost(PATIENCE).until(() -> !store.contains(key));
+          throw new IOException("too late");
+        };
+
+    assertThatThrownBy(() -> store.claim(key, outlastTheList)).hasMessage("too late");
+    assertThat(store.contains(home)).isFalse();
   }
 
   @Test

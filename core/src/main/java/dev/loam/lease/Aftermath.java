@@ -13,7 +13,16 @@ public enum Aftermath {
   /** The claimed item has used up its attempts, and is now in the list of failures. */
   BURIED,
   /** Other data has been put at the step's key meanwhile, so nothing was recorded. */
-  DISPLACED;
+  DISPLACED,
+  /** Like {@link #BURIED}, but in {@link StepRequest#expiringFailures}. */
+  BURIED_APART,
+  /** The claimed item has failed, and is gone because its list has ended meanwhile. */
+  ENDED;
+
+  /** Returns whether the item has moved to a list of failures. */
+  public boolean isBurial() {
+    return this == BURIED || this == BURIED_APART;
+  }
 
   /** Reads what {@link LeaseCommands.Finish} gave, and refuses a run that was not recorded. */
   public static Aftermath from(Key key, @Nullable Value reply) {

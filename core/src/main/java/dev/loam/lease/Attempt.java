@@ -10,12 +10,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's way to a lease: it looks, waits its turn, and clears away the dead. */
 public final class Attempt {
-  private static final long FIRST_PAUSE_MILLIS = 2;
   private static final long LONGEST_PAUSE_MILLIS = 150;
 
   /** The holders under which each thread is working. Asking for their keys would wait for ever. */
@@ -23,11 +22,12 @@ public final class Attempt {
 
   private final Backend backend;
   private final StepRequest request;
-  private final Supplier<Holder> holders;
+  private final Function<String, Holder> holders;
   private long buried;
   private long sentNanos;
+  private boolean isInLine;
 
-  private Attempt(Backend backend, StepRequest request, Supplier<Holder> holders) {
+  private Attempt(Backend backend, StepRequest request, Function<String, Holder> holders) {
     this.backend = backend;
     this.request = request;
     this.holders = holders;
@@ -35,12 +35,12 @@ public final class Attempt {
 
   /** Prepares an attempt whose work is Java code. */
   static Attempt inProcess(Backend backend, StepRequest request, long leaseMillis) {
-    return new Attempt(backend, request, () -> Holder.inProcess(leaseMillis));
+    return new Attempt(backend, request, id -> Holder.inProcess(id, leaseMillis));
   }
 
   /** Prepares an attempt whose work is a process. */
   public static Attempt ofCommand(Backend backend, StepRequest request, long leaseMillis) {
-    return new Attempt(backend, request, () -> Holder.ofCommand(leaseMillis));
+    return new Attempt(backend, request, id -> Holder.ofCommand(id, leaseMillis));
   }
 
   /** Returns the decision from one read. It knows nothing of this machine, and so starts fast. */
@@ -55,22 +55,64 @@ public final class Attempt {
 
   /** Returns the decision, and waits for it no longer than until the caller gives up. */
   public Decision decide(long waitMillis, BooleanSupplier givesUp) {
+    String id = Holder.newId();
+    boolean takesTurns = waitMillis > 0 && request.verb() != Verb.CLAIM;
+    try {
+      return await(id, takesTurns, waitMillis, givesUp);
+    } finally {
+      if (isInLine) {
+        leave(id);
+      }
+    }
+  }
+
+  private Decision await(String id, boolean takesTurns, long waitMillis, BooleanSupplier givesUp) {
     long startNanos = System.nanoTime();
-    for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
-      Decision decision = tryOnce();
-      long leftMillis = waitMillis - (System.nanoTime() - startNanos) / 1_000_000;
+    long movedNanos = startNanos;
+    long lastAhead = 0;
+    while (true) {
+      Decision decision = tryOnce(id, takesTurns);
+      isInLine = takesTurns && decision.outcome() == Decision.Outcome.BUSY;
+      long nowNanos = System.nanoTime();
+      long leftMillis = waitMillis - (nowNanos - startNanos) / 1_000_000;
       boolean mayChange =
           decision.outcome() == Decision.Outcome.BUSY
               || decision.outcome() == Decision.Outcome.EMPTY;
       if (!mayChange || leftMillis <= 0) {
         return decision;
+      } else if (decision.ahead() != lastAhead) {
+        lastAhead = decision.ahead();
+        movedNanos = nowNanos;
       }
-      LockSupport.parkNanos(Math.min(pause, leftMillis) * 1_000_000);
+      long pauseMillis = pauseMillis(lastAhead, (nowNanos - movedNanos) / 1_000_000);
+      LockSupport.parkNanos(Math.min(pauseMillis, leftMillis) * 1_000_000);
       if (givesUp.getAsBoolean()) {
         return decision;
       } else if (Thread.currentThread().isInterrupted()) {
         throw new LoamException(
             LoamException.Kind.BUSY, "the wait for " + request.key() + " was interrupted");
+      }
+    }
+  }
+
+  /**
+   * A free key lies idle until the next in line looks, so the front of a moving line looks most.
+   */
+  private static long pauseMillis(long ahead, long stillMillis) {
+    return Math.min(Math.max(1 + ahead, stillMillis / 4), LONGEST_PAUSE_MILLIS);
+  }
+
+  private void leave(String id) {
+    isInLine = false;
+    // With the flag set, waiting for the commit would be interrupted as well.
+    boolean wasInterrupted = Thread.interrupted();
+    try {
+      backend.execute(new LeaseCommands.Leave(request.key(), id));
+    } catch (LoamException unreachable) {
+      // The caller is told why its wait has ended, and a place that nobody renews lapses.
+    } finally {
+      if (wasInterrupted) {
+        Thread.currentThread().interrupt();
       }
     }
   }
@@ -85,33 +127,46 @@ public final class Attempt {
     return new Tenure(backend, run.lease(), sentNanos);
   }
 
+  /** What became of one claim, and the decision about the next. */
+  public record Handover(Aftermath aftermath, Decision next) {}
+
   /**
    * Ends a claim and, in the same commit, asks for the next one. It waits for nobody, and looks for
    * no dead holders.
    */
-  public Decision finishAndBegin(Tenure ending, LeaseCommands.Finish finish) {
-    Command next = new LeaseCommands.Begin(request, holders.get(), List.of());
+  public Handover finishAndBegin(Tenure ending, LeaseCommands.Finish finish) {
+    Command next = new LeaseCommands.Begin(request, holders.apply(Holder.newId()), List.of());
     sentNanos = System.nanoTime();
-    return counted(Composites.Batch.result(ending.close(Composites.Batch.of(finish, next)), 1));
+    Value results = ending.close(Composites.Batch.of(finish, next));
+    return new Handover(
+        Aftermath.from(request.key(), Composites.Batch.result(results, 0)),
+        counted(Composites.Batch.result(results, 1)));
   }
 
-  private Decision tryOnce() {
-    Decision seen =
-        Decision.from(backend.execute(new LeaseCommands.Peek(request, Processes.machine())));
+  private Decision tryOnce(String id, boolean takesTurns) {
+    Command peek = new LeaseCommands.Peek(request, Processes.machine(), takesTurns ? id : "");
+    Decision seen = Decision.from(backend.execute(peek));
+    List<String> dead = deadAmong(seen.leases());
+    while (seen.outcome() == Decision.Outcome.OPEN || !dead.isEmpty()) {
+      LeaseCommands.Begin begin = new LeaseCommands.Begin(request, holders.apply(id), dead);
+      sentNanos = System.nanoTime();
+      seen = counted(backend.execute(takesTurns ? new LeaseCommands.Join(begin) : begin));
+      // Behind a dead holder there may be dead waiters.
+      dead = seen.outcome() == Decision.Outcome.BUSY ? deadAmong(seen.leases()) : List.of();
+    }
+    return seen;
+  }
+
+  private List<String> deadAmong(List<Lease> leases) {
     List<String> dead = new ArrayList<>();
-    for (Lease lease : seen.leases()) {
+    for (Lease lease : leases) {
       if (isNestedIn(lease)) {
         throw nested(request.key(), LoamException.Kind.BUSY);
       } else if (Processes.isDead(lease.holder())) {
         dead.add(lease.holder().id());
       }
     }
-    if (seen.outcome() != Decision.Outcome.OPEN && dead.isEmpty()) {
-      return seen;
-    }
-    Command begin = new LeaseCommands.Begin(request, holders.get(), dead);
-    sentNanos = System.nanoTime();
-    return counted(backend.execute(begin));
+    return dead;
   }
 
   private Decision counted(@Nullable Value reply) {

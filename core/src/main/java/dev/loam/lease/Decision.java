@@ -14,13 +14,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a caller is to do about a step.
  *
- * @param leases the caller's own if it is to run, else those that others have on the key
+ * @param leases the caller's own if it is to run, else those that others have on the key, else the
+ *     place of the waiter whose turn it is
  * @param value the stored result of a skipped step, or the claimed item
  * @param buried how many items of dead holders have just moved to the list of failures
+ * @param ahead how many others wait ahead of the caller, up to some limit
  */
-public record Decision(Outcome outcome, List<Lease> leases, @Nullable Value value, long buried) {
+public record Decision(
+    Outcome outcome, List<Lease> leases, @Nullable Value value, long buried, long ahead) {
   Decision(Outcome outcome, List<Lease> leases, @Nullable Value value) {
-    this(outcome, leases, value, 0);
+    this(outcome, leases, value, 0, 0);
   }
 
   /** The order is part of the encoding. */
@@ -29,7 +32,7 @@ public record Decision(Outcome outcome, List<Lease> leases, @Nullable Value valu
     RUN,
     /** The step is not due. */
     SKIP,
-    /** Somebody else runs it. */
+    /** Somebody else runs it, or is next in line. */
     BUSY,
     /** There is nothing to claim. */
     EMPTY,
@@ -71,15 +74,22 @@ public record Decision(Outcome outcome, List<Lease> leases, @Nullable Value valu
         in.choice(Outcome.values()),
         Lease.decodeAll(in),
         parts.length > 1 ? parts[1] : null,
-        buried);
+        buried,
+        in.hasMore() ? in.number() : 0);
   }
 
   Decision afterBurying(long items) {
-    return new Decision(outcome, leases, value, buried + items);
+    return new Decision(outcome, leases, value, buried + items, ahead);
+  }
+
+  Decision behind(long waiters) {
+    return new Decision(outcome, leases, value, buried, waiters);
   }
 
   Value toValue() {
-    Value head = Lease.encodeAll(new Encoder().number(buried).choice(outcome), leases);
+    Encoder out = Lease.writeAll(new Encoder().number(buried).choice(outcome), leases);
+    Value head =
+        Packed.scalar(Value.Type.BYTES, (ahead > 0 ? out.number(ahead) : out).toByteArray());
     return value == null ? Value.list(head) : Value.list(head, value);
   }
 }

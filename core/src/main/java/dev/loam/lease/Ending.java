@@ -8,7 +8,9 @@ public enum Ending {
   /** The work was cut short, so nobody knows how far it got. */
   INTERRUPTED("interrupted"),
   /** The work was cut short because its time ran out. */
-  TIMED_OUT("timed-out");
+  TIMED_OUT("timed-out"),
+  /** The work never began. A claimed item returns to the front, and the attempt does not count. */
+  RELEASED("released");
 
   private final String label;
 

@@ -54,15 +54,15 @@ public record Holder(
   }
 
   /** Returns a new holder for work that runs inside this JVM. */
-  static Holder inProcess(long leaseMillis) {
+  static Holder inProcess(String id, long leaseMillis) {
     return new Holder(
-        newId(), Processes.label(), leaseMillis, Processes.machine(), Processes.self(), false);
+        id, Processes.label(), leaseMillis, Processes.machine(), Processes.self(), false);
   }
 
   /** Returns a new holder that is about to start a command. */
-  static Holder ofCommand(long leaseMillis) {
+  static Holder ofCommand(String id, long leaseMillis) {
     return new Holder(
-        newId(), Processes.label(), leaseMillis, Processes.machine(), Processes.starting(), true);
+        id, Processes.label(), leaseMillis, Processes.machine(), Processes.starting(), true);
   }
 
   public static String newId() {
@@ -71,6 +71,11 @@ public record Holder(
 
   Holder withTrace(String newTrace) {
     return new Holder(id, label, leaseMillis, machine, newTrace, runsCommand);
+  }
+
+  /** Returns this holder as a waiter, which has started no command that could outlive it. */
+  Holder waiting() {
+    return new Holder(id, label, leaseMillis, machine, trace, false);
   }
 
   boolean isOn(String otherMachine) {

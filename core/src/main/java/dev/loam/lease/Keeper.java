@@ -26,7 +26,14 @@ final class Keeper implements Runnable, ThreadFactory {
     TENURES.add(tenure);
     if (IS_RUNNING.compareAndSet(false, true)) {
       Keeper keeper = new Keeper();
-      keeper.newThread(keeper).start();
+      try {
+        keeper.newThread(keeper).start();
+      } catch (OutOfMemoryError noThread) {
+        // The caller's work does not start, and the next caller tries again.
+        TENURES.remove(tenure);
+        IS_RUNNING.set(false);
+        throw noThread;
+      }
     }
   }
 
@@ -57,14 +64,22 @@ final class Keeper implements Runnable, ThreadFactory {
       LockSupport.parkNanos(TICK_NANOS);
       long nowNanos = System.nanoTime();
       for (Tenure tenure : TENURES) {
-        if (nowNanos - lastNanos > STANDSTILL_NANOS) {
-          tenure.resume(nowNanos);
-        }
-        if (tenure.isRenewalDue(nowNanos)) {
-          senders.execute(tenure::renew);
+        try {
+          if (nowNanos - lastNanos > STANDSTILL_NANOS) {
+            tenure.resume(nowNanos);
+          }
+          tenure.renewIfDue(nowNanos, senders);
+        } catch (RuntimeException | Error failure) {
+          // Every other lease of this process depends on this thread.
+          report(tenure, failure);
         }
       }
       lastNanos = nowNanos;
     }
+  }
+
+  static void report(Tenure tenure, Throwable failure) {
+    String message = "could not keep the lease on " + tenure.lease().key() + "; renewals go on";
+    System.getLogger("dev.loam").log(System.Logger.Level.WARNING, message, failure);
   }
 }

@@ -6,13 +6,15 @@ import dev.loam.Packed;
 import dev.loam.Value;
 import dev.loam.codec.Decoder;
 import dev.loam.codec.Encoder;
+import dev.loam.machine.LiveNode;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
  * One holder's right to run a step.
  *
- * @param fence higher than that of any earlier lease in the store
+ * @param fence higher than that of any earlier lease in the store. A place in a {@link WaitingLine}
+ *     has none.
  * @param runId stays the same from attempt to attempt, until one succeeds
  * @param attempt counted from 1, since the last success
  */
@@ -24,6 +26,7 @@ public record Lease(
     long attempt,
     long startedMillis,
     long renewedMillis) {
+  static final long NO_FENCE = 0;
 
   public Key key() {
     return request.key();
@@ -50,9 +53,15 @@ public record Lease(
 
   /** Returns the refusal that another caller gets. */
   public LoamException busy() {
+    String claim = fence == NO_FENCE ? " is next in line for it" : " holds it";
     return new LoamException(
         LoamException.Kind.BUSY,
-        key() + " is busy: " + Value.of(holder.label()) + " holds it; wait, or try again later");
+        key() + " is busy: " + Value.of(holder.label()) + claim + "; wait, or try again later");
+  }
+
+  static List<Lease> storedIn(LiveNode record) {
+    byte[] bytes = record.bytes();
+    return decodeAll(Decoder.trusted(bytes, 0, bytes.length));
   }
 
   static List<Lease> decodeAll(Decoder in) {
@@ -72,11 +81,15 @@ public record Lease(
   }
 
   static Value encodeAll(Encoder out, List<Lease> leases) {
+    return Packed.scalar(Value.Type.BYTES, writeAll(out, leases).toByteArray());
+  }
+
+  static Encoder writeAll(Encoder out, List<Lease> leases) {
     out.number(leases.size());
     for (Lease lease : leases) {
       lease.holder.encode(lease.request.encode(out)).number(lease.fence).text(lease.runId);
       out.number(lease.attempt).number(lease.startedMillis).number(lease.renewedMillis);
     }
-    return Packed.scalar(Value.Type.BYTES, out.toByteArray());
+    return out;
   }
 }

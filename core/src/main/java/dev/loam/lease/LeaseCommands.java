@@ -22,7 +22,10 @@ public final class LeaseCommands {
     BEGIN,
     RENEW,
     FINISH,
-    SURVEY
+    SURVEY,
+    PEEK_AS_WAITER,
+    JOIN,
+    LEAVE
   }
 
   private LeaseCommands() {}
@@ -30,7 +33,7 @@ public final class LeaseCommands {
   public static Command decode(Decoder in) {
     return switch (in.choice(Op.values())) {
       case PEEK -> new Peek(StepRequest.decode(in), in.text());
-      case BEGIN -> new Begin(StepRequest.decode(in), Holder.decode(in), texts(in));
+      case BEGIN -> begin(in);
       case RENEW -> new Renew(in.key(), in.text(), in.text());
       case FINISH ->
           new Finish(
@@ -40,7 +43,14 @@ public final class LeaseCommands {
               in.optionalValue(),
               in.optionalValue());
       case SURVEY -> new Survey(in.key(), in.number());
+      case PEEK_AS_WAITER -> new Peek(StepRequest.decode(in), in.text(), in.text());
+      case JOIN -> new Join(begin(in));
+      case LEAVE -> new Leave(in.key(), in.text());
     };
+  }
+
+  private static Begin begin(Decoder in) {
+    return new Begin(StepRequest.decode(in), Holder.decode(in), texts(in));
   }
 
   private static List<String> texts(Decoder in) {
@@ -65,24 +75,21 @@ public final class LeaseCommands {
             + " a longer lease");
   }
 
-  /** Gives the {@link Decision} that {@link Begin} would come to, if that changes nothing. */
-  public record Peek(StepRequest request, String machine) implements Command {
+  /**
+   * Gives the {@link Decision} that {@link Begin} or {@link Join} would come to, if that changes
+   * nothing.
+   *
+   * @param waiterId the holder's id of a caller that waits, and else empty
+   */
+  public record Peek(StepRequest request, String machine, String waiterId) implements Command {
+    /** Looks for a caller that does not wait. */
+    public Peek(StepRequest request, String machine) {
+      this(request, machine, "");
+    }
+
     @Override
     public Value run(Context context) {
-      Rules rules = Rules.of(context, request);
-      Decision skip = rules.skip();
-      if (skip != null) {
-        return skip.toValue();
-      }
-      List<Lease> leases = new Ledger(context, request.key()).leases();
-      long now = context.nowMillis();
-      for (Lease lease : leases) {
-        if (lease.hasLapsed(now, machine) || lease.isFromTheFuture(now)) {
-          return Decision.of(Decision.Outcome.OPEN, leases).toValue();
-        }
-      }
-      Decision.Outcome obstacle = rules.obstacle(leases);
-      return Decision.of(obstacle == null ? Decision.Outcome.OPEN : obstacle, leases).toValue();
+      return new Arbiter(context, request).peek(machine, waiterId).toValue();
     }
 
     @Override
@@ -92,14 +99,19 @@ public final class LeaseCommands {
 
     @Override
     public void encode(Encoder out) {
-      request.encode(start(out, Op.PEEK)).text(machine);
+      if (waiterId.isEmpty()) {
+        request.encode(start(out, Op.PEEK)).text(machine);
+      } else {
+        request.encode(start(out, Op.PEEK_AS_WAITER)).text(machine).text(waiterId);
+      }
     }
   }
 
   /**
-   * Takes the lease if the step is due and free, and gives a {@link Decision}.
+   * Takes the lease if the step is due and free and nobody waits ahead, and gives a {@link
+   * Decision}.
    *
-   * @param dead the ids of holders whose processes the caller has found to be gone
+   * @param dead the ids of holders and waiters whose processes the caller has found to be gone
    */
   public record Begin(StepRequest request, Holder holder, List<String> dead)
       implements Writes.Write {
@@ -109,52 +121,47 @@ public final class LeaseCommands {
 
     @Override
     public Value run(Context context) {
-      context.access().checkWrite(request.key());
-      Ledger ledger = new Ledger(context, request.key());
-      Lease own = ledger.heldBy(holder.id());
-      if (own != null) {
-        Value item = renew(context, ledger, own, own.holder()).item(own);
-        return new Decision(Decision.Outcome.RUN, List.of(own), item).toValue();
-      }
-      long buried = settleOthers(context, ledger);
-      return decide(Rules.of(context, request), ledger).afterBurying(buried).toValue();
-    }
-
-    private long settleOthers(Context context, Ledger ledger) {
-      long now = context.nowMillis();
-      long buried = 0;
-      for (Lease lease : ledger.leases()) {
-        if (dead.contains(lease.holder().id()) || lease.hasLapsed(now, holder.machine())) {
-          ledger.remove(lease);
-          buried += Rules.of(context, lease.request()).abandon(lease) == Aftermath.BURIED ? 1 : 0;
-        } else if (lease.isFromTheFuture(now)) {
-          // Its holder may well be alive, and gets one more lease by the new clock to show it.
-          renew(context, ledger, lease, lease.holder());
-        }
-      }
-      return buried;
-    }
-
-    private Decision decide(Rules rules, Ledger ledger) {
-      Decision skip = rules.skip();
-      if (skip != null) {
-        return skip;
-      }
-      Decision.Outcome obstacle = rules.obstacle(ledger.leases());
-      if (obstacle != null) {
-        return Decision.of(obstacle, ledger.leases());
-      }
-      Decision run = rules.start(ledger, holder);
-      ledger.add(run.lease());
-      return run;
+      return new Arbiter(context, request).begin(holder, dead).toValue();
     }
 
     @Override
     public void encode(Encoder out) {
-      holder.encode(request.encode(start(out, Op.BEGIN))).number(dead.size());
+      encodeFields(start(out, Op.BEGIN));
+    }
+
+    private void encodeFields(Encoder out) {
+      holder.encode(request.encode(out)).number(dead.size());
       for (String id : dead) {
         out.text(id);
       }
+    }
+  }
+
+  /** Runs a {@link Begin} for a caller that waits: if the key is busy, it has a place in line. */
+  public record Join(Begin begin) implements Writes.Write {
+    @Override
+    public Value run(Context context) {
+      return new Arbiter(context, begin.request).beginOrJoin(begin.holder, begin.dead).toValue();
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      begin.encodeFields(start(out, Op.JOIN));
+    }
+  }
+
+  /** Gives up a waiter's place in line, if it has one. */
+  public record Leave(Key key, String waiterId) implements Writes.Write {
+    @Override
+    public @Nullable Value run(Context context) {
+      context.access().checkWrite(key);
+      new WaitingLine(context, key).leave(waiterId);
+      return null;
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.LEAVE).key(key).text(waiterId);
     }
   }
 
@@ -172,11 +179,7 @@ public final class LeaseCommands {
       if (lease == null) {
         throw lost(key);
       }
-      renew(
-          context,
-          ledger,
-          lease,
-          trace.isEmpty() ? lease.holder() : lease.holder().withTrace(trace));
+      ledger.renew(lease, trace.isEmpty() ? lease.holder() : lease.holder().withTrace(trace));
       return null;
     }
 
@@ -184,13 +187,6 @@ public final class LeaseCommands {
     public void encode(Encoder out) {
       start(out, Op.RENEW).key(key).text(holderId).text(trace);
     }
-  }
-
-  private static Rules renew(Context context, Ledger ledger, Lease lease, Holder holder) {
-    ledger.replace(lease.renewed(holder, context.nowMillis()));
-    Rules rules = Rules.of(context, lease.request());
-    rules.showRunning(lease);
-    return rules;
   }
 
   /** Records how a run ended, gives up its lease, and gives an {@link Aftermath}. */
@@ -206,6 +202,7 @@ public final class LeaseCommands {
         throw lost(key);
       }
       ledger.remove(lease);
+      new WaitingLine(context, key).noteFreed(context.nowMillis());
       Rules rules = Rules.of(context, lease.request());
       return Value.of(rules.end(lease, ending, exitStatus, result).name());
     }

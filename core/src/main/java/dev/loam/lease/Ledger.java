@@ -1,43 +1,64 @@
 package dev.loam.lease;
 
 import dev.loam.Key;
-import dev.loam.codec.Decoder;
+import dev.loam.Value;
 import dev.loam.codec.Encoder;
+import dev.loam.codec.Utf8;
 import dev.loam.machine.Context;
 import dev.loam.machine.Counter;
 import dev.loam.machine.LiveNode;
+import dev.loam.machine.RulesVersion;
 import dev.loam.machine.SystemKeys;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The leases on one key. They are one system record, so the many short claims leave no litter. */
+/**
+ * The leases on one key.
+ *
+ * <p>A lease that excludes all others is the key's own record, which 0.1.0 also used for all claims
+ * together. Leases that exist side by side each have a numbered seat, which an index finds by the
+ * holder's id, so that renewing or ending one reads and writes no other. Seats are used again,
+ * because a walk would have to pass the tombstone of every name that was ever used.
+ */
 final class Ledger {
   private static final String AREA = "leases";
+  private static final String SEATS = "#";
 
   private final Context context;
+  private final Key key;
   private final Key recordKey;
-  private final List<Lease> leases;
+
+  /** The leases in the key's own record. */
+  private final List<Lease> unseated;
 
   Ledger(Context context, Key key) {
     context.access().checkRead(key);
     this.context = context;
+    this.key = key;
     this.recordKey = SystemKeys.recordOf(AREA, key);
     LiveNode record = context.inspect(recordKey);
-    this.leases = record == null ? new ArrayList<>() : decode(record);
+    this.unseated = record == null ? new ArrayList<>() : Lease.storedIn(record);
   }
 
   List<Lease> leases() {
-    return List.copyOf(leases);
+    List<Lease> all = new ArrayList<>(unseated);
+    LiveNode seats = context.inspect(seats());
+    if (seats != null) {
+      addStoredIn(seats, all);
+    }
+    return all;
   }
 
   @Nullable Lease heldBy(String holderId) {
-    for (Lease lease : leases) {
+    for (Lease lease : unseated) {
       if (lease.holder().id().equals(holderId)) {
         return lease;
       }
     }
-    return null;
+    Key seat = seatOf(holderId);
+    LiveNode record = seat == null ? null : context.inspect(seat);
+    return record == null ? null : Lease.storedIn(record).get(0);
   }
 
   /** Makes a lease that starts now. It counts once it is {@linkplain #add added}. */
@@ -48,33 +69,75 @@ final class Ledger {
   }
 
   void add(Lease lease) {
-    leases.add(lease);
-    save();
+    if (lease.request().verb() != Verb.CLAIM || context.rules() == RulesVersion.V1) {
+      unseated.add(lease);
+      save(recordKey, unseated);
+      return;
+    }
+    String seat = freeSeat();
+    context.edit().put(indexKey(lease.holder().id()), Value.of(seat), null);
+    save(seats().child(seat), List.of(lease));
   }
 
-  void replace(Lease renewed) {
-    leases.set(indexOf(renewed), renewed);
-    save();
+  /** Extends a lease from now, and the notice that shows it. */
+  void renew(Lease lease, Holder holder) {
+    Lease renewed = lease.renewed(holder, context.nowMillis());
+    Key seat = seatOf(holder.id());
+    if (seat == null) {
+      unseated.set(indexOf(lease), renewed);
+      save(recordKey, unseated);
+    } else {
+      save(seat, List.of(renewed));
+    }
+    Rules.of(context, lease.request()).showRunning(lease);
   }
 
   void remove(Lease lease) {
-    leases.remove(indexOf(lease));
-    save();
+    Key seat = seatOf(lease.holder().id());
+    if (seat == null) {
+      unseated.remove(indexOf(lease));
+      save(recordKey, unseated);
+    } else {
+      context.edit().delete(seat);
+      context.edit().delete(indexKey(lease.holder().id()));
+    }
+  }
+
+  private Key seats() {
+    return recordKey.parent().child(SEATS);
+  }
+
+  private @Nullable Key seatOf(String holderId) {
+    LiveNode seat = context.exists(seats()) ? context.inspect(indexKey(holderId)) : null;
+    return seat == null ? null : seats().child(seat.value().asString());
+  }
+
+  private String freeSeat() {
+    LiveNode taken = context.inspect(seats());
+    int number = 0;
+    while (taken != null && taken.member(Utf8.encode(Integer.toString(number))) != null) {
+      number++;
+    }
+    return Integer.toString(number);
+  }
+
+  private Key indexKey(String holderId) {
+    return SystemKeys.recordOf("seats", key).child(holderId);
   }
 
   private int indexOf(Lease lease) {
     int index = 0;
-    while (leases.get(index).fence() != lease.fence()) {
+    while (unseated.get(index).fence() != lease.fence()) {
       index++;
     }
     return index;
   }
 
-  private void save() {
+  private void save(Key record, List<Lease> leases) {
     if (leases.isEmpty()) {
-      context.edit().delete(recordKey);
+      context.edit().delete(record);
     } else {
-      context.edit().put(recordKey, Lease.encodeAll(new Encoder(512), leases), null);
+      context.edit().put(record, Lease.encodeAll(new Encoder(512), leases), null);
     }
   }
 
@@ -95,7 +158,9 @@ final class Ledger {
         collect(walk.member(), nowMillis, limit, found);
         continue;
       }
-      for (Lease lease : decode(walk.member())) {
+      List<Lease> stored = new ArrayList<>();
+      addStoredIn(walk.member(), stored);
+      for (Lease lease : stored) {
         if (lease.expiresMillis() > nowMillis && found.size() < limit) {
           found.add(lease);
         }
@@ -103,8 +168,14 @@ final class Ledger {
     }
   }
 
-  private static List<Lease> decode(LiveNode record) {
-    byte[] bytes = record.bytes();
-    return Lease.decodeAll(Decoder.trusted(bytes, 0, bytes.length));
+  /** Adds the leases of a key's own record, or of all its seats. */
+  private static void addStoredIn(LiveNode node, List<Lease> leases) {
+    if (node.type().isScalar()) {
+      leases.addAll(Lease.storedIn(node));
+      return;
+    }
+    for (LiveNode.Walk walk = node.children(); walk.next(); ) {
+      addStoredIn(walk.member(), leases);
+    }
   }
 }

@@ -62,6 +62,11 @@ public record ProcessEntry(
     return entries;
   }
 
+  /** Returns this process's variables as {@code NAME=value}, with one character for each byte. */
+  public static List<String> ownEnvironment() {
+    return List.of(read("/proc/self/environ").split("\0", -1));
+  }
+
   /** Returns whether the environment that the process started with holds this text. */
   boolean environmentHolds(String text) {
     return read("/proc/" + pid + "/environ").contains(text);

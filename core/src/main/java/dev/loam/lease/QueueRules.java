@@ -6,9 +6,12 @@ import dev.loam.Key;
 import dev.loam.Packed;
 import dev.loam.Value;
 import dev.loam.codec.Encoder;
+import dev.loam.machine.BoundSibling;
 import dev.loam.machine.Context;
+import dev.loam.machine.Dependents;
 import dev.loam.machine.Editor;
 import dev.loam.machine.LiveNode;
+import dev.loam.machine.RulesVersion;
 import dev.loam.machine.SystemKeys;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rules of claim. An item leaves its list for a system record while it is claimed. A list's
- * items have no metadata, so the attempts of one that was returned are filed under its hash.
+ * items have no metadata, so the attempts of one that was returned are filed under its hash. Those
+ * records, and the siblings that show items, are {@link Dependents} of the list, and end with it.
  */
 final class QueueRules implements Rules {
   private static final int MAX_SHOWN_ITEM_BYTES = 1024;
@@ -26,10 +30,14 @@ final class QueueRules implements Rules {
   private final StepRequest request;
   private final Key key;
 
+  /** Under the rules of 0.1.0, nothing ends with the list. */
+  private final boolean isV1;
+
   QueueRules(Context context, StepRequest request) {
     this.context = context;
     this.request = request;
     this.key = request.key();
+    this.isV1 = context.rules() == RulesVersion.V1;
   }
 
   @Override
@@ -57,7 +65,7 @@ final class QueueRules implements Rules {
     String runId = history == null ? holder.id() : Packed.children(history)[0].asString();
     long attempt = history == null ? 1 : Packed.children(history)[1].asLong() + 1;
     Lease lease = ledger.grant(request, holder, runId, attempt);
-    context.edit().put(itemKey(lease), Value.list(item), null);
+    context.edit().put(isV1 ? v1ItemKey(lease) : itemKey(lease), Value.list(item), null);
     showRunning(lease);
     return new Decision(Decision.Outcome.RUN, List.of(lease), item);
   }
@@ -73,24 +81,55 @@ final class QueueRules implements Rules {
   }
 
   @Override
-  public Value item(Lease lease) {
-    return Packed.children(requireNonNull(context.inspect(itemKey(lease))).value())[0];
+  public @Nullable Decision repeat(Lease lease) {
+    Value item = item(lease);
+    return item == null ? null : new Decision(Decision.Outcome.RUN, List.of(lease), item);
+  }
+
+  /** Returns a lease's item, or null if that has ended with its list. */
+  private @Nullable Value item(Lease lease) {
+    LiveNode record = context.inspect(v1ItemKey(lease));
+    if (!isV1) {
+      // A reply that quotes the item is remembered no longer than what was looked at.
+      LiveNode queue = context.inspect(key);
+      if (record == null) {
+        record = Dependents.find(context, key, itemName(lease));
+      } else if (queue == null || queue.bornRevision() > record.bornRevision()) {
+        // Nothing told a record of 0.1.0 that its list had ended.
+        record = null;
+      }
+    }
+    return record == null ? null : Packed.children(record.value())[0];
+  }
+
+  private void dropItem(Lease lease, boolean hasEnded) {
+    if (hasEnded && context.exists(v1ItemKey(lease))) {
+      // The list's own erasure may be over, and this asks for another.
+      context.edit().putErasable(v1ItemKey(lease), Value.NULL, context.nowMillis() + 1);
+    }
+    context.edit().delete(v1ItemKey(lease));
+    context.edit().delete(itemKey(lease));
   }
 
   @Override
   public void showRunning(Lease lease) {
-    if (context.obstacle(noticeKey(lease)) != null) {
+    Value item = item(lease);
+    if (item == null || context.obstacle(noticeKey(lease)) != null) {
       return;
     }
+    BoundSibling running = isV1 ? null : new BoundSibling(context, key, noticeKey(lease).parent());
+    boolean wouldOutliveList = running != null && running.outlivesOwner();
     Map<String, Value> notice = new HashMap<>();
     notice.put("by", Value.of(lease.holder().label()));
     notice.put("started", Value.of(Timestamps.format(lease.startedMillis())));
     notice.put("attempt", Value.of(lease.attempt()));
-    Value item = item(lease);
-    if (Packed.size(item) <= MAX_SHOWN_ITEM_BYTES && Packed.depth(item) <= 2) {
+    if (!wouldOutliveList && Packed.size(item) <= MAX_SHOWN_ITEM_BYTES && Packed.depth(item) <= 2) {
       notice.put("item", item);
     }
     Notices.show(context, noticeKey(lease), Value.object(notice), lease);
+    if (running != null && !wouldOutliveList) {
+      running.bind();
+    }
   }
 
   @Override
@@ -98,19 +137,41 @@ final class QueueRules implements Rules {
       Lease lease, Ending ending, @Nullable Value exitStatus, @Nullable Value result) {
     Value item = item(lease);
     Editor editor = context.edit();
-    editor.delete(itemKey(lease));
+    dropItem(lease, item == null);
     editor.delete(noticeKey(lease));
     if (ending == Ending.DONE) {
       return Aftermath.RECORDED;
-    } else if (lease.attempt() >= request.attempts()) {
-      editor.push(request.failures(), Editor.End.BACK, Value.list(item), null);
-      return Aftermath.BURIED;
+    } else if (item == null) {
+      return Aftermath.ENDED;
+    } else if (ending == Ending.RELEASED) {
+      return putBack(item, Editor.End.FRONT, lease.runId(), lease.attempt() - 1);
     }
-    editor.push(key, Editor.End.BACK, Value.list(item), null);
-    Value history = Value.list(Value.of(lease.runId()), Value.of(lease.attempt()));
+    return lease.attempt() >= request.attempts()
+        ? bury(item)
+        : putBack(item, Editor.End.BACK, lease.runId(), lease.attempt());
+  }
+
+  private Aftermath putBack(Value item, Editor.End end, String runId, long attemptsUsed) {
+    context.edit().push(key, end, Value.list(item), null);
+    if (!context.exists(key)) {
+      // The list was made anew, and a capacity had no room for it.
+      return Aftermath.ENDED;
+    }
+    Value history = Value.list(Value.of(runId), Value.of(attemptsUsed));
     forgetEarlierLists();
-    editor.push(historyKey(item), Editor.End.BACK, Value.list(history), null);
+    context.edit().push(historyKey(item), end, Value.list(history), null);
     return Aftermath.RECORDED;
+  }
+
+  private Aftermath bury(Value item) {
+    boolean isApart = !isV1 && new BoundSibling(context, key, request.failures()).outlivesOwner();
+    Key failures = isApart ? request.expiringFailures() : request.failures();
+    BoundSibling sibling = isV1 ? null : new BoundSibling(context, key, failures);
+    context.edit().push(failures, Editor.End.BACK, Value.list(item), null);
+    if (sibling != null) {
+      sibling.bind();
+    }
+    return isApart ? Aftermath.BURIED_APART : Aftermath.BURIED;
   }
 
   @Override
@@ -143,7 +204,8 @@ final class QueueRules implements Rules {
   }
 
   private Key histories() {
-    return SystemKeys.recordOf("attempts", key);
+    Key ofV1 = SystemKeys.recordOf("attempts", key);
+    return isV1 || context.exists(ofV1) ? ofV1 : Dependents.recordKey(key, "attempts");
   }
 
   private Key historiesOfThisList() {
@@ -154,7 +216,15 @@ final class QueueRules implements Rules {
     return historiesOfThisList().child(Sha256.shortHex(new Encoder().value(item).toByteArray()));
   }
 
-  private static Key itemKey(Lease lease) {
+  private static String itemName(Lease lease) {
+    return "item " + lease.fence();
+  }
+
+  private Key itemKey(Lease lease) {
+    return Dependents.recordKey(key, itemName(lease));
+  }
+
+  private static Key v1ItemKey(Lease lease) {
     return SystemKeys.of("claimed", Long.toString(lease.fence()));
   }
 

@@ -22,8 +22,8 @@ interface Rules {
   /** Records the start of a run, and returns the decision that holds its lease. */
   Decision start(Ledger ledger, Holder holder);
 
-  /** Returns again what {@link #start} gave the caller besides its lease. */
-  @Nullable Value item(Lease lease);
+  /** Returns again what {@link #start} gave the caller, or null if that has ended since. */
+  @Nullable Decision repeat(Lease lease);
 
   /** Shows to readers, for the length of the lease, that the step is running. */
   void showRunning(Lease lease);

@@ -47,9 +47,20 @@ public record StepRequest(
     return Sha256.shortHex(Utf8.encode(input));
   }
 
+  /** Returns this request for a cached result that also depends on some further input. */
+  public StepRequest varyingWith(String input) {
+    return new StepRequest(
+        key, verb, periodMillis, variantOf(variant + input), atMostOnce, attempts, lifetime);
+  }
+
   /** Returns the list that takes a claim's items when their attempts are used up. */
   public Key failures() {
     return sibling(".failed");
+  }
+
+  /** Returns the list that takes them if {@link #failures} holds items that outlive the list. */
+  public Key expiringFailures() {
+    return sibling(".failed.expiring");
   }
 
   Key sibling(String suffix) {

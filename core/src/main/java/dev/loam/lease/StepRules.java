@@ -4,7 +4,6 @@ import static dev.loam.lease.StepRecord.ATTEMPT;
 import static dev.loam.lease.StepRecord.EXIT;
 import static dev.loam.lease.StepRecord.FENCE;
 import static dev.loam.lease.StepRecord.RESULT;
-import static dev.loam.lease.StepRecord.RESULTS;
 import static dev.loam.lease.StepRecord.RUN;
 import static dev.loam.lease.StepRecord.RUNNING;
 import static dev.loam.lease.StepRecord.STARTED;
@@ -19,9 +18,13 @@ import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
+import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.machine.Context;
+import dev.loam.machine.Dependents;
 import dev.loam.machine.LiveNode;
+import dev.loam.machine.Policies;
+import dev.loam.machine.RulesVersion;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -74,7 +77,7 @@ final class StepRules implements Rules {
   }
 
   private @Nullable LiveNode freshResult() {
-    LiveNode result = context.inspect(resultKey());
+    LiveNode result = new CachedResults(context, request).find();
     if (result == null || request.periodMillis() == StepRequest.FOREVER) {
       return result;
     }
@@ -84,10 +87,6 @@ final class StepRules implements Rules {
 
   private long slackMillis() {
     return Math.min(request.periodMillis() / 10, MAX_SLACK_MILLIS);
-  }
-
-  private Key resultKey() {
-    return key.child(RESULTS).child(request.variant());
   }
 
   @Override
@@ -134,12 +133,43 @@ final class StepRules implements Rules {
       new StepRecord(context, key).write(fields(lease, UNFINISHED, succeeded));
       showRunning(lease);
     }
-    return Decision.of(Decision.Outcome.RUN, List.of(lease));
+    if (context.rules() != RulesVersion.V1) {
+      Key watched = getsNewLifetime() ? key.parent() : key;
+      context.edit().put(Dependents.recordKey(watched, markName(lease)), Value.NULL, null);
+    }
+    return repeat(lease);
+  }
+
+  /** Such a record may expire during a run and be written anew. Only its ancestors bound it. */
+  private boolean getsNewLifetime() {
+    Lifetime lifetime = request.lifetime();
+    if (lifetime == null) {
+      @Nullable Policy[] policies = Policies.onTheWayTo(context, key);
+      Policy policy = policies == null ? null : policies[key.size() - 1];
+      lifetime = policy == null ? Lifetime.sticky() : policy.lifetime();
+    }
+    return lifetime.kind() != Lifetime.Kind.STICKY;
+  }
+
+  /** A run's mark ends with its key, and so tells a key that has expired from a deleted one. */
+  private static String markName(Lease lease) {
+    return "run " + lease.fence();
+  }
+
+  /** Removes the run's mark, and returns whether it was still good. */
+  private boolean takeMark(Lease lease) {
+    for (Key watched : List.of(key, key.parent())) {
+      boolean isGood = Dependents.find(context, watched, markName(lease)) != null;
+      if (context.edit().delete(Dependents.recordKey(watched, markName(lease)))) {
+        return isGood;
+      }
+    }
+    return false;
   }
 
   @Override
-  public @Nullable Value item(Lease lease) {
-    return null;
+  public Decision repeat(Lease lease) {
+    return Decision.of(Decision.Outcome.RUN, List.of(lease));
   }
 
   @Override
@@ -152,14 +182,19 @@ final class StepRules implements Rules {
   @Override
   public Aftermath end(
       Lease lease, Ending ending, @Nullable Value exitStatus, @Nullable Value result) {
+    boolean mayWriteAnew = context.rules() == RulesVersion.V1 || takeMark(lease);
     StepRecord record = new StepRecord(context, key);
     if (!record.isWritable() || belongsToAnother(record.verb())) {
       // A lock has done its job even so.
       return verb == Verb.LOCK ? Aftermath.RECORDED : Aftermath.DISPLACED;
+    } else if (!mayWriteAnew && record.count(FENCE) != lease.fence()) {
+      // The step has been forgotten during its run, and writing would bring it back for good.
+      return Aftermath.RECORDED;
     }
     boolean isDone = ending == Ending.DONE;
     String succeeded = isDone ? Timestamps.format(lease.startedMillis()) : record.text(SUCCEEDED);
-    Map<String, Value> fields = fields(lease, ending.label(), succeeded);
+    String state = (ending == Ending.RELEASED ? Ending.FAILED : ending).label();
+    Map<String, Value> fields = fields(lease, state, succeeded);
     long tookMillis = Math.max(0, context.nowMillis() - lease.startedMillis());
     fields.put(TOOK, Value.of(Durations.format(Duration.ofMillis(tookMillis))));
     if (exitStatus != null) {
@@ -170,11 +205,7 @@ final class StepRules implements Rules {
     }
     record.write(fields);
     if (isDone && result != null && verb == Verb.CACHE && request.periodMillis() > 0) {
-      Lifetime fresh =
-          request.periodMillis() == StepRequest.FOREVER
-              ? Lifetime.sticky()
-              : new Lifetime(Lifetime.Kind.TTL, request.periodMillis());
-      context.edit().put(resultKey(), result, fresh);
+      new CachedResults(context, request).put(result);
     }
     if (request.lifetime() != null) {
       context.edit().setLifetime(key, request.lifetime());
@@ -184,6 +215,7 @@ final class StepRules implements Rules {
 
   @Override
   public Aftermath abandon(Lease lease) {
+    takeMark(lease);
     StepRecord record = new StepRecord(context, key);
     if (record.count(FENCE) == lease.fence() && record.isWritable()) {
       record.write(fields(lease, Ending.INTERRUPTED.label(), record.text(SUCCEEDED)));

@@ -4,6 +4,7 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.backend.Backend;
 import dev.loam.machine.Command;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ public final class Tenure {
   private String trace = "";
   private @Nullable Thread worker;
   private boolean isInGrace;
+  private boolean isFailing;
   private boolean isLost;
   private boolean isClosed;
 
@@ -152,8 +154,19 @@ public final class Tenure {
     }
   }
 
+  /** Has a renewal sent by another thread, if it is time for one. */
+  void renewIfDue(long nowNanos, Executor senders) {
+    if (isRenewalDue(nowNanos)) {
+      try {
+        senders.execute(this::renew);
+      } catch (RuntimeException | Error noThread) {
+        fail(noThread);
+      }
+    }
+  }
+
   /** Gives up if it is time to, and else returns whether a renewal is to be sent now. */
-  synchronized boolean isRenewalDue(long nowNanos) {
+  private synchronized boolean isRenewalDue(long nowNanos) {
     if (nowNanos - giveUpNanos >= 0) {
       lose();
     }
@@ -168,16 +181,25 @@ public final class Tenure {
     return true;
   }
 
-  void renew() {
+  private void renew() {
     long sentNanos = System.nanoTime();
-    RuntimeException failure = null;
     try {
       backend.execute(renewal());
-      confirm(sentNanos);
-    } catch (RuntimeException e) {
-      failure = e;
+    } catch (RuntimeException | Error failure) {
+      fail(failure);
+      return;
     }
-    settle(failure);
+    synchronized (this) {
+      renewalsPending--;
+      isFailing = false;
+      confirm(sentNanos);
+    }
+  }
+
+  private void fail(Throwable failure) {
+    if (settleFailure(failure)) {
+      Keeper.report(this, failure);
+    }
   }
 
   private synchronized Command renewal() {
@@ -192,13 +214,22 @@ public final class Tenure {
     }
   }
 
-  private synchronized void settle(@Nullable RuntimeException failure) {
+  /** Notes that a renewal has failed, and returns whether that is news for the log. */
+  private synchronized boolean settleFailure(Throwable failure) {
     renewalsPending--;
-    if (failure instanceof LoamException e && e.kind() == LoamException.Kind.LOCK_LOST) {
+    LoamException.Kind kind = failure instanceof LoamException refusal ? refusal.kind() : null;
+    if (kind == LoamException.Kind.LOCK_LOST) {
       lose();
-    } else if (failure != null) {
-      nextRenewalNanos = System.nanoTime() + Math.min(RETRY_NANOS, intervalNanos);
+      return false;
     }
+    nextRenewalNanos = System.nanoTime() + Math.min(RETRY_NANOS, intervalNanos);
+    // A server that is out of reach is what leases are for. If it stays so, the caller is told.
+    if (kind == LoamException.Kind.UNAVAILABLE || kind == LoamException.Kind.OUTCOME_UNKNOWN) {
+      return false;
+    }
+    boolean isFirst = !isFailing;
+    isFailing = true;
+    return isFirst && !isClosed;
   }
 
   private void lose() {

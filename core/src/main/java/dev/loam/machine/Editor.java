@@ -308,6 +308,7 @@ public final class Editor {
             "the work", "160 MiB of changes in one commit, evictions and deletions included");
       }
     }
+    Dependents.prepareFor(context, change);
     int emptied = context.draft.apply(change);
     changes.add(change.kind().isRemoval() ? change.withEmptiedAncestors(emptied) : change);
   }

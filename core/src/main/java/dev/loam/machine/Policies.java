@@ -98,7 +98,7 @@ public final class Policies {
         lifetime.kind() == Lifetime.Kind.IDLE ? idle : ttl, span, context.nowMillis() + span);
   }
 
-  private static @Nullable Branch branch(@Nullable Branch parent, byte[] name) {
+  static @Nullable Branch branch(@Nullable Branch parent, byte[] name) {
     return parent != null && parent.members.find(name) instanceof Branch member ? member : null;
   }
 

@@ -57,6 +57,7 @@ public final class EveryCommand {
         new TopicCommands.Subscribers(key),
         new TopicCommands.Subscriptions(key),
         new LeaseCommands.Peek(step(key, Verb.ONCE), ""),
+        new LeaseCommands.Peek(step(key, Verb.LOCK), "", "w"),
         new LeaseCommands.Survey(key, 10),
         new Entities.Gather(place, Entities.Renewing.ALL_BENEATH),
         new Entities.Fetch(place, 1),
@@ -100,6 +101,10 @@ public final class EveryCommand {
     for (Verb verb : Verb.values()) {
       all.add(new LeaseCommands.Begin(step(key, verb), holder, List.of("other")));
     }
+    Holder waiter = new Holder("w", "", 1000, "", "", false);
+    all.add(
+        new LeaseCommands.Join(new LeaseCommands.Begin(step(key, Verb.LOCK), waiter, List.of())));
+    all.add(new LeaseCommands.Leave(key.child("lock"), "w"));
     return all;
   }
 

@@ -13,6 +13,7 @@ import dev.loam.lease.Lease;
 import dev.loam.lease.LeaseCommands;
 import dev.loam.lease.StepRequest;
 import dev.loam.lease.Verb;
+import dev.loam.machine.Command;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Begins, renews, finishes and lists leases. */
 public final class LockRoutes {
@@ -45,32 +47,59 @@ public final class LockRoutes {
       return Answer.run(new LeaseCommands.Renew(request.key(), id, ""), reply -> ok(Map.of()));
     } else if (request.hasOnly("finish")) {
       return Fields.read(request, fields -> finish(request.key(), fields));
+    } else if (request.hasOnly("leave")) {
+      String id = Fields.read(request, fields -> fields.requiredText("id"));
+      return Answer.run(new LeaseCommands.Leave(request.key(), id), reply -> ok(Map.of()));
     }
-    request.allowParameters("renew", "finish");
+    request.allowParameters("renew", "finish", "leave");
     request.caller().access().checkWrite(request.key());
     return Fields.read(request, fields -> begin(request, fields));
   }
 
   private static Answer begin(Request request, Fields fields) {
     StepRequest step = step(request.key(), fields);
-    Holder holder = holder(request, fields);
+    Optional<String> id = fields.text("id");
+    Holder holder = holder(request, id, fields);
     List<Value> held = fields.list("held");
+    boolean waits = flag(fields, "wait");
+    if (waits && id.isEmpty()) {
+      throw LoamException.invalid("wait needs an id, by which the next request finds its place");
+    }
+    Command peek = new LeaseCommands.Peek(step, "", waits ? holder.id() : "");
+    LeaseCommands.Begin begin = new LeaseCommands.Begin(step, holder, List.of());
+    Function<Decision, Response> respond =
+        decision ->
+            waits && decision.outcome() == Decision.Outcome.BUSY
+                ? placeInLine(decision)
+                : respond(step.key(), decision);
     // A read settles a skip, and the polling of a caller that waits, without a commit.
     return new Answer.Blocking(
         () -> {
-          Decision seen = Decision.from(request.execute(new LeaseCommands.Peek(step, "")));
+          Decision seen = Decision.from(request.execute(peek));
           List<Value> holders =
               seen.leases().stream().map(lease -> Value.of(lease.holder().id())).toList();
           if (!Collections.disjoint(holders, held)) {
             throw Attempt.nested(step.key(), LoamException.Kind.INVALID);
           } else if (seen.outcome() != Decision.Outcome.OPEN
               && !holders.contains(Value.of(holder.id()))) {
-            return respond(step.key(), seen);
+            return respond.apply(seen);
           }
           return Answer.run(
-              new LeaseCommands.Begin(step, holder, List.of()),
-              reply -> respond(step.key(), Decision.from(reply)));
+              waits ? new LeaseCommands.Join(begin) : begin,
+              reply -> respond.apply(Decision.from(reply)));
         });
+  }
+
+  private static boolean flag(Fields fields, String name) {
+    return fields.typed(name, Value.Type.BOOLEAN).map(Value::asBoolean).orElse(false);
+  }
+
+  private static Response placeInLine(Decision busy) {
+    return ok(
+        Map.of(
+            "outcome", Value.of("waiting"),
+            "ahead", Value.of(busy.ahead()),
+            "holder", Value.of(busy.lease().holder().label())));
   }
 
   private static StepRequest step(Key key, Fields fields) {
@@ -79,8 +108,7 @@ public final class LockRoutes {
       throw LoamException.invalid("verb must be once, every, cache, lock or claim");
     }
     boolean hasPeriod = verb == Verb.EVERY || verb == Verb.CACHE;
-    boolean atMostOnce =
-        fields.typed("atMostOnce", Value.Type.BOOLEAN).map(Value::asBoolean).orElse(false);
+    boolean atMostOnce = flag(fields, "atMostOnce");
     Optional<String> period = fields.text("period");
     String variant = fields.text("variant").orElse("");
     if (hasPeriod && period.isEmpty()) {
@@ -96,13 +124,10 @@ public final class LockRoutes {
         null);
   }
 
-  private static Holder holder(Request request, Fields fields) {
+  private static Holder holder(Request request, Optional<String> givenId, Fields fields) {
     // A repeated request must find its own lease, and not be told that the key is busy.
     String retryKey = request.header("Idempotency-Key");
-    String id =
-        fields
-            .text("id")
-            .orElse(retryKey == null ? Holder.newId() : StepRequest.variantOf(retryKey));
+    String id = givenId.orElse(retryKey == null ? Holder.newId() : StepRequest.variantOf(retryKey));
     long leaseMillis =
         fields
             .text("lease")
@@ -138,11 +163,12 @@ public final class LockRoutes {
             .findFirst()
             .orElseThrow(
                 () ->
-                    LoamException.invalid("ending must be done, failed, interrupted or timed-out"));
+                    LoamException.invalid(
+                        "ending must be done, failed, interrupted, timed-out or released"));
     return Answer.run(
         new LeaseCommands.Finish(
             key, fields.requiredText("id"), ending, null, fields.optional("result")),
-        reply -> ok(Map.of("buried", Value.of(Aftermath.from(key, reply) == Aftermath.BURIED))));
+        reply -> ok(Map.of("buried", Value.of(Aftermath.from(key, reply).isBurial()))));
   }
 
   private static Answer list(Request request) {

@@ -47,6 +47,21 @@ class LockRoutesTest {
         .isGreaterThan(first.fetch("fence").asLong());
   }
 
+  @Test
+  void aCallerThatWaitsKeepsItsPlaceUntilItLeaves() {
+    post("line", "{'id':'a','holder':'first'}", 200);
+    post("line", "{'id':'b','wait':true}", 200);
+    post("line", "{'id':'c','wait':true}", 200);
+    assertThat(post("line", "{'id':'d','wait':true}", 200).toJson())
+        .isEqualTo("{\"ahead\":2,\"holder\":\"first\",\"outcome\":\"waiting\"}");
+    post("line?leave", "{'id':'b'}", 200);
+    assertThat(post("line", "{'id':'d','wait':true}", 200).fetch("ahead")).isEqualTo(Value.of(1));
+
+    post("line?finish", "{'id':'a'}", 200);
+    assertThat(post("line", "{'id':'c','wait':true}", 200).fetch("outcome"))
+        .isEqualTo(Value.of("run"));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"once", "cache"})
   void aResultIsSharedWithJava(String verb) {
@@ -89,6 +104,7 @@ class LockRoutesTest {
         "{'lease':'1ms'}",
         "{'attempts':1.5}",
         "{'id':'a b'}",
+        "{'wait':true}",
         "{'laese':'1s'}"
       })
   void aMalformedRequestTakesNoLease(String body) {
