@@ -11,7 +11,6 @@ import dev.loam.query.QueryLine;
 import dev.loam.remote.Shortcut;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -79,10 +78,11 @@ record Invocation(Streams streams, Map<String, String> environment) {
   }
 
   private int runVerb(QueryLine line, StoreLocation location) throws IOException {
-    List<String> words = new ArrayList<>(line.arguments());
-    words.add(0, line.operator().spelling());
     try (Backend backend = location.openBriefly()) {
-      return Verbs.run(backend, line.key(), words, line.lifetime(), streams.out());
+      return Verbs.run(
+          backend,
+          line,
+          new Verbs.CallersStreams(streams.in(), streams.isTerminal(0), streams.out()));
     }
   }
 

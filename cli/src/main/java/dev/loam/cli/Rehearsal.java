@@ -38,9 +38,9 @@ public final class Rehearsal {
   private static final int PATIENCE_MILLIS = 5_000;
   private static final String INPUT = "x = 1\nx\n";
 
-  /** The client, and the commands' classes, some of which only encoding for the wire needs. */
+  /** The client, the verbs and the commands, some of which only the wire or a pipe brings out. */
   private static final Pattern SERVED_CLASS =
-      Pattern.compile("(dev/loam/((remote|retry|lease|command)/|Event)[\\w$]*)\\.class");
+      Pattern.compile("(dev/loam/((remote|retry|lease|command|cli/verbs)/|Event)[\\w$]*)\\.class");
 
   private static final String[] LINES = {
     "a b",
@@ -80,6 +80,7 @@ public final class Rehearsal {
     "k --once -- true",
     "c --cache 1h -- echo",
     "c --cache 1h -- echo",
+    "c --cache 1h --stdin -- cat",
     "e --every 1h -- true",
     "e --every 1h -- true",
     "l --lock -- true",

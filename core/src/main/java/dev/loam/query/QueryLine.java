@@ -31,7 +31,11 @@ public final class QueryLine {
     QueryLine line = new QueryLine();
     int end = line.readPath(words, line.readOptions(words));
     if (end < words.size()) {
-      line.readArguments(words.subList(end + 1, words.size()));
+      List<String> rest = new ArrayList<>(words.subList(end + 1, words.size()));
+      if (verbWithPeriod(words.get(end)) != null) {
+        rest.add(0, words.get(end).substring(line.operator.spelling().length() + 1));
+      }
+      line.readArguments(rest);
     }
     line.checkPath();
     line.checkOptions();
@@ -191,7 +195,8 @@ public final class QueryLine {
   private int readPath(List<String> words, int from) {
     for (int at = from; at < words.size(); at++) {
       String word = words.get(at);
-      Operator found = Operator.spelled(word);
+      Operator spelled = Operator.spelled(word);
+      Operator found = spelled == null ? verbWithPeriod(word) : spelled;
       if (found != null) {
         operator = found;
         return at;
@@ -204,6 +209,14 @@ public final class QueryLine {
       Limits.checkDepth(path.size());
     }
     return words.size();
+  }
+
+  /** Returns the verb in a word such as {@code --every=1h}. */
+  private static @Nullable Operator verbWithPeriod(String word) {
+    if (word.startsWith("--every=")) {
+      return Operator.EVERY;
+    }
+    return word.startsWith("--cache=") ? Operator.CACHE : null;
   }
 
   private static LoamException emptyName(int index, String rule) {
@@ -301,7 +314,7 @@ public final class QueryLine {
       case TIME -> operator == Operator.PRINT;
       case TTL, IDLE -> operator.stores() || operator.isVerb();
       case IF_REVISION, IF_ABSENT -> operator.changesNode();
-      case STDIN -> operator.takesData();
+      case STDIN -> operator.takesData() || operator == Operator.CACHE;
       case STALE -> operator.showsValues();
       default -> true;
     };

@@ -16,7 +16,7 @@ class VerbsTest {
   @RegisterExtension final Sandbox box = new Sandbox();
 
   @ParameterizedTest
-  @ValueSource(strings = {"--once", "--every 1h", "--cache 1h", "--lock"})
+  @ValueSource(strings = {"--once", "--every 1h", "--cache 1h --stdin", "--lock"})
   void argumentsStreamsAndStatusPassThrough(String verb) {
     Result result =
         box.bash(
@@ -158,8 +158,11 @@ class VerbsTest {
 
   @Test
   void aCacheStreamsLiveAndReplaysBytesForEachCommandAndDirectory() {
-    String[] cached = {"c", "--cache", "forever", "--", "sh", "-c", "printf 'a\\377\\0'; cat"};
-    byte[] first = box.startLoam(cached).awaitOutput("a").send(new byte[] {'z'}).await().outBytes();
+    String script = "printf 'a\\377\\0'; until [ -e end ]; do sleep 0.02; done; cat end; rm end";
+    String[] cached = {"c", "--cache", "forever", "--", "sh", "-c", script};
+    Running live = box.startLoam(cached).awaitOutput("a");
+    box.bash("printf z >next; mv next end").ok();
+    byte[] first = live.await().outBytes();
     String elsewhere =
         box.bash("loam c --cache 1h -- pwd; mkdir d; cd d; loam c --cache 1h -- pwd").ok();
 
@@ -206,6 +209,27 @@ class VerbsTest {
     assertThat(box.loam("q", "--claim", "--", "true").status()).isEqualTo(121);
     workers.await().ok();
     assertThat(box.loam("--json").ok()).isEqualTo("{\"q\":[]}\n");
+  }
+
+  @Test
+  void underStrictAMissingListOrParentIsAnError() {
+    assertThat(box.loam("-s", "q", "--claim", "--drain", "--", "echo").failure(1))
+        .contains("q is missing");
+    box.loam("-s", "a", "b", "--once", "--", "echo").failure(1);
+    box.loam("q", "--set", "[]").ok();
+    box.loam("-s", "q", "--claim", "--drain", "--", "echo").ok();
+    box.loam("-s", "a", "--every=1h", "--wait=5s", "--", "true").ok();
+  }
+
+  @Test
+  void aDrainFailsIfAnItemFailsAfterItsListHasExpired() {
+    String script =
+        """
+        loam q + x
+        loam q --claim --drain -- sh -c 'loam q --expire 1ms; exit 9'
+        """;
+    assertThat(box.bash(script).failure(9)).contains("its list has ended");
+    assertThat(box.loam("--json").ok()).isEqualTo("{}\n");
   }
 
   @Test

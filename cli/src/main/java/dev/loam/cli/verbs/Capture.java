@@ -22,12 +22,14 @@ final class Capture implements Runnable {
   private static final String RELAY = "trap '' HUP INT TERM; command -p cat";
 
   private final OutputStream out;
+  private final CommandInput input;
   private final Thread pump = new Thread(this, "loam-output");
   private @Nullable Process relay;
   private volatile @Nullable ByteArrayOutputStream copy = new ByteArrayOutputStream();
   private volatile @Nullable IOException failure;
 
-  Capture(OutputStream out) {
+  Capture(OutputStream out, CommandInput input) {
+    this.input = input;
     this.out = out;
   }
 
@@ -76,9 +78,12 @@ final class Capture implements Runnable {
     try (InputStream in = source.getInputStream()) {
       byte[] buffer = new byte[64 << 10];
       for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-        out.write(buffer, 0, count);
-        out.flush();
-        keep(buffer, count);
+        // What the command makes of the wrong input is of use to nobody.
+        if (input.problem() == null) {
+          out.write(buffer, 0, count);
+          out.flush();
+          keep(buffer, count);
+        }
       }
       if (source.waitFor() != 0) {
         throw new IOException("the cat that passes the command's output on has failed");

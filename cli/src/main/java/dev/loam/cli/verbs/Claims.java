@@ -8,10 +8,11 @@ import dev.loam.Packed;
 import dev.loam.Value;
 import dev.loam.backend.Backend;
 import dev.loam.codec.Utf8;
+import dev.loam.lease.Aftermath;
 import dev.loam.lease.Attempt;
 import dev.loam.lease.Decision;
 import dev.loam.lease.Ending;
-import dev.loam.lease.Lease;
+import dev.loam.lease.StepRequest;
 import dev.loam.lease.Tenure;
 import dev.loam.query.ExitStatus;
 import java.util.ArrayList;
@@ -64,7 +65,7 @@ final class Claims {
 
   /** One worker's failure lets the others finish the items that they have. */
   private void work() {
-    Supervisor supervisor = new Supervisor(invocation, signals);
+    Supervisor supervisor = new Supervisor(invocation, new CommandInput(), signals);
     Attempt attempt = Attempt.ofCommand(backend, invocation.request(), invocation.leaseMillis());
     try {
       Decision decision = attempt.decide(invocation.waitMillis(), this::isStopping);
@@ -92,14 +93,15 @@ final class Claims {
       for (Decision decision = first; decision.outcome() == Decision.Outcome.RUN; ) {
         Tenure tenure = attempt.keep(decision);
         Supervisor.Exit exit = runOn(supervisor, tenure, requireNonNull(decision.value()));
-        noteFailure(exit, tenure.lease());
         if (!invocation.drains()
             || isStopping()
             || System.nanoTime() - startNanos > LOOK_AROUND_NANOS) {
-          tenure.finish(exit.of(tenure, null));
+          noteEnd(exit, tenure.finish(exit.of(tenure, null)));
           return;
         }
-        decision = attempt.finishAndBegin(tenure, exit.of(tenure, null));
+        Attempt.Handover handover = attempt.finishAndBegin(tenure, exit.of(tenure, null));
+        noteEnd(exit, handover.aftermath());
+        decision = handover.next();
       }
     } finally {
       signals.release();
@@ -125,16 +127,15 @@ final class Claims {
     return exit;
   }
 
-  private void noteFailure(Supervisor.Exit exit, Lease lease) {
-    if (exit.status() == 0) {
-      return;
+  private void noteEnd(Supervisor.Exit exit, Aftermath aftermath) {
+    StepRequest request = invocation.request();
+    if (aftermath.isBurial()) {
+      Key list = aftermath == Aftermath.BURIED ? request.failures() : request.expiringFailures();
+      Verbs.complain(key, "an item has failed its last attempt, and moves to " + list);
+    } else if (aftermath == Aftermath.ENDED) {
+      Verbs.complain(key, "an item has failed, and is not tried again because its list has ended");
     }
-    boolean isLastAttempt = lease.attempt() >= invocation.request().attempts();
-    if (isLastAttempt) {
-      Verbs.complain(
-          key, "an item has failed its last attempt, and moves to " + lease.request().failures());
-    }
-    if (isLastAttempt || !invocation.drains()) {
+    if (exit.status() != 0 && (aftermath != Aftermath.RECORDED || !invocation.drains())) {
       failedStatus.set(exit.status());
     }
   }

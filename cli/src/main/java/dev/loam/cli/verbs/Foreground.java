@@ -33,7 +33,7 @@ public final class Foreground {
    * Undoes in a child's environment what the launcher has done to ours. It keeps each variable that
    * it changes as "=value", or as "" if it was unset.
    */
-  private static void restoreCallersEnvironment(Map<String, String> environment) {
+  static void restoreCallersEnvironment(Map<String, String> environment) {
     for (Map.Entry<String, String> variable : System.getenv().entrySet()) {
       if (variable.getKey().startsWith(Processes.LAUNCHER_PREFIX)) {
         String name = variable.getKey().substring(Processes.LAUNCHER_PREFIX.length());

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timeoutMillis how long one run of the command may take
  * @param keepsOutput whether the command's standard output is stored
+ * @param keysInput whether standard input is part of a cache's key
  * @param drains whether a claim goes on until the list is empty
  */
 record Invocation(
@@ -29,6 +30,7 @@ record Invocation(
     long timeoutMillis,
     long leaseMillis,
     boolean keepsOutput,
+    boolean keysInput,
     boolean drains,
     int jobs) {
   private static final int MAX_JOBS = 256;
@@ -43,6 +45,20 @@ record Invocation(
     }
   }
 
+  /** Returns this invocation of a cache, for one input. */
+  Invocation on(CommandInput input) {
+    return new Invocation(
+        request.varyingWith(input.identity()),
+        command,
+        waitMillis,
+        timeoutMillis,
+        leaseMillis,
+        keepsOutput,
+        keysInput,
+        drains,
+        jobs);
+  }
+
   private static final class Parser {
     private final Key key;
     private final List<String> words;
@@ -55,6 +71,10 @@ record Invocation(
     private long leaseMillis = Holder.DEFAULT_LEASE_MILLIS;
     private int attempts = StepRequest.DEFAULT_ATTEMPTS;
     private int jobs = 1;
+    private @Nullable List<String> onlyVariables;
+
+    /** What follows the = in the present option's word, until it is taken. */
+    private @Nullable String attached;
 
     Parser(Key key, List<String> words, @Nullable Lifetime lifetime) {
       this.key = key;
@@ -78,7 +98,10 @@ record Invocation(
             "a claim keeps no record that could have a lifetime; leave out --ttl or --idle");
       }
       List<String> command = words.subList(at + 1, words.size());
-      String variant = verb == Verb.CACHE ? variantOf(command) : "";
+      String variant =
+          verb == Verb.CACHE
+              ? new CacheKey(command, onlyVariables, !seen.contains("--any-dir")).variant()
+              : "";
       boolean atMostOnce = seen.contains("--at-most-once");
       return new Invocation(
           new StepRequest(key, verb, periodMillis, variant, atMostOnce, attempts, lifetime),
@@ -87,6 +110,7 @@ record Invocation(
           timeoutMillis,
           leaseMillis,
           verb == Verb.CACHE || seen.contains("--result"),
+          seen.contains("--stdin"),
           seen.contains("--drain"),
           jobs);
     }
@@ -98,7 +122,10 @@ record Invocation(
       return verb.periodMillis(operand(words.get(0), "a duration, such as 5m"));
     }
 
-    private void option(String word) {
+    private void option(String given) {
+      int equals = given.startsWith("--") ? given.indexOf('=') : -1;
+      String word = equals < 0 ? given : given.substring(0, equals);
+      attached = equals < 0 ? null : given.substring(equals + 1);
       if (seen.contains(word)) {
         throw LoamException.invalid(word + " is given twice; give it once");
       }
@@ -109,12 +136,17 @@ record Invocation(
         case "--timeout" -> timeoutMillis = duration(word, 1);
         case "--lease" -> leaseMillis = duration(word, Holder.MIN_LEASE_MILLIS);
         case "--result", "--at-most-once" -> only(Verb.ONCE, word);
+        case "--stdin", "--any-dir" -> only(Verb.CACHE, word);
+        case "--only-env" -> onlyVariables = names(word);
         case "--drain" -> only(Verb.CLAIM, word);
         case "--attempts" -> attempts = count(word, Integer.MAX_VALUE);
         case "--jobs" -> jobs = count(word, MAX_JOBS);
         default ->
             throw LoamException.invalid(
-                Value.of(word) + " is not one of its options; put -- before the command");
+                Value.of(given) + " is not one of its options; put -- before the command");
+      }
+      if (attached != null) {
+        throw LoamException.invalid(word + " takes no value; leave out the = and what follows it");
       }
     }
 
@@ -147,17 +179,34 @@ record Invocation(
       return count;
     }
 
+    /** The empty word names no variable at all. */
+    private List<String> names(String option) {
+      only(Verb.CACHE, option);
+      String wanted = "the names of variables with commas between them, such as HOME,PATH";
+      String text = operand(option, wanted);
+      List<String> names = text.isEmpty() ? List.of() : List.of(text.split(",", -1));
+      for (String name : names) {
+        // A misspelt name would leave its variable out of the key in silence.
+        if (name.isEmpty()
+            || name.startsWith("-")
+            || name.contains("=")
+            || name.contains(" ")
+            || name.contains("*")) {
+          throw LoamException.invalid(option + " needs " + wanted);
+        }
+      }
+      return names;
+    }
+
     private String operand(String option, String wanted) {
-      if (at == words.size() || words.get(at).equals("--")) {
+      String value = attached;
+      attached = null;
+      if (value != null) {
+        return value;
+      } else if (at == words.size() || words.get(at).equals("--")) {
         throw LoamException.invalid(option + " needs " + wanted);
       }
       return words.get(at++);
-    }
-
-    /** No argument can hold a NUL, so different command lines never join into the same text. */
-    private static String variantOf(List<String> command) {
-      return StepRequest.variantOf(
-          System.getProperty("user.dir") + '\0' + String.join("\0", command));
     }
   }
 }

@@ -14,18 +14,20 @@ import java.io.OutputStream;
 final class Step {
   private final Backend backend;
   private final Invocation invocation;
+  private final CommandInput input;
   private final OutputStream out;
 
-  Step(Backend backend, Invocation invocation, OutputStream out) {
+  Step(Backend backend, Invocation invocation, CommandInput input, OutputStream out) {
     this.backend = backend;
     this.invocation = invocation;
+    this.input = input;
     this.out = out;
   }
 
   int run() throws IOException {
     StepRequest request = invocation.request();
     Signals signals = Signals.takeOver();
-    Supervisor supervisor = new Supervisor(invocation, signals);
+    Supervisor supervisor = new Supervisor(invocation, input, signals);
     Attempt attempt = Attempt.ofCommand(backend, request, invocation.leaseMillis());
     Decision decision = attempt.decide(invocation.waitMillis()).orRefuse(request.key());
     if (decision.outcome() == Decision.Outcome.SKIP) {
@@ -33,7 +35,7 @@ final class Step {
     }
     signals.hold();
     Tenure tenure = attempt.keep(decision);
-    Capture capture = invocation.keepsOutput() ? new Capture(out) : null;
+    Capture capture = invocation.keepsOutput() ? new Capture(out, input) : null;
     Supervisor.Exit exit = supervisor.run(tenure, invocation.command(), capture);
     Value result = capture == null || exit.status() != 0 ? null : capture.value();
     tenure.finish(exit.of(tenure, result));

@@ -1,6 +1,7 @@
 package dev.loam.cli.verbs;
 
 import dev.loam.Durations;
+import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.lease.Ending;
 import dev.loam.lease.Lease;
@@ -30,6 +31,7 @@ final class Supervisor {
   }
 
   private final Invocation invocation;
+  private final CommandInput input;
   private final Signals signals;
   private final ProcessBuilder builder = Foreground.builder();
   private final String heldBefore;
@@ -45,8 +47,9 @@ final class Supervisor {
     }
   }
 
-  Supervisor(Invocation invocation, Signals signals) {
+  Supervisor(Invocation invocation, CommandInput input, Signals signals) {
     this.invocation = invocation;
+    this.input = input;
     this.signals = signals;
     String held = System.getenv(Processes.HELD_VARIABLE);
     heldBefore = held == null ? "" : held + " ";
@@ -60,6 +63,12 @@ final class Supervisor {
     environment.put("LOAM_FENCE", Long.toString(lease.fence()));
     environment.put("LOAM_ATTEMPT", Long.toString(lease.attempt()));
     environment.put(Processes.HELD_VARIABLE, heldBefore + lease.holder().id());
+    try {
+      builder.redirectInput(input.source());
+    } catch (LoamException failure) {
+      Verbs.complain(lease.key(), String.valueOf(failure.getMessage()));
+      return new Exit(ExitStatus.FAILED, Ending.FAILED, false);
+    }
     tenure.startForCommand();
     ProcessTree tree;
     try {
@@ -75,6 +84,7 @@ final class Supervisor {
       return new Exit(signals.stopStatus(), Ending.INTERRUPTED, false);
     }
     try {
+      input.feed(tree.command());
       return supervise(tenure, tree, capture);
     } catch (InterruptedException e) {
       tree.stop(0);
@@ -97,6 +107,8 @@ final class Supervisor {
         tree.stop(graceMillis);
         tenure.abandon();
         throw LeaseCommands.lost(tenure.lease().key());
+      } else if (input.problem() != null) {
+        break;
       } else if (elapsedMillis >= invocation.timeoutMillis()) {
         tree.stop(graceMillis);
         // The lease is kept for a command that we may not kill, such as one run through sudo.
@@ -117,6 +129,13 @@ final class Supervisor {
         tenure.retrace(Processes.running(command.pid()));
         isTraced = true;
       }
+    }
+    String problem = input.problem();
+    if (problem != null) {
+      tree.stop(graceMillis);
+      command.waitFor();
+      Verbs.complain(tenure.lease().key(), problem);
+      return new Exit(ExitStatus.BAD_INPUT, Ending.FAILED, true);
     }
     int status = command.exitValue();
     if (wasCutShort(status)) {

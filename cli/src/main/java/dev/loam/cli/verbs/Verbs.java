@@ -1,36 +1,78 @@
 package dev.loam.cli.verbs;
 
 import dev.loam.Key;
-import dev.loam.Lifetime;
+import dev.loam.LoamException;
 import dev.loam.Packed;
 import dev.loam.Value;
 import dev.loam.backend.Backend;
 import dev.loam.codec.Utf8;
+import dev.loam.command.Reads;
 import dev.loam.lease.Attempt;
 import dev.loam.lease.Decision;
 import dev.loam.lease.StepRequest;
 import dev.loam.lease.Verb;
+import dev.loam.query.Option;
+import dev.loam.query.QueryLine;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The way in from the shell's parser. */
 public final class Verbs {
   private Verbs() {}
 
   /**
+   * The caller's streams.
+   *
+   * @param isTerminal whether standard input is one
+   */
+  public record CallersStreams(InputStream in, boolean isTerminal, OutputStream out) {}
+
+  /**
    * Carries out a verb, and returns the exit status. Once there is a command to run, it takes over
    * this process's signals.
-   *
-   * @param words the verb and all that follows it
-   * @param lifetime that of the step's record
-   * @param out standard output
    */
-  public static int run(
-      Backend backend, Key key, List<String> words, @Nullable Lifetime lifetime, OutputStream out)
+  public static int run(Backend backend, QueryLine line, CallersStreams caller) throws IOException {
+    List<String> words = new ArrayList<>(line.arguments());
+    words.add(0, line.operator().spelling());
+    Invocation invocation = Invocation.parse(line.key(), words, line.lifetime());
+    if (line.has(Option.STRICT)) {
+      checkStrictly(backend, invocation.request());
+    }
+    if (invocation.request().verb() != Verb.CACHE) {
+      return run(backend, invocation, new CommandInput(), caller.out);
+    }
+    try (CommandInput input =
+        invocation.keysInput() || line.has(Option.STDIN)
+            ? new KeyedInput(caller.in)
+            : CommandInput.unkeyed(caller.isTerminal)) {
+      return run(backend, invocation.on(input), input, caller.out);
+    }
+  }
+
+  /** A claim needs its list. A step stores a record, and so needs that record's parent. */
+  private static void checkStrictly(Backend backend, StepRequest request) {
+    Key needed = request.verb() == Verb.CLAIM ? request.key() : request.key().parent();
+    try {
+      if (Value.of(true).equals(backend.execute(new Reads.Exists(needed)))) {
+        return;
+      }
+    } catch (LoamException refusal) {
+      if (refusal.kind() != LoamException.Kind.DENIED) {
+        throw refusal;
+      }
+      // A token's subtree may start at the key. If the key is out of its reach too, the verb says
+      // so.
+      return;
+    }
+    throw new LoamException(LoamException.Kind.MISSING, needed + " is missing");
+  }
+
+  private static int run(
+      Backend backend, Invocation invocation, CommandInput input, OutputStream out)
       throws IOException {
-    Invocation invocation = Invocation.parse(key, words, lifetime);
     StepRequest request = invocation.request();
     if (request.verb() != Verb.LOCK && request.verb() != Verb.CLAIM) {
       Decision decision = Attempt.peek(backend, request);
@@ -38,13 +80,13 @@ public final class Verbs {
         return replay(invocation, decision, out);
       }
     }
-    int unfit = Executables.check(key, invocation.command().get(0));
+    int unfit = Executables.check(request.key(), invocation.command().get(0));
     if (unfit != 0) {
       return unfit;
     }
     return request.verb() == Verb.CLAIM
         ? new Claims(backend, invocation).run()
-        : new Step(backend, invocation, out).run();
+        : new Step(backend, invocation, input, out).run();
   }
 
   /** Prints what a skipped step has stored, and returns the exit status. */

@@ -25,6 +25,12 @@ class InvocationTest {
     "--lock --result -- x, goes with --once only",
     "--once --jobs 2 -- x, goes with --claim only",
     "--claim --jobs 257 -- x, from 1 to 256",
+    "--lock --wait=1s --wait 2s -- x, given twice",
+    "--lock --wait= 1s -- x, is not a duration",
+    "--claim --drain=no -- x, takes no value",
+    "--once --stdin -- x, goes with --cache only",
+    "--cache 1h --only-env A=1 -- x, the names of variables",
+    "--cache 1h --only-env --any-dir -- x, the names of variables",
     "--claim --attempts none -- x, a whole number"
   })
   void aSlipIsRefusedWithItsRemedy(String line, String message) {
@@ -39,6 +45,14 @@ class InvocationTest {
 
     assertThat(invocation.command()).containsExactly("x", "--jobs", "9", "--", "y");
     assertThat(invocation.jobs()).isEqualTo(4);
+  }
+
+  @Test
+  void anOptionTakesItsValueAfterAnEqualsSignToo() {
+    assertThat(parse("--claim --wait=5s --timeout=1m --lease=2s --attempts=7 --jobs=4 -- x"))
+        .isEqualTo(parse("--claim --wait 5s --timeout 1m --lease 2s --attempts 7 --jobs 4 -- x"));
+    assertThat(parse("--cache 1h --only-env=B,A -- x"))
+        .isEqualTo(parse("--cache 1h --only-env A,B -- x"));
   }
 
   @Test

@@ -1,0 +1,129 @@
+package dev.loam.cli.verbs;
+
+import dev.loam.lease.ProcessEntry;
+import dev.loam.lease.Processes;
+import dev.loam.lease.StepRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a cached output depends on, apart from its {@link CommandInput}. Only a hash of it is
+ * stored, because variables hold secrets.
+ *
+ * @param onlyVariables the names of the variables that count, or null for all but the volatile ones
+ * @param hasDirectory whether the working directory counts
+ */
+record CacheKey(List<String> command, @Nullable List<String> onlyVariables, boolean hasDirectory) {
+  /**
+   * The variables that name one call, window, login or start of a service. With them in the key,
+   * nothing would be found again. Those that describe a terminal, such as TERM, change output.
+   */
+  private static final Set<String> VOLATILE =
+      Set.of(
+          // Shells and sudo set these. PWD counts as part of the directory.
+          "_",
+          "OLDPWD",
+          "PWD",
+          "SHLVL",
+          "SUDO_COMMAND",
+          "SUDO_TTY",
+          // Terminals and their multiplexers set these.
+          "ALACRITTY_LOG",
+          "ALACRITTY_SOCKET",
+          "ALACRITTY_WINDOW_ID",
+          "GNOME_TERMINAL_SCREEN",
+          "GNOME_TERMINAL_SERVICE",
+          "GPG_TTY",
+          "ITERM_SESSION_ID",
+          "KITTY_LISTEN_ON",
+          "KITTY_PID",
+          "KITTY_PUBLIC_KEY",
+          "KITTY_WINDOW_ID",
+          "KONSOLE_DBUS_SERVICE",
+          "KONSOLE_DBUS_SESSION",
+          "KONSOLE_DBUS_WINDOW",
+          "SHELL_SESSION_ID",
+          "STY",
+          "TERM_SESSION_ID",
+          "TMUX",
+          "TMUX_PANE",
+          "VSCODE_GIT_IPC_HANDLE",
+          "VSCODE_IPC_HOOK_CLI",
+          "WEZTERM_PANE",
+          "WEZTERM_UNIX_SOCKET",
+          "WINDOW",
+          "WINDOWID",
+          "WT_SESSION",
+          "ZELLIJ_PANE_ID",
+          "ZELLIJ_SESSION_NAME",
+          // A login sets these.
+          "SECURITYSESSIONID",
+          "SSH_AGENT_PID",
+          "SSH_AUTH_SOCK",
+          "SSH_CLIENT",
+          "SSH_CONNECTION",
+          "SSH_TTY",
+          "XDG_SESSION_ID",
+          "XDG_VTNR",
+          // systemd sets these.
+          "INVOCATION_ID",
+          "JOURNAL_STREAM",
+          "LISTEN_PID",
+          "MAINPID",
+          "MANAGERPID",
+          "MEMORY_PRESSURE_WATCH",
+          "NOTIFY_SOCKET",
+          "SYSTEMD_EXEC_PID",
+          "TRIGGER_TIMER_MONOTONIC_USEC",
+          "TRIGGER_TIMER_REALTIME_USEC",
+          "WATCHDOG_PID",
+          // An enclosing step sets these.
+          "LOAM_ATTEMPT",
+          "LOAM_FENCE",
+          "LOAM_RUN_ID",
+          Processes.HELD_VARIABLE);
+
+  /** Returns the hash for this process's directory and its caller's environment. */
+  String variant() {
+    Map<String, String> environment = new TreeMap<>(System.getenv());
+    Foreground.restoreCallersEnvironment(environment);
+    // No part can hold a NUL, and the counts keep one kind of part from passing for another.
+    StringBuilder parts = new StringBuilder().append(command.size());
+    for (String word : command) {
+      parts.append('\0').append(word);
+    }
+    parts.append('\0').append(hasDirectory ? System.getProperty("user.dir") : "");
+    Set<String> names = new TreeSet<>(onlyVariables == null ? environment.keySet() : onlyVariables);
+    if (onlyVariables == null) {
+      names.removeAll(VOLATILE);
+    }
+    if (hasDirectory) {
+      // Through a symbolic link, this is the directory that a command prints.
+      names.add("PWD");
+    }
+    parts.append('\0').append(onlyVariables == null ? "all" : "only");
+    for (String name : names) {
+      String value = environment.get(name);
+      parts.append('\0').append(name).append(value == null ? "" : "=" + exact(name, value));
+    }
+    return StepRequest.variantOf(parts.toString());
+  }
+
+  /**
+   * The JVM turns all bytes that are not UTF-8 into U+FFFD, so only the kernel tells them apart.
+   */
+  private static String exact(String name, String value) {
+    if (value.indexOf('\uFFFD') >= 0) {
+      for (String variable : ProcessEntry.ownEnvironment()) {
+        if (variable.startsWith(name + "=")) {
+          return value + variable;
+        }
+      }
+    }
+    return value;
+  }
+}
