@@ -1,12 +1,46 @@
+import functools
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import loam
+from loam._transport import Effect
 
 from .support import ServerTest, server_url, wait_until
 
 
 def fail(*unused: object) -> None:
     raise KeyError
+
+
+async def coroutine(*unused: object) -> None:
+    pass
+
+
+def generator(*unused: object) -> Iterator[None]:
+    yield
+
+
+async def async_generator(*unused: object) -> AsyncIterator[None]:
+    yield
+
+
+class AsyncCallable:
+    async def __call__(self, *unused: object) -> None:
+        pass
+
+
+DEFERRING: list[Callable[..., object]] = [
+    coroutine,
+    generator,
+    async_generator,
+    functools.partial(coroutine, 1),
+    AsyncCallable(),
+]
+
+
+def hidden(func: Callable[..., object]) -> Callable[..., object]:
+    """Wraps a function as a decorator does, so that only its result shows what it is."""
+    return lambda *arguments: func(*arguments)
 
 
 class StepsTest(ServerTest):
@@ -77,6 +111,56 @@ class StepsTest(ServerTest):
             proxy.close()
             wait_until(lambda: not other.locks(self.top))
             self.assertRaises(loam.LockLostError, lease.check)
+
+    def test_a_function_that_defers_its_work_is_refused_before_anything_is_recorded(self) -> None:
+        db, top = self.db, self.top
+        db.set(top, value={"queue": ["a"]})
+        revision = db.stat(top)
+        for func in DEFERRING:
+            self.assertRaises(TypeError, db.claim, top, "queue", func=func)
+            self.assertRaises(TypeError, db.once, top, "step", func=func)
+            self.assertRaises(TypeError, db.every, top, "step", period=60, func=func)
+            self.assertRaises(TypeError, db.cached, top, "step", period=60, func=func)
+            self.assertRaises(TypeError, db.lock(top, "step"), func)
+        self.assertEqual(db.stat(top), revision)
+
+    def test_a_deferred_result_is_no_success_and_costs_an_item_nothing(self) -> None:
+        db, top = self.db, self.top
+        db.set(top, "queue", value=["a", "b"])
+        for func in map(hidden, DEFERRING):
+            self.assertRaises(TypeError, db.claim, top, "queue", func=func, attempts=1)
+            self.assertRaises(TypeError, db.once, top, "once", func=func, at_most_once=True)
+            self.assertRaises(TypeError, db.every, top, "every", period=60, func=func)
+            self.assertRaises(TypeError, db.lock(top, "lock")(func))
+        self.assertEqual(db.get(top, "queue"), ["a", "b"])
+        self.assertEqual(db.once(top, "once", func=lambda: 1), 1)
+
+    def test_a_thread_that_loops_on_a_lock_lets_its_waiter_in(self) -> None:
+        order: list[str] = []
+
+        @self.db.lock(self.top)
+        def take(name: str) -> None:
+            order.append(name)
+
+        def waiters() -> object:
+            probe = {"id": "probe", "wait": True}
+            call = functools.partial(self.db._transport.call, "POST")
+            reply = call(f"/v1/locks/{self.top}", Effect.REPEATABLE, probe)
+            call(f"/v1/locks/{self.top}?leave", Effect.REPEATABLE, {"id": "probe"})
+            return reply["ahead"]
+
+        def hurry() -> None:
+            with self.db.lock(self.top, wait=0.02):
+                pass
+
+        with ThreadPoolExecutor(2) as threads:
+            with self.db.lock(self.top):
+                self.assertRaises(loam.BusyError, threads.submit(hurry).result)
+                self.assertEqual(waiters(), 0)
+                threads.submit(take, "waiter")
+                wait_until(waiters)
+            take("holder")
+        self.assertEqual(order, ["waiter", "holder"])
 
     def test_claim_removes_returns_and_buries(self) -> None:
         key = (self.top, "queue")

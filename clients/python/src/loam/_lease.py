@@ -1,6 +1,8 @@
 """A lease on a key, renewed by a thread for as long as its step runs."""
 
 import contextlib
+import logging
+import math
 import os
 import secrets
 import socket
@@ -10,6 +12,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
 
+from ._eager import DeferredWorkError
 from ._errors import (
     BusyError,
     InvalidError,
@@ -19,9 +22,12 @@ from ._errors import (
     OutcomeUnknownError,
     UnavailableError,
 )
-from ._transport import Effect, Transport, pauses
+from ._transport import Effect, Transport
 from ._values import Duration, Frozen, Key, below_root, seconds, url_path
 
+_LONGEST_PAUSE_SECONDS = 0.15
+
+_log = logging.getLogger("loam")
 _held: ContextVar[tuple["Lease", ...]] = ContextVar("loam_held_leases", default=())
 
 
@@ -33,7 +39,10 @@ def current_lease() -> "Lease":
 
 
 class Lease:
-    """The right to run one step, until its holder stops renewing it."""
+    """The right to run one step, until its holder stops renewing it.
+
+    It belongs to the process that took it. A forked child neither renews nor ends it.
+    """
 
     def __init__(
         self, transport: Transport, key: Key, grant: dict[str, Any], asked_at: float
@@ -47,6 +56,7 @@ class Lease:
         self._transport = transport
         self._id: str = grant["id"]
         self._length: float = grant["leaseMillis"] / 1000
+        self._process = os.getpid()
         self._renewed_at = asked_at
         self._is_refused = False
         self._ended = threading.Event()
@@ -55,16 +65,25 @@ class Lease:
     def is_held(self) -> bool:
         """Whether nobody else can have the key yet. Long work should ask, and stop if not."""
         is_fresh = time.monotonic() - self._renewed_at < 0.8 * self._length
-        return is_fresh and not self._is_refused and not self._ended.is_set()
+        return is_fresh and self._is_ours and not self._is_refused and not self._ended.is_set()
+
+    @property
+    def _is_ours(self) -> bool:
+        return self._process == os.getpid()
 
     def check(self) -> None:
         """Raises LockLostError unless the lease is held."""
+        if not self._is_ours:
+            raise LockLostError(
+                f"the lock on {list(self.key)} belongs to process {self._process}; check it there"
+            )
         if not self.is_held:
             raise LockLostError(f"the lock on {list(self.key)} is lost; stop the work")
 
     def _call(self, action: str, effect: Effect, **fields: object) -> None:
-        target = f"/v1/locks{url_path(self.key)}?{action}"
-        self._transport.call("POST", target, effect, {"id": self._id, **fields})
+        if self._is_ours:
+            target = f"/v1/locks{url_path(self.key)}?{action}"
+            self._transport.call("POST", target, effect, {"id": self._id, **fields})
 
     def _keep_renewed(self) -> None:
         while not self._ended.wait(self._length / 8):
@@ -77,6 +96,8 @@ class Lease:
             except LoamError:
                 self._is_refused = True
                 return
+            except Exception:
+                _log.exception("could not renew the lease on %s; renewals go on", list(self.key))
 
 
 class Step:
@@ -89,23 +110,47 @@ class Step:
         self._key = below_root(key)
         self._kept: dict[str, object] = {}
         self._unfit: LoamError | None = None
+        patience = math.inf if wait is None else seconds(wait)
         body = {
             "id": secrets.token_hex(16),
             "holder": f"pid {os.getpid()} on {socket.gethostname()}",
             "held": [lease._id for lease in _held.get()],
+            **({"wait": True} if patience > 0 else {}),
             **fields,
         }
-        deadline = None if wait is None else time.monotonic() + seconds(wait)
-        for pause in pauses(0.2):
-            self._asked_at = time.monotonic()
-            try:
-                target = "/v1/locks" + url_path(self._key)
-                self.grant: dict[str, Any] = transport.call("POST", target, Effect.REPEATABLE, body)
-                break
-            except BusyError:
-                if deadline is not None and time.monotonic() >= deadline:
-                    raise
-                time.sleep(pause)
+        self.grant = self._await_turn(body, patience)
+
+    def _await_turn(self, body: dict[str, object], patience: float) -> dict[str, Any]:
+        target = "/v1/locks" + url_path(self._key)
+        started = time.monotonic()
+        moved, ahead = started, None
+        try:
+            while True:
+                self._asked_at = time.monotonic()
+                reply = dict(self._transport.call("POST", target, Effect.REPEATABLE, body))
+                if reply["outcome"] != "waiting":
+                    return reply
+                now = time.monotonic()
+                if reply["ahead"] != ahead:
+                    moved, ahead = now, reply["ahead"]
+                left = patience - (now - started)
+                if left <= 0:
+                    raise BusyError(
+                        f"{list(self._key)} is busy: {reply['holder']!r} has it; "
+                        "wait longer, or try again later"
+                    )
+                # A free key lies idle until the next in line asks, so the front asks most often.
+                pause = max((1 + reply["ahead"]) / 1000, (now - moved) / 4)
+                time.sleep(min(pause, _LONGEST_PAUSE_SECONDS, left))
+        except BaseException as failure:
+            if ahead is not None and not isinstance(
+                failure, UnavailableError | OutcomeUnknownError
+            ):
+                # A place that is not given up lapses by itself.
+                with contextlib.suppress(LoamError):
+                    leave = {"id": body["id"]}
+                    self._transport.call("POST", target + "?leave", Effect.REPEATABLE, leave)
+            raise
 
     @property
     def is_due(self) -> bool:
@@ -140,10 +185,9 @@ class Step:
         try:
             yield lease
         except BaseException as failure:
-            ending = "failed" if isinstance(failure, Exception) else "interrupted"
             # The body's own failure matters more, and a lease that is not ended runs out.
             with contextlib.suppress(LoamError):
-                lease._call("finish", Effect.WRITE, ending=ending)
+                lease._call("finish", Effect.WRITE, ending=_ending(failure))
             raise
         else:
             try:
@@ -152,5 +196,13 @@ class Step:
                 lease.check()
                 raise
         finally:
-            lease._ended.set()
+            # In a forked child, the event's lock may be held by a thread that is not there.
+            if lease._is_ours:
+                lease._ended.set()
             _held.reset(outer)
+
+
+def _ending(failure: BaseException) -> str:
+    if isinstance(failure, DeferredWorkError):
+        return "released"
+    return "failed" if isinstance(failure, Exception) else "interrupted"

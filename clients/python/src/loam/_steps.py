@@ -1,9 +1,9 @@
 """Work that can be run again: once, every, cached, lock and claim."""
 
-import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ._eager import eager, scope
 from ._lease import Lease, Step
 from ._transport import Effect, Transport
 from ._values import Duration, durations, url_path
@@ -13,12 +13,13 @@ class Steps:
     """Two callers never run a step for one key at once, in any language or on any machine.
 
     wait is how long to wait for another holder before BusyError; None is for ever. lease is how
-    long a holder that has died keeps the key, 15 seconds by default.
+    long a holder that has died keeps the key, 15 seconds by default. A function must have done its
+    work when it returns, so an async def or a generator is a TypeError.
     """
 
     _transport: Transport
 
-    @contextlib.contextmanager
+    @scope
     def lock(
         self, *key: str, wait: Duration | None = None, lease: Duration | None = None
     ) -> Iterator[Lease]:
@@ -40,6 +41,7 @@ class Steps:
         A run that was interrupted is repeated, or with at_most_once raises OutcomeUnknownError
         until the key is deleted.
         """
+        func = eager(func)
         times = durations(lease=lease)
         step = Step(self._transport, key, wait, verb="once", atMostOnce=at_most_once, **times)
         return _result(step, func)
@@ -53,6 +55,7 @@ class Steps:
         lease: Duration | None = None,
     ) -> bool:
         """Runs the function unless a success started less than a period ago; returns whether."""
+        func = eager(func)
         step = Step(
             self._transport, key, wait, verb="every", **durations(period=period, lease=lease)
         )
@@ -71,6 +74,7 @@ class Steps:
         lease: Duration | None = None,
     ) -> Any:
         """Returns the function's result, which is kept for a period or "forever", by variant."""
+        func = eager(func)
         times = durations(period=period, lease=lease)
         return _result(
             Step(self._transport, key, wait, verb="cache", variant=variant, **times), func
@@ -88,6 +92,7 @@ class Steps:
         Success removes the item. An exception or a crash returns it to the back, and after its
         last attempt it moves to the sibling list NAME.failed.
         """
+        func = eager(func)
         step = Step(
             self._transport, key, 0, verb="claim", attempts=attempts, **durations(lease=lease)
         )

@@ -1,5 +1,6 @@
 """Optimistic transactions: note the revisions that were read, and commit only if they stand."""
 
+import os
 from typing import Any, NoReturn
 
 from ._errors import ConditionFailedError, ConflictError, InvalidError
@@ -35,6 +36,7 @@ class Transaction(Operations):
         self._revisions: dict[Key, int] = {}
         self._writes: list[tuple[Key | None, Frozen]] = []
         self._is_over = False
+        self._process = os.getpid()
 
     def publish(self, *topic: str, value: object) -> None:
         """Publishes a message if the transaction commits."""
@@ -78,6 +80,11 @@ class Transaction(Operations):
     def _commit(self) -> None:
         writes = [write for _, write in self._writes]
         self._discard()
+        if writes and self._process != os.getpid():
+            raise InvalidError(
+                f"only process {self._process} commits the transaction that it began; "
+                "exit a forked child inside the body"
+            )
         if writes and self._reservation is not None:
             self._send("/v1/txn", Effect.WRITE, writes, reservation=self._reservation.id)
             self._reservation.is_held = False

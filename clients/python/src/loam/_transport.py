@@ -115,6 +115,29 @@ def pauses(longest: float) -> Iterator[float]:
         pause = min(longest, pause * 2)
 
 
+class _Pool:
+    """The idle connections of one process."""
+
+    def __init__(self) -> None:
+        self.process = os.getpid()
+        self._idle: dict[Address, list[http.client.HTTPConnection]] = {}
+        self._lock = threading.Lock()
+        weakref.finalize(self, _close_all, self._idle)
+
+    def take(self, address: Address) -> http.client.HTTPConnection | None:
+        with self._lock:
+            idle = self._idle.get(address)
+            return idle.pop() if idle else None
+
+    def give_back(self, address: Address, connection: http.client.HTTPConnection) -> None:
+        with self._lock:
+            self._idle.setdefault(address, []).append(connection)
+
+    def close(self) -> None:
+        with self._lock:
+            _close_all(self._idle)
+
+
 def _close_all(idle: dict[Address, list[http.client.HTTPConnection]]) -> None:
     for connections in idle.values():
         while connections:
@@ -135,12 +158,15 @@ class Transport:
         self._tls = self._load_tls()
         self._current = 0
         self._was_reached = False
-        self._idle: dict[Address, list[http.client.HTTPConnection]] = {
-            address: [] for address in settings.addresses
-        }
-        self._process = os.getpid()
-        self._lock = threading.Lock()
-        weakref.finalize(self, _close_all, self._idle)
+        self._last_pool = _Pool()
+
+    @property
+    def _pool(self) -> _Pool:
+        """A child may use neither its parent's connections nor a lock held at the fork."""
+        pool = self._last_pool
+        if pool.process != os.getpid():
+            pool = self._last_pool = _Pool()
+        return pool
 
     def decode(self, text: bytes) -> Any:
         return _values.decode(text, self._parse_float)
@@ -159,15 +185,13 @@ class Transport:
         return self._retry(request, lambda exchange: exchange)
 
     def close(self) -> None:
-        with self._lock:
-            _close_all(self._idle)
+        self._pool.close()
 
     def _read_whole(self, exchange: Exchange) -> Reply:
         response = exchange.response
         reply = Reply(response.status, response.headers, response.read())
         if not response.will_close:
-            with self._lock:
-                self._idle[exchange.address].append(exchange.connection)
+            self._pool.give_back(exchange.address, exchange.connection)
         return reply
 
     def _retry(self, request: Request, take: Callable[[Exchange], T]) -> T:
@@ -242,16 +266,11 @@ class Transport:
         return headers
 
     def _connect(self, address: Address) -> http.client.HTTPConnection:
-        if self._process != os.getpid():
-            self._process, self._lock = os.getpid(), threading.Lock()
-            self.close()
-        with self._lock:
-            idle = self._idle[address]
-            while idle:
-                connection = idle.pop()
-                if self._is_quiet(connection):
-                    return connection
-                connection.close()
+        while (idle := self._pool.take(address)) is not None:
+            if self._is_quiet(idle):
+                return idle
+            idle.close()
+        connection: http.client.HTTPConnection
         silence = self._patience / (1 if len(self._settings.addresses) == 1 else 2)
         if address.scheme == "https":
             connection = http.client.HTTPSConnection(

@@ -1,6 +1,7 @@
 """Server-Sent Events, read as an iterator that resumes by itself."""
 
 import contextlib
+import os
 import queue
 import socket
 import threading
@@ -45,19 +46,28 @@ class Watch:
     """The events of a key or a topic, in commit order. Iterate over it, or poll it.
 
     It has begun when it is returned, and reconnects until it is closed, which any thread may do.
+    A forked child gets a copy, which goes on from the same position by itself.
     """
 
     def __init__(self, transport: Transport, target: str, after: int | None) -> None:
         self._transport = transport
         self._target = target
+        self._begin(after)
+
+    def _begin(self, after: int | None) -> None:
         self._exchange = self._open(after)
         self._received = self._returned = int(self._exchange.response.headers["Loam-Revision"])
+        self._reset()
+        threading.Thread(target=self._follow, name="loam-watch", daemon=True).start()
+
+    def _reset(self) -> None:
+        """Makes all that threads share. A forked child has none of its parent's threads."""
         self._waiting_count = 0
         self._lock = threading.Lock()
         self._events: queue.Queue[Event | LoamError | None] = queue.Queue()
         self._room = threading.Semaphore(_READ_AHEAD_EVENTS)
         self._closed = threading.Event()
-        threading.Thread(target=self._follow, name="loam-watch", daemon=True).start()
+        self._process = os.getpid()
 
     @property
     def position(self) -> int:
@@ -66,6 +76,10 @@ class Watch:
 
     def poll(self, timeout: Duration | None = None) -> Event | None:
         """Waits for the next event; None if the time runs out or the watch is closed."""
+        if self._process != os.getpid():
+            if self._closed.is_set():
+                return None
+            self._begin(self._returned)
         try:
             found = self._events.get(timeout=None if timeout is None else seconds(timeout))
         except queue.Empty:
@@ -83,6 +97,11 @@ class Watch:
         return found
 
     def close(self) -> None:
+        if self._process != os.getpid():
+            # The connection is the parent's, and shutting it down would end it there too.
+            self._closed = threading.Event()
+            self._closed.set()
+            return
         self._closed.set()
         self._room.release()
         self._events.put(None)
