@@ -92,6 +92,14 @@ public interface Disk extends Closeable {
     }
   }
 
+  /**
+   * Has a listener called once, on any thread, after the next write to a file by any process.
+   * Returns false if the system cannot tell, so that the caller has to keep looking.
+   */
+  default boolean notifyOfNextWrite(Runnable listener) {
+    return false;
+  }
+
   /** Writes a small file whole and puts it durably in the place of the old one. */
   default void replace(String name, byte[] content) throws IOException {
     String temporary = name + ".tmp";

@@ -30,6 +30,7 @@ public final class LocalDisk implements Disk {
   private volatile @Nullable Object hintsKey;
   private volatile @Nullable LockFile lockFile;
   private volatile @Nullable Hints hints;
+  private @Nullable WriteNotifier notifier;
   private boolean isClosed;
 
   private LocalDisk(Path directory) {
@@ -315,7 +316,25 @@ public final class LocalDisk implements Disk {
   }
 
   @Override
+  public synchronized boolean notifyOfNextWrite(Runnable listener) {
+    if (isClosed) {
+      return false;
+    }
+    try {
+      notifier = notifier == null ? WriteNotifier.start(directory) : notifier;
+      notifier.notifyOnce(listener);
+      return true;
+    } catch (IOException e) {
+      // The directory is yet to be made, or the user has used up the kernel's watches.
+      return false;
+    }
+  }
+
+  @Override
   public synchronized void close() throws IOException {
+    if (notifier != null) {
+      notifier.close();
+    }
     LockFile open = lockFile;
     lockFile = null;
     isClosed = true;

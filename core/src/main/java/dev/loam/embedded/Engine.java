@@ -242,6 +242,11 @@ final class Engine implements CommitSource, GroupCommit.Committer, History.Archi
   }
 
   @Override
+  public boolean notifyOfNextWrite(Runnable listener) {
+    return disk.notifyOfNextWrite(listener);
+  }
+
+  @Override
   public boolean shouldSweep() {
     return !disk.isReadOnly();
   }

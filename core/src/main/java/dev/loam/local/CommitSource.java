@@ -42,6 +42,14 @@ public interface CommitSource {
   /** Returns the recent commits. Each is added before a tree that holds it can be seen. */
   History history();
 
+  /**
+   * Has a listener called once, on any thread, when another process begins a write that only {@link
+   * #known} would find. Returns false if it cannot. A source that hears of every commit needs none.
+   */
+  default boolean notifyOfNextWrite(Runnable listener) {
+    return true;
+  }
+
   /** Returns whether this process should propose sweeps: in a cluster, only the leader does. */
   boolean shouldSweep();
 

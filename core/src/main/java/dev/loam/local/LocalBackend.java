@@ -51,7 +51,7 @@ public final class LocalBackend implements Backend {
   /** Starts the thread that stores renewals, sweeps and wakes feeds, and returns this backend. */
   public synchronized LocalBackend kept() {
     if (keeper == null) {
-      keeper = new Keeper(this, source.history());
+      keeper = new Keeper(this, source, clock, renewals);
     }
     return this;
   }
@@ -219,7 +219,7 @@ public final class LocalBackend implements Backend {
       return;
     }
     List<Renewal> read = context.takeRenewals();
-    Lifetimes.Renew urgent = read.isEmpty() ? null : renewals.add(read);
+    Lifetimes.Renew urgent = addRenewals(read);
     if (urgent == null) {
       reply.complete(result, null);
     } else {
@@ -275,7 +275,9 @@ public final class LocalBackend implements Backend {
 
   @Override
   public Feed follow(Interest interest, long afterRevision) {
-    return kept().feed(interest, afterRevision);
+    Feed feed = kept().feed(interest, afterRevision);
+    requireNonNull(keeper).stir();
+    return feed;
   }
 
   /** Like {@link #follow}, but it starts no thread, so only polling finds others' commits. */
@@ -327,8 +329,21 @@ public final class LocalBackend implements Backend {
     return hasMoreToSweep;
   }
 
+  /** Takes the renewals of one read, and returns those that must be stored before it answers. */
+  private Lifetimes.@Nullable Renew addRenewals(List<Renewal> read) {
+    if (read.isEmpty()) {
+      return null;
+    }
+    Lifetimes.Renew urgent = renewals.add(read);
+    Keeper running = keeper;
+    if (running != null) {
+      running.noteRenewals();
+    }
+    return urgent;
+  }
+
   void renew(List<Renewal> read) {
-    Lifetimes.Renew urgent = read.isEmpty() ? null : renewals.add(read);
+    Lifetimes.Renew urgent = addRenewals(read);
     if (urgent != null) {
       store(urgent);
     }

@@ -362,4 +362,14 @@ class TreeRoutesTest extends ServerFixture {
     assertThat(etag(server.get("/v1/tree/a?stat", "If-Match", tag))).isEqualTo(tag);
     assertThat(server.get("/v1/tree?keys", "If-None-Match", tag).statusCode()).isEqualTo(200);
   }
+
+  @Test
+  void aWriteOnConditionOfSeveralRevisionsKeepsTheDeadline() {
+    String tag = etag(server.send("PUT", A + "?ttl=1h", "1"));
+    Value deadline = json(server.get(A + "?stat")).fetch("expires");
+
+    assertThat(status("PUT", A, "2", "If-Match", "\"999999999\", " + tag)).isEqualTo(204);
+    assertThat(status("PUT", A, "3", "If-None-Match", tag)).isEqualTo(204);
+    assertThat(json(server.get(A + "?stat")).fetch("expires")).isEqualTo(deadline);
+  }
 }
