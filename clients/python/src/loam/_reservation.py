@@ -12,7 +12,6 @@ from ._values import Key, durations
 _CONFLICTS_BEFORE_QUEUEING = 2
 _MIN_LEASE_SECONDS = 2
 _MAX_LEASE_SECONDS = 60
-_PAUSE_SECONDS_PER_RIVAL = 0.001
 _MAX_PAUSE_SECONDS = 0.05
 
 
@@ -35,17 +34,18 @@ class Reservation:
             lease = min(max(_MIN_LEASE_SECONDS, 4 * run), _MAX_LEASE_SECONDS)
             # A caller that plain writes have defeated in its turn goes to the back.
             self.close()
-            self._queue({"id": self.id, "keys": list(keys), **durations(lease=lease)})
+            self._queue({"id": self.id, "keys": list(keys), **durations(lease=lease)}, run)
         self._run_started = time.monotonic()
 
-    def _queue(self, body: dict[str, object]) -> None:
+    def _queue(self, body: dict[str, object], run: float) -> None:
         self.is_held = True
         started = time.monotonic()
         while True:
             reply = self._transport.call("POST", "/v1/reservations", Effect.REPEATABLE, body)
             if not reply["ahead"]:
                 return
-            pause = reply["ahead"] * _PAUSE_SECONDS_PER_RIVAL + (time.monotonic() - started) / 32
+            # A rival's run is taken to be like this caller's, so only the next in line asks often.
+            pause = (2 * reply["ahead"] - 1) * run / 4 + (time.monotonic() - started) / 64
             time.sleep(min(pause, _MAX_PAUSE_SECONDS))
 
     def close(self) -> None:

@@ -19,7 +19,6 @@ import java.util.concurrent.locks.LockSupport;
 final class UpdateTurn implements AutoCloseable {
   private static final int CONFLICTS_BEFORE_QUEUEING = 2;
   private static final long MIN_LEASE_MILLIS = 2_000;
-  private static final long PAUSE_NANOS_PER_RIVAL = 200_000;
   private static final long MAX_PAUSE_NANOS = 50_000_000;
 
   private final Backend backend;
@@ -64,16 +63,17 @@ final class UpdateTurn implements AutoCloseable {
   void awaitNextRun() {
     if (!neededKeys.isEmpty()) {
       // Half of a lease is left when the turn comes, which is time for two runs like the last.
-      long runMillis = (System.nanoTime() - runStartNanos) / 1_000_000;
+      long runNanos = System.nanoTime() - runStartNanos;
       long leaseMillis =
-          Math.min(Math.max(MIN_LEASE_MILLIS, 4 * runMillis), Reservations.MAX_LEASE_MILLIS);
-      queue(new Reservations.Reserve(id, leaseMillis, neededKeys));
+          Math.min(
+              Math.max(MIN_LEASE_MILLIS, 4 * runNanos / 1_000_000), Reservations.MAX_LEASE_MILLIS);
+      queue(new Reservations.Reserve(id, leaseMillis, neededKeys), runNanos);
       neededKeys = List.of();
     }
     runStartNanos = System.nanoTime();
   }
 
-  private void queue(Command reserve) {
+  private void queue(Command reserve, long runNanos) {
     // A caller that plain writes have defeated in its turn goes to the back, and so blocks nobody.
     Command join = Composites.Batch.of(new Reservations.Release(id), reserve);
     isReserved = true;
@@ -83,7 +83,8 @@ final class UpdateTurn implements AutoCloseable {
     try {
       while (ahead > 0) {
         wasInterrupted |= Thread.interrupted();
-        long pauseNanos = ahead * PAUSE_NANOS_PER_RIVAL + (System.nanoTime() - startNanos) / 32;
+        // A rival's run is taken to be like this caller's, so only the next in line asks often.
+        long pauseNanos = (2 * ahead - 1) * runNanos / 4 + (System.nanoTime() - startNanos) / 64;
         LockSupport.parkNanos(Math.min(pauseNanos, MAX_PAUSE_NANOS));
         Value count = backend.execute(new Reservations.CountAhead(id));
         ahead = requireNonNull(count == null ? backend.execute(reserve) : count).asLong();

@@ -1,17 +1,18 @@
 package dev.loam.local;
 
-import dev.loam.tree.Tree;
-import java.time.InstantSource;
 import dev.loam.LoamException;
 import dev.loam.backend.Bugs;
+import dev.loam.tree.Tree;
+import java.time.InstantSource;
 import java.util.concurrent.locks.LockSupport;
 
 /**
  * The thread that looks after an open store: a chore, done over and over until it is stopped.
  *
  * <p>Other processes' commits are found by looking. While a feed is open and commits keep coming,
- * the keeper looks often. As they cease it looks ever more seldom, and has the source wake it at the
- * next write. That write is published only after its sync, so the keeper then looks often again.
+ * the keeper looks often. As they cease it looks ever more seldom, and has the source wake it at
+ * the next write. That write is published only after its sync, so the keeper then looks often
+ * again.
  */
 final class Keeper implements Runnable {
   /** The longest pause while renewals wait to be stored. */

@@ -41,7 +41,8 @@ class IdleTest {
   private Instant now() {
     Thread thread = Thread.currentThread();
     if (thread.getName().equals("loam-keeper")) {
-      sleeps.set(ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId()).getWaitedCount());
+      sleeps.set(
+          ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId()).getWaitedCount());
     }
     return Instant.now();
   }
@@ -61,7 +62,9 @@ class IdleTest {
       await()
           .atMost(PATIENCE)
           .pollInterval(Duration.ofMillis(500))
-          .until(() -> sleeps.get() - before.getAndSet(sleeps.get()), count -> count > 0 && count <= 3);
+          .until(
+              () -> sleeps.get() - before.getAndSet(sleeps.get()),
+              count -> count > 0 && count <= 3);
 
       try (Store other = Loam.open(directory)) {
         other.put(A, Value.of(1));
@@ -71,7 +74,8 @@ class IdleTest {
   }
 
   @Test
-  void theDiskTellsOfAnotherWritersCommitEachTimeThatItIsAsked() throws IOException, InterruptedException {
+  void theDiskTellsOfAnotherWritersCommitEachTimeThatItIsAsked()
+      throws IOException, InterruptedException {
     Semaphore notices = new Semaphore(0);
     try (Store writer = Loam.open(directory.resolve("store"));
         Disk disk = LocalDisk.at(directory.resolve("store"))) {
