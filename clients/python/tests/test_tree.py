@@ -1,7 +1,11 @@
 import random
+from array import array
+from collections import UserDict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from decimal import Decimal
+from http import HTTPStatus
 
 import loam
 
@@ -91,6 +95,31 @@ class TreeTest(ServerTest):
         self.assertRaises(loam.InvalidError, self.db.set, self.top, value=1, ttl=1, idle=1)
         self.assertRaises(loam.WrongTypeError, self.db.set, self.top, "beneath", value=1)
         self.assertEqual(self.db.get(self.top), "kept")
+
+    def test_what_would_not_come_back_equal_is_refused(self) -> None:
+        class Headers(UserDict[str, int]):
+            def __iter__(self) -> Iterator[str]:
+                return iter(["a", "a"])
+
+            def __len__(self) -> int:
+                return 2
+
+        for value in [(1, 2), {"a": [()]}, memoryview(array("i", [1])), Headers(a=1)]:
+            self.assertRaises(loam.InvalidError, self.db.set, self.top, value=value)
+            self.assertRaises(loam.InvalidError, self.db.append, self.top, value=value)
+        self.assertRaises(loam.InvalidError, self.db.publish, "\ud800", value=1)
+        self.assertRaises(loam.LimitError, self.db.set, self.top, value=10**5000)
+        self.assertFalse(self.db.contains(self.top))
+
+        equal = [
+            HTTPStatus.OK,
+            bytearray(b"a"),
+            memoryview(b"abc")[::2],
+            1 - 10**1000,
+            UserDict(a=1),
+        ]
+        self.db.set(self.top, value=equal)
+        self.assertEqual(self.db.get(self.top), equal)
 
     def test_conditional_writes(self) -> None:
         self.assertTrue(self.db.set_if_absent(self.top, value=1))

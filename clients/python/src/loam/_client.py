@@ -64,7 +64,7 @@ class Client(Operations, Topics, Steps):
         """Sets the value only if the node is at this revision, and returns whether it was."""
         operation = writing("put", key, value=value, **durations(ttl=ttl, idle=idle))
         try:
-            self._run(operation, Effect.WRITE, [{"key": key, "revision": revision}])
+            self._run(operation, Effect.WRITE, [{"key": checked(key), "revision": revision}])
         except ConditionFailedError:
             return False
         return True

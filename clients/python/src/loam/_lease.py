@@ -23,7 +23,7 @@ from ._errors import (
     UnavailableError,
 )
 from ._transport import Effect, Transport
-from ._values import Duration, Frozen, Key, below_root, seconds, url_path
+from ._values import Duration, Frozen, Key, below_root, seconds, url_path, with_lists_for_tuples
 
 _LONGEST_PAUSE_SECONDS = 0.15
 
@@ -159,7 +159,7 @@ class Step:
     def keep(self, result: object) -> Any:
         """Has the result stored with the step's success, and returns it as later callers get it."""
         try:
-            frozen = Frozen(result)
+            frozen = Frozen(with_lists_for_tuples(result))
         except (InvalidError, LimitError) as unfit:
             self._unfit = unfit
             return None

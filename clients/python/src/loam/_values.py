@@ -24,6 +24,8 @@ _UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _MAX_REQUEST_BYTES = 32 << 20
 # The server knows the exact limit. This one only ends the walk over a value that holds itself.
 _MAX_DEPTH = 300
+_PAST_NUMBERS = 10**1000
+_NOT_UNICODE = "the text is not Unicode: it holds half of a surrogate pair"
 
 
 def exact_number(text: str) -> float | Decimal:
@@ -40,10 +42,14 @@ def encode(value: object) -> bytes:
     try:
         text = "".join(_spell(value, 0)).encode()
     except UnicodeEncodeError:
-        raise InvalidError("the text is not Unicode: it holds half of a surrogate pair") from None
+        raise InvalidError(_NOT_UNICODE) from None
     if len(text) > _MAX_REQUEST_BYTES:
         raise LimitError("the data is past the limit of 32 MiB for one request or commit")
     return text
+
+
+class _Names(tuple[str, ...]):
+    """A checked key. It is sent as a list, while a tuple in a value would not come back as one."""
 
 
 class Frozen:
@@ -53,18 +59,34 @@ class Frozen:
         self.text = encode(value).decode()
 
 
-def _spell(value: object, depth: int) -> Iterator[str]:
+def with_lists_for_tuples(value: object, depth: int = 0) -> object:
+    """Prepares a step's result, which even its first caller gets in the stored form."""
+    _check_depth(depth)
+    if isinstance(value, dict):
+        return {name: with_lists_for_tuples(member, depth + 1) for name, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [with_lists_for_tuples(item, depth + 1) for item in value]
+    return value
+
+
+def _check_depth(depth: int) -> None:
     if depth > _MAX_DEPTH:
         raise LimitError("the depth of a key and its value is past the limit of 256 levels")
+
+
+def _spell(value: object, depth: int) -> Iterator[str]:
+    _check_depth(depth)
     if isinstance(value, Frozen):
         yield value.text
     elif isinstance(value, Mapping):
+        if not isinstance(value, dict) and len(set(value)) != len(value.items()):
+            raise InvalidError("a name stands twice in the mapping; give each a list of its values")
         yield "{"
         for index, (name, member) in enumerate(_escape_bytes(value).items()):
             yield ("," if index else "") + json.dumps(_name(name), ensure_ascii=False) + ":"
             yield from _spell(member, depth + 1)
         yield "}"
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, list | _Names):
         yield "["
         for index, item in enumerate(value):
             yield "," if index else ""
@@ -75,7 +97,15 @@ def _spell(value: object, depth: int) -> Iterator[str]:
 
 
 def _spell_scalar(value: object) -> str:
-    if isinstance(value, bytes | bytearray | memoryview):
+    if isinstance(value, tuple):
+        raise InvalidError("a tuple would come back as a list; store list(value)")
+    if isinstance(value, memoryview):
+        if (value.format, value.ndim) != ("B", 1):
+            raise InvalidError("this memoryview would come back as bytes; store value.tobytes()")
+        value = value.tobytes()
+    if isinstance(value, int) and not -_PAST_NUMBERS < value < _PAST_NUMBERS:
+        raise LimitError("a number is past the limit of 1,000 digits")
+    if isinstance(value, bytes | bytearray):
         return f'{{"$bytes":"{base64.b64encode(value).decode()}"}}'
     if isinstance(value, float | Decimal) and not Decimal(value).is_finite():
         raise InvalidError(f"{value} is not a JSON number; store it as a string")
@@ -120,7 +150,7 @@ def _name(name: object) -> str:
 
 
 def checked(key: Sequence[str]) -> Key:
-    return tuple(_name(name) for name in key)
+    return _Names(_name(name) for name in key)
 
 
 def below_root(key: Sequence[str]) -> Key:
@@ -133,7 +163,10 @@ def below_root(key: Sequence[str]) -> Key:
 def url_path(key: Sequence[str]) -> str:
     """The server lets only a read go through an empty name."""
     # A proxy would take a bare "." or ".." for a step along the path.
-    path = "".join("/" + quote(name, safe="").replace(".", "%2E") for name in checked(key))
+    try:
+        path = "".join("/" + quote(name, safe="").replace(".", "%2E") for name in checked(key))
+    except UnicodeEncodeError:
+        raise InvalidError(_NOT_UNICODE) from None
     # The server passes over one slash at the end.
     return path + "/" if path.endswith("/") else path
 
