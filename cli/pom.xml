@@ -28,6 +28,12 @@
       <version>3.2</version>
     </dependency>
     <dependency>
+      <!-- YAML 1.1, for the files that YAML 1.2 reads differently. See YamlParser. -->
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.7</version>
+    </dependency>
+    <dependency>
       <groupId>org.jline</groupId>
       <artifactId>jline-reader</artifactId>
       <version>${jline.version}</version>

@@ -6,7 +6,7 @@ import dev.loam.cli.transfer.Destination;
 import dev.loam.cli.transfer.Format;
 import dev.loam.cli.transfer.Import;
 import dev.loam.cli.transfer.Source;
-import dev.loam.cli.transfer.YamlExport;
+import dev.loam.command.Reads;
 import dev.loam.query.Option;
 import dev.loam.query.Query;
 import dev.loam.query.QueryLine;
@@ -24,6 +24,7 @@ record Transfers(QueryLine line, StoreLocation location, Streams streams) {
     Destination destination = new Destination(line.key(), mode(options));
     String formatName = options.values().get("--format");
     Format format = formatName == null ? null : Format.named(formatName);
+    List<String> droppedTags;
     try (Source source = Source.open(options.others().get(0), streams.in(), temporaryDirectory);
         Progress progress = Progress.on(streams)) {
       progress.begin("checking", source::positionBytes, source.sizeBytes());
@@ -32,6 +33,13 @@ record Transfers(QueryLine line, StoreLocation location, Streams streams) {
       try (Backend backend = location.open()) {
         checked.writeTo(backend);
       }
+      droppedTags = checked.droppedTags();
+    }
+    if (!droppedTags.isEmpty()) {
+      streams.warn(
+          "dropped YAML tags such as "
+              + String.join(", ", droppedTags)
+              + ", and stored what they marked as plain data");
     }
   }
 
@@ -50,7 +58,10 @@ record Transfers(QueryLine line, StoreLocation location, Streams streams) {
       progress.begin("exporting", out.countBytes::get, 0);
       if (!line.arguments().equals(List.of("yaml"))) {
         backend.print(Query.of(line, line.values(streams.in())), out);
-      } else if (!YamlExport.write(backend, line.key(), out) && line.has(Option.STRICT)) {
+        return;
+      }
+      backend.print(new Reads.ExportYaml(line.key()), out);
+      if (out.countBytes.get() == 0 && line.has(Option.STRICT)) {
         throw new LoamException(LoamException.Kind.MISSING, line.key() + " is missing");
       }
     }

@@ -71,13 +71,55 @@ class TransfersTest {
     return load(name, text.getBytes(UTF_8));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          a.json  | {"a": "b", "a": "c"}                      | {"a": "c"}
+          a.json  | {"a": {"x": 1, "x": 2}, "a": {"y": [3]}}  | {"a": {"y": [3]}}
+          a.json  | {"$bytes": 1, "$bytes": "AA=="}           | {"$bytes": "AA=="}
+          a.jsonl | {"a": [1], "a": 2}~{"a": 3}               | [{"a": 2}, {"a": 3}]
+          a.jsonl | ~[1, 2]~                                  | [[1, 2]]
+          a.json  | // One.~{"a": [1,], /* Two. */ "b": "//",} | {"a": [1], "b": "//"}
+          a.yaml  | a: {x: 1}~a: {y: 2}                       | {"a": {"y": 2}}
+          a.yaml  | [1234e56, 1.0e3, 0o17, 1.0e+3, !!float 1e3] | ["1234e56", "1.0e3", "0o17", 1.0e+3, 1e3]
+          a.yaml  | <<: {a: 1, b: 1, b: 2}~<<: {a: 3}         | {"a": 3, "b": 2}
+          a.yaml  | !!merge <<: {a: 1}~b: !!bool yes          | {"a": 1, "b": true}
+          a.yaml  | :task: :app:test~! ':a: b': 1             | {"task": ":app:test", "a: b": 1}
+          a.yaml  | ---~# Nothing.~---~a: 1~---               | {"a": 1}
+          a.txt   | # A comment.~a: 1                         | {"a": 1}
+          a.yaml  | t: "one\\Ltwo\\P"                         | {"t": "one\\u2028two\\u2029"}
+          a.yaml  | t: 'one^  two'                            | {"t": "one^two"}
+          a.yaml  | "k^k": "one ^ two"                        | {"k^k": "one ^ two"}
+          a.yaml  | t: one^two                                | {"t": "one^two"}
+          a.yaml  | t:\tC:\\Logs                              | {"t": "C:\\\\Logs"}
+          """)
+  void readsFilesAsPeopleHaveThem(String name, String text, String json) throws IOException {
+    InProcess.Call call = load(name, text.replace('~', '\n').replace('^', '\u2028'));
+    call.ok();
+    assertThat(call.err()).isEmpty();
+    assertThat(stored()).isEqualTo(Value.parse(json.replace('^', '\u2028')));
+  }
+
   @Test
-  void aNameThatStandsTwiceFarIntoAWideObjectIsRefused() throws IOException {
-    String members =
-        IntStream.range(0, 125_000).mapToObj("\"n%d\":1,"::formatted).collect(Collectors.joining());
-    assertThat(load("a.json", "{" + members + "\n\"n100001\":2}").failure(2))
-        .contains("line 2: the name \"n100001\" stands twice");
-    assertThat(home.resolve(".local")).doesNotExist();
+  void anOverriddenMemberLeavesNoTraceEvenIfTheImportIsCommittedInParts() throws IOException {
+    String stored = "{\"early\": {\"kept\": 1}, \"late\": {\"kept\": 1}}";
+    shell.loam("in", "--set", stored).ok();
+    String json =
+        """
+        {"early": 0, "list": [%s1], %s, "late": {"lost": 1}, "large": %s,
+         "early": {"new": 1}, "late": {"new": 1}, "list": [2]}"""
+            .formatted(
+                "0,".repeat(50_000),
+                members(101_000, 0).replaceAll("[{}]", ""),
+                members(33, 1 << 20));
+    load("a.json", json).ok();
+    assertThat(shell.loam("in", "large", "--stat").ok()).doesNotContain("\"version\":0");
+    for (String name : List.of("early", "late")) {
+      assertThat(shell.loam("--json", "in", name).ok()).isEqualTo("{\"kept\":1,\"new\":1}\n");
+    }
+    assertThat(shell.loam("--json", "in", "list").ok()).isEqualTo("[2]\n");
   }
 
   private Value stored() {
@@ -157,12 +199,14 @@ class TransfersTest {
         :e: !ruby/symbol
         !!str '<<': ::1
         """;
-    load("state.store", yaml).ok();
+    InProcess.Call call = load("state.store", yaml);
+    call.ok();
+    assertThat(call.err()).hasLineCount(1).contains("tags", "!ruby/struct:S, !ruby/symbol");
     assertThat(stored())
         .isEqualTo(
             Value.parse(
                 """
-                {"a b": "done", "x": ":no", "1": null, "t": "1970-01-01 00:00:00.000000000 Z",
+                {"a b": ":done", "x": ":no", "1": null, "t": "1970-01-01 00:00:00.000000000 Z",
                  "b": {"$bytes": "/wA="}, "l": [1.0e+20, ".nan"], "m": [1.0e+20, ".nan"],
                  "s": {"a": "012"}, "e": "", "<<": "::1"}"""));
   }
@@ -212,14 +256,17 @@ class TransfersTest {
       textBlock =
           """
           a.json  | {"a": 1,~"b": }            | line 2
-          a.json  | {"a": 1,~"a": 2}           | line 2: the name "a" stands twice
+          a.json  | {"a": [1,~,]}              | line 2
           a.json  | {"a": 1}~{"b": 2}          | line 2: more follows
           a.json  | {"a": 1,~"b": "ÿ"}         | line 2: the text is not UTF-8
           a.json  | {"a": 1,~"b": "\\ud800"}   | line 2: the text is not Unicode
           a.json  | ~                          | no JSON
           a.jsonl | {"a": 1}~2~{"b"            | line 3
+          a.jsonl | [~1,~2]                    | add --format json
           a.yaml  | a: 1~b: [~                 | line 3
           a.yaml  | a: 1~:a: 2                 | line 2: the name "a" stands twice
+          a.yaml  | 1: a~"1": b                | line 2: the name "1" stands twice
+          a.yaml  | a: "\\L"~b: [~            | line 3
           a.yaml  | a: 1~b: *c                 | line 2: the alias "c" has no anchor
           a.yaml  | a: 1~b: &b [*b]            | line 2: the alias "b" stands inside
           a.yaml  | a: 1~---~b: 2              | line 3: a second document

@@ -49,6 +49,7 @@ public final class EveryCommand {
         new Reads.Describe(key, Reads.Detail.VALUE),
         new Reads.Keys(key, null, 10),
         new Reads.Export(key, 2),
+        new Reads.ExportYaml(key),
         Reads.Check.that(key, Reads.Check.PRESENT),
         new Lifetimes.GetPolicy(key),
         Query.parse(List.of(name)),

@@ -194,7 +194,7 @@ class ShellExamplesTest {
     assertThat(box.bash(script).ok())
         .isEqualTo(
             """
-            {"step":"done","v":{"<<":["no","1.10","2024-01-01",":a",1000.0,{"$bytes":"/wA="}]}}
+            {"step":":done","v":{"<<":["no","1.10","2024-01-01",":a",1000.0,{"$bytes":"/wA="}]}}
             """);
   }
 }

@@ -29,7 +29,7 @@ public enum Format {
 
   private static @Nullable Format ofExtension(String extension) {
     return switch (extension.toLowerCase(Locale.ROOT)) {
-      case "json" -> JSON;
+      case "json", "jsonc" -> JSON;
       case "jsonl", "ndjson" -> JSON_LINES;
       case "yaml", "yml" -> YAML;
       default -> null;

@@ -1,5 +1,7 @@
 package dev.loam.cli.transfer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -12,12 +14,16 @@ import dev.loam.query.Query;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.Reader;
+import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +32,14 @@ import org.jspecify.annotations.Nullable;
  * that reading and written as one; anything larger is read again and written in parts.
  */
 public final class Import {
+  private static final int MOST_TAGS_NAMED = 5;
+
   private final Source source;
   private final @Nullable Format format;
   private final Destination destination;
+  private final RepeatedNames repeats;
+  private final Set<String> droppedTags = new LinkedHashSet<>();
+  private @Nullable Function<Reader, YamlParser> yamlParser;
   private final List<Part> kept = new ArrayList<>();
   private long bytes;
   private long nodes;
@@ -39,18 +50,38 @@ public final class Import {
     this.source = source;
     this.format = format;
     this.destination = destination;
+    this.repeats = new RepeatedNames(source);
   }
 
   /** Reads the whole file, in the given format or else its own, and refuses a faulty one. */
   public static Import checked(Source source, @Nullable Format format, Destination destination)
       throws IOException {
     Import checked = new Import(source, format, destination);
-    WideNames wideNames = WideNames.fittingHeap();
-    checked.read(wideNames, checked::keep);
-    while (wideNames.needsAnotherReading()) {
-      checked.read(wideNames, part -> {});
+    try (RepeatedNames repeats = checked.repeats) {
+      checked.check();
+      if (!repeats.isEmpty()) {
+        checked.check(); // This reading leaves the overridden members out.
+      }
     }
     return checked;
+  }
+
+  private void check() throws IOException {
+    kept.clear();
+    bytes = 0;
+    nodes = 0;
+    read(this::keep);
+  }
+
+  /** Returns the first few YAML tags whose meaning the stored values do not keep. */
+  public List<String> droppedTags() {
+    return List.copyOf(droppedTags);
+  }
+
+  private void noteDropped(String tag) {
+    if (droppedTags.size() < MOST_TAGS_NAMED) {
+      droppedTags.add(YamlScalars.shorthand(tag));
+    }
   }
 
   private void keep(Part part) {
@@ -69,10 +100,10 @@ public final class Import {
       return;
     }
     if (destination.mode() == Destination.Mode.GUARDED && holdsMembers(backend)) {
-      read(null, part -> rehearse(part, backend));
+      read(part -> rehearse(part, backend));
     }
     try {
-      read(null, part -> start(part, backend));
+      read(part -> start(part, backend));
       lastCommit.join();
     } catch (CompletionException failed) {
       if (failed.getCause() instanceof LoamException cause) {
@@ -141,17 +172,11 @@ public final class Import {
         failure);
   }
 
-  private void read(@Nullable WideNames wideNames, Consumer<Part> parts) throws IOException {
-    Partitioner partitioner = new Partitioner(destination, wideNames, parts);
+  private void read(Consumer<Part> parts) throws IOException {
+    Partitioner partitioner = new Partitioner(destination, parts);
     try {
-      Format actual = format == null ? source.format() : format;
-      try (Reader text = source.text()) {
-        switch (actual) {
-          case JSON -> new JsonInput(text, partitioner).readOne();
-          case JSON_LINES -> readLines(new JsonInput(text, partitioner), partitioner);
-          case YAML -> new YamlInput(new YamlTokens(text), partitioner).read();
-        }
-      }
+      parse(new DistinctMembers(repeats, partitioner));
+      repeats.complete();
     } catch (CharacterCodingException e) {
       throw refusal("line " + source.firstLineThatIsNotUtf8() + ": the text is not UTF-8", e);
     } catch (ZipException | EOFException e) {
@@ -162,19 +187,32 @@ public final class Import {
     partitioner.finish();
   }
 
+  private void parse(DistinctMembers sink) throws IOException {
+    Format actual = source.format(format);
+    try (Reader text = source.text()) {
+      switch (actual) {
+        case JSON -> new JsonInput(text, sink).readOne();
+        case JSON_LINES -> readLines(new JsonInput(text, sink), sink);
+        case YAML -> {
+          yamlParser = yamlParser == null ? YamlParser.forFile(source) : yamlParser;
+          new YamlInput(new YamlTokens(yamlParser.apply(text)), sink, this::noteDropped).read();
+        }
+      }
+    } catch (YamlParser.Malformed e) {
+      throw new LoamException(LoamException.Kind.INVALID, requireNonNull(e.getMessage()), e);
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
+    }
+  }
+
   /** The lines are the items of a list. The root cannot be one, so there each line is merged. */
-  private void readLines(JsonInput input, Partitioner partitioner) throws IOException {
+  private void readLines(JsonInput input, DistinctMembers sink) throws IOException {
     if (!destination.key().isRoot()) {
-      partitioner.beginList();
+      sink.beginList();
     }
-    if (!input.readNext()) {
-      throw LoamException.invalid("it holds no JSON");
-    }
-    while (input.readNext()) {
-      // The partitioner has taken the value.
-    }
+    input.readLines();
     if (!destination.key().isRoot()) {
-      partitioner.end();
+      sink.end();
     }
   }
 

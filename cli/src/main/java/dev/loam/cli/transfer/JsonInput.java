@@ -3,6 +3,7 @@ package dev.loam.cli.transfer;
 import dev.loam.LoamException;
 import dev.loam.Packed;
 import dev.loam.Value;
+import dev.loam.cli.transfer.RepeatedNames.Spelling;
 import dev.loam.json.BytesNotation;
 import dev.loam.json.JsonReader;
 import java.io.IOException;
@@ -15,12 +16,13 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.core.exc.StreamConstraintsException;
 
-/** Tells a sink the JSON values of a text, one after another. */
+/** Tells a sink the JSON values of a text, which may have comments and trailing commas. */
 final class JsonInput {
   private final JsonParser parser;
-  private final Sink sink;
+  private final DistinctMembers sink;
+  private int firstLineOfValue;
 
-  JsonInput(Reader text, Sink sink) {
+  JsonInput(Reader text, DistinctMembers sink) {
     this.parser = JsonReader.lenientParser(text);
     this.sink = sink;
   }
@@ -40,12 +42,30 @@ final class JsonInput {
     }
   }
 
+  /** Reads a text of one or more values. */
+  void readLines() throws IOException {
+    if (!readNext()) {
+      throw LoamException.invalid("it holds no JSON");
+    }
+    boolean isListOverLines =
+        parser.currentToken() == JsonToken.END_ARRAY
+            && parser.currentTokenLocation().getLineNr() > firstLineOfValue;
+    if (!readNext() && isListOverLines) {
+      // Taken for one line, it would be stored as a list inside a list.
+      throw LoamException.invalid("it is one JSON list, not JSON Lines; add --format json");
+    }
+    while (readNext()) {
+      // The sink has taken the value.
+    }
+  }
+
   /** Reads another value, and returns whether there was one. */
-  boolean readNext() throws IOException {
+  private boolean readNext() throws IOException {
     try {
       if (parser.nextToken() == null) {
         return false;
       }
+      firstLineOfValue = parser.currentTokenLocation().getLineNr();
       value();
       return true;
     } catch (JacksonException e) {
@@ -81,25 +101,29 @@ final class JsonInput {
     }
   }
 
-  /** Whether an object stands for bytes is known only once it has ended after one string. */
+  /** Whether an object stands for bytes is known only once it has ended after one name. */
   private void object() {
     String name = nextMember();
-    if (name != null && parser.currentToken() == JsonToken.VALUE_STRING && name.startsWith("$")) {
-      Value first = Value.object(Map.of(name, JsonReader.read(parser)));
-      name = nextMember();
+    if (name != null && parser.currentToken().isScalarValue() && name.startsWith("$")) {
+      String firstName = name;
+      Value first;
+      do {
+        first = Value.object(Map.of(firstName, JsonReader.read(parser)));
+        name = nextMember();
+      } while (firstName.equals(name) && parser.currentToken().isScalarValue());
       first = name == null ? BytesNotation.resolve(first) : first;
       if (first.type() == Value.Type.BYTES) {
         sink.scalar(first);
         return;
       }
       sink.beginObject();
-      sink.name(first.asMap().keySet().iterator().next());
+      sink.name(first.asMap().keySet().iterator().next(), Spelling.QUOTED);
       sink.scalar(Packed.children(first)[0]);
     } else {
       sink.beginObject();
     }
     while (name != null) {
-      sink.name(name);
+      sink.name(name, Spelling.QUOTED);
       value();
       name = nextMember();
     }

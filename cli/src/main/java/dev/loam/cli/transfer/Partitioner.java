@@ -12,9 +12,7 @@ import dev.loam.command.Lists;
 import dev.loam.machine.Command;
 import dev.loam.machine.Editor;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,18 +23,13 @@ import org.jspecify.annotations.Nullable;
  * and between the items of any list that has one. Unless they append, writing the parts twice does
  * no harm.
  */
-final class Partitioner implements Sink {
+final class Partitioner {
   private static final int PART_BYTES = 2 << 20;
   private static final int PART_NODES = 20_000;
-
-  /** The names of a wider object are left to {@link WideNames}. */
-  private static final int NAMES_REMEMBERED = 100_000;
 
   private final Destination destination;
   private final Key key;
   private final Consumer<Part> parts;
-  private final @Nullable WideNames wideNames;
-  private long wideCount;
 
   /** The objects and lists that have begun and not ended, outermost first. */
   private final List<Container> open = new ArrayList<>();
@@ -48,9 +41,7 @@ final class Partitioner implements Sink {
   /** The bytes of the keys that the writes may come to name, which count towards a commit too. */
   private long keyBytes;
 
-  /** Takes no {@code wideNames} for a file that has been checked already. */
-  Partitioner(Destination destination, @Nullable WideNames wideNames, Consumer<Part> parts) {
-    this.wideNames = wideNames;
+  Partitioner(Destination destination, Consumer<Part> parts) {
     this.destination = destination;
     this.key = destination.key();
     this.parts = parts;
@@ -65,11 +56,7 @@ final class Partitioner implements Sink {
     final long keyBytes;
     final SortedMap<byte[], Value> members = Packed.newMembers();
     final List<Value> items = new ArrayList<>();
-    final Set<String> names = new HashSet<>();
     byte[] currentName = {};
-
-    /** Its place among the file's wide objects, once it is one. */
-    long wideNumber;
 
     /** Whether some of it has gone into a part already. */
     boolean isCut;
@@ -88,13 +75,11 @@ final class Partitioner implements Sink {
     }
   }
 
-  @Override
-  public void beginObject() {
+  void beginObject() {
     begin(Value.Type.OBJECT);
   }
 
-  @Override
-  public void beginList() {
+  void beginList() {
     begin(Value.Type.LIST);
   }
 
@@ -106,49 +91,21 @@ final class Partitioner implements Sink {
     open.add(new Container(type, parent, above));
   }
 
-  @Override
-  public void name(String name) {
+  void name(String name) {
     Container object = requireNonNull(innermost());
     object.currentName = Utf8.encode(name);
     Limits.checkName(object.currentName.length);
-    if (has(name) || isWideRepeat(object, name)) {
-      throw LoamException.invalid("the name " + Value.of(name) + " stands twice in one object");
-    } else if (object.names.size() < NAMES_REMEMBERED) {
-      object.names.add(name);
-    }
     bytes += object.currentName.length;
     keyBytes += object.hasKey ? object.keyBytes : 0;
   }
 
-  private boolean isWideRepeat(Container object, String name) {
-    if (wideNames == null || remembersAllNames()) {
-      return false;
-    } else if (object.wideNumber == 0) {
-      object.wideNumber = ++wideCount;
-    }
-    return wideNames.isRepeat(object.wideNumber, name);
-  }
-
-  /** Returns whether the innermost object is known to have a member of this name. */
-  boolean has(String name) {
-    Container object = requireNonNull(innermost());
-    return object.names.contains(name)
-        || (!remembersAllNames() && object.members.containsKey(Utf8.encode(name)));
-  }
-
-  boolean remembersAllNames() {
-    return requireNonNull(innermost()).names.size() < NAMES_REMEMBERED;
-  }
-
-  @Override
-  public void scalar(Value value) {
+  void scalar(Value value) {
     Limits.checkScalar(Packed.bytes(value).length);
     admit(value.type(), Packed.bytes(value).length);
     add(value);
   }
 
-  @Override
-  public void end() {
+  void end() {
     Container ended = requireNonNull(innermost());
     if (ended.isCut) {
       write(open.size() - 1);

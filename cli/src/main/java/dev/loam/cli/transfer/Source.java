@@ -17,46 +17,68 @@ import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A file to import, which can be read more than once and may be compressed. */
 public final class Source implements AutoCloseable {
   private static final int BUFFER_BYTES = 64 << 10;
   private static final long ALWAYS_INFLATED_BYTES = 64 << 20;
   private static final long MOST_INFLATION = 100;
+  private static final String MARSHAL_VERSION = "\4\10";
 
   private final String name;
   private final FileChannel file;
+  private final Path temporaryDirectory;
   private volatile long positionBytes;
 
-  private Source(String name, FileChannel file) {
+  private Source(String name, FileChannel file, Path temporaryDirectory) {
     this.name = name;
     this.file = file;
+    this.temporaryDirectory = temporaryDirectory;
   }
 
   /** Opens a file, or standard input for "-". A pipe is first copied to a nameless private file. */
   public static Source open(String name, InputStream standardInput, Path temporaryDirectory)
       throws IOException {
     if (name.equals("-")) {
-      return new Source("standard input", copy(standardInput, temporaryDirectory));
+      return new Source(
+          "standard input", copy(standardInput, temporaryDirectory), temporaryDirectory);
     }
     try (InputStream in = new FileInputStream(name)) {
       Path path = Path.of(name);
-      return new Source(
-          name, Files.isRegularFile(path) ? FileChannel.open(path) : copy(in, temporaryDirectory));
+      FileChannel file =
+          Files.isRegularFile(path) ? FileChannel.open(path) : copy(in, temporaryDirectory);
+      return new Source(name, file, temporaryDirectory);
     } catch (FileNotFoundException e) {
       throw new LoamException(LoamException.Kind.INVALID, "cannot read " + e.getMessage(), e);
     }
   }
 
   private static FileChannel copy(InputStream in, Path directory) throws IOException {
-    Path path = Files.createTempFile(directory, "loam-", ".import");
-    FileChannel copy = FileChannel.open(path, READ, WRITE, DELETE_ON_CLOSE);
+    FileChannel copy = temporaryFile(directory);
     in.transferTo(Channels.newOutputStream(copy));
     return copy;
+  }
+
+  /** Returns a nameless private file, for what a reading cannot keep in memory. */
+  FileChannel temporaryFile() throws IOException {
+    return temporaryFile(temporaryDirectory);
+  }
+
+  private static FileChannel temporaryFile(Path directory) throws IOException {
+    try {
+      Path path = Files.createTempFile(directory, "loam-", ".import");
+      return FileChannel.open(path, READ, WRITE, DELETE_ON_CLOSE);
+    } catch (FileSystemException e) {
+      String problem = "cannot make a temporary file in " + directory;
+      throw new LoamException(
+          LoamException.Kind.UNAVAILABLE, problem + "; set TMPDIR to a writable directory", e);
+    }
   }
 
   String name() {
@@ -72,16 +94,26 @@ public final class Source implements AutoCloseable {
     return positionBytes;
   }
 
-  /** Goes by the name. Failing that, a file that starts as YAML::Store's do is YAML. */
-  Format format() throws IOException {
-    Format promised = Format.ofFile(name);
+  /**
+   * Returns the format that the user has named, else the one that the file's name promises. Failing
+   * both, a file that starts as only YAML can is YAML.
+   */
+  Format format(@Nullable Format named) throws IOException {
+    String start;
+    try (InputStream in = bytes()) {
+      start = new String(in.readNBytes(256), UTF_8).replace("\uFEFF", "").strip();
+    }
+    if (start.startsWith(MARSHAL_VERSION)) {
+      throw LoamException.invalid(
+          "it is in Ruby's binary format, as PStore writes it; convert it with: "
+              + "ruby -ryaml -e 'print Marshal.load(STDIN.binmode).to_yaml' <FILE >state.yml");
+    }
+    Format promised = named == null ? Format.ofFile(name) : named;
     if (promised != null) {
       return promised;
     }
-    try (InputStream in = bytes()) {
-      String start = new String(in.readNBytes(256), UTF_8).replace("\uFEFF", "").strip();
-      return start.startsWith("---") || start.startsWith("%YAML") ? Format.YAML : Format.JSON;
-    }
+    boolean isYaml = start.startsWith("---") || start.startsWith("%YAML") || start.startsWith("#");
+    return isYaml ? Format.YAML : Format.JSON;
   }
 
   /** Starts reading the text afresh, after any byte-order mark. */

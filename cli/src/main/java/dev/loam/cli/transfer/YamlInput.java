@@ -4,63 +4,54 @@ import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.cli.transfer.YamlToken.Kind;
-import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.exceptions.Mark;
-import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
-import org.snakeyaml.engine.v2.exceptions.ReaderException;
-import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
-/** Tells a partitioner the value of a YAML document, with its merge keys resolved. */
-record YamlInput(YamlTokens tokens, Partitioner sink) {
-  /** What becomes of a member whose name the object has already. */
-  private enum Repeat {
-    REFUSED,
-    SKIPPED
-  }
-
-  void read() throws IOException {
+/**
+ * Tells a sink the value of a YAML document, with its merge keys resolved.
+ *
+ * @param droppedTags is told each tag whose meaning a stored value cannot keep
+ */
+record YamlInput(YamlTokens tokens, DistinctMembers sink, Consumer<String> droppedTags) {
+  void read() {
     try {
-      YamlToken first = tokens.beginDocument() ? tokens.next() : null;
-      if (first == null || isBlank(first)) {
+      YamlToken first = nextDocument();
+      if (first == null) {
         throw LoamException.invalid("it holds no YAML");
       }
       value(first, tokens::next);
-      while (tokens.beginDocument()) {
-        if (!isBlank(tokens.next())) {
-          throw LoamException.invalid("a second document starts here; import each on its own");
-        }
+      if (nextDocument() != null) {
+        throw LoamException.invalid("a second document starts here; import each on its own");
       }
     } catch (LoamException e) {
       throw Import.at("line " + tokens.line(), e);
-    } catch (MarkedYamlEngineException e) {
-      long line = e.getProblemMark().map(Mark::getLine).orElse(0) + 1L;
-      throw malformed("at line " + line, e.getProblem());
-    } catch (ReaderException e) {
-      throw malformed("at character " + (e.getPosition() + 1), e.getMessage());
-    } catch (YamlEngineException e) {
-      if (e.getCause() instanceof IOException cause) {
-        throw cause;
-      }
-      throw malformed("at line " + tokens.line(), e.getMessage());
     }
   }
 
-  private static boolean isBlank(YamlToken token) {
-    return token.equals(YamlToken.of(Kind.SCALAR));
-  }
-
-  private static LoamException malformed(String place, @Nullable String problem) {
-    return LoamException.invalid("malformed YAML " + place + ": " + problem);
+  /** Returns the first token of the next document that is not blank, if there is one. */
+  private @Nullable YamlToken nextDocument() {
+    while (tokens.beginDocument()) {
+      YamlToken first = tokens.next();
+      if (!first.isImplicit() || !first.text().isEmpty()) {
+        return first;
+      }
+    }
+    return null;
   }
 
   private void value(YamlToken first, Supplier<YamlToken> rest) {
+    noteTag(first);
     if (first.kind() == Kind.MAPPING) {
       sink.beginObject();
-      members(rest, Repeat.REFUSED);
+      members(rest, name -> true);
       sink.end();
     } else if (first.kind() == Kind.SEQUENCE) {
       sink.beginList();
@@ -73,22 +64,32 @@ record YamlInput(YamlTokens tokens, Partitioner sink) {
     }
   }
 
-  /** What {@code <<} brings in waits for the mapping's end, since its own members come first. */
-  private void members(Supplier<YamlToken> rest, Repeat repeat) {
-    List<List<YamlToken>> merged = new ArrayList<>();
+  private void noteTag(YamlToken node) {
+    if (!YamlScalars.isUnderstood(node.tag())) {
+      droppedTags.accept(node.tag());
+    }
+  }
+
+  /**
+   * Tells the wanted members of a mapping. What {@code <<} brings in only fills the gaps, so it
+   * waits for the mapping's end. Of several {@code <<}, the last has the first turn.
+   */
+  private void members(Supplier<YamlToken> rest, Predicate<String> isWanted) {
+    Deque<List<YamlToken>> merged = new ArrayDeque<>(0);
     for (YamlToken key = rest.get(); key.kind() != Kind.END; key = rest.get()) {
       if (key.kind() != Kind.SCALAR) {
         throw LoamException.invalid("a key is a mapping or a sequence, and a name must be text");
-      } else if (key.tag().isEmpty() && key.text().equals("<<")) {
-        merged.add(wholeNode(rest));
+      } else if (YamlScalars.isMergeKey(key)) {
+        merged.push(wholeNode(rest));
         continue;
       }
+      noteTag(key);
       String name = YamlScalars.name(key);
-      if (repeat == Repeat.SKIPPED && sink.has(name)) {
-        wholeNode(rest);
-      } else {
-        sink.name(name);
+      if (isWanted.test(name)) {
+        sink.name(name, YamlScalars.spelling(key));
         value(rest.get(), rest);
+      } else {
+        wholeNode(rest);
       }
     }
     for (List<YamlToken> node : merged) {
@@ -114,7 +115,9 @@ record YamlInput(YamlTokens tokens, Partitioner sink) {
     } else if (!sink.remembersAllNames()) {
       throw Limits.exceeded("a mapping with <<", "100,000 members");
     }
-    members(rest, Repeat.SKIPPED);
+    // A name that this very mapping repeats is told again, so that its last value counts.
+    Set<String> added = new HashSet<>();
+    members(rest, name -> sink.has(name) ? added.contains(name) : added.add(name));
   }
 
   private List<YamlToken> wholeNode(Supplier<YamlToken> rest) {

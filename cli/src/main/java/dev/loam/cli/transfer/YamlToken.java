@@ -1,26 +1,45 @@
 package dev.loam.cli.transfer;
 
 /**
- * One step through a YAML document.
+ * One step through a YAML stream.
  *
- * @param text a scalar's content
- * @param tag a scalar's tag; empty for a plain scalar without one, whose look decides its type
+ * @param text a scalar's content, or the anchor that an alias names
+ * @param tag a node's tag, or empty
+ * @param isPlain whether it is a scalar that is neither in quotes nor a block
  */
-record YamlToken(Kind kind, String text, String tag) {
+record YamlToken(Kind kind, String text, String tag, boolean isPlain) {
   /** What the step is. */
   enum Kind {
     MAPPING,
     SEQUENCE,
     END,
-    SCALAR
+    SCALAR,
+    ALIAS,
+    DOCUMENT,
+    STREAM_END,
+    /** A step that says nothing, such as the end of a document. */
+    OTHER
   }
 
   static YamlToken of(Kind kind) {
-    return new YamlToken(kind, "", "");
+    return of(kind, "");
+  }
+
+  static YamlToken of(Kind kind, String tag) {
+    return new YamlToken(kind, "", tag, false);
+  }
+
+  static YamlToken alias(String anchor) {
+    return new YamlToken(Kind.ALIAS, anchor, "", false);
+  }
+
+  /** Returns whether it is a scalar whose look decides its type. */
+  boolean isImplicit() {
+    return isPlain && tag.isEmpty();
   }
 
   /** Returns by how much the token changes the level of nesting. */
   int nesting() {
-    return kind == Kind.SCALAR ? 0 : kind == Kind.END ? -1 : 1;
+    return kind == Kind.MAPPING || kind == Kind.SEQUENCE ? 1 : kind == Kind.END ? -1 : 0;
   }
 }

@@ -1,7 +1,7 @@
 /**
- * Moves data in and out as JSON, JSON Lines and YAML, in memory that does not grow with the file. A
- * reader of one format tells a {@code Sink} what it finds; one sink makes commits of that, and
- * another writes YAML.
+ * Imports JSON, JSON Lines and YAML, in memory that does not grow with the file. The reader of a
+ * format tells {@code DistinctMembers} what it finds, which passes on the members that count, and
+ * {@code Partitioner} makes commits of those.
  */
 @NullMarked
 package dev.loam.cli.transfer;
