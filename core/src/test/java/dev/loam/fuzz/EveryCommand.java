@@ -4,6 +4,7 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Policy;
 import dev.loam.Value;
+import dev.loam.command.CheckList;
 import dev.loam.command.Composites;
 import dev.loam.command.Lifetimes;
 import dev.loam.command.Lists;
@@ -25,6 +26,7 @@ import dev.loam.machine.Editor;
 import dev.loam.query.Query;
 import dev.loam.retry.Keyed;
 import dev.loam.retry.Numbered;
+import dev.loam.retry.Reservations;
 import dev.loam.token.Token;
 import dev.loam.token.TokenCommands;
 import dev.loam.topic.TopicCommands;
@@ -51,6 +53,7 @@ public final class EveryCommand {
         new Reads.Export(key, 2),
         new Reads.ExportYaml(key),
         Reads.Check.that(key, Reads.Check.PRESENT),
+        new CheckList(key, List.of(7L, 8L), false),
         new Lifetimes.GetPolicy(key),
         Query.parse(List.of(name)),
         Query.parse(List.of(name, "--tree")),
@@ -78,6 +81,12 @@ public final class EveryCommand {
             List.of(
                 put,
                 new Writes.Delete(key),
+                Composites.Batch.of(
+                    new Reservations.Reserve("r", 1000, List.of(key)),
+                    new Reservations.CountAhead("r"),
+                    new Reservations.NeededKeys(),
+                    new Reservations.GiveWay("r"),
+                    new Reservations.Release("r")),
                 new Writes.Increment(key.child("n"), ONE, null),
                 new Writes.Merge(key, Value.parse("{\"a\":{\"b\":1},\"text\":null}"), null),
                 new Lists.Push(list, Editor.End.BACK, Value.list(ONE), null),
