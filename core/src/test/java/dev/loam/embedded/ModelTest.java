@@ -1,7 +1,6 @@
 package dev.loam.embedded;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,7 +16,6 @@ import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.client.BackedStore;
 import dev.loam.local.LocalBackend;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -49,7 +47,8 @@ class ModelTest {
   private static final Key BOUNDED = Key.of("bounded");
   private static final int CAPACITY = 4;
 
-  private record Backup(SimulatedMachine machine, ModelTree model, Set<String> endedTags) {}
+  private record Backup(
+      SimulatedMachine machine, ModelTree model, ModelQueue queue, Set<String> endedTags) {}
 
   private final FakeClock clock = new FakeClock();
   private final LocalBackend[] backends = new LocalBackend[3];
@@ -57,6 +56,7 @@ class ModelTest {
   private final List<WatchedCopy> copies =
       List.of(new WatchedCopy(Key.root()), new WatchedCopy(Key.of("t0", "0")));
   private ModelTree model = new ModelTree();
+  private ModelQueue queue = new ModelQueue();
   private Set<String> endedTags = new HashSet<>();
   private SimulatedMachine machine;
   private Backup backup;
@@ -85,7 +85,7 @@ class ModelTest {
       } else {
         operate(stores[process], key());
       }
-      model.takeEnded().forEach(value -> endedTags.addAll(tagsIn(value.toJson())));
+      noteEnded(model.takeEnded());
       copies.forEach(copy -> copy.catchUp(this::sweep));
       if (step % 5 == 0) {
         checkTree(step);
@@ -104,12 +104,13 @@ class ModelTest {
     return TAG.matcher(text).results().map(MatchResult::group).collect(Collectors.toSet());
   }
 
-  private void checkTree(int step) throws IOException {
-    ByteArrayOutputStream exported = new ByteArrayOutputStream();
-    stores[random.nextInt(stores.length)].export(Key.root(), exported);
-    String json = exported.toString(UTF_8);
+  private void checkTree(int step) {
+    Value tree = WatchedCopy.export(backends[random.nextInt(stores.length)], Key.root());
+    String json = tree.toJson();
     assertThat(tagsIn(json)).as("step %d", step).noneMatch(endedTags::contains);
-    assertThat(json).as("step %d", step).isEqualTo(model.peek(Key.root()).orElseThrow().toJson());
+    assertThat(queue.checkAndRemoveFrom(tree))
+        .as("step %d", step)
+        .isEqualTo(model.peek(Key.root()).orElseThrow());
   }
 
   private void checkFiles() {
@@ -126,7 +127,9 @@ class ModelTest {
     sweep();
     for (WatchedCopy copy : copies) {
       copy.catchUp(this::sweep);
-      assertThat(copy.value()).as("step %d", step).isEqualTo(model.peek(copy.key));
+      assertThat(copy.value())
+          .as("step %d", step)
+          .isEqualTo(WatchedCopy.export(backends[0], copy.key));
     }
   }
 
@@ -205,21 +208,28 @@ class ModelTest {
   private void advanceClock(long millis) {
     clock.advance(Duration.ofMillis(millis));
     model.advanceTo(clock.millis());
+    noteEnded(model.takeEnded());
+    noteEnded(queue.advanceTo(clock.millis()));
+  }
+
+  private void noteEnded(List<Value> values) {
+    values.forEach(value -> endedTags.addAll(tagsIn(value.toJson())));
   }
 
   private void backUpOrRestore(int process) {
     if (backup == null) {
       SimulatedMachine elsewhere = new SimulatedMachine(random.nextLong());
       Embedded.copy(backends[process]::backup, elsewhere.process());
-      backup = new Backup(elsewhere, model.copy(), new HashSet<>(endedTags));
+      backup = new Backup(elsewhere, model.copy(), queue.copy(), new HashSet<>(endedTags));
       return;
     }
     closeAll();
     machine = backup.machine();
     model = backup.model();
     endedTags = backup.endedTags();
+    queue = backup.queue();
     backup = null;
-    model.advanceTo(clock.millis());
+    advanceClock(0);
     open(0);
     // The watchers come back before the first write, or after many that could hide the rollback.
     for (int i = random.nextBoolean() ? 0 : 100; i > 0; i--) {
@@ -235,11 +245,12 @@ class ModelTest {
       editList(store, key, held.get().asList());
       return;
     }
-    switch (random.nextInt(18)) {
+    switch (random.nextInt(22)) {
       case 0, 1, 2, 3, 4 -> put(store, key, value(2), lifetimeOrNone());
       case 10 -> putIfRevision(store, key);
       case 11, 12 -> transact(store, key);
       case 13 -> setPolicy(store, key.parent().isRoot() ? key : key.parent());
+      case 15, 16, 17, 18 -> queue.operate(store, random, tag(), lifetime());
       case 14 -> putBeneathCapacity(store);
       case 5 -> assertThat(store.delete(key)).isEqualTo(model.delete(key));
       case 6 -> {

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** A subtree as a user would mirror it: from watch events alone, and read afresh after a gap. */
@@ -41,8 +40,14 @@ final class WatchedCopy {
     feed = from.feed(Interest.subtree(key), feed == null ? 0 : feed.position());
   }
 
-  Optional<Value> value() {
-    return Optional.ofNullable(value);
+  Value value() {
+    return value;
+  }
+
+  /** Returns a subtree, or null if it is missing, and renews nothing. */
+  static Value export(LocalBackend backend, Key key) {
+    byte[] json = backend.execute(new Reads.Export(key, 0)).asBytes();
+    return json.length == 0 ? null : Value.parse(new String(json, UTF_8));
   }
 
   /** Applies the events so far. It runs {@code sweep} before it reads the subtree afresh. */
@@ -53,11 +58,7 @@ final class WatchedCopy {
         sweep.run();
         feed.close();
         feed = backend.feed(Interest.subtree(key), Feed.NOW);
-        Value exported = backend.execute(new Reads.Export(key, 0));
-        value =
-            exported.asBytes().length == 0
-                ? null
-                : Value.parse(new String(exported.asBytes(), UTF_8));
+        value = export(backend, key);
       }
       for (Event.Change change : event.changes()) {
         value = edit(value, change.key(), key.size(), old -> apply(change, old));
