@@ -1,4 +1,4 @@
-# Untested: no container engine has built or run this file. See docs/install.md.
+# No container engine has built or run this file. See docs/install.md.
 
 FROM maven:3-eclipse-temurin-17 AS build
 WORKDIR /source

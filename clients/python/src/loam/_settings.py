@@ -39,7 +39,8 @@ def parse_addresses(urls: str | Sequence[str]) -> list[Address]:
 def discover(
     urls: str | Sequence[str] | None, token: str | None, ca_file: str | os.PathLike[str] | None
 ) -> Settings:
-    config = read_config(_xdg("CONFIG", ".config") / "config")
+    directory = _xdg("CONFIG", ".config")
+    config = read_config(directory / "config") if directory else {}
     if urls is None:
         urls = _variable("LOAM_SERVER")
     if urls is None:
@@ -79,6 +80,8 @@ def _find_token(config: dict[str, str], addresses: Sequence[Address]) -> str | N
     if any(address.host not in _LOOPBACK for address in addresses):
         return None  # The local store's token stays on this machine.
     store = _variable("LOAM_STORE") or config.get("store") or _xdg("DATA", ".local/share")
+    if store is None:
+        return None
     own = Path(store, "token")
     return _read(own).strip() if own.exists() else None
 
@@ -90,9 +93,12 @@ def _variable(name: str) -> str | None:
     return value
 
 
-def _xdg(kind: str, in_home: str) -> Path:
+def _xdg(kind: str, in_home: str) -> Path | None:
     given = os.environ.get(f"XDG_{kind}_HOME", "")
-    return (Path(given) if given.startswith("/") else Path.home() / in_home) / "loam"
+    try:
+        return (Path(given) if given.startswith("/") else Path.home() / in_home) / "loam"
+    except RuntimeError:
+        return None  # A uid that the password file lacks has no home unless HOME is set.
 
 
 def _read(file: Path) -> str:

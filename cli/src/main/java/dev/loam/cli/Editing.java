@@ -30,7 +30,7 @@ record Editing(Backend backend, QueryLine line, Map<String, String> environment)
     Value before = entry == null ? Value.object(Map.of()) : entry.fetch("value");
     long revision = entry == null ? Reads.Check.ABSENT : entry.fetch("revision").asLong();
     Path directory = new Configuration(environment).temporaryDirectory();
-    Path file = Files.createTempFile(directory, "loam-", ".json");
+    Path file = Configuration.createTemporaryFile(directory, ".json");
     try (OutputStream out = Files.newOutputStream(file)) {
       JsonWriter.write(Data.of(before), INDENT, out);
       out.write('\n');

@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.loam.LoamException;
 import dev.loam.backend.Backend;
 import dev.loam.config.Configuration;
+import dev.loam.disk.Failures;
+import dev.loam.disk.Permissions;
 import dev.loam.query.ExitStatus;
 import dev.loam.query.QueryLine;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import org.jline.reader.Candidate;
@@ -55,11 +55,17 @@ record InteractiveShell(
             .terminal(terminal)
             .parser(new DefaultParser())
             .completer((unused, parsed, candidates) -> complete(parsed, candidates))
-            .variable(LineReader.HISTORY_FILE, historyFile())
             // An exclamation mark and a backslash belong to the query.
             .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
             .option(LineReader.Option.INSERT_TAB, false)
             .build();
+    try {
+      reader.setVariable(LineReader.HISTORY_FILE, historyFile());
+    } catch (IOException e) {
+      streams.warn("the history will not be kept: " + Failures.reason(e));
+    } catch (LoamException homeless) {
+      streams.warn("the history will not be kept, since there is no home directory; set HOME");
+    }
     streams.println("Type queries as after `loam`. Tab completes, help explains, exit leaves.");
     while (true) {
       streams.out().flush();
@@ -112,9 +118,7 @@ record InteractiveShell(
   private Path historyFile() throws IOException {
     Path directory =
         Path.of(new Configuration(environment).directory("XDG_STATE_HOME", ".local/state"));
-    Files.createDirectories(
-        directory,
-        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Permissions.createPrivateDirectory(directory);
     return directory.resolve("history");
   }
 }

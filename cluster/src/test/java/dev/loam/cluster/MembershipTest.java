@@ -204,6 +204,20 @@ class MembershipTest {
   }
 
   @Test
+  void aNodeWhoseFilesAreLinkedElsewhereOrReadOnlyIsRefused() throws IOException {
+    cluster.found("n1");
+    cluster.stop("n1");
+    Path lock = cluster.directory("n1").resolve("cluster/lock");
+
+    Path twin = Files.createLink(directory.resolve("twin"), lock);
+    assertThatThrownBy(() -> cluster.restart("n1")).hasMessageContaining("hard-linked");
+    Files.delete(twin);
+
+    assertThat(lock.toFile().setReadOnly()).isTrue();
+    assertThatThrownBy(() -> cluster.restart("n1")).hasMessageContaining("read-only");
+  }
+
+  @Test
   void aFounderWithOtherPeersIsRefused() {
     cluster.found("n1");
     cluster.name("n2");

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.disk.Failures;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -69,10 +71,29 @@ public final class Configuration {
     return Path.of(given.isEmpty() ? "/tmp" : given);
   }
 
+  /** Makes a private file in the {@link #temporaryDirectory}, or says how to choose another. */
+  public static Path createTemporaryFile(Path temporaryDirectory, String suffix) {
+    try {
+      return Files.createTempFile(temporaryDirectory, "loam-", suffix);
+    } catch (IOException e) {
+      throw new LoamException(
+          LoamException.Kind.UNAVAILABLE,
+          "cannot make a temporary file: "
+              + Failures.reason(e)
+              + "; set TMPDIR to a writable directory",
+          e);
+    }
+  }
+
   /** Returns a setting of the file, which is read only when the first one is wanted. */
   public @Nullable String setting(String name) {
     if (settings == null) {
-      settings = read(new File(directory("XDG_CONFIG_HOME", ".config"), "config"));
+      // A uid that the password file lacks may have no home, and then has no file either.
+      boolean hasFile =
+          environment.getOrDefault("XDG_CONFIG_HOME", "").startsWith("/")
+              || givenHome().startsWith("/");
+      settings =
+          hasFile ? read(new File(directory("XDG_CONFIG_HOME", ".config"), "config")) : Map.of();
     }
     return settings.get(name);
   }
@@ -86,9 +107,13 @@ public final class Configuration {
     }
   }
 
-  String home() {
+  private String givenHome() {
     String home = environment.get("HOME");
-    home = home == null || home.isEmpty() ? System.getProperty("user.home") : home;
+    return home == null || home.isEmpty() ? System.getProperty("user.home") : home;
+  }
+
+  String home() {
+    String home = givenHome();
     if (!home.startsWith("/")) {
       throw LoamException.invalid("there is no home directory; set HOME, or give --store DIR");
     }

@@ -174,9 +174,11 @@ public final class Processes {
         || !ProcessEntry.read("/proc/self/stat").startsWith(PID + " ")) {
       return "";
     }
-    // Where /proc hides other users' processes, those users are as good as on another machine.
-    String viewer = ProcessEntry.of(1) == null ? System.getProperty("user.name") : "";
     try {
+      // Where /proc hides other users' processes, those users are as good as on another machine.
+      // Java's own user.name is the same for every uid that the password file lacks.
+      String viewer =
+          ProcessEntry.of(1) == null ? Files.getOwner(Path.of("/proc/self")).getName() : "";
       return boot + " " + Files.readSymbolicLink(Path.of("/proc/self/ns/pid")) + viewer;
     } catch (IOException noNamespaces) {
       return "";

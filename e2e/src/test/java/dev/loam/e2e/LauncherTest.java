@@ -55,7 +55,8 @@ class LauncherTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"-s a", "--strict a --pop", "-s a --export"})
+  @ValueSource(
+      strings = {"-s a", "--strict a --pop", "-s a --export", "-s a --claim --drain -- true"})
   void onlyAMissingKeyEndsAStrictCallWithOne(String words) {
     assertThat(box.bash("loam " + words).status()).isEqualTo(1);
 

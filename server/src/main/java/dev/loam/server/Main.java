@@ -2,6 +2,7 @@ package dev.loam.server;
 
 import dev.loam.Durations;
 import dev.loam.LoamException;
+import dev.loam.heap.FullCollections;
 import dev.loam.server.api.Description;
 import dev.loam.signal.Disposition;
 import java.io.IOException;
@@ -36,6 +37,7 @@ public final class Main {
       } else if (options.version) {
         System.out.println("loam-server " + Description.version());
       } else {
+        FullCollections.start();
         started.complete(serve(options));
         if (deafness != null && (options.tlsCert != null || options.cluster.hasTls())) {
           LoggerFactory.getLogger(Main.class).warn("certificates cannot be reloaded: {}", deafness);

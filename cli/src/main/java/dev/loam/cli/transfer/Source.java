@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.loam.Limits;
 import dev.loam.LoamException;
+import dev.loam.config.Configuration;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
@@ -72,7 +73,7 @@ public final class Source implements AutoCloseable {
 
   private static FileChannel temporaryFile(Path directory) throws IOException {
     try {
-      Path path = Files.createTempFile(directory, "loam-", ".import");
+      Path path = Configuration.createTemporaryFile(directory, ".import");
       return FileChannel.open(path, READ, WRITE, DELETE_ON_CLOSE);
     } catch (FileSystemException e) {
       String problem = "cannot make a temporary file in " + directory;

@@ -104,6 +104,9 @@ public final class NodeDirectory implements Closeable {
   }
 
   private static Closeable lock(LocalDisk disk) throws IOException {
+    disk.checkWritable();
+    // A copy that is made of links would share Raft's log with the original.
+    disk.refuseLink(LocalDisk.LOCK_FILE);
     Closeable lock = disk.tryLock(LockName.LOG);
     if (lock == null) {
       throw new IOException("another node is running on it");
