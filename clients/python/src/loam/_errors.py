@@ -59,6 +59,10 @@ class UnavailableError(LoamError):
     """No server can serve the request just now."""
 
 
+class InternalError(LoamError):
+    """The server has met a bug, and logged it. A write may or may not have been committed."""
+
+
 _BY_KIND: dict[str, type[LoamError]] = {
     "invalid": InvalidError,
     "wrong_type": WrongTypeError,
@@ -73,6 +77,7 @@ _BY_KIND: dict[str, type[LoamError]] = {
     "outcome_unknown": OutcomeUnknownError,
     "damaged": DamagedError,
     "unavailable": UnavailableError,
+    "internal": InternalError,
 }
 
 

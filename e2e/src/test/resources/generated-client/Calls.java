@@ -21,10 +21,10 @@ public class Calls {
     System.out.println(api.getValue(List.of(), null, null, true, null, null, null, null, null, null, null));
 
     List<String> lock = key.subList(1, key.size());
-    String id = api.changeLock(null, null, null, lock, new ChangeLockRequest()).getId();
+    String id = api.changeLock(null, null, null, null, lock, new ChangeLockRequest()).getId();
     System.out.println(api.listLocks(lock).getLocks().get(0).getKey().equals(lock));
-    api.changeLock(true, null, null, lock, new ChangeLockRequest().id(id));
-    api.changeLock(null, true, null, lock, new ChangeLockRequest().id(id));
+    api.changeLock(true, null, null, null, lock, new ChangeLockRequest().id(id));
+    api.changeLock(null, true, null, null, lock, new ChangeLockRequest().id(id));
 
     Long revision = api.publish("hello", null, key).getRevision();
     System.out.println(revision > 0);
