@@ -2,7 +2,6 @@ package dev.loam.disk;
 
 import static java.util.Objects.requireNonNull;
 
-import com.sun.nio.file.ExtendedOpenOption;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
@@ -75,7 +74,7 @@ final class LocalFile implements DiskFile {
     try {
       device =
           AsynchronousFileChannel.open(
-              path, Set.of(StandardOpenOption.READ, ExtendedOpenOption.DIRECT), CALLING_THREAD);
+              path, Set.of(StandardOpenOption.READ, direct()), CALLING_THREAD);
     } catch (FileSystemException noDevice) {
       // File systems such as tmpfs and squashfs refuse this, and write nothing back that could
       // fail.
@@ -95,6 +94,16 @@ final class LocalFile implements DiskFile {
         }
       }
       return true;
+    }
+  }
+
+  /** Returns O_DIRECT. Newer compilers warn of any mention of its class, and cannot be hushed. */
+  private static OpenOption direct() throws IOException {
+    try {
+      return (OpenOption)
+          Class.forName("com.sun.nio.file.ExtendedOpenOption").getField("DIRECT").get(null);
+    } catch (ReflectiveOperationException e) {
+      throw new IOException("reading it after a crash needs Java's module jdk.unsupported", e);
     }
   }
 
