@@ -44,7 +44,7 @@ public final class BoundSibling {
     this.key = key;
     this.hasOwner = context.inspect(owner) != null;
     this.ownersDeadline = hasOwner ? ownDeadline(context, owner) : Node.NEVER;
-    LiveNode bond = context.inspect(bondKey());
+    LiveNode bond = context.inspect(bondKey(owner, key));
     this.storedLimit = bond == null ? null : Long.valueOf(bond.value().asLong());
     LiveNode node = context.inspect(key);
     this.isNew = node == null || node.isEmpty();
@@ -72,7 +72,7 @@ public final class BoundSibling {
     }
     long limit = limit();
     if (storedLimit == null || storedLimit != limit) {
-      context.edit().put(bondKey(), Value.of(limit), null);
+      context.edit().put(bondKey(owner, key), Value.of(limit), null);
     }
     long wanted = Math.min(limit, ownersDeadline);
     Term term = termOf(context, key);
@@ -91,7 +91,7 @@ public final class BoundSibling {
     return isForeign || storedLimit == null ? deadline : storedLimit;
   }
 
-  private Key bondKey() {
+  private static Key bondKey(Key owner, Key key) {
     return Dependents.recordKey(owner, BONDS).child(key.name(key.size() - 1));
   }
 
@@ -99,7 +99,12 @@ public final class BoundSibling {
   static void follow(Context context, Key owner, @Nullable Term term) {
     for (Map.Entry<Key, Long> bond : bondsOf(context, owner).entrySet()) {
       long wanted = Math.min(bond.getValue(), term == null ? Node.NEVER : term.deadlineMillis());
-      if (wanted != ownDeadline(context, bond.getKey())) {
+      Term old = termOf(context, bond.getKey());
+      boolean stopsIdling = term != null && old != null && old.isIdle();
+      if (stopsIdling) {
+        context.edit().put(bondKey(owner, bond.getKey()), Value.of(bond.getValue()), null);
+      }
+      if (stopsIdling || wanted != ownDeadline(context, bond.getKey())) {
         Term copy =
             wanted == Node.NEVER
                 ? null
@@ -132,7 +137,11 @@ public final class BoundSibling {
       Key sibling = Packed.child(owner.parent(), walk.name());
       long limit = walk.member().value().asLong();
       Node node = context.draft.trail(sibling)[sibling.size()];
-      if (node != null && node.deadlineMillis() == Math.min(limit, ownDeadline(context, owner))) {
+      Term term = node == null ? null : node.term;
+      if (term != null && term.isIdle() && limit != Node.NEVER && termOf(context, owner) == null) {
+        // A policy has made it idle beside a sticky owner, so its limit moves with each use.
+        found.put(sibling, term.deadlineMillis());
+      } else if (node != null && node.deadlineMillis() == Math.min(limit, ownDeadline(context, owner))) {
         found.put(sibling, limit);
       }
     }

@@ -206,6 +206,22 @@ class StepLifetimeTest extends LeaseFixture {
   }
 
   @Test
+  void siblingsThatAPolicyMadeIdleEndWithAListThatGetsADeadlineLater() {
+    store.put(KEY, Value.list(SECRET, SECRET, SECRET));
+    store.policy(JOBS, Policy.of(Lifetime.idle(HOUR)));
+    begin(RETRIED, "held");
+    for (String id : List.of("a", "b")) {
+      clock.advance(Duration.ofMinutes(1));
+      begin(LAST_TRY, id);
+      finish(id, Ending.FAILED);
+    }
+    store.expire(KEY, Lifetime.ttl(Duration.ofMinutes(1)));
+    clock.advance(Duration.ofMinutes(1));
+
+    assertThat(tree()).isEqualTo("{}");
+  }
+
+  @Test
   void aRepeatedRequestDoesNotGetAnItemThatHasEnded() {
     store.put(KEY, Value.list(SECRET), TTL);
     begin(RETRIED, "a");
