@@ -50,12 +50,13 @@ class ForkTest(ServerTest):
             try:
                 with db.transaction() as tx:
                     tx.append(top, value=1)
+                    in_child(lambda: db.append(top, value=0))
                     if child := os.fork():
                         os.waitpid(child, 0)
             except loam.InvalidError:
                 print("refused")
         """)
-        self.assertEqual((printed, self.db.get(self.top)), ("refused\n", [1]))
+        self.assertEqual((printed, self.db.get(self.top)), ("refused\n", [0, 1]))
 
     def test_a_watch_goes_on_in_both_processes(self) -> None:
         printed = self.run_script("""

@@ -122,6 +122,9 @@ class StepsTest(ServerTest):
             self.assertRaises(TypeError, db.every, top, "step", period=60, func=func)
             self.assertRaises(TypeError, db.cached, top, "step", period=60, func=func)
             self.assertRaises(TypeError, db.lock(top, "step"), func)
+            self.assertRaises(TypeError, db.transaction(), func)
+            self.assertRaises(TypeError, db.update, func)
+            self.assertRaises(TypeError, db.apply, top, func=func)
         self.assertEqual(db.stat(top), revision)
 
     def test_a_deferred_result_is_no_success_and_costs_an_item_nothing(self) -> None:
@@ -132,6 +135,8 @@ class StepsTest(ServerTest):
             self.assertRaises(TypeError, db.once, top, "once", func=func, at_most_once=True)
             self.assertRaises(TypeError, db.every, top, "every", period=60, func=func)
             self.assertRaises(TypeError, db.lock(top, "lock")(func))
+            self.assertRaises(TypeError, db.update, func)
+            self.assertRaises(TypeError, db.apply, top, "queue", func=func)
         self.assertEqual(db.get(top, "queue"), ["a", "b"])
         self.assertEqual(db.once(top, "once", func=lambda: 1), 1)
 

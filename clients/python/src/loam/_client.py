@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
+from ._eager import eager, scope
 from ._errors import ConditionFailedError, ConflictError, InvalidError, MissingError
 from ._operations import Operation, Operations, Result, writing
 from ._reservation import Reservation
@@ -20,7 +21,10 @@ from ._watch import Watch
 
 T = TypeVar("T")
 
-_in_transaction: ContextVar[tuple["Client", ...]] = ContextVar("loam_in_transaction", default=())
+# A forked child inherits this, and is in none of its parent's transactions.
+_in_transaction: ContextVar[tuple[tuple["Client", int], ...]] = ContextVar(
+    "loam_in_transaction", default=()
+)
 
 
 class Client(Operations, Topics, Steps):
@@ -87,6 +91,7 @@ class Client(Operations, Topics, Steps):
 
         The function gets the default for a missing key, and runs again if the value has changed.
         """
+        func = eager(func)
 
         def replace(tx: Transaction) -> T:
             # A run that loses the race may have changed the default in place.
@@ -96,17 +101,19 @@ class Client(Operations, Topics, Steps):
 
         return self.update(replace)
 
-    def transaction(self) -> contextlib.AbstractContextManager[Transaction]:
+    @scope
+    def transaction(self) -> Iterator[Transaction]:
         """Runs the body once and commits its writes, or raises ConflictError.
 
         An exception discards the writes.
         """
-        return self._running(Transaction(self._transport))
+        with self._running(Transaction(self._transport)) as tx:
+            yield tx
 
     @contextlib.contextmanager
     def _running(self, tx: Transaction) -> Iterator[Transaction]:
         self._refuse_inside_transaction()
-        outer = _in_transaction.set((*_in_transaction.get(), self))
+        outer = _in_transaction.set((*_in_transaction.get(), (self, os.getpid())))
         try:
             yield tx
             tx._commit()
@@ -123,6 +130,7 @@ class Client(Operations, Topics, Steps):
         After two conflicts it waits its turn, and other updates give way to it. After tx.abort()
         the result is None.
         """
+        body = eager(body)
         needed: set[Key] = set()
         with contextlib.closing(Reservation(self._transport)) as reservation:
             while True:
@@ -191,7 +199,7 @@ class Client(Operations, Topics, Steps):
         return dict(self._transport.call("POST", "/v1/txn", effect, body)["results"][0])
 
     def _refuse_inside_transaction(self) -> None:
-        if self in _in_transaction.get():
+        if (self, os.getpid()) in _in_transaction.get():
             raise InvalidError(
                 "inside a transaction's body, use the transaction and not the client"
             )

@@ -1,6 +1,7 @@
 """The turn of an update that keeps losing to its rivals."""
 
 import contextlib
+import os
 import secrets
 import time
 from collections.abc import Iterable
@@ -22,6 +23,7 @@ class Reservation:
         self.id = secrets.token_hex(8)
         self.is_held = False
         self._transport = transport
+        self._process = os.getpid()
         self._conflict_count = 0
         self._run_started = time.monotonic()
 
@@ -50,7 +52,7 @@ class Reservation:
 
     def close(self) -> None:
         """Gives up a place that no commit has used. If that fails, the place lapses by itself."""
-        if self.is_held:
+        if self.is_held and self._process == os.getpid():
             self.is_held = False
             with contextlib.suppress(LoamError):
                 self._transport.call("DELETE", f"/v1/reservations?id={self.id}", Effect.REPEATABLE)

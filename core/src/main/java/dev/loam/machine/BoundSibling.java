@@ -141,7 +141,8 @@ public final class BoundSibling {
       if (term != null && term.isIdle() && limit != Node.NEVER && termOf(context, owner) == null) {
         // A policy has made it idle beside a sticky owner, so its limit moves with each use.
         found.put(sibling, term.deadlineMillis());
-      } else if (node != null && node.deadlineMillis() == Math.min(limit, ownDeadline(context, owner))) {
+      } else if (node != null
+          && node.deadlineMillis() == Math.min(limit, ownDeadline(context, owner))) {
         found.put(sibling, limit);
       }
     }
