@@ -72,6 +72,7 @@ class KillTest {
                 java,
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                "-Djava.util.logging.SimpleFormatter.format=%5$s%6$s%n",
                 "-cp",
                 System.getProperty("java.class.path"),
                 Writer.class.getName(),
@@ -82,6 +83,9 @@ class KillTest {
     try (BufferedReader lines = writer.inputReader(UTF_8)) {
       long acknowledged = 0;
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        if (line.startsWith("waiting for ")) {
+          continue; // On a busy machine, another writer may hold a lock for seconds.
+        }
         assertThat(line).isEqualTo("" + acknowledged);
         if (++acknowledged == writes) {
           writer.toHandle().destroyForcibly();

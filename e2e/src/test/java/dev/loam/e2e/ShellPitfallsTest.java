@@ -130,7 +130,7 @@ class ShellPitfallsTest {
   @Test
   void aWatcherThatResumesTooLateIsToldOfTheGap() {
     box.bash("loam a = 1; loam a --del; loam --compact; loam a = 2").ok();
-    assertThat(box.loam("a", "--watch", "--after", "1", "--count", "2").ok().lines())
+    assertThat(box.loam("a", "--watch", "--after", "1", "--count", "1").ok().lines())
         .satisfiesExactly(
             first -> assertThat(first).contains("\"op\":\"gap\""),
             second -> assertThat(second).contains("\"value\":\"2\""));
