@@ -1,6 +1,7 @@
 package dev.loam.cluster;
 
 import static dev.loam.cluster.LocalCluster.await;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -33,6 +34,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -184,6 +186,23 @@ class ClusterTest {
     cluster.store(follower).put(A, large);
 
     assertThat(cluster.store(cluster.leader()).get(A).orElseThrow().equals(large)).isTrue();
+  }
+
+  @Test
+  void aNodeThatWasKilledJustAfterALargeWriteStarts() throws IOException {
+    cluster.found("n1");
+    Value twoParts = Value.of("x".repeat(600_000));
+    cluster.store("n1").put(A, twoParts);
+    Map<Path, String> atTheKill = cluster.files("n1");
+    cluster.stop("n1");
+    // An orderly stop cuts off the zeros that follow the last entry, and a kill does not.
+    for (Path file : atTheKill.keySet()) {
+      Files.writeString(file, atTheKill.get(file), ISO_8859_1);
+    }
+
+    cluster.restart("n1");
+
+    assertThat(cluster.store("n1").get(A).orElseThrow().equals(twoParts)).isTrue();
   }
 
   @Test

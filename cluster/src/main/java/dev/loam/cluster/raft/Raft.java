@@ -105,7 +105,12 @@ public final class Raft implements Closeable {
               + "; check that the address is this machine's and the port is free",
           e);
     } catch (CompletionException e) {
-      throw new IOException(String.valueOf(e.getCause()), e);
+      // Ratis's outer failures say only which step it had got to.
+      Throwable root = e;
+      while (root.getCause() != null) {
+        root = root.getCause();
+      }
+      throw new IOException(root.toString(), e);
     }
   }
 

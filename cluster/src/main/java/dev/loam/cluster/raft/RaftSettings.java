@@ -36,7 +36,11 @@ public record RaftSettings(
   /** More than {@link Chunks} ever has on their way, so that Ratis never waits by itself. */
   private static final int CHUNKS_IN_FLIGHT = 16;
 
-  private static final int ENTRY_BYTES = 2 * PAYLOAD_BYTES;
+  /**
+   * Ratis reads a full entry into a buffer of twice the payload. It then fails on the zeros that a
+   * killed node's log ends with, unless its limit for an entry is larger than that buffer.
+   */
+  private static final int ENTRY_BYTES = 2 * PAYLOAD_BYTES + 4096;
 
   private static final String BUNDLED = "org.apache.ratis.thirdparty";
 
