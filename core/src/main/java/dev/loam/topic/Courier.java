@@ -60,6 +60,10 @@ public final class Courier implements AutoCloseable {
   private final Set<String> busy = ConcurrentHashMap.newKeySet();
 
   private final Semaphore reasonsToLook = new Semaphore(1);
+
+  /** False from a look that finds nothing until the next news. In a cluster a look costs a sync. */
+  private boolean mayHaveWork = true;
+
   private final AtomicBoolean isClosed = new AtomicBoolean();
 
   /** Opened when it is first needed, since a cluster's node may start without a majority. */
@@ -150,14 +154,17 @@ public final class Courier implements AutoCloseable {
   private void look(BooleanSupplier maySend) {
     while (news != null && news.pollNow() != null) {
       // An announcement says only that there is something to look at.
+      mayHaveWork = true;
     }
-    if (!maySend.getAsBoolean()) {
+    if (!maySend.getAsBoolean() || !mayHaveWork) {
       return;
     } else if (news == null) {
       news = backend.follow(Interest.topic(Outbox.ALL), Feed.NOW);
       news.onReady(reasonsToLook::release);
     }
-    for (Value waiting : requireNonNull(backend.execute(new DeliveryCommands.Waiting())).asList()) {
+    List<Value> urls = requireNonNull(backend.execute(new DeliveryCommands.Waiting())).asList();
+    mayHaveWork = !urls.isEmpty();
+    for (Value waiting : urls) {
       String url = waiting.asString();
       if (!busy.contains(url) && room.tryAcquire()) {
         busy.add(url);

@@ -8,6 +8,9 @@ import dev.loam.Loam;
 import dev.loam.Store;
 import dev.loam.Subscription;
 import dev.loam.Value;
+import dev.loam.backend.Backend;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -64,6 +67,31 @@ class CourierTest {
     assertThat(notice.headers().getFirst("Authorization")).isEqualTo("Basic YW5uOnB3");
     assertThat(notice.headers().getFirst("Content-Type")).isEqualTo("application/json");
     assertThat(notice.headers().getFirst("Content-Length")).isNotNull();
+  }
+
+  @Test
+  void aCourierWithNothingToSendStopsReadingTheStore() {
+    AtomicInteger reads = new AtomicInteger();
+    AtomicInteger looks = new AtomicInteger();
+    InvocationHandler counting =
+        (proxy, method, arguments) -> {
+          reads.addAndGet(method.getName().equals("execute") ? 1 : 0);
+          return method.invoke(store.backend(), arguments);
+        };
+    Backend counted =
+        (Backend)
+            Proxy.newProxyInstance(
+                Backend.class.getClassLoader(), new Class<?>[] {Backend.class}, counting);
+    keep(
+        Courier.start(
+            counted,
+            AddressGuard.loopbackOnly(),
+            () -> looks.incrementAndGet() > 0,
+            warnings::add));
+
+    eventually(() -> looks.get() >= 3);
+
+    assertThat(reads).hasValue(1);
   }
 
   @Test
