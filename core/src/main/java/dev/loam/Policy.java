@@ -67,16 +67,27 @@ public record Policy(Lifetime lifetime, double jitter, boolean fade, long capaci
     return switch (field) {
       case "ttl" -> withOnly(Lifetime.ttl(Durations.parse(value.asString())));
       case "idle" -> withOnly(Lifetime.idle(Durations.parse(value.asString())));
-      case "jitter" -> withJitter(value.asDouble());
+      case "jitter" -> withJitter(plainNumber(value).asDouble());
       case "fade" -> value.asBoolean() ? withFading() : this;
       case "capacity" -> {
-        if (value.asLong() == 0) {
+        if (plainNumber(value).asLong() == 0) {
           throw badCapacity();
         }
         yield withCapacity(value.asLong());
       }
       default -> throw LoamException.invalid("the fields are ttl, idle, jitter, fade and capacity");
     };
+  }
+
+  /**
+   * JDKs differ in the other digits and the longer exponents that they take, and nodes must not.
+   */
+  private static Value plainNumber(Value value) {
+    if ((value.type() == Value.Type.NUMBER || value.type() == Value.Type.STRING)
+        && !value.asString().matches("[-+.0-9]*([eE][-+]?[0-9]{1,9})?")) {
+      throw LoamException.invalid("the text does not spell a number");
+    }
+    return value;
   }
 
   private Policy withOnly(Lifetime given) {

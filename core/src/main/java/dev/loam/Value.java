@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.NumberOutput;
 
 /**
  * An immutable JSON value, or a string of bytes. It is exact: a number keeps the digits that it was
@@ -112,10 +113,12 @@ public final class Value {
 
   /** Returns a number, which must be finite. */
   public static Value of(double number) {
+    // Double.toString gives other digits in JDK 17 than in later ones, and nodes must agree.
+    String text = NumberOutput.toString(number, /* useFastWriter= */ true);
     if (!Double.isFinite(number)) {
-      throw LoamException.invalid(number + " is not a JSON number; store it as a string");
+      throw LoamException.invalid(text + " is not a JSON number; store it as a string");
     }
-    return literal(Type.NUMBER, Double.toString(number));
+    return literal(Type.NUMBER, text);
   }
 
   /** Returns an integer of any size within the limit. */

@@ -183,6 +183,25 @@ public final class Decoder {
         : Packed.object(names.toArray(new byte[0][]), values);
   }
 
+  /** Passes over a value that is trusted, and returns the number of values in it and itself. */
+  public long skipValue() {
+    Value.Type type = choice(TYPES);
+    int size = length();
+    if (type.isScalar()) {
+      at += size;
+      return 1;
+    }
+    long values = 1;
+    for (int i = 0; i < size; i++) {
+      if (type == Value.Type.OBJECT) {
+        int nameBytes = length();
+        at += nameBytes;
+      }
+      values += skipValue();
+    }
+    return values;
+  }
+
   public @Nullable Value optionalValue() {
     return flag() ? value() : null;
   }

@@ -16,6 +16,7 @@ public final class Encoder {
 
   private byte[] buffer;
   private int size;
+  private long valueCount;
 
   public Encoder() {
     this(128);
@@ -27,6 +28,11 @@ public final class Encoder {
 
   public int size() {
     return size;
+  }
+
+  /** Returns how many values have ever been written, those inside others included. */
+  public long valueCount() {
+    return valueCount;
   }
 
   /** Forgets all but the first bytes. */
@@ -123,6 +129,7 @@ public final class Encoder {
   }
 
   public Encoder value(Value value) {
+    valueCount++;
     choice(value.type());
     if (value.type().isScalar()) {
       return bytes(Packed.bytes(value));

@@ -10,6 +10,7 @@ import dev.loam.machine.Command;
 import dev.loam.machine.Context;
 import dev.loam.machine.Editor;
 import dev.loam.machine.LiveNode;
+import dev.loam.tree.Items;
 import org.jspecify.annotations.Nullable;
 
 /** The commands that edit a list in place. */
@@ -88,8 +89,9 @@ public final class Lists {
       } else if (list.type() != Value.Type.LIST) {
         throw Editor.wrongType("remove an item from", key, list.type(), "only a list has items");
       }
+      byte[] wanted = Items.encode(item);
       for (LiveNode.Walk walk = list.children(); walk.next(); ) {
-        if (walk.data().value().equals(item)) {
+        if (walk.isItem(wanted)) {
           context.edit().removeItem(key, walk.index());
           return Value.of(true);
         }

@@ -105,7 +105,7 @@ public final class Writes {
         throw LoamException.invalid("cannot add to " + key + ": the amount is not an integer");
       }
       LiveNode node = context.inspect(key);
-      BigInteger held = node == null ? BigInteger.ZERO : integer(node);
+      BigInteger held = node == null ? BigInteger.ZERO : storedInteger(node);
       if (held == null) {
         throw Editor.wrongType(
             "add to", key, requireNonNull(node).type(), "that is not an integer");
@@ -114,6 +114,11 @@ public final class Writes {
       boolean isText = node != null && node.type() == Value.Type.STRING;
       context.edit().update(key, isText ? Value.of(sum.asString()) : sum, lifetime);
       return sum;
+    }
+
+    private static @Nullable BigInteger storedInteger(LiveNode node) {
+      boolean mayBeOne = node.type().isScalar() && node.size() <= 1 + Limits.NUMBER_DIGITS;
+      return mayBeOne ? integer(node) : null;
     }
 
     private static @Nullable BigInteger integer(Data data) {

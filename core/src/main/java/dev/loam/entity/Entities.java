@@ -42,15 +42,15 @@ public final class Entities {
   /** An entity's node, as a walk has come upon it. */
   private record Found(Place place, Place.Name name, LiveNode node) {}
 
-  private static List<Found> allBeneath(Place place, @Nullable LiveNode node) {
+  private static List<Found> allBeneath(Context context, Place place, @Nullable LiveNode node) {
     List<Found> found = new ArrayList<>();
     if (node != null) {
-      collect(place, node, found);
+      collect(context, place, node, found);
     }
     return found;
   }
 
-  private static void collect(Place place, LiveNode node, List<Found> found) {
+  private static void collect(Context context, Place place, LiveNode node, List<Found> found) {
     if (node.type() != Value.Type.OBJECT) {
       return;
     }
@@ -58,8 +58,10 @@ public final class Entities {
       String text = new String(walk.name(), UTF_8);
       Place.Name name = Place.Name.parse(text);
       if (name == null) {
-        collect(new Place(place.root(), place.path().child(text)), walk.member(), found);
+        collect(context, new Place(place.root(), place.path().child(text)), walk.member(), found);
       } else {
+        // A small value comes into the heap with its node.
+        context.collect(32 + Math.min(walk.member().weight(), 4096) / 4);
         found.add(new Found(place, name, walk.member()));
       }
     }
@@ -121,7 +123,7 @@ public final class Entities {
   public record Gather(Place place, Renewing renewing) implements Reads.Read {
     @Override
     public Value run(Context context) {
-      List<Found> found = allBeneath(place, context.read(place.key()));
+      List<Found> found = allBeneath(context, place, context.read(place.key()));
       // Where a shared entity is found twice, the place that may renew it comes first.
       found.sort(
           Comparator.comparingLong((Found each) -> each.name().id())
@@ -224,7 +226,7 @@ public final class Entities {
   public record Clear(Place place) implements Writes.Write {
     @Override
     public @Nullable Value run(Context context) {
-      for (Found each : allBeneath(place, context.inspect(place.key()))) {
+      for (Found each : allBeneath(context, place, context.inspect(place.key()))) {
         Key key = each.place().key(each.name());
         Entity shared =
             each.name().isShared() ? Entity.findShared(context, each.place(), each.name()) : null;

@@ -2,11 +2,9 @@ package dev.loam.entity;
 
 import dev.loam.Packed;
 import dev.loam.Value;
-import dev.loam.json.JsonReader;
 import java.math.BigInteger;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.io.NumberOutput;
 
 /** Scalaris's numbers: integers of any size, and doubles, which never equal an integer. */
 final class Numbers {
@@ -51,10 +49,7 @@ final class Numbers {
     return true;
   }
 
-  /** Double.toString differs between releases of Java, and replicas must agree to the byte. */
   private static @Nullable Value ofDouble(double number) {
-    return Double.isFinite(number)
-        ? JsonReader.number(NumberOutput.toString(number, /* useFastWriter= */ true))
-        : null;
+    return Double.isFinite(number) ? Value.of(number) : null;
   }
 }

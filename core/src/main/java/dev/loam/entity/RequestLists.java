@@ -1,6 +1,7 @@
 package dev.loam.entity;
 
 import static dev.loam.entity.EntityCommands.start;
+import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
 import dev.loam.Lifetime;
@@ -12,10 +13,12 @@ import dev.loam.codec.Encoder;
 import dev.loam.codec.Utf8;
 import dev.loam.command.Writes;
 import dev.loam.entity.EntityCommands.Op;
+import dev.loam.machine.Attempt;
 import dev.loam.machine.Command;
 import dev.loam.machine.Context;
 import dev.loam.machine.Editor;
 import dev.loam.machine.LiveNode;
+import dev.loam.machine.RulesVersion;
 import dev.loam.machine.SystemKeys;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -128,7 +131,9 @@ public final class RequestLists {
 
     private static Value attempt(Context context, Single single) {
       try {
-        return single.run(context);
+        // A write that a policy lengthens can be refused half-way, which 0.1.0 did not undo.
+        boolean undoes = single.writes() && context.rules() != RulesVersion.V1;
+        return undoes ? requireNonNull(Attempt.run(single, context)) : single.run(context);
       } catch (LoamException refusal) {
         if (refusal.kind() != LoamException.Kind.LIMIT) {
           throw refusal;

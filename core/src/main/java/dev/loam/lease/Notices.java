@@ -17,7 +17,7 @@ final class Notices {
     LiveNode shown = context.inspect(key);
     if (shown == null) {
       context.edit().put(key, notice, lifetime);
-    } else if (shown.value().equals(notice)) {
+    } else if (shown.holds(notice)) {
       context.edit().applyPolicy(key, lifetime, Policy.NONE);
     }
   }

@@ -1,5 +1,7 @@
 package dev.loam.machine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.LoamException;
 import dev.loam.Packed;
 import dev.loam.Value;
@@ -21,6 +23,11 @@ public final class Attempt {
     long keptLoggedBytes = context.edit().loggedBytes;
     Draft.Savepoint start = command.isSingleEdit() ? null : context.draft.savepoint();
     context.edit().beforeLongEdit = null;
+    HeapBudget budget = requireNonNull(context.budget);
+    long keptHeapBytes = budget.usedBytes;
+    boolean outerHasSavepoint = budget.hasSavepoint;
+    budget.hasSavepoint = start != null;
+    budget.mayRefuse = true;
     Machine machine = context.machine;
     context.machine = start == null ? machine : null;
     try {
@@ -42,12 +49,17 @@ public final class Attempt {
       }
       context.edit().writtenBytes = keptWrittenBytes;
       context.edit().loggedBytes = keptLoggedBytes;
+      budget.usedBytes = keptHeapBytes;
       if (machine != null) {
         context.takeRenewals();
       }
       throw refusal;
     } finally {
       context.machine = machine;
+      // What an outer command adds, such as a receipt, must not be refused unless it can undo this.
+      context.edit().beforeLongEdit = null;
+      budget.hasSavepoint = outerHasSavepoint;
+      budget.mayRefuse = outerHasSavepoint;
     }
   }
 

@@ -3,12 +3,13 @@ package dev.loam.machine;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
-import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Packed;
 import dev.loam.Value;
 import dev.loam.tree.Branch;
 import dev.loam.tree.Draft;
+import dev.loam.tree.Items;
+import dev.loam.tree.Member;
 import dev.loam.tree.Node;
 import dev.loam.tree.Prefetch;
 import dev.loam.tree.Term;
@@ -24,11 +25,15 @@ import org.jspecify.annotations.Nullable;
 public final class Context {
   private static final int HEAP_BYTES_PER_NODE = 80;
   private static final int LARGE_SCALAR_BYTES = 256 << 10;
+  private static final int SMALL_ITEM_BYTES = 16 << 10;
 
   final Draft draft;
   private final long nowMillis;
   private final @Nullable Editor editor;
   final @Nullable Observer observer;
+
+  /** Null in a command that only reads. */
+  final @Nullable HeapBudget budget;
 
   /** Takes the commits; null wherever a refusal may yet undo what is changed now. */
   @Nullable Machine machine;
@@ -53,6 +58,7 @@ public final class Context {
     this.draft = draft;
     this.nowMillis = nowMillis;
     this.observer = observer;
+    this.budget = mayWrite ? new HeapBudget() : null;
     this.editor = mayWrite ? new Editor(this) : null;
   }
 
@@ -176,9 +182,41 @@ public final class Context {
     meter = newMeter;
   }
 
-  /** Makes {@link #hold} refuse once the results so far take about this much heap. */
+  /**
+   * Makes {@link #hold} refuse once the results so far take about this much heap. It also sets a
+   * write's {@link HeapBudget}.
+   */
   public void limitRoom(long heapBytes) {
     roomBytes = Math.min(roomBytes, heapBytes);
+    if (budget != null && rules != RulesVersion.V1) {
+      budget.limitBy(heapBytes);
+    }
+  }
+
+  /**
+   * Counts bytes that a write collects as it walks the tree, and refuses more than fit the heap.
+   */
+  public void collect(long bytes) {
+    if (budget != null) {
+      budget.take(bytes * HeapBudget.COPIES);
+    }
+  }
+
+  /** Returns whether a write still has the heap to store so many more bytes. */
+  public boolean canStore(long bytes) {
+    return budget == null
+        || bytes <= LARGE_SCALAR_BYTES
+        || budget.allows(bytes * HeapBudget.COPIES);
+  }
+
+  /** Returns a list's item, unless a write lacks the heap for it. */
+  Value load(Member item) {
+    if (budget != null && budget.isLimited() && item.length() > SMALL_ITEM_BYTES) {
+      long copies = (long) item.length() * HeapBudget.COPIES;
+      budget.require(copies);
+      budget.require(copies + Items.valueCount(item) * HEAP_BYTES_PER_NODE);
+    }
+    return Items.value(item);
   }
 
   /** Returns the heap that further results may take. */
@@ -199,7 +237,7 @@ public final class Context {
     return value == null ? 0 : Packed.size(value) * 3L / 2 + nodeCount(value) * HEAP_BYTES_PER_NODE;
   }
 
-  private static long nodeCount(Value value) {
+  static long nodeCount(Value value) {
     long count = 1;
     for (Value child : Packed.children(value)) {
       count += nodeCount(child);
@@ -211,9 +249,9 @@ public final class Context {
     if (roomBytes == Long.MAX_VALUE) {
       return;
     } else if (heapBytes > roomBytes) {
-      throw Limits.exceeded(
-          "the data",
-          "what the server's heap allows at once; export it, or read or write it in parts");
+      throw HeapBudget.exceeded();
+    } else if (budget != null) {
+      budget.take(heapBytes);
     }
     roomBytes -= heapBytes;
   }
@@ -354,6 +392,8 @@ public final class Context {
       throw new Postponed(Postponed.Need.TIME);
     } else if (bytes > LARGE_SCALAR_BYTES && meter != null) {
       meter.accept(bytes);
+    } else if (bytes > LARGE_SCALAR_BYTES && budget != null) {
+      budget.require(bytes * HeapBudget.COPIES);
     }
   }
 

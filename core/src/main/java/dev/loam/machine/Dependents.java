@@ -79,8 +79,9 @@ public final class Dependents {
       context.edit().delete(SystemKeys.mirror(AREA, key));
       return;
     }
+    context.edit().mayBeLong();
     List<Key> owners = new ArrayList<>();
-    collectOwners(key, requireNonNull(context.find(SystemKeys.mirror(AREA, key))), owners);
+    collectOwners(context, key, requireNonNull(context.find(SystemKeys.mirror(AREA, key))), owners);
     boolean isPut = change.kind() == Change.Kind.PUT;
     Term after = change.term();
     for (Key owner : owners) {
@@ -116,13 +117,14 @@ public final class Dependents {
     return term == null ? inherited : Math.min(inherited, term.deadlineMillis());
   }
 
-  private static void collectOwners(Key key, LiveNode mirror, List<Key> owners) {
+  private static void collectOwners(Context context, Key key, LiveNode mirror, List<Key> owners) {
     for (LiveNode.Walk walk = mirror.children(); walk.next(); ) {
       byte[] name = SystemKeys.unmirrored(walk.name());
       if (name == null) {
+        context.collect(16 + Editor.bytesOf(key) / 4);
         owners.add(key);
       } else {
-        collectOwners(Packed.child(key, name), walk.member(), owners);
+        collectOwners(context, Packed.child(key, name), walk.member(), owners);
       }
     }
   }

@@ -201,7 +201,7 @@ public final class Editor {
   }
 
   private Value take(Change.Kind kind, Key key, Branch list, long index) {
-    Value item = Items.value(requireNonNull(Items.at(list, index)));
+    Value item = context.load(requireNonNull(Items.at(list, index)));
     emit(new Change(kind, key, item, index, null));
     return item;
   }
@@ -300,6 +300,14 @@ public final class Editor {
     return wrongType(action, key, held, remedy);
   }
 
+  /** Lets an edit that has changed nothing yet be refused half-way, if it takes too much heap. */
+  void mayBeLong() {
+    HeapBudget budget = requireNonNull(context.budget);
+    if (budget.isLimited() && budget.mayRefuse && !budget.hasSavepoint && beforeLongEdit == null) {
+      beforeLongEdit = context.draft.savepoint();
+    }
+  }
+
   void emit(Change change) {
     if (!Packed.isSystem(change.key())) {
       loggedBytes += bytesOf(change.key()) + 2L * Packed.size(change.value()) + 32;
@@ -309,6 +317,7 @@ public final class Editor {
       }
     }
     Dependents.prepareFor(context, change);
+    requireNonNull(context.budget).take(change, beforeLongEdit != null);
     int emptied = context.draft.apply(change);
     changes.add(change.kind().isRemoval() ? change.withEmptiedAncestors(emptied) : change);
   }

@@ -212,6 +212,30 @@ public final class LiveNode implements Data {
     return node.type.isScalar() ? Packed.scalar(node.type, bytes()) : collect(Use.EDIT);
   }
 
+  /** Returns whether the exact value equals another. It loads no more than that one's size. */
+  public boolean holds(Value value) {
+    if (node.type != value.type()) {
+      return false;
+    } else if (node.type.isScalar()) {
+      return node.length() == Packed.bytes(value).length
+          && Arrays.equals(node.bytes(), Packed.bytes(value));
+    }
+    Walk walk = children();
+    Value[] children = Packed.children(value);
+    for (int i = 0; i < children.length; i++) {
+      boolean isEqual =
+          walk.next()
+              && (node.type == Value.Type.LIST
+                  ? walk.isItem(Items.encode(children[i]))
+                  : Arrays.equals(walk.name(), Packed.name(value, i))
+                      && walk.member().holds(children[i]));
+      if (!isEqual) {
+        return false;
+      }
+    }
+    return !walk.next();
+  }
+
   /** Returns the value for a reply, and refuses as soon as the context has no room for it. */
   public Value held() {
     if (node.type.isScalar()) {
@@ -229,11 +253,17 @@ public final class LiveNode implements Data {
   private Value collect(Use use) {
     List<byte[]> names = new ArrayList<>();
     List<Value> values = new ArrayList<>();
+    HeapBudget budget = use == Use.EDIT ? context.budget : null;
+    long heapBytes = 0;
     for (Walk walk = children(); walk.next(); ) {
       if (node.type == Value.Type.OBJECT) {
         names.add(walk.name());
       }
       values.add(use == Use.REPLY ? walk.held() : walk.data().value());
+      if (budget != null && budget.isLimited()) {
+        heapBytes += walk.name().length + Context.heapBytes(values.get(values.size() - 1));
+        budget.require(heapBytes);
+      }
     }
     Value[] children = values.toArray(new Value[0]);
     return node.type == Value.Type.LIST
@@ -305,6 +335,17 @@ public final class LiveNode implements Data {
       return Items.index(requireNonNull(current));
     }
 
+    /** Returns the stored size of the item at the position, in a list, without loading it. */
+    public int itemBytes() {
+      return requireNonNull(current).length();
+    }
+
+    /** Returns whether the item at the position is one that {@link Items#encode} has given. */
+    public boolean isItem(byte[] encoded) {
+      return itemBytes() == encoded.length
+          && Arrays.equals(requireNonNull(current).bytes(), encoded);
+    }
+
     @Override
     public Data data() {
       if (live != null) {
@@ -312,7 +353,8 @@ public final class LiveNode implements Data {
       }
       Member item = requireNonNull(current);
       context.spend(item.length());
-      return Data.of(fading == null ? Items.value(item) : fading.blur(Items.value(item)));
+      Value value = context.load(item);
+      return Data.of(fading == null ? value : fading.blur(value));
     }
   }
 }

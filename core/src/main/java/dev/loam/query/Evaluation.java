@@ -125,6 +125,7 @@ final class Evaluation {
         byte[] text = node.type() == Value.Type.OBJECT ? walk.name() : walk.data().bytes();
         references().count();
         if (mayEdit) {
+          context.collect(text.length + 8L);
           noted.add(text);
         } else {
           found |= followText(holder, text, rest, purpose);

@@ -28,7 +28,7 @@ record Merging(Context context) {
   void revise(Key key, Value value) {
     LiveNode node = context.inspect(key);
     if (node == null || node.type() != Value.Type.OBJECT || value.type() != Value.Type.OBJECT) {
-      if (node == null || !node.value().equals(value)) {
+      if (node == null || !node.holds(value)) {
         context.edit().update(key, value, null);
       }
       return;
@@ -44,7 +44,7 @@ record Merging(Context context) {
     context.edit().keepObject(key, value, node);
   }
 
-  private static List<byte[]> namesMissingFrom(Value object, LiveNode node) {
+  private List<byte[]> namesMissingFrom(Value object, LiveNode node) {
     List<byte[]> missing = new ArrayList<>();
     int count = Packed.children(object).length;
     int at = 0;
@@ -53,6 +53,7 @@ record Merging(Context context) {
         at++;
       }
       if (at == count || !Arrays.equals(Packed.name(object, at), walk.name())) {
+        context.collect(walk.name().length + 8L);
         missing.add(walk.name());
       }
     }

@@ -9,9 +9,11 @@ import dev.loam.Value;
 import dev.loam.codec.Encoder;
 import dev.loam.json.Data;
 import dev.loam.json.JsonWriter;
+import dev.loam.machine.Context;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.BufferOverflowException;
 import org.jspecify.annotations.Nullable;
 
 /** Lays a query's results out as its options ask, onto a stream or else into a bounded reply. */
@@ -21,23 +23,51 @@ final class Printer extends OutputStream {
   private static final byte[] CONTEXT_JOINT = {' ', '=', ' '};
 
   private final Query query;
+  private final Context context;
   private final @Nullable OutputStream out;
   private @Nullable Encoder pending;
   private boolean isFirstItem;
 
-  Printer(Query query, @Nullable OutputStream out) {
+  Printer(Query query, Context context, @Nullable OutputStream out) {
     this.query = query;
+    this.context = context;
     this.out = out;
   }
 
-  /** Returns a value as it prints on a line of its own, without following a reference. */
-  static byte[] printed(Data data) throws IOException {
+  /** Returns a scalar as it prints on a line of its own, without following a reference. */
+  static byte[] printed(Data scalar) {
+    return scalar.type() == Value.Type.BYTES ? JsonWriter.compact(scalar) : scalar.bytes();
+  }
+
+  /** Returns any value as it prints, or null for a list or an object that prints past a limit. */
+  byte @Nullable [] printedWithin(Data data, long limitBytes) throws IOException {
     if (data.type().isScalar()) {
-      return data.type() == Value.Type.BYTES ? JsonWriter.compact(data) : data.bytes();
+      return printed(data);
     }
-    ByteArrayOutputStream text = new ByteArrayOutputStream();
-    new PythonLiteral(text).write(data, 0);
+    ShortText text = new ShortText(limitBytes);
+    try {
+      new PythonLiteral(text, context.rules()).write(data, 0);
+    } catch (BufferOverflowException tooLong) {
+      return null;
+    }
     return text.toByteArray();
+  }
+
+  /** Indentation can make a small value print as gigabytes, so this stops the printing. */
+  private static final class ShortText extends ByteArrayOutputStream {
+    private final long limitBytes;
+
+    ShortText(long limitBytes) {
+      this.limitBytes = limitBytes;
+    }
+
+    @Override
+    public synchronized void write(byte[] bytes, int from, int length) {
+      if (count + (long) length > limitBytes) {
+        throw new BufferOverflowException();
+      }
+      super.write(bytes, from, length);
+    }
   }
 
   /** Returns the start of a word, quoted for a one-line message. */
@@ -59,7 +89,7 @@ final class Printer extends OutputStream {
     if (data.type().isScalar()) {
       write(printed(data));
     } else {
-      new PythonLiteral(this).write(data, column);
+      new PythonLiteral(this, context.rules()).write(data, column);
     }
     endItem();
   }
@@ -140,6 +170,8 @@ final class Printer extends OutputStream {
       flush();
     } else if (out == null && buffer.size() > Limits.COMMIT_BYTES - bytes) {
       throw Limits.exceeded("what the query prints", "32 MiB for a reply that is not streamed");
+    } else if (out == null) {
+      context.collect(bytes);
     }
     return buffer;
   }

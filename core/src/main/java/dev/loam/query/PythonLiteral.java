@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.loam.Value;
 import dev.loam.codec.Encoder;
 import dev.loam.json.Data;
+import dev.loam.machine.RulesVersion;
 import java.io.IOException;
 import java.io.OutputStream;
 
@@ -22,12 +23,14 @@ final class PythonLiteral {
   private static final byte[] FALSE = "False".getBytes(US_ASCII);
 
   private final OutputStream out;
+  private final RulesVersion rules;
 
   /** A container's one-line form, as far as it has been found to fit. */
   private final Line line = new Line();
 
-  PythonLiteral(OutputStream out) {
+  PythonLiteral(OutputStream out, RulesVersion rules) {
     this.out = out;
+    this.rules = rules;
   }
 
   void write(Data data, int column) throws IOException {
@@ -115,7 +118,7 @@ final class PythonLiteral {
     return line.room >= 0;
   }
 
-  private static void scalar(Value.Type type, byte[] content, OutputStream to) throws IOException {
+  private void scalar(Value.Type type, byte[] content, OutputStream to) throws IOException {
     if (type == Value.Type.STRING && isPlain(content)) {
       to.write('\'');
       to.write(content);
@@ -141,8 +144,7 @@ final class PythonLiteral {
     return true;
   }
 
-  private static void quoted(String text, int highestUnescaped, OutputStream to)
-      throws IOException {
+  private void quoted(String text, int highestUnescaped, OutputStream to) throws IOException {
     char quote = text.indexOf('\'') >= 0 && text.indexOf('"') < 0 ? '"' : '\'';
     StringBuilder piece = new StringBuilder().append(quote);
     for (int i = 0, character; i < text.length(); i += Character.charCount(character)) {
@@ -168,7 +170,17 @@ final class PythonLiteral {
     to.write(piece.append(quote).toString().getBytes(UTF_8));
   }
 
-  private static boolean isPrintable(int character) {
+  private boolean isPrintable(int character) {
+    if (character < 0x80) {
+      return character >= ' ' && character <= '~';
+    }
+    return rules == RulesVersion.V1
+        ? isPrintableInThisJdk(character)
+        : PrintableCharacters.contain(character);
+  }
+
+  /** Loam 0.1.0 asked the JDK, so only this gives an old entry the effect that it had here. */
+  private static boolean isPrintableInThisJdk(int character) {
     return switch (Character.getType(character)) {
       case Character.CONTROL,
           Character.FORMAT,

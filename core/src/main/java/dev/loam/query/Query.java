@@ -244,7 +244,7 @@ public final class Query implements Report {
 
   @Override
   public void print(Context context, OutputStream out) throws IOException {
-    Printer printer = new Printer(this, out);
+    Printer printer = new Printer(this, context, out);
     new Evaluation(this, context, printer).run();
     printer.flush();
   }
@@ -261,7 +261,7 @@ public final class Query implements Report {
         return Packed.scalar(Value.Type.BYTES, line);
       }
     }
-    Printer printer = new Printer(this, null);
+    Printer printer = new Printer(this, context, null);
     try {
       new Evaluation(this, context, printer).run();
     } catch (IOException e) {

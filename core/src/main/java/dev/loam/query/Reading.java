@@ -3,6 +3,7 @@ package dev.loam.query;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
+import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Packed;
 import dev.loam.Value;
@@ -43,8 +44,12 @@ record Reading(Query query, Context context, Printer printer, Evaluation evaluat
     int indent = query.has(Option.JSON) ? 0 : INDENT;
     switch (query.operator) {
       case SEARCH -> {
+        byte[] wanted = printer.printedWithin(Data.of(query.operand()), 1 << 20);
+        if (wanted == null) {
+          throw Limits.exceeded("the list or object to search for", "1 MiB of text");
+        }
         printer.beginItems();
-        search(key, node, Printer.printed(Data.of(query.operand())));
+        search(key, node, wanted);
         printer.endItems();
       }
       case KEYS -> keys(key, node);
@@ -111,7 +116,7 @@ record Reading(Query query, Context context, Printer printer, Evaluation evaluat
     }
   }
 
-  private static boolean holds(Data data, byte[] wanted) throws IOException {
+  private static boolean holds(Data data, byte[] wanted) {
     if (data.type().isScalar()) {
       return Arrays.equals(Printer.printed(data), wanted);
     }

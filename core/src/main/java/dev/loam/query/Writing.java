@@ -104,7 +104,8 @@ record Writing(Query query, Context context, Printer printer, Evaluation evaluat
         prune(key);
       }
       default -> {
-        if (!Arrays.equals(Printer.printed(node), Packed.bytes(words[0]))) {
+        byte[] word = Packed.bytes(words[0]);
+        if (node.size() > word.length || !Arrays.equals(Printer.printed(node), word)) {
           throw notThere(key, Packed.bytes(words[0]));
         } else if (words.length > 1) {
           throw notThere(key, Packed.bytes(words[1]));
@@ -117,13 +118,21 @@ record Writing(Query query, Context context, Printer printer, Evaluation evaluat
   /** One pass serves any number of words, and ends as soon as the last is found. */
   private void removeItems(Key key, LiveNode list, Value[] words) throws IOException {
     Map<ByteBuffer, Integer> wanted = new LinkedHashMap<>();
+    long longest = 0;
     for (Value word : words) {
       ByteBuffer text = ByteBuffer.wrap(Packed.bytes(word));
+      longest = Math.max(longest, text.remaining());
       wanted.put(text, wanted.getOrDefault(text, 0) + 1);
     }
     List<Long> indexes = new ArrayList<>();
     for (LiveNode.Walk walk = list.children(); !wanted.isEmpty() && walk.next(); ) {
-      ByteBuffer text = ByteBuffer.wrap(Printer.printed(walk.data()));
+      // No item is stored in more than thrice the bytes that it prints as, so few need loading.
+      byte[] printed =
+          walk.itemBytes() > 3 * longest + 2 ? null : printer.printedWithin(walk.data(), longest);
+      if (printed == null) {
+        continue;
+      }
+      ByteBuffer text = ByteBuffer.wrap(printed);
       Integer count = wanted.remove(text);
       if (count != null) {
         indexes.add(walk.index());

@@ -39,7 +39,7 @@ final class Receipt {
   /** Returns the receipt for a command that has just run in this context. */
   static Receipt of(Command command, Value outcome, Context context) {
     long deadlineMillis = Attempt.earliestDeadline(context);
-    if (Packed.size(outcome) > Limits.COMMIT_BYTES) {
+    if (Packed.size(outcome) > Limits.COMMIT_BYTES || !context.canStore(Packed.size(outcome))) {
       return new Receipt(pack(standIn(command, outcome)), null, Node.NEVER);
     } else if (deadlineMillis == Node.NEVER || !mayQuoteData(command, outcome)) {
       return new Receipt(pack(outcome), null, Node.NEVER);
@@ -55,7 +55,12 @@ final class Receipt {
       return null;
     }
     LiveNode passing = context.inspect(beside(key));
-    byte[] packed = (passing == null ? lasting : passing).bytes();
+    LiveNode receipt = passing == null ? lasting : passing;
+    if (!context.canStore(receipt.size())) {
+      // A refusal would say that the write had not been applied.
+      return Outcome.unknown("the write was sent before, and its reply is too large for the heap");
+    }
+    byte[] packed = receipt.bytes();
     return Decoder.trusted(packed, 0, packed.length).value();
   }
 

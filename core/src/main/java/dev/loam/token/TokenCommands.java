@@ -128,6 +128,7 @@ public final class TokenCommands {
         for (LiveNode.Walk walk = area.children(); walk.next(); ) {
           Value description = walk.member().value().fetch("description");
           if (access(description).scope().startsWith(key)) {
+            context.collect(Context.heapBytes(description) / 4);
             found.add(description);
           }
         }

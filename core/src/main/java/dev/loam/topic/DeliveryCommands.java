@@ -34,6 +34,7 @@ final class DeliveryCommands {
       LiveNode all = context.inspect(Outbox.ALL);
       if (all != null) {
         for (LiveNode.Walk walk = all.children(); walk.next(); ) {
+          context.collect(walk.name().length + 16L);
           urls.add(Packed.scalar(Value.Type.STRING, walk.name()));
         }
       }

@@ -43,25 +43,25 @@ record Enrolment(
 
   static List<Enrolment> allOf(Context context, Key topic) {
     LiveNode all = context.inspect(SystemKeys.recordOf(AREA, topic));
-    return all == null ? List.of() : decodeAll(topic, all);
+    return all == null ? List.of() : decodeAll(context, topic, all);
   }
 
   static List<Enrolment> allBeneath(Context context, Key key) {
     List<Enrolment> found = new ArrayList<>();
     LiveNode place = context.inspect(SystemKeys.mirror(AREA, key));
     if (place != null) {
-      collect(key, place, found);
+      collect(context, key, place, found);
     }
     return found;
   }
 
-  private static void collect(Key topic, LiveNode place, List<Enrolment> found) {
+  private static void collect(Context context, Key topic, LiveNode place, List<Enrolment> found) {
     for (LiveNode.Walk walk = place.children(); walk.next(); ) {
       byte[] name = SystemKeys.unmirrored(walk.name());
       if (name == null) {
-        found.addAll(decodeAll(topic, walk.member()));
+        found.addAll(decodeAll(context, topic, walk.member()));
       } else {
-        collect(Packed.child(topic, name), walk.member(), found);
+        collect(context, Packed.child(topic, name), walk.member(), found);
       }
     }
   }
@@ -82,9 +82,10 @@ record Enrolment(
     context.edit().delete(key(topic, subscriber));
   }
 
-  private static List<Enrolment> decodeAll(Key topic, LiveNode all) {
+  private static List<Enrolment> decodeAll(Context context, Key topic, LiveNode all) {
     List<Enrolment> found = new ArrayList<>();
     for (LiveNode.Walk walk = all.children(); walk.next(); ) {
+      context.collect(walk.member().weight() + 64);
       found.add(decode(topic, new String(walk.name(), UTF_8), walk.member().bytes()));
     }
     return found;

@@ -26,6 +26,11 @@ public final class Items {
     return Decoder.trusted(item.bytes(), 0, item.length()).value();
   }
 
+  /** Returns the number of values in an item, itself included, without building them. */
+  public static long valueCount(Member item) {
+    return Decoder.trusted(item.bytes(), 0, item.length()).skipValue();
+  }
+
   /** Returns the item at an index, or null if that is a hole. */
   public static @Nullable Member at(Branch list, long index) {
     Member item = list.members.find(name(index));
@@ -33,7 +38,11 @@ public final class Items {
   }
 
   static Member member(long index, Value value) {
-    return new Member(
-        name(index), new Encoder(Packed.bytes(value).length + 16).value(value).toByteArray());
+    return new Member(name(index), encode(value));
+  }
+
+  /** Returns an item's stored form. Two values are equal exactly if these are. */
+  public static byte[] encode(Value value) {
+    return new Encoder(Packed.bytes(value).length + 16).value(value).toByteArray();
   }
 }

@@ -4,6 +4,7 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.backend.Reply;
 import dev.loam.cluster.records.ClusterCommands;
+import dev.loam.codec.Encoder;
 import dev.loam.embedded.Batch;
 import dev.loam.local.History;
 import dev.loam.machine.Command;
@@ -18,6 +19,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands of one proposal, and their outcomes, which are the same on every node. */
 final class Payload {
+  private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+
+  /** A command is copied about ten times on its way from a request through the log to the tree. */
+  private static final long HEAP_BYTES_PER_BYTE = 12;
+
+  private static final long HEAP_BYTES_PER_VALUE = 500;
+
   private final RulesVersion rules;
   private final List<Command> commands = new ArrayList<>();
   private final @Nullable Value[] results;
@@ -36,6 +44,15 @@ final class Payload {
     }
     results = new Value[commands.size()];
     failures = new LoamException[commands.size()];
+  }
+
+  /**
+   * Returns whether an encoded command may enter the log. One that exhausted the heap as it was
+   * read back would do so again at each start.
+   */
+  static boolean fitsHeap(Encoder command) {
+    return command.size() * HEAP_BYTES_PER_BYTE + command.valueCount() * HEAP_BYTES_PER_VALUE
+        <= HEAP_BYTES;
   }
 
   /** Returns the payload that holds these encoded commands. */
@@ -82,10 +99,11 @@ final class Payload {
 
   /**
    * Throws what only this node may have met, since it would go on with another tree than the rest.
-   * A bug is an outcome: stopping for it would stop every node, at each start.
+   * A bug is an outcome, also one that overflows the stack: stopping for it would stop every node,
+   * at each start.
    */
   private static @Nullable LoamException metByAll(@Nullable LoamException failure) {
-    if (failure != null && failure.getCause() instanceof Error exhaustion) {
+    if (failure != null && failure.getCause() instanceof OutOfMemoryError exhaustion) {
       throw exhaustion;
     } else if (failure != null && failure.kind() == LoamException.Kind.DAMAGED) {
       throw failure;

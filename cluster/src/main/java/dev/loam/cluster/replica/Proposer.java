@@ -2,11 +2,12 @@ package dev.loam.cluster.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.Limits;
 import dev.loam.Value;
 import dev.loam.backend.Reply;
 import dev.loam.cluster.raft.Raft;
 import dev.loam.cluster.raft.RaftSettings;
-import dev.loam.command.Commands;
+import dev.loam.codec.Encoder;
 import dev.loam.local.Threads;
 import dev.loam.machine.Command;
 import dev.loam.tree.Tree;
@@ -91,7 +92,15 @@ public final class Proposer implements AutoCloseable {
       reply.complete(null, Callers.notWritten(UPGRADE));
       return;
     }
-    byte[] encoded = Commands.encode(command);
+    Encoder out = new Encoder();
+    command.encode(out);
+    if (!Payload.fitsHeap(out)) {
+      reply.complete(
+          null,
+          Limits.exceeded("the write", "what a node's heap allows at once; send it in parts"));
+      return;
+    }
+    byte[] encoded = out.toByteArray();
     enqueue(encoded.length, callers -> callers.addWrite(encoded, reply));
   }
 

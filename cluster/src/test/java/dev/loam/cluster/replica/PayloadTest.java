@@ -3,6 +3,7 @@ package dev.loam.cluster.replica;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
+import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.command.Commands;
 import dev.loam.command.Reads;
@@ -37,10 +38,14 @@ class PayloadTest {
   void aCommandThatNoNodeCanReadFailsAlone() {
     Key key = Key.of("a");
 
-    Tree tree = run(List.of(increment(key), new byte[0], new byte[] {-1, 99}, increment(key)));
+    Tree tree = run(List.of(increment(key), new byte[] {-1, 99}, increment(key), new byte[0]));
 
-    assertThat(outcomes).startsWith(Value.of(1)).endsWith(Value.of(2));
-    assertThat(outcomes.subList(1, 3)).hasOnlyElementsOfType(RuntimeException.class);
+    assertThat(outcomes).startsWith(Value.of(1)).element(2).isEqualTo(Value.of(2));
+    // The empty one meets a bug. It would meet that on every node, so no client is told to try
+    // again.
+    assertThat(List.of(outcomes.get(3), outcomes.get(1)))
+        .extracting(failure -> ((LoamException) failure).kind())
+        .containsExactly(LoamException.Kind.INTERNAL, LoamException.Kind.INVALID);
     assertThat(tree.revision()).isEqualTo(2);
   }
 

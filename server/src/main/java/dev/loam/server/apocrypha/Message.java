@@ -12,6 +12,7 @@ import dev.loam.machine.Command;
 import dev.loam.machine.Postponed;
 import dev.loam.machine.Report;
 import dev.loam.query.Query;
+import dev.loam.server.access.Caller;
 import dev.loam.server.net.ChannelStream;
 import dev.loam.server.net.Metrics;
 import dev.loam.server.net.Services;
@@ -79,7 +80,8 @@ final class Message extends Turn {
     ApocryphaListener listener = connection.listener;
     byte[] request = Utf8.require(takeContent());
     Report query = Query.parseApocrypha(words(request), listener.root);
-    command = query.writes() ? query : listener.cache.around(request, query);
+    command =
+        query.writes() ? Caller.OWNER.guardReport(query) : listener.cache.around(request, query);
     return null;
   }
 

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.LoamException;
 import dev.loam.Settings;
+import dev.loam.backend.Bugs;
 import dev.loam.cluster.Node;
 import dev.loam.cluster.NodeOptions;
 import dev.loam.cluster.raft.Peer;
 import dev.loam.cluster.raft.PeerTls;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -126,6 +129,11 @@ public final class ClusterOptions {
     if (cause instanceof LoamException e && e.kind() == LoamException.Kind.DAMAGED) {
       System.err.println(
           "loam-server: the other nodes have the data; remove this one, and --join a new, empty one");
+    }
+    if (!(cause instanceof LoamException
+        || cause instanceof IOException
+        || cause instanceof UncheckedIOException)) {
+      Bugs.log("a node", cause);
     }
     Runtime.getRuntime().halt(125);
   }
