@@ -41,7 +41,7 @@ public final class Dependents {
   }
 
   /** Does to the dependents at and beneath a change's key what the change is about to mean. */
-  static void prepareFor(Context context, Change change) {
+  static void prepareFor(Context context, Change change, List<Change> termsInside) {
     Key key = change.key();
     Node node = existAtOrBeneath(context, key) ? context.draft.trail(key)[key.size()] : null;
     if (node == null) {
@@ -49,7 +49,7 @@ public final class Dependents {
     }
     Term term = node.term;
     switch (change.kind()) {
-      case EXPIRE, EVICT, DELETE, PUT -> removeOrReplace(context, change, term);
+      case EXPIRE, EVICT, DELETE, PUT -> removeOrReplace(context, change, term, termsInside);
       case LIFETIME, RETERM -> BoundSibling.follow(context, key, change.term());
       case APPEND, PREPEND, SHIFT, POP, REMOVE -> {
         if (term != null && term.isIdle()) {
@@ -70,7 +70,8 @@ public final class Dependents {
     return place != null;
   }
 
-  private static void removeOrReplace(Context context, Change change, @Nullable Term before) {
+  private static void removeOrReplace(
+      Context context, Change change, @Nullable Term before, List<Change> termsInside) {
     Key key = change.key();
     if (change.kind().isEnding()) {
       if (change.kind() == Change.Kind.EVICT) {
@@ -88,12 +89,25 @@ public final class Dependents {
       long deadline = deadlineOf(context, owner);
       if (isPut && owner.size() == key.size() && continues(before, after)) {
         BoundSibling.follow(context, key, after);
+      } else if (keepsDeadline(owner, deadline, termsInside)) {
+        continue;
       } else if (deadline <= context.nowMillis() || deadline < deadlineAfter(context, change)) {
         context.edit().delete(SystemKeys.recordOf(AREA, owner));
       } else {
         BoundSibling.release(context, owner);
       }
     }
+  }
+
+  /** Returns whether a conditional write of an ancestor gives the owner its deadline back. */
+  private static boolean keepsDeadline(Key owner, long deadlineMillis, List<Change> termsInside) {
+    for (Change kept : termsInside) {
+      if (owner.startsWith(kept.key())
+          && requireNonNull(kept.term()).deadlineMillis() == deadlineMillis) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** An edit in place is a put too, whose term is the old one, or the old one renewed. */

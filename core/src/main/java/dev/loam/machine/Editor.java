@@ -90,7 +90,9 @@ public final class Editor {
       List<Change> termsInside = new ArrayList<>();
       KeptDeadlines.collectInside(key, old, value, termsInside);
       boolean isGiven = term != null || lifetime != null;
-      emit(new Change(Change.Kind.PUT, key, value, 0, isGiven ? term : visited(old.term())));
+      emit(
+          new Change(Change.Kind.PUT, key, value, 0, isGiven ? term : visited(old.term())),
+          termsInside);
       for (Change change : termsInside) {
         emit(change);
       }
@@ -309,6 +311,11 @@ public final class Editor {
   }
 
   void emit(Change change) {
+    emit(change, List.of());
+  }
+
+  /** Makes a change. For a put, the list holds the terms that its members are given next. */
+  private void emit(Change change, List<Change> termsInside) {
     if (!Packed.isSystem(change.key())) {
       loggedBytes += bytesOf(change.key()) + 2L * Packed.size(change.value()) + 32;
       if (loggedBytes > MAX_LOGGED_BYTES) {
@@ -316,7 +323,7 @@ public final class Editor {
             "the work", "160 MiB of changes in one commit, evictions and deletions included");
       }
     }
-    Dependents.prepareFor(context, change);
+    Dependents.prepareFor(context, change, termsInside);
     requireNonNull(context.budget).take(change, beforeLongEdit != null);
     int emptied = context.draft.apply(change);
     changes.add(change.kind().isRemoval() ? change.withEmptiedAncestors(emptied) : change);

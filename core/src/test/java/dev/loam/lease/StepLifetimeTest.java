@@ -57,6 +57,17 @@ class StepLifetimeTest extends LeaseFixture {
     return cases;
   }
 
+  @Test
+  void aHeldItemSurvivesARewriteOfTheListsParentThatKeepsTheDeadline() {
+    store.put(KEY, Value.list(SECRET), TTL);
+    begin(RETRIED, "a");
+    store.update(tx -> tx.put(JOBS, tx.fetch(JOBS)));
+    finish("a", Ending.FAILED);
+    assertThat(store.fetch(KEY)).isEqualTo(Value.list(SECRET));
+    clock.advance(HOUR);
+    assertThat(tree()).doesNotContain("secret");
+  }
+
   @ParameterizedTest
   @MethodSource("everyEndInEveryPlace")
   void anItemEndsWithItsList(End end, Place place) throws IOException {
