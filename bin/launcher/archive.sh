@@ -13,7 +13,7 @@ scratch=$(mktemp -d "$place/scratch.XXXXXX") || exit
 
 if "$_loam_java" $_loam_common_options ${_loam_module_options-} ${_loam_quick_options-} \
   "-XX:DumpLoadedClassList=$scratch/classes" -cp "$_loam_classpath" \
-  "dev.loam.$_loam_module.Rehearsal" "$scratch" >"$place/log" 2>&1 &&
+  "$_loam_training" "$scratch" >"$place/log" 2>&1 &&
   "$_loam_java" $_loam_common_options ${_loam_module_options-} -Xshare:dump "-XX:SharedClassListFile=$scratch/classes" \
     "-XX:SharedArchiveFile=$scratch/classes.jsa" -cp "$_loam_classpath" >>"$place/log" 2>&1; then
   # An archive that a power cut has left half written would crash every later JVM.

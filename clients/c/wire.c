@@ -1,4 +1,4 @@
-/* The frames of the store's Unix socket. dev.loam.remote.Wire describes them. */
+/* The frames of the store's Unix socket. dev.loam.internal.remote.Wire describes them. */
 #include "loamc.h"
 
 #include <errno.h>

@@ -1,5 +1,6 @@
 package dev.loam;
 
+import dev.loam.internal.value.Limits;
 import java.time.Duration;
 
 /** Durations as users write them: {@code 500ms}, {@code 30s}, {@code 7d} or {@code 1h30m}. */

@@ -2,7 +2,9 @@ package dev.loam;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.loam.codec.Utf8;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Utf8;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

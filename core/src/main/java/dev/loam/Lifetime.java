@@ -1,5 +1,6 @@
 package dev.loam;
 
+import dev.loam.internal.value.Limits;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;

@@ -1,8 +1,8 @@
 package dev.loam;
 
-import dev.loam.client.BackedStore;
-import dev.loam.embedded.Embedded;
-import dev.loam.remote.Remote;
+import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.remote.Remote;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;

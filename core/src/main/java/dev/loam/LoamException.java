@@ -12,7 +12,7 @@ public class LoamException extends RuntimeException {
     INVALID,
     /** The key holds a value that the operation does not fit. */
     WRONG_TYPE,
-    /** The input is past one of the {@link Limits}. */
+    /** The input is past a limit, which the message names. */
     LIMIT,
     /** A key that had to exist does not. */
     MISSING,

@@ -1,7 +1,7 @@
 package dev.loam;
 
-import dev.loam.lease.Holder;
-import dev.loam.lease.StepRequest;
+import dev.loam.internal.commands.steps.Holder;
+import dev.loam.internal.commands.steps.StepRequest;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;

@@ -1,14 +1,8 @@
 package dev.loam;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.loam.lease.InProcess;
-import dev.loam.lease.StepRequest;
-import dev.loam.lease.Verb;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * the step is nested in one on the same key), {@code LOCK_LOST}, or {@code WRONG_TYPE} (the key
  * holds other data).
  */
-public interface Steps extends Backed {
+public interface Steps {
   /**
    * Work that has a result.
    *
@@ -110,10 +104,7 @@ public interface Steps extends Backed {
    * Runs a {@linkplain #once(Key, Work) once} with options. With {@link StepOptions#withAtMostOnce}
    * an interrupted run gives {@code OUTCOME_UNKNOWN} until the key is deleted.
    */
-  default <E extends Exception> Value once(Key key, StepOptions options, RunWork<Value, E> work)
-      throws E {
-    return result(key, Verb.ONCE, Duration.ZERO, options, work);
-  }
+  <E extends Exception> Value once(Key key, StepOptions options, RunWork<Value, E> work) throws E;
 
   /**
    * Runs the work unless a successful run started less than the interval ago, and returns whether
@@ -125,11 +116,8 @@ public interface Steps extends Backed {
   }
 
   /** Runs an {@linkplain #every(Key, Duration, Task) every} with options. */
-  default <E extends Exception> boolean every(
-      Key key, Duration interval, StepOptions options, RunTask<E> work) throws E {
-    StepRequest request = request(key, Verb.EVERY, interval, options);
-    return InProcess.runUnlessBusy(backend(), request, options, (run, item) -> done(work, run));
-  }
+  <E extends Exception> boolean every(
+      Key key, Duration interval, StepOptions options, RunTask<E> work) throws E;
 
   /**
    * Returns the stored result if it is younger than {@code maxAge}, and else that of the work. Of
@@ -142,10 +130,8 @@ public interface Steps extends Backed {
   }
 
   /** Runs a {@linkplain #cached(Key, Duration, Work) cached} with options. */
-  default <E extends Exception> Value cached(
-      Key key, Duration maxAge, StepOptions options, RunWork<Value, E> work) throws E {
-    return result(key, Verb.CACHE, maxAge, options, work);
-  }
+  <E extends Exception> Value cached(
+      Key key, Duration maxAge, StepOptions options, RunWork<Value, E> work) throws E;
 
   /** Runs the work while holding the key's lock. */
   default <E extends Exception> void lock(Key key, Task<E> work) throws E {
@@ -164,10 +150,7 @@ public interface Steps extends Backed {
   }
 
   /** Runs a {@linkplain #lock(Key, RunTask) lock} with options. */
-  default <E extends Exception> void lock(Key key, StepOptions options, RunTask<E> work) throws E {
-    StepRequest request = request(key, Verb.LOCK, Duration.ZERO, options);
-    InProcess.run(backend(), request, options, (run, item) -> done(work, run));
-  }
+  <E extends Exception> void lock(Key key, StepOptions options, RunTask<E> work) throws E;
 
   /** Runs a {@linkplain #withLock(Key, RunWork) withLock} with options. */
   default <T extends @Nullable Object, E extends Exception> T withLock(
@@ -187,39 +170,5 @@ public interface Steps extends Backed {
   }
 
   /** Runs a {@linkplain #claim(Key, ItemTask) claim} with options. */
-  default <E extends Exception> boolean claim(Key list, StepOptions options, ItemRunTask<E> work)
-      throws E {
-    StepRequest request = request(list, Verb.CLAIM, Duration.ZERO, options);
-    return InProcess.runUnlessBusy(
-        backend(),
-        request,
-        options,
-        (run, item) -> {
-          work.accept(requireNonNull(item), run);
-          return null;
-        });
-  }
-
-  private <E extends Exception> Value result(
-      Key key, Verb verb, Duration period, StepOptions options, RunWork<Value, E> work) throws E {
-    StepRequest request = request(key, verb, period, options);
-    Value result = InProcess.run(backend(), request, options, (run, item) -> work.apply(run));
-    return result == null ? Value.NULL : result;
-  }
-
-  private static <E extends Exception> @Nullable Value done(RunTask<E> work, Run run) throws E {
-    work.accept(run);
-    return null;
-  }
-
-  private static StepRequest request(Key key, Verb verb, Duration period, StepOptions options) {
-    return new StepRequest(
-        key,
-        verb,
-        Math.min(TimeUnit.MILLISECONDS.convert(period), StepRequest.FOREVER),
-        verb == Verb.CACHE ? StepRequest.variantOf("") : "",
-        verb == Verb.ONCE && options.atMostOnce(),
-        options.attempts(),
-        options.lifetime().orElse(null));
-  }
+  <E extends Exception> boolean claim(Key list, StepOptions options, ItemRunTask<E> work) throws E;
 }

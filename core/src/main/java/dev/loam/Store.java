@@ -2,6 +2,7 @@ package dev.loam;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +68,21 @@ public interface Store extends Operations, Topics, Steps, AutoCloseable {
    * Writes a subtree as exact JSON, from one snapshot and in bounded memory; nothing if missing.
    */
   void export(Key key, OutputStream out) throws IOException;
+
+  /**
+   * Copies one snapshot into a new store in a local directory, while this store stays in use.
+   * {@link Loam#open} opens the copy.
+   */
+  void backup(Path directory);
+
+  /**
+   * Reads and verifies every file of the store, and returns a summary for people. Damage is a
+   * {@link LoamException} of the kind {@code DAMAGED}.
+   */
+  String check();
+
+  /** Gives back all the space that can be, and erases what has expired or been deleted. */
+  void compact();
 
   /** Finishes the writes that were started, and lets go of the store. */
   @Override

@@ -1,11 +1,5 @@
 package dev.loam;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.loam.backend.Feed;
-import dev.loam.backend.Interest;
-import dev.loam.machine.Command;
-import dev.loam.topic.TopicCommands;
 import java.util.List;
 
 /**
@@ -14,14 +8,12 @@ import java.util.List;
  * listen} to exactly that topic, and is queued for each URL that is {@linkplain #subscribe(Key,
  * String) subscribed} to it. Where a topic is given as a string, it is the key of that one name.
  */
-public interface Topics extends Backed {
+public interface Topics {
   /**
    * Publishes a message, and returns the revision of the commit. By then it is durably queued for
    * the subscribers, and a server that has the store open will deliver it.
    */
-  default long publish(Key topic, Value message) {
-    return result(new TopicCommands.Publish(topic, message)).fetch("revision").asLong();
-  }
+  long publish(Key topic, Value message);
 
   /** Publishes a text. */
   default long publish(String topic, String text) {
@@ -32,16 +24,10 @@ public interface Topics extends Backed {
    * Listens to the messages that any process publishes from now on. Each {@link Event} holds those
    * of one commit, as the values of its changes.
    */
-  default Watch listen(Key topic) {
-    return backend().follow(Interest.topic(TopicCommands.checkTopic(topic)), Feed.NOW);
-  }
+  Watch listen(Key topic);
 
   /** Listens to the messages that follow a revision, as far as the store's history reaches. */
-  default Watch listen(Key topic, long afterRevision) {
-    return backend()
-        .follow(
-            Interest.topic(TopicCommands.checkTopic(topic)), Limits.checkRevision(afterRevision));
-  }
+  Watch listen(Key topic, long afterRevision);
 
   /** Listens to the messages that are published from now on. */
   default Watch listen(String topic) {
@@ -52,9 +38,7 @@ public interface Topics extends Backed {
    * Has each later message sent to an http or https URL, at least once and in order. Returns false
    * if it was subscribed already, which stays one subscription.
    */
-  default boolean subscribe(Key topic, String url) {
-    return result(TopicCommands.Subscribe.url(topic, url)).asBoolean();
-  }
+  boolean subscribe(Key topic, String url);
 
   /** Has each later message sent to a URL, and returns whether the subscription is new. */
   default boolean subscribe(String topic, String url) {
@@ -62,9 +46,7 @@ public interface Topics extends Backed {
   }
 
   /** Ends a subscription and drops what waits for it; returns whether there was one. */
-  default boolean unsubscribe(Key topic, String url) {
-    return result(new TopicCommands.Unsubscribe(topic, url)).asBoolean();
-  }
+  boolean unsubscribe(Key topic, String url);
 
   /** Ends a subscription, and returns whether there was one. */
   default boolean unsubscribe(String topic, String url) {
@@ -72,11 +54,7 @@ public interface Topics extends Backed {
   }
 
   /** Returns a topic's subscribers, newest first. */
-  default List<String> subscribers(Key topic) {
-    return result(new TopicCommands.Subscribers(topic)).asList().stream()
-        .map(Value::asString)
-        .toList();
-  }
+  List<String> subscribers(Key topic);
 
   /** Returns a topic's subscribers, newest first. */
   default List<String> subscribers(String topic) {
@@ -84,13 +62,5 @@ public interface Topics extends Backed {
   }
 
   /** Returns every subscription to a topic at or beneath the key, with how its deliveries fare. */
-  default List<Subscription> subscriptions(Key key) {
-    return result(new TopicCommands.Subscriptions(key)).asList().stream()
-        .map(Subscription::fromValue)
-        .toList();
-  }
-
-  private Value result(Command command) {
-    return requireNonNull(backend().execute(command));
-  }
+  List<Subscription> subscriptions(Key key);
 }

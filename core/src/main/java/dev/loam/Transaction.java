@@ -1,7 +1,5 @@
 package dev.loam;
 
-import dev.loam.machine.Command;
-import dev.loam.topic.TopicCommands;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,17 +19,12 @@ public interface Transaction extends Operations {
   <T> T abort();
 
   /** Publishes a message, which is sent only if the transaction commits. */
-  default void publish(Key topic, Value message) {
-    execute(new TopicCommands.Publish(topic, message));
-  }
+  void publish(Key topic, Value message);
 
   /** Publishes text on the topic of that name, if the transaction commits. */
   default void publish(String topic, String text) {
     publish(Key.of(topic), Value.of(text));
   }
-
-  /** For Loam's own packages: runs any command as a step of this transaction. */
-  @Nullable Value execute(Command command);
 
   /**
    * A body without a result.

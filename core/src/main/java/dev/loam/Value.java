@@ -3,13 +3,15 @@ package dev.loam;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.loam.codec.JsonLiterals;
-import dev.loam.codec.Utf8;
-import dev.loam.json.Data;
-import dev.loam.json.JacksonAnnotations;
-import dev.loam.json.JsonReader;
-import dev.loam.json.JsonWriter;
-import dev.loam.json.ObjectMapping;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.JsonLiterals;
+import dev.loam.internal.value.codec.Utf8;
+import dev.loam.internal.value.json.Data;
+import dev.loam.internal.value.json.JacksonAnnotations;
+import dev.loam.internal.value.json.JsonReader;
+import dev.loam.internal.value.json.JsonWriter;
+import dev.loam.internal.value.json.ObjectMapping;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -29,9 +31,8 @@ import tools.jackson.core.io.NumberOutput;
  * ordered by the code points of their names.
  */
 public final class Value {
-  static final byte[] NO_BYTES = {};
-  static final byte[][] NO_NAMES = {};
-  static final Value[] NO_CHILDREN = {};
+  private static final byte[][] NO_NAMES = {};
+  private static final Value[] NO_CHILDREN = {};
 
   /** JSON's {@code null}, which is a value like any other and differs from a missing key. */
   public static final Value NULL = literal(Type.NULL, "null");

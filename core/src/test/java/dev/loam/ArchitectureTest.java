@@ -5,7 +5,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.loam.machine.Command;
+import dev.loam.internal.machine.Command;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.time.Instant;
@@ -25,19 +25,18 @@ class ArchitectureTest {
   /** Each may use those before it. All may use the API's plain types. */
   private static final List<String> LAYERS =
       List.of(
-          "codec",
-          "json",
-          "disk",
-          "log",
-          "tree",
-          "checkpoint",
+          "value",
+          "storage.disk",
+          "storage.log",
+          "storage.tree",
+          "storage.checkpoint",
           "machine",
           "backend",
-          "local",
+          "engine",
           "embedded");
 
   private static String[] packages(List<String> names) {
-    return names.stream().map(name -> "dev.loam." + name + "..").toArray(String[]::new);
+    return names.stream().map(name -> "dev.loam.internal." + name + "..").toArray(String[]::new);
   }
 
   @Test
@@ -57,14 +56,12 @@ class ArchitectureTest {
   void doorsAndCommandsKnowNoStorage() {
     noClasses()
         .that()
-        .resideInAnyPackage(
-            packages(
-                List.of(
-                    "client", "command", "query", "remote", "lease", "topic", "entity", "token",
-                    "retry")))
+        .resideInAnyPackage(packages(List.of("commands", "remote", "steps", "webhooks")))
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(packages(List.of("disk", "log", "checkpoint", "local", "embedded")))
+        .resideInAnyPackage(
+            packages(
+                List.of("storage.disk", "storage.log", "storage.checkpoint", "engine", "embedded")))
         .check(CORE);
   }
 
@@ -72,7 +69,7 @@ class ArchitectureTest {
   void theStateMachineHasNoClockRandomnessOrFilesOfItsOwn() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(List.of("tree", "machine", "command", "query")))
+        .resideInAnyPackage(packages(List.of("storage.tree", "machine", "commands")))
         .or()
         .implement(Command.class)
         .should()
@@ -93,7 +90,8 @@ class ArchitectureTest {
   void theEngineReachesFilesOnlyThroughItsDisk() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(List.of("log", "checkpoint", "local", "embedded")))
+        .resideInAnyPackage(
+            packages(List.of("storage.log", "storage.checkpoint", "engine", "embedded")))
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Files.class, FileChannel.class, java.io.File.class)

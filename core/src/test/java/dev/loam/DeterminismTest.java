@@ -9,9 +9,9 @@ import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.domain.JavaCodeUnitAccess;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.loam.command.Commands;
-import dev.loam.machine.Command;
-import dev.loam.machine.Machine;
+import dev.loam.internal.commands.Commands;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Machine;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -53,7 +53,7 @@ class DeterminismTest {
               "java.time.format..*",
               "java.time..*\\.(now|systemDefault)\\(.*",
               "java.lang.Runtime\\..*",
-              "dev.loam.Limits.checkValues.*",
+              "dev.loam.internal.value.Limits.checkValues.*",
               "java.lang.System.(?!arraycopy).*",
               "java.util.UUID.randomUUID.*",
               "java.lang.Math.random.*",
@@ -69,20 +69,26 @@ class DeterminismTest {
   /** The methods that may use one of those, and why the outcome is the same everywhere. */
   private static final Map<String, String> EXEMPT =
       Map.ofEntries(
-          entry("query.PythonLiteral.isPrintableInThisJdk", "it serves only the entries of 0.1.0"),
-          entry("machine.Fading.blur", "nothing fades in a command that writes"),
-          entry("codec.Decoder.count", "only a door's decoder limits the values by the heap"),
-          entry("Limits.checkValues", "its callers are checked"),
+          entry(
+              "internal.commands.query.PythonLiteral.isPrintableInThisJdk",
+              "it serves only the entries of 0.1.0"),
+          entry("internal.machine.Fading.blur", "nothing fades in a command that writes"),
+          entry(
+              "internal.value.codec.Decoder.count",
+              "only a door's decoder limits the values by the heap"),
+          entry("internal.value.Limits.checkValues", "its callers are checked"),
           entry("Lifetime.label", "the names are ASCII, and the locale is fixed"),
           entry("Value$Type.label", "the names are ASCII, and the locale is fixed"),
-          entry("topic.Endpoint.parse", "a URL's scheme is ASCII"),
-          entry("topic.Endpoint.isSecure", "a URL's scheme is ASCII"),
-          entry("lease.Holder.isPlain", "it asks only about ASCII"),
-          entry("json.YamlWriter.isSafelyPlain", "it asks only about ASCII"),
-          entry("entity.Place.<clinit>", "the pattern matches only ASCII"),
+          entry("internal.commands.topics.WebhookUrl.parse", "a URL's scheme is ASCII"),
+          entry("internal.commands.topics.WebhookUrl.isSecure", "a URL's scheme is ASCII"),
+          entry("internal.commands.steps.Holder.isPlain", "it asks only about ASCII"),
+          entry("internal.value.json.YamlWriter.isSafelyPlain", "it asks only about ASCII"),
+          entry("internal.commands.entity.EntityPath.<clinit>", "the pattern matches only ASCII"),
           entry("Policy.plainNumber", "the pattern matches only ASCII"),
           entry("Value.asDecimal", "it gets Loam's own numbers, and those that plainNumber passes"),
-          entry("tree.ArenaIndex.<init>", "the seed of a table that is never walked"));
+          entry(
+              "internal.storage.tree.ArenaIndex.<init>",
+              "the seed of a table that is never walked"));
 
   @Test
   void noCommandDependsOnTheJdk() {

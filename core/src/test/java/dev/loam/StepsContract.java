@@ -1,16 +1,17 @@
 package dev.loam;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.loam.lease.Decision;
-import dev.loam.lease.Ending;
-import dev.loam.lease.Holder;
-import dev.loam.lease.LeaseCommands;
-import dev.loam.lease.StepRequest;
-import dev.loam.lease.Verb;
-import dev.loam.machine.Command;
+import dev.loam.internal.commands.steps.Decision;
+import dev.loam.internal.commands.steps.Holder;
+import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.steps.Verb;
+import dev.loam.internal.machine.Command;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -220,7 +221,7 @@ public abstract class StepsContract extends StoreFixture {
     await()
         .atMost(PATIENCE)
         .pollInterval(Duration.ofMillis(5))
-        .until(() -> Decision.from(store.backend().execute(peek)).ahead() == count);
+        .until(() -> Decision.from(backendOf(store).execute(peek)).ahead() == count);
   }
 
   @Test
@@ -289,11 +290,11 @@ public abstract class StepsContract extends StoreFixture {
   void theLeaseOfASilentHolderLapsesAndItCanRecordNothingAfterwards() {
     StepRequest request = new StepRequest(key, Verb.ONCE, 0, "", false, 1, null);
     Holder silent = new Holder("silent", "another machine", 100, "", "", false);
-    store.backend().execute(new LeaseCommands.Begin(request, silent, List.of()));
+    backendOf(store).execute(new LeaseCommands.Begin(request, silent, List.of()));
 
     assertThat(store.once(key, run -> Value.of(run.id()))).isEqualTo(Value.of("silent"));
-    Command late = new LeaseCommands.Finish(key, "silent", Ending.FAILED, null, null);
-    assertRefused(LoamException.Kind.LOCK_LOST, () -> store.backend().execute(late));
+    Command late = new LeaseCommands.Finish(key, "silent", RunEnding.FAILED, null, null);
+    assertRefused(LoamException.Kind.LOCK_LOST, () -> backendOf(store).execute(late));
     assertThat(field("state")).isEqualTo("done");
   }
 

@@ -1,14 +1,16 @@
 package dev.loam;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.loam.command.Composites;
-import dev.loam.machine.Access;
-import dev.loam.machine.Command;
-import dev.loam.topic.Receiver;
-import dev.loam.topic.TopicCommands;
+import dev.loam.internal.commands.topics.TopicCommands;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.webhooks.Receiver;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -163,7 +165,7 @@ public abstract class TopicsContract extends StoreFixture {
   }
 
   private void assertDenied(Access access, Command command) {
-    assertThatThrownBy(() -> store.backend().execute(Composites.Guarded.of(access, command)))
+    assertThatThrownBy(() -> backendOf(store).execute(Composites.Guarded.of(access, command)))
         .isInstanceOfSatisfying(
             LoamException.class, e -> assertThat(e.kind()).isEqualTo(LoamException.Kind.DENIED));
   }

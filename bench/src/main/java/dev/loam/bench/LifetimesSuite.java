@@ -113,7 +113,7 @@ final class LifetimesSuite {
   }
 
   private static void humus(Bench bench, Table table, int port) throws Exception {
-    try (Wire wire = new Wire(port)) {
+    try (ProtocolClient wire = new ProtocolClient(port)) {
       for (int i = 0; i < 10; i++) {
         wire.http("POST", "/few/" + i + "?lifetime=1h", "{\"n\":1}");
       }
@@ -121,7 +121,7 @@ final class LifetimesSuite {
       double before = bench.compare(get)[0];
       AtomicInteger posted = new AtomicInteger();
       while (posted.get() < bench.keys / 10) {
-        try (Wires wires = new Wires(port)) {
+        try (ProtocolClients wires = new ProtocolClients(port)) {
           Bench.rate(
               50,
               1,

@@ -158,12 +158,12 @@ final class ServerSuite {
     table.add("`loamc`, whole process", "ms", times[0], "redis-cli", times[1], atMost(1));
 
     double without = settled("apocrypha", apocrypha, "get", 50, 1, bench.seconds).rate();
-    List<Wire> idle = new ArrayList<>();
+    List<ProtocolClient> idle = new ArrayList<>();
     while (idle.size() < 10_000) {
-      idle.add(new Wire(apocrypha));
+      idle.add(new ProtocolClient(apocrypha));
     }
     double with = settled("apocrypha", apocrypha, "get", 50, 1, bench.seconds).rate();
-    for (Wire wire : idle) {
+    for (ProtocolClient wire : idle) {
       try (wire) {
         Dataset.check(wire.apocrypha(Dataset.key(7).names()).strip(), 7);
       }

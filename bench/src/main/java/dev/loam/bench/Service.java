@@ -13,7 +13,7 @@ final class Service {
 
   /** What shows that the server answers. */
   interface Probe {
-    String ask(Wire wire) throws IOException;
+    String ask(ProtocolClient wire) throws IOException;
   }
 
   /** What one run of the load generator gave. */
@@ -120,7 +120,7 @@ final class Service {
   }
 
   String ask(Probe question) throws IOException {
-    try (Wire wire = new Wire(port)) {
+    try (ProtocolClient wire = new ProtocolClient(port)) {
       wire.setTimeout(10_000);
       return question.ask(wire);
     }

@@ -1,5 +1,7 @@
 package dev.loam.bench;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
+
 import dev.loam.Key;
 import dev.loam.Store;
 import dev.loam.Value;
@@ -26,7 +28,8 @@ final class SurveyJava {
     timer.time(SurveyRow.IMPORT, random -> store.merge(Key.of("imported"), SurveyData.IMPORTED));
     timer.time(
         SurveyRow.EXPORT, random -> store.export(Key.root(), OutputStream.nullOutputStream()));
-    timer.time(SurveyRow.BACKUP, random -> store.backend().backup(OutputStream.nullOutputStream()));
+    timer.time(
+        SurveyRow.BACKUP, random -> backendOf(store).backup(OutputStream.nullOutputStream()));
   }
 
   private static void timeEvents(Store store, SurveyTimer timer) throws Exception {

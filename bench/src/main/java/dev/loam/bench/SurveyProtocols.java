@@ -17,7 +17,7 @@ final class SurveyProtocols {
   static void timeHttp(int port, int keys, SurveyTimer timer) throws Exception {
     String wide = "/v1/tree/" + SurveyData.WIDE + "/";
     String imported = SurveyData.IMPORTED.toJson();
-    try (Wire http = new Wire(port)) {
+    try (ProtocolClient http = new ProtocolClient(port)) {
       timer.time(SurveyRow.GET, random -> http.http("GET", wide + anyName(random, keys), ""));
       timer.time(SurveyRow.SET, random -> http.http("PUT", wide + anyName(random, keys), "\"x\""));
       timer.time(SurveyRow.APPEND, random -> http.http("POST", "/v1/tree/list", "\"x\""));
@@ -45,7 +45,7 @@ final class SurveyProtocols {
 
   private static void timeEvents(
       int port, String path, SurveyRow row, Bench.Step cause, SurveyTimer timer) throws Exception {
-    try (Wire events = new Wire(port)) {
+    try (ProtocolClient events = new ProtocolClient(port)) {
       events.send("GET " + path + " HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n");
       events.skipThrough("HTTP/1.1 200");
       timer.time(
@@ -57,7 +57,7 @@ final class SurveyProtocols {
     }
   }
 
-  private static void timeSteps(Wire http, SurveyTimer timer) throws Exception {
+  private static void timeSteps(ProtocolClient http, SurveyTimer timer) throws Exception {
     timer.time(SurveyRow.LOCK, random -> step(http, "lock", "{}"));
     timer.time(
         SurveyRow.ONCE, random -> step(http, "once/" + newName(random), "{\"verb\":\"once\"}"));
@@ -73,7 +73,7 @@ final class SurveyProtocols {
         });
   }
 
-  private static void step(Wire http, String key, String request) throws IOException {
+  private static void step(ProtocolClient http, String key, String request) throws IOException {
     Value grant = Value.parse(http.http("POST", "/v1/locks/" + key, request));
     if (grant.fetch("outcome").asString().equals("run")) {
       String ending = "{\"id\":" + grant.fetch("id").toJson() + ",\"result\":1}";
@@ -82,13 +82,13 @@ final class SurveyProtocols {
   }
 
   static void timeApocrypha(int port, int keys, SurveyTimer timer) throws Exception {
-    try (Wire wire = new Wire(port)) {
+    try (ProtocolClient wire = new ProtocolClient(port)) {
       SurveyData.timeBasicQueries(wire::apocrypha, keys, timer);
     }
   }
 
   static void timeSpeedy(int port, int keys, SurveyTimer timer) throws Exception {
-    try (Wire http = new Wire(port)) {
+    try (ProtocolClient http = new ProtocolClient(port)) {
       timer.time(SurveyRow.GET, random -> http.http("GET", "/kv/" + anyName(random, keys), ""));
       timer.time(SurveyRow.SET, random -> speedy(http, anyName(random, keys), "\"type\":1", "0"));
       timer.time(SurveyRow.SET_LARGE, random -> speedy(http, "large", "\"type\":1", LARGE_JSON));
@@ -97,7 +97,7 @@ final class SurveyProtocols {
     }
   }
 
-  private static void speedy(Wire http, String key, String lifetime, String json)
+  private static void speedy(ProtocolClient http, String key, String lifetime, String json)
       throws IOException {
     http.http("POST", "/kv/", "{\"key\":\"" + key + "\"," + lifetime + ",\"value\":" + json + "}");
   }
@@ -105,7 +105,7 @@ final class SurveyProtocols {
   /** Humus's wide object has 1,000 paths, with one entity at each. */
   static void timeHumus(int port, SurveyTimer timer) throws Exception {
     String deep = "/" + String.join("/", SurveyData.DEEP);
-    try (Wire http = new Wire(port)) {
+    try (ProtocolClient http = new ProtocolClient(port)) {
       http.http("DELETE", "/", "");
       for (int i = 0; i < MEMBERS; i++) {
         http.http("POST", "/some/" + Dataset.leaf(i), Value.of(Dataset.text(i)).toJson());
@@ -127,7 +127,7 @@ final class SurveyProtocols {
 
   /** Scalaris's wide object has 1,000 keys. */
   static void timeScalaris(int port, SurveyTimer timer) throws Exception {
-    try (Wire http = new Wire(port)) {
+    try (ProtocolClient http = new ProtocolClient(port)) {
       for (int i = 0; i < MEMBERS; i++) {
         scalaris(http, "write", Dataset.leaf(i), asIs("0"));
       }
@@ -150,12 +150,13 @@ final class SurveyProtocols {
     return "{\"type\":\"as_is\",\"value\":" + json + "}";
   }
 
-  private static void scalaris(Wire http, String method, String key, String... rest)
+  private static void scalaris(ProtocolClient http, String method, String key, String... rest)
       throws IOException {
     call(http, method, "\"" + key + "\"" + (rest.length == 0 ? "" : ",") + String.join(",", rest));
   }
 
-  private static void call(Wire http, String method, String parameters) throws IOException {
+  private static void call(ProtocolClient http, String method, String parameters)
+      throws IOException {
     String call = "{\"id\":0,\"method\":\"" + method + "\",\"params\":[" + parameters + "]}";
     String reply = http.http("POST", "/jsonrpc.yaws", call);
     if (!reply.contains("\"ok\"") || reply.contains("\"fail\"")) {

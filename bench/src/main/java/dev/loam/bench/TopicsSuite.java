@@ -64,10 +64,10 @@ final class TopicsSuite {
   /** Publishes a few messages, waits until every listener has them all, and goes on like that. */
   private static double deliveries(Bench bench, Bus bus, int listeners, int burst)
       throws Exception {
-    List<Wire> listening = new ArrayList<>();
-    try (Wire publisher = new Wire(bus.server.port)) {
+    List<ProtocolClient> listening = new ArrayList<>();
+    try (ProtocolClient publisher = new ProtocolClient(bus.server.port)) {
       while (listening.size() < listeners) {
-        listening.add(new Wire(bus.server.port));
+        listening.add(new ProtocolClient(bus.server.port));
         bus.listen.ask(listening.get(listening.size() - 1));
       }
       return listeners
@@ -78,20 +78,20 @@ final class TopicsSuite {
                 for (int i = 0; i < burst; i++) {
                   bus.publish.ask(publisher);
                 }
-                for (Wire wire : listening) {
+                for (ProtocolClient wire : listening) {
                   for (int received = 0; received < burst; ) {
                     received += wire.line().contains(MARK) ? 1 : 0;
                   }
                 }
               });
     } finally {
-      for (Wire wire : listening) {
+      for (ProtocolClient wire : listening) {
         wire.close();
       }
     }
   }
 
-  static String scalarisCall(Wire wire, String method, String params) throws IOException {
+  static String scalarisCall(ProtocolClient wire, String method, String params) throws IOException {
     String reply =
         wire.http(
             "POST",
@@ -111,8 +111,8 @@ final class TopicsSuite {
       throws Exception {
     int keys = 1000;
     String value = "\"" + Dataset.text(0) + "\"";
-    try (Wires direct = new Wires(nativePort);
-        Wires borrowed = new Wires(scalarisPort)) {
+    try (ProtocolClients direct = new ProtocolClients(nativePort);
+        ProtocolClients borrowed = new ProtocolClients(scalarisPort)) {
       for (int i = 0; i < keys; i++) {
         direct.mine().http("PUT", "/v1/tree/scalaris/" + i, value);
       }

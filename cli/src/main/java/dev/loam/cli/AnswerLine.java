@@ -1,7 +1,7 @@
 package dev.loam.cli;
 
-import dev.loam.query.Operator;
-import dev.loam.query.Option;
+import dev.loam.internal.commands.query.Operator;
+import dev.loam.internal.commands.query.Option;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

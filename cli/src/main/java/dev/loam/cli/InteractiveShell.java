@@ -3,12 +3,12 @@ package dev.loam.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
-import dev.loam.backend.Backend;
-import dev.loam.config.Configuration;
-import dev.loam.disk.Failures;
-import dev.loam.disk.Permissions;
-import dev.loam.query.ExitStatus;
-import dev.loam.query.QueryLine;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.query.ExitStatus;
+import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.config.Configuration;
+import dev.loam.internal.storage.disk.Failures;
+import dev.loam.internal.storage.disk.Permissions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -95,7 +95,7 @@ record InteractiveShell(
     QueryLine line = Script.inner(sharedOptions, words);
     switch (line.operator()) {
       case HELP, VERSION -> streams.out().write(Manual.answer(line));
-      case EDITOR -> new Editing(backend, line, environment).edit();
+      case EDITOR -> new EditorSession(backend, line, environment).edit();
       default -> statements.run(Statement.of(line));
     }
     statements.finish();

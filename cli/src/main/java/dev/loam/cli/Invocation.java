@@ -1,14 +1,14 @@
 package dev.loam.cli;
 
-import dev.loam.backend.Backend;
 import dev.loam.cli.verbs.Verbs;
-import dev.loam.config.Configuration;
-import dev.loam.embedded.Embedded;
-import dev.loam.query.ExitStatus;
-import dev.loam.query.Operator;
-import dev.loam.query.Query;
-import dev.loam.query.QueryLine;
-import dev.loam.remote.Shortcut;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.query.ExitStatus;
+import dev.loam.internal.commands.query.Operator;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.config.Configuration;
+import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.remote.LocalServerQuery;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,14 +47,14 @@ record Invocation(Streams streams, Map<String, String> environment) {
         return InteractiveShell.run(line, location, streams, environment);
       }
       case TXN -> new Script(line, location, streams).runAsOne();
-      case WATCH, LISTEN -> new Following(line, streams).follow(location);
+      case WATCH, LISTEN -> new WatchPrinter(line, streams).follow(location);
       case IMPORT ->
           new Transfers(line, location, streams)
               .importFile(new Configuration(environment).temporaryDirectory());
       case EXPORT -> new Transfers(line, location, streams).export();
       case EDITOR -> {
         try (Backend backend = location.openBriefly()) {
-          new Editing(backend, line, environment).edit();
+          new EditorSession(backend, line, environment).edit();
         }
       }
       case SALVAGE -> salvage(newDirectory(line), location.existing());
@@ -65,7 +65,7 @@ record Invocation(Streams streams, Map<String, String> environment) {
   }
 
   private void runStatement(Statement statement, StoreLocation location) throws IOException {
-    Shortcut shortcut = location.shortcut();
+    LocalServerQuery shortcut = location.shortcut();
     if (shortcut != null && statement.command() instanceof Query query) {
       shortcut.print(query, streams.out());
       return;

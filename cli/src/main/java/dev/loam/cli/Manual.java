@@ -2,8 +2,8 @@ package dev.loam.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.query.Operator;
-import dev.loam.query.QueryLine;
+import dev.loam.internal.commands.query.Operator;
+import dev.loam.internal.commands.query.QueryLine;
 import java.io.IOException;
 import java.io.InputStream;
 

@@ -2,18 +2,18 @@ package dev.loam.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.backend.Backend;
-import dev.loam.backend.Session;
-import dev.loam.command.Composites;
-import dev.loam.machine.Command;
-import dev.loam.query.ExitStatus;
-import dev.loam.query.Lines;
-import dev.loam.query.Operator;
-import dev.loam.query.Option;
-import dev.loam.query.QueryLine;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.query.ExitStatus;
+import dev.loam.internal.commands.query.Lines;
+import dev.loam.internal.commands.query.Operator;
+import dev.loam.internal.commands.query.Option;
+import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.value.Limits;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ final class Script {
       long lineNumber,
       int bytes,
       Statement statement,
-      Outcome outcome,
+      PendingReply outcome,
       @Nullable AnswerLine answer) {}
 
   Script(QueryLine line, StoreLocation location, Streams streams) {
@@ -145,7 +145,7 @@ final class Script {
     Statement statement = Statement.of(line);
     AnswerLine answer = answerLine(words);
     if (statement.command().writes()) {
-      Outcome outcome = new Outcome();
+      PendingReply outcome = new PendingReply();
       backend.submit(statement.command(), outcome);
       pending.add(new Pending(lines.number(), bytes, statement, outcome, answer));
       pendingBytes += bytes;

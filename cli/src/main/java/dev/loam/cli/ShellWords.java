@@ -3,8 +3,8 @@ package dev.loam.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
-import dev.loam.codec.Encoder;
-import dev.loam.codec.Utf8;
+import dev.loam.internal.value.codec.Encoder;
+import dev.loam.internal.value.codec.Utf8;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,9 +2,9 @@ package dev.loam.cli;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.backend.Backend;
-import dev.loam.query.Query;
-import dev.loam.topic.Courier;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.webhooks.WebhookDispatcher;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashSet;
@@ -54,7 +54,7 @@ final class Statements {
   void finish() throws IOException {
     streams.out().flush();
     for (Key topic : topicsToDeliver) {
-      for (String problem : Courier.attemptOnce(backend, topic)) {
+      for (String problem : WebhookDispatcher.attemptOnce(backend, topic)) {
         streams.warn(problem);
       }
     }

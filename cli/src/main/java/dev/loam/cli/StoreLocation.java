@@ -3,13 +3,13 @@ package dev.loam.cli;
 import dev.loam.LoamException;
 import dev.loam.Settings;
 import dev.loam.Value;
-import dev.loam.backend.Backend;
-import dev.loam.config.Configuration;
-import dev.loam.embedded.Embedded;
-import dev.loam.query.Option;
-import dev.loam.query.QueryLine;
-import dev.loam.remote.Remote;
-import dev.loam.remote.Shortcut;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.query.Option;
+import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.config.Configuration;
+import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.remote.LocalServerQuery;
+import dev.loam.internal.remote.Remote;
 import java.io.File;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -70,15 +70,15 @@ final class StoreLocation {
   }
 
   /** Returns the way through the store's server, if there is one and it is the quicker way. */
-  @Nullable Shortcut shortcut() {
+  @Nullable LocalServerQuery shortcut() {
     File socket = new File(place, Remote.SOCKET_FILE);
     return !isServer && socket.exists() && Embedded.hasLongTail(directory())
         ? shortcut(socket.toPath())
         : null;
   }
 
-  Shortcut shortcut(Path socket) {
-    return new Shortcut(socket, new Files());
+  LocalServerQuery shortcut(Path socket) {
+    return new LocalServerQuery(socket, new Files());
   }
 
   private final class Files implements Supplier<Backend> {

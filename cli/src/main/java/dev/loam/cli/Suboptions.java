@@ -2,7 +2,7 @@ package dev.loam.cli;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.query.QueryLine;
+import dev.loam.internal.commands.query.QueryLine;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

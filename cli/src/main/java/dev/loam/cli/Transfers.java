@@ -1,15 +1,15 @@
 package dev.loam.cli;
 
 import dev.loam.LoamException;
-import dev.loam.backend.Backend;
 import dev.loam.cli.transfer.Destination;
 import dev.loam.cli.transfer.Format;
 import dev.loam.cli.transfer.Import;
 import dev.loam.cli.transfer.Source;
-import dev.loam.command.Reads;
-import dev.loam.query.Option;
-import dev.loam.query.Query;
-import dev.loam.query.QueryLine;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.query.Option;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.tree.Reads;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.loam.LoamException;
-import dev.loam.query.QueryLine;
+import dev.loam.internal.commands.query.QueryLine;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

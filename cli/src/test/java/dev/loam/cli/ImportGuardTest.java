@@ -15,11 +15,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What an import may do to the data that it finds. */
 class ImportGuardTest {
   private static final String USERS = "{\"ann\":1,\"bob\":2}";
-  private InProcess shell;
+  private InProcessShell shell;
 
   @BeforeEach
   void start(@TempDir Path home) {
-    shell = new InProcess(home);
+    shell = new InProcessShell(home);
     shell.loam("queue", "+", "a").ok();
     shell.loam("app", "users", "--set", USERS).ok();
   }

@@ -3,9 +3,9 @@ package dev.loam.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.loam.query.Operator;
-import dev.loam.query.Option;
-import dev.loam.query.QueryLine;
+import dev.loam.internal.commands.query.Operator;
+import dev.loam.internal.commands.query.Option;
+import dev.loam.internal.commands.query.QueryLine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

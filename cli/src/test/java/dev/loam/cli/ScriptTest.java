@@ -13,11 +13,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ScriptTest {
-  private InProcess shell;
+  private InProcessShell shell;
 
   @BeforeEach
   void start(@TempDir Path home) {
-    shell = new InProcess(home);
+    shell = new InProcessShell(home);
   }
 
   @Test
@@ -30,7 +30,7 @@ class ScriptTest {
 
   @Test
   void aBatchGoesOnAfterAFailureAndNamesItsLine() {
-    InProcess.Call call =
+    InProcessShell.Call call =
         shell.pipe("a = 1\n\n--if-absent a = 2\nb = 'open\na\na --lock -- true\nc = 3", "--batch");
     assertThat(call.status()).isEqualTo(3);
     assertThat(call.out()).isEqualTo("1\n");
@@ -65,7 +65,7 @@ class ScriptTest {
   @ParameterizedTest
   @ValueSource(strings = {"-s nope", "k beneath", "k ''", "o'clock", "k --incr", "k --kees"})
   void underJsonARefusedQueryKeepsItsLine(String line) {
-    InProcess.Call call = shell.pipe("k = v\n" + line + "\nk", "--json", "--batch");
+    InProcessShell.Call call = shell.pipe("k = v\n" + line + "\nk", "--json", "--batch");
     assertThat(call.err()).startsWith("loam: line 2:");
     assertThat(call.out()).isEqualTo("\n\"v\"\n");
   }
@@ -73,7 +73,7 @@ class ScriptTest {
   @ParameterizedTest
   @ValueSource(strings = {"k beneath = 1", "'' = 1", "k = o'clock", "--ttl 5 k = 1"})
   void underJsonARefusedWriteGetsNoLine(String line) {
-    InProcess.Call call = shell.pipe("k = v\n" + line + "\nk", "--json", "--batch");
+    InProcessShell.Call call = shell.pipe("k = v\n" + line + "\nk", "--json", "--batch");
     assertThat(call.err()).startsWith("loam: line 2:");
     assertThat(call.out()).isEqualTo("\"v\"\n");
   }
@@ -95,7 +95,7 @@ class ScriptTest {
   @Test
   void aTransactionIsAllOrNothing() {
     assertThat(shell.pipe("a = 1\nn --incr 5\na\n", "--txn").ok()).isEqualTo("5\n1\n");
-    InProcess.Call refused = shell.pipe("n --incr\n--if-absent a = 2\n", "--txn");
+    InProcessShell.Call refused = shell.pipe("n --incr\n--if-absent a = 2\n", "--txn");
     assertThat(refused.failure(3)).contains("line 2", "a exists");
     assertThat(refused.out()).isEmpty();
     assertThat(shell.pipe("n --incr\na --dell\n", "--txn").failure(2)).contains("line 2");

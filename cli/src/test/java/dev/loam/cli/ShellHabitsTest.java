@@ -10,11 +10,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ShellHabitsTest {
-  private InProcess shell;
+  private InProcessShell shell;
 
   @BeforeEach
   void start(@TempDir Path home) {
-    shell = new InProcess(home);
+    shell = new InProcessShell(home);
   }
 
   private String typed(String... lines) {

@@ -13,11 +13,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class StoreLocationTest {
   @TempDir Path home;
-  private InProcess shell;
+  private InProcessShell shell;
 
   @BeforeEach
   void start() {
-    shell = new InProcess(home);
+    shell = new InProcessShell(home);
   }
 
   @Test

@@ -56,18 +56,18 @@ class TransfersTest {
           "long name ".repeat(150));
 
   @TempDir Path home;
-  private InProcess shell;
+  private InProcessShell shell;
 
   @BeforeEach
   void start() {
-    shell = new InProcess(home);
+    shell = new InProcessShell(home);
   }
 
-  private InProcess.Call load(String name, byte[] content) throws IOException {
+  private InProcessShell.Call load(String name, byte[] content) throws IOException {
     return shell.loam("in", "--import", Files.write(home.resolve(name), content).toString());
   }
 
-  private InProcess.Call load(String name, String text) throws IOException {
+  private InProcessShell.Call load(String name, String text) throws IOException {
     return load(name, text.getBytes(UTF_8));
   }
 
@@ -96,7 +96,7 @@ class TransfersTest {
           a.yaml  | t:\tC:\\Logs                              | {"t": "C:\\\\Logs"}
           """)
   void readsFilesAsPeopleHaveThem(String name, String text, String json) throws IOException {
-    InProcess.Call call = load(name, text.replace('~', '\n').replace('^', '\u2028'));
+    InProcessShell.Call call = load(name, text.replace('~', '\n').replace('^', '\u2028'));
     call.ok();
     assertThat(call.err()).isEmpty();
     assertThat(stored()).isEqualTo(Value.parse(json.replace('^', '\u2028')));
@@ -199,7 +199,7 @@ class TransfersTest {
         :e: !ruby/symbol
         !!str '<<': ::1
         """;
-    InProcess.Call call = load("state.store", yaml);
+    InProcessShell.Call call = load("state.store", yaml);
     call.ok();
     assertThat(call.err()).hasLineCount(1).contains("tags", "!ruby/struct:S, !ruby/symbol");
     assertThat(stored())

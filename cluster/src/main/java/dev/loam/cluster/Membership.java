@@ -2,13 +2,13 @@ package dev.loam.cluster;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.cluster.raft.Peer;
-import dev.loam.cluster.raft.PeerCalls;
-import dev.loam.cluster.raft.Raft;
+import dev.loam.cluster.ratis.Peer;
+import dev.loam.cluster.ratis.PeerCalls;
+import dev.loam.cluster.ratis.Raft;
 import dev.loam.cluster.records.Roster;
 import dev.loam.cluster.replica.Replica;
-import dev.loam.embedded.View;
-import dev.loam.machine.Context;
+import dev.loam.internal.engine.StoreView;
+import dev.loam.internal.machine.Context;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -46,7 +46,7 @@ public final class Membership {
   /** Describes the cluster as this node sees it. It asks no other, so it needs no majority. */
   public Value status() {
     DivisionInfo info = raft.division().getInfo();
-    View view = replica.state().view();
+    StoreView view = replica.state().view();
     RaftPeer leader = raft.leader();
     Map<String, Roster.Enrol> roster = roster();
     return Value.object(

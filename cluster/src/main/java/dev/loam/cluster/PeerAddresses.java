@@ -3,8 +3,8 @@ package dev.loam.cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
-import dev.loam.cluster.raft.Peer;
-import dev.loam.net.ClientTls;
+import dev.loam.cluster.ratis.Peer;
+import dev.loam.internal.net.ClientTls;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,17 +2,17 @@ package dev.loam.cluster;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.backend.Reply;
-import dev.loam.checkpoint.Manifest;
 import dev.loam.cluster.records.ClusterCommands;
 import dev.loam.cluster.replica.Replica;
 import dev.loam.cluster.storage.Snapshots;
-import dev.loam.disk.Failures;
-import dev.loam.local.CommitSource;
-import dev.loam.local.History;
-import dev.loam.machine.Command;
-import dev.loam.tree.Audit;
-import dev.loam.tree.Tree;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.engine.CommitSource;
+import dev.loam.internal.engine.History;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.storage.checkpoint.Manifest;
+import dev.loam.internal.storage.disk.Failures;
+import dev.loam.internal.storage.tree.Audit;
+import dev.loam.internal.storage.tree.Tree;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,13 +24,13 @@ final class ReplicatedSource implements CommitSource {
   private final Path store;
   private final Replica replica;
   private final Snapshots snapshots;
-  private final Turns turns;
+  private final TransactionTurns turns;
 
   ReplicatedSource(NodeOptions options, Replica replica, Snapshots snapshots) {
     this.store = options.store();
     this.replica = replica;
     this.snapshots = snapshots;
-    this.turns = new Turns(options.node(), replica.proposer(), replica.state());
+    this.turns = new TransactionTurns(options.node(), replica.proposer(), replica.state());
   }
 
   /** Returns the report of a failed call on a node's files. */

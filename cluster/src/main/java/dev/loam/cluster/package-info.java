@@ -1,6 +1,6 @@
 /**
- * The replicated store: a {@link dev.loam.cluster.Node} is a backend whose commits come from Raft's
- * log. Consensus is Apache Ratis's, and no Ratis type leaves this module.
+ * The replicated store: a {@link dev.loam.cluster.ClusterNode} is a backend whose commits come from
+ * Raft's log. Consensus is Apache Ratis's, and no Ratis type leaves this module.
  */
 @NullMarked
 package dev.loam.cluster;

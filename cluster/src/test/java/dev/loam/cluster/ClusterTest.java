@@ -15,19 +15,19 @@ import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
-import dev.loam.checkpoint.Checkpoints;
-import dev.loam.checkpoint.Manifest;
 import dev.loam.cluster.NodeOptions.FirstStart;
-import dev.loam.codec.Encoder;
-import dev.loam.command.Reads;
-import dev.loam.command.Writes;
-import dev.loam.disk.LocalDisk;
-import dev.loam.lease.Lease;
-import dev.loam.lease.LeaseCommands;
-import dev.loam.machine.Command;
-import dev.loam.machine.Machine;
-import dev.loam.retry.Numbered;
-import dev.loam.retry.Outcome;
+import dev.loam.internal.commands.retry.SequencedWrite;
+import dev.loam.internal.commands.retry.WriteOutcome;
+import dev.loam.internal.commands.steps.Lease;
+import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Machine;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.checkpoint.Manifest;
+import dev.loam.internal.storage.disk.LocalDisk;
+import dev.loam.internal.value.codec.Encoder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -244,13 +244,13 @@ class ClusterTest {
   @Test
   void aRetriedWriteAppliesOnceAfterACheckpointAndARestartOfAllNodes() {
     cluster.found("n1", "n2");
-    Command increment = new Numbered(7, 1, 1, 0, new Writes.Increment(A, Value.of(1), null));
+    Command increment = new SequencedWrite(7, 1, 1, 0, new Writes.Increment(A, Value.of(1), null));
     cluster.node("n1").backend().execute(increment);
     cluster.node("n1").backend().compact();
     cluster.stopAll();
     cluster.restart("n1", "n2");
 
-    assertThat(Outcome.open(cluster.node("n2").backend().execute(increment)))
+    assertThat(WriteOutcome.open(cluster.node("n2").backend().execute(increment)))
         .isEqualTo(Value.of(1));
     assertThat(cluster.store("n1").get(A)).contains(Value.of(1));
   }

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.loam.Ports;
 import dev.loam.Settings;
 import dev.loam.Store;
-import dev.loam.backend.Backend;
-import dev.loam.client.BackedStore;
 import dev.loam.cluster.NodeOptions.FirstStart;
-import dev.loam.cluster.raft.Peer;
-import dev.loam.cluster.raft.PeerTls;
-import dev.loam.token.Token;
+import dev.loam.cluster.ratis.Peer;
+import dev.loam.cluster.ratis.PeerTls;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.commands.tokens.Token;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationHandler;
@@ -48,7 +48,7 @@ final class LocalCluster implements AutoCloseable {
   Duration electionTimeout = Duration.ofSeconds(4);
 
   private final Path directory;
-  private final Map<String, Node> running = new ConcurrentHashMap<>();
+  private final Map<String, ClusterNode> running = new ConcurrentHashMap<>();
 
   LocalCluster(Path directory) {
     this.directory = directory;
@@ -94,7 +94,7 @@ final class LocalCluster implements AutoCloseable {
             tls,
             electionTimeout,
             settings);
-    Node node = Node.start(options, failure -> failures.put(id, failure));
+    ClusterNode node = ClusterNode.start(options, failure -> failures.put(id, failure));
     running.put(id, node);
     return node.enter("http://" + id, Token.of("token of " + id));
   }
@@ -114,7 +114,7 @@ final class LocalCluster implements AutoCloseable {
     stop(running.keySet().toArray(String[]::new));
   }
 
-  private static void close(Node node) {
+  private static void close(ClusterNode node) {
     try {
       node.close();
     } catch (IOException e) {
@@ -126,7 +126,7 @@ final class LocalCluster implements AutoCloseable {
     return directory.resolve(id);
   }
 
-  Node node(String id) {
+  ClusterNode node(String id) {
     return running.get(id);
   }
 

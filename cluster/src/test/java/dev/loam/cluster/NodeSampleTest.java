@@ -1,5 +1,6 @@
 package dev.loam.cluster;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,13 +8,13 @@ import dev.loam.LoamException;
 import dev.loam.Ports;
 import dev.loam.Store;
 import dev.loam.Value;
-import dev.loam.client.BackedStore;
-import dev.loam.cluster.raft.Peer;
+import dev.loam.cluster.ratis.Peer;
 import dev.loam.cluster.records.Roster;
+import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.commands.tokens.Token;
 import dev.loam.samples.Sample;
 import dev.loam.samples.SampleContract;
 import dev.loam.samples.ServerCalls;
-import dev.loam.token.Token;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -31,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class NodeSampleTest extends SampleContract {
   private final List<Throwable> failures = new CopyOnWriteArrayList<>();
-  private Node node;
+  private ClusterNode node;
 
   @Override
   protected String archive() {
@@ -51,7 +52,7 @@ class NodeSampleTest extends SampleContract {
             null,
             Duration.ofSeconds(10),
             sample.settings());
-    node = Node.start(options, failures::add);
+    node = ClusterNode.start(options, failures::add);
     return new BackedStore(node.backend());
   }
 
@@ -70,7 +71,7 @@ class NodeSampleTest extends SampleContract {
         .containsExactly("n1 http://n1.invalid");
     for (String removed : List.of("n2", "n3")) {
       assertThat(server.acceptsToken("token of " + removed)).isFalse();
-      assertThatThrownBy(() -> store.backend().execute(new Roster.Claim(removed, "new directory")))
+      assertThatThrownBy(() -> backendOf(store).execute(new Roster.Claim(removed, "new directory")))
           .isInstanceOf(LoamException.class)
           .hasMessageContaining(removed);
     }
@@ -88,7 +89,7 @@ class NodeSampleTest extends SampleContract {
     store = open();
     sample.assertSameTree(store);
     store.put(Sample.NEW, Value.of(1));
-    store.backend().compact();
+    store.compact();
     close();
     store = open();
     sample.assertSameTree(store);

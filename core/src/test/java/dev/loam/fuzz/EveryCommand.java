@@ -4,32 +4,32 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Policy;
 import dev.loam.Value;
-import dev.loam.command.CheckList;
-import dev.loam.command.Composites;
-import dev.loam.command.Lifetimes;
-import dev.loam.command.Lists;
-import dev.loam.command.Reads;
-import dev.loam.command.Writes;
-import dev.loam.entity.Entities;
-import dev.loam.entity.Place;
-import dev.loam.entity.Request;
-import dev.loam.entity.RequestLists;
-import dev.loam.entity.Tlog;
-import dev.loam.lease.Ending;
-import dev.loam.lease.Holder;
-import dev.loam.lease.LeaseCommands;
-import dev.loam.lease.StepRequest;
-import dev.loam.lease.Verb;
-import dev.loam.machine.Access;
-import dev.loam.machine.Command;
-import dev.loam.machine.Editor;
-import dev.loam.query.Query;
-import dev.loam.retry.Keyed;
-import dev.loam.retry.Numbered;
-import dev.loam.retry.Reservations;
-import dev.loam.token.Token;
-import dev.loam.token.TokenCommands;
-import dev.loam.topic.TopicCommands;
+import dev.loam.internal.commands.entity.Entities;
+import dev.loam.internal.commands.entity.EntityPath;
+import dev.loam.internal.commands.entity.RequestLists;
+import dev.loam.internal.commands.entity.ScalarisRequest;
+import dev.loam.internal.commands.entity.Tlog;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.retry.IdempotentWrite;
+import dev.loam.internal.commands.retry.Reservations;
+import dev.loam.internal.commands.retry.SequencedWrite;
+import dev.loam.internal.commands.steps.Holder;
+import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.steps.Verb;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.topics.TopicCommands;
+import dev.loam.internal.commands.tree.CheckList;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.Lifetimes;
+import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Editor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class EveryCommand {
 
   public static List<Command> reads(String name) {
     Key key = Key.of(name);
-    Place place = Place.of(key, List.of("p"));
+    EntityPath place = EntityPath.of(key, List.of("p"));
     return List.of(
         new Reads.Get(key),
         new Reads.Exists(key),
@@ -65,16 +65,17 @@ public final class EveryCommand {
         new LeaseCommands.Survey(key, 10),
         new Entities.Gather(place, Entities.Renewing.ALL_BENEATH),
         new Entities.Fetch(place, 1),
-        new RequestLists.Single(key, new Request(Request.Kind.READ, "text", ONE, ONE)),
+        new RequestLists.Single(
+            key, new ScalarisRequest(ScalarisRequest.Kind.READ, "text", ONE, ONE)),
         new Composites.Guarded(Access.FULL, new Reads.Get(key)));
   }
 
   public static List<Command> writes(String name) {
     Key key = Key.of(name);
     Key list = key.child("list");
-    Place place = Place.of(key, List.of("p"));
+    EntityPath place = EntityPath.of(key, List.of("p"));
     Command put = new Writes.Put(key.child("new"), Value.parse("{\"a\":[1,{}]}"), BRIEF);
-    Request write = new Request(Request.Kind.WRITE, "k", ONE, ONE);
+    ScalarisRequest write = new ScalarisRequest(ScalarisRequest.Kind.WRITE, "k", ONE, ONE);
     Holder holder = new Holder("h", "", 1000, "", "", false);
     List<Command> all =
         new ArrayList<>(
@@ -101,10 +102,11 @@ public final class EveryCommand {
                 new TopicCommands.Subscribe(key, URL, "label"),
                 new TopicCommands.Unsubscribe(key, URL),
                 new LeaseCommands.Renew(key.child("once"), "h", ""),
-                new LeaseCommands.Finish(list, "h", Ending.FAILED, ONE, ONE),
-                new Entities.Add(place, List.of(Place.of(key, List.of("q"))), ONE, null, BRIEF),
+                new LeaseCommands.Finish(list, "h", RunEnding.FAILED, ONE, ONE),
+                new Entities.Add(
+                    place, List.of(EntityPath.of(key, List.of("q"))), ONE, null, BRIEF),
                 new RequestLists.Each(key, List.of(write)),
-                new RequestLists.Transact(key, Tlog.EMPTY, List.of(write, Request.COMMIT)),
+                new RequestLists.Transact(key, Tlog.EMPTY, List.of(write, ScalarisRequest.COMMIT)),
                 new RequestLists.Delete(key.child("text")),
                 new TokenCommands.Create(Token.of("made"), new Access(key, false)),
                 Composites.Batch.of(new Reads.Revision(), put)));
@@ -120,7 +122,8 @@ public final class EveryCommand {
 
   /** Returns a command inside each wrapper that remembers its outcome. */
   public static List<Command> retried(Command command) {
-    return List.of(new Numbered(7, 1, 1, 0, command), Keyed.of("owner", "key", command));
+    return List.of(
+        new SequencedWrite(7, 1, 1, 0, command), IdempotentWrite.of("owner", "key", command));
   }
 
   private static StepRequest step(Key parent, Verb verb) {

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.loam.Durations;
-import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.json.JsonReader;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.json.JsonReader;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

@@ -6,21 +6,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.codec.Encoder;
-import dev.loam.command.Composites;
-import dev.loam.command.Lifetimes;
-import dev.loam.command.Reads;
-import dev.loam.command.Writes;
-import dev.loam.lease.LeaseCommands;
-import dev.loam.machine.Access;
-import dev.loam.machine.Command;
-import dev.loam.machine.Context;
-import dev.loam.machine.Machine;
-import dev.loam.machine.Postponed;
-import dev.loam.token.TokenCommands;
-import dev.loam.topic.TopicCommands;
-import dev.loam.tree.Commit;
-import dev.loam.tree.Tree;
+import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.topics.TopicCommands;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.Lifetimes;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Machine;
+import dev.loam.internal.machine.ReadPostponedException;
+import dev.loam.internal.storage.tree.Commit;
+import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.codec.Encoder;
 
 /** A tree in which a caller may reach "m", and must neither learn nor change anything of "s". */
 final class TwoTenants {
@@ -78,7 +78,7 @@ final class TwoTenants {
       return new String(new Encoder().optionalValue(result).toByteArray(), ISO_8859_1);
     } catch (LoamException refusal) {
       return refusal.kind() + ": " + refusal.getMessage();
-    } catch (Postponed later) {
+    } catch (ReadPostponedException later) {
       assertThat(command.writes()).isFalse();
       return "postponed";
     }

@@ -15,7 +15,7 @@ import dev.loam.StepOptions;
 import dev.loam.Store;
 import dev.loam.Subscription;
 import dev.loam.Value;
-import dev.loam.topic.Backlog;
+import dev.loam.internal.commands.topics.Backlog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

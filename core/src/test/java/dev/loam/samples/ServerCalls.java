@@ -1,26 +1,28 @@
 package dev.loam.samples;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
+
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Store;
 import dev.loam.Value;
-import dev.loam.command.Composites;
-import dev.loam.command.Reads;
-import dev.loam.command.Writes;
-import dev.loam.entity.Entities;
-import dev.loam.entity.Place;
-import dev.loam.entity.Request;
-import dev.loam.entity.RequestLists;
-import dev.loam.entity.Tlog;
-import dev.loam.lease.Ending;
-import dev.loam.lease.Lease;
-import dev.loam.lease.LeaseCommands;
-import dev.loam.machine.Command;
-import dev.loam.retry.Keyed;
-import dev.loam.retry.Numbered;
-import dev.loam.retry.Outcome;
-import dev.loam.token.Token;
-import dev.loam.token.TokenCommands;
+import dev.loam.internal.commands.entity.Entities;
+import dev.loam.internal.commands.entity.EntityPath;
+import dev.loam.internal.commands.entity.RequestLists;
+import dev.loam.internal.commands.entity.ScalarisRequest;
+import dev.loam.internal.commands.entity.Tlog;
+import dev.loam.internal.commands.retry.IdempotentWrite;
+import dev.loam.internal.commands.retry.SequencedWrite;
+import dev.loam.internal.commands.retry.WriteOutcome;
+import dev.loam.internal.commands.steps.Lease;
+import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Command;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -76,13 +78,15 @@ public record ServerCalls(Store store) {
   }
 
   void failRun(Key key, String holderId) {
-    run(new LeaseCommands.Finish(key, holderId, Ending.FAILED, null, null));
+    run(new LeaseCommands.Finish(key, holderId, RunEnding.FAILED, null, null));
   }
 
   /** Sends a write again under each idempotency key, and returns the {@link #answer}s. */
   List<String> retry(List<String> idempotencyKeys) {
     List<Command> writes =
-        idempotencyKeys.stream().<Command>map(key -> Keyed.of("http", key, MARK)).toList();
+        idempotencyKeys.stream()
+            .<Command>map(key -> IdempotentWrite.of("http", key, MARK))
+            .toList();
     Value outcomes = run(new Composites.Batch(writes));
     return IntStream.range(0, writes.size())
         .mapToObj(i -> answer(Composites.Batch.result(outcomes, i)))
@@ -91,13 +95,13 @@ public record ServerCalls(Store store) {
 
   /** Sends one of a Java client's writes again, and returns the {@link #answer}. */
   String retry(long client, long sequence) {
-    return answer(run(new Numbered(client, sequence, 1, 0, MARK)));
+    return answer(run(new SequencedWrite(client, sequence, 1, 0, MARK)));
   }
 
   /** Returns a write's result as JSON, or the kind of its refusal, whose wording may change. */
   static String answer(Value outcome) {
     try {
-      Value result = Outcome.open(outcome);
+      Value result = WriteOutcome.open(outcome);
       return result == null ? "" : result.toJson();
     } catch (LoamException refusal) {
       return refusal.kind().name();
@@ -106,7 +110,7 @@ public record ServerCalls(Store store) {
 
   /** Returns what Humus lists at a path. */
   Value entities(String... path) {
-    Place place = Place.of(Key.of("humus"), List.of(path));
+    EntityPath place = EntityPath.of(Key.of("humus"), List.of(path));
     return run(new Entities.Gather(place, Entities.Renewing.OWN_PATH)).fetch("values");
   }
 
@@ -115,20 +119,20 @@ public record ServerCalls(Store store) {
     Value reply =
         run(
             new RequestLists.Transact(
-                Key.of("scalaris"), Tlog.parse(tlog), List.of(Request.COMMIT)));
+                Key.of("scalaris"), Tlog.parse(tlog), List.of(ScalarisRequest.COMMIT)));
     return reply.fetch("results").asList().get(0).fetch("status").asString();
   }
 
   /** Verifies the store's files, and returns the report. */
   String check() {
-    return store.backend().check();
+    return store.check();
   }
 
   void compact() {
-    store.backend().compact();
+    store.compact();
   }
 
   private Value run(Command command) {
-    return store.backend().execute(command);
+    return backendOf(store).execute(command);
   }
 }

@@ -3,10 +3,10 @@ package dev.loam.dist;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.e2e.Sandbox;
+import dev.loam.e2e.manual.ConsoleExample;
+import dev.loam.e2e.manual.ExampleStep;
 import dev.loam.e2e.manual.JavaExample;
-import dev.loam.e2e.manual.Page;
-import dev.loam.e2e.manual.Session;
-import dev.loam.e2e.manual.Step;
+import dev.loam.e2e.manual.ManualPage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ class LibraryIT {
     assertThat(entries(JAR + "-sources.jar")).contains("dev/loam/Store.java");
     assertThat(entries(JAR + "-javadoc.jar"))
         .contains("dev/loam/Store.html")
-        .noneMatch(name -> name.startsWith("dev/loam/machine/"));
+        .noneMatch(name -> name.startsWith("dev/loam/internal/"));
   }
 
   @Test
@@ -36,8 +36,8 @@ class LibraryIT {
     publish(Sandbox.PROJECT.resolve("pom.xml"), "loam-parent", "pom");
     publish(Sandbox.PROJECT.resolve("core/pom.xml"), "loam-core", "pom");
     publish(Path.of(JAR + ".jar"), "loam-core", "jar");
-    Page readme = Product.readme();
-    Page.Block block = readme.examples("java").get(0);
+    ManualPage readme = Product.readme();
+    ManualPage.Block block = readme.examples("java").get(0);
     JavaExample example = JavaExample.of(readme, block);
     box.write("src/main/java/" + example.className() + ".java", example.source());
     box.write(
@@ -64,7 +64,8 @@ class LibraryIT {
     assertThat(box.directory().resolve("target/dependency").toFile().list())
         .allMatch(jar -> jar.matches("(loam-core|jackson)-.*"));
     String run = example.command("'target/classes:target/dependency/*'");
-    assertThat(Session.mismatches(box, List.of(Step.ofProgram(List.of(block), run)))).isEmpty();
+    assertThat(ConsoleExample.mismatches(box, List.of(ExampleStep.ofProgram(List.of(block), run))))
+        .isEmpty();
     assertThat(box.bash("java -cp 'target/classes:target/dependency/*' Both").ok())
         .isEqualTo("{\"n\":8}{\"n\":8}\n");
 

@@ -3,9 +3,9 @@ package dev.loam.dist;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.e2e.Sandbox;
-import dev.loam.e2e.manual.Page;
-import dev.loam.e2e.manual.Session;
-import dev.loam.e2e.manual.Step;
+import dev.loam.e2e.manual.ConsoleExample;
+import dev.loam.e2e.manual.ExampleStep;
+import dev.loam.e2e.manual.ManualPage;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -27,8 +27,8 @@ final class Product {
     }
   }
 
-  static Page readme() throws IOException {
-    return Page.read(Sandbox.PROJECT.resolve("README.md"));
+  static ManualPage readme() throws IOException {
+    return ManualPage.read(Sandbox.PROJECT.resolve("README.md"));
   }
 
   /** Makes the sandbox's {@code ./bin} the only place where a Loam is found. */
@@ -38,6 +38,7 @@ final class Product {
   }
 
   static void assertFirstExampleWorks(Sandbox box) throws IOException {
-    assertThat(Session.mismatches(box, Step.of(readme().examples("console").get(0)))).isEmpty();
+    assertThat(ConsoleExample.mismatches(box, ExampleStep.of(readme().examples("console").get(0))))
+        .isEmpty();
   }
 }

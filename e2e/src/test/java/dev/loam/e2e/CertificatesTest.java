@@ -42,7 +42,7 @@ class CertificatesTest {
     server.await().ok();
     assertThat(box.directory().resolve("classes"))
         .content()
-        .contains("dev.loam.server.Main")
+        .contains("dev.loam.server.ServerMain")
         .doesNotContain("org.bouncycastle", "dev.loam.cluster.tls");
   }
 

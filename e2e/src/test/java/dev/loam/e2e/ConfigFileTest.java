@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.LoamException;
-import dev.loam.config.Configuration;
+import dev.loam.internal.config.Configuration;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

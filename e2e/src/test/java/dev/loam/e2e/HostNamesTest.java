@@ -3,7 +3,7 @@ package dev.loam.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Ports;
-import dev.loam.topic.Receiver;
+import dev.loam.internal.webhooks.Receiver;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -3,11 +3,11 @@ package dev.loam.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
-import dev.loam.Limits;
 import dev.loam.Loam;
 import dev.loam.LoamException;
 import dev.loam.Store;
 import dev.loam.Value;
+import dev.loam.internal.value.Limits;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.util.function.IntFunction;

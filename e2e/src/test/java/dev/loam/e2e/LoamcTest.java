@@ -2,7 +2,7 @@ package dev.loam.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.loam.query.Option;
+import dev.loam.internal.commands.query.Option;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;

@@ -1,5 +1,6 @@
 package dev.loam.e2e;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -9,7 +10,7 @@ import dev.loam.Loam;
 import dev.loam.Ports;
 import dev.loam.Store;
 import dev.loam.Value;
-import dev.loam.query.Query;
+import dev.loam.internal.commands.query.Query;
 import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -50,7 +51,7 @@ class NodeMemoryTest {
       assertThat(node.send("PUT", "/v1/tree/a", '"' + "x".repeat(8 << 20) + '"').body())
           .contains("heap allows");
       long revision = store.stat(LARGE).orElseThrow().revision();
-      store.backend().execute(Query.revise(LARGE, Value.of(1), revision));
+      backendOf(store).execute(Query.revise(LARGE, Value.of(1), revision));
     }
     node.kill();
 

@@ -3,7 +3,7 @@ package dev.loam.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
-import dev.loam.cli.Main;
+import dev.loam.cli.ShellMain;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -54,7 +54,7 @@ public final class Sandbox implements AfterEachCallback, AutoCloseable {
 
   /** Under {@code mvn verify} the reactor has made the jars. Before that the launchers build. */
   private static boolean isPackaged() {
-    return Main.class
+    return ShellMain.class
         .getProtectionDomain()
         .getCodeSource()
         .getLocation()

@@ -1,19 +1,20 @@
 package dev.loam.e2e;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
-import dev.loam.Limits;
 import dev.loam.Loam;
 import dev.loam.LoamException;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
-import dev.loam.backend.Session;
-import dev.loam.command.Reads;
-import dev.loam.command.Writes;
-import dev.loam.topic.Receiver;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.webhooks.Receiver;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -237,11 +238,11 @@ class ServerCrowdTest {
   @Tag("long")
   void openTransactionsAreEndedRatherThanTheServer() {
     Value part = Value.of(new byte[4 << 20]);
-    Session first = keep(store.backend().begin(Session.Mode.SHARED));
+    Session first = keep(backendOf(store).begin(Session.Mode.SHARED));
     List<String> failures = new ArrayList<>();
     for (int i = 0; i < 100; i++) {
       try {
-        keep(store.backend().begin(Session.Mode.SHARED)).execute(new Writes.Put(A, part, null));
+        keep(backendOf(store).begin(Session.Mode.SHARED)).execute(new Writes.Put(A, part, null));
         first.execute(new Reads.Exists(A));
       } catch (LoamException e) {
         failures.add(e.getMessage());

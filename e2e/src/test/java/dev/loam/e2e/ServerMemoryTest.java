@@ -1,19 +1,20 @@
 package dev.loam.e2e;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.Key;
-import dev.loam.Limits;
 import dev.loam.Loam;
 import dev.loam.LoamException;
 import dev.loam.Store;
 import dev.loam.Value;
-import dev.loam.command.Composites;
-import dev.loam.command.Lists;
-import dev.loam.command.Reads;
-import dev.loam.machine.Command;
-import dev.loam.machine.Editor;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Editor;
+import dev.loam.internal.value.Limits;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -132,7 +133,7 @@ class ServerMemoryTest {
   }
 
   private void repeat(int times, Command command) {
-    store.backend().execute(new Composites.Batch(Collections.nCopies(times, command)));
+    backendOf(store).execute(new Composites.Batch(Collections.nCopies(times, command)));
   }
 
   private static Value zeros(int count) {

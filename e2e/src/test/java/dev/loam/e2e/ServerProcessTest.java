@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.loam.Key;
-import dev.loam.Limits;
 import dev.loam.Loam;
 import dev.loam.Store;
+import dev.loam.internal.value.Limits;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,6 +1,6 @@
 package dev.loam.e2e;
 
-import static dev.loam.topic.Receiver.eventually;
+import static dev.loam.internal.webhooks.Receiver.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;

@@ -7,7 +7,7 @@ import dev.loam.Key;
 import dev.loam.Loam;
 import dev.loam.Store;
 import dev.loam.Value;
-import dev.loam.topic.Receiver;
+import dev.loam.internal.webhooks.Receiver;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;

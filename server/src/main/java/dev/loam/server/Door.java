@@ -1,15 +1,15 @@
 package dev.loam.server;
 
 import dev.loam.Key;
-import dev.loam.Limits;
-import dev.loam.server.apocrypha.ApocryphaListener;
-import dev.loam.server.http.Gate;
+import dev.loam.internal.value.Limits;
+import dev.loam.server.compat.apocrypha.ApocryphaListener;
+import dev.loam.server.compat.humus.HumusRoutes;
+import dev.loam.server.compat.scalaris.ScalarisRoutes;
+import dev.loam.server.compat.speedy.SpeedyRoutes;
+import dev.loam.server.http.HttpListener;
+import dev.loam.server.http.OriginAndTokenCheck;
 import dev.loam.server.http.Route;
-import dev.loam.server.http.Site;
-import dev.loam.server.humus.HumusRoutes;
 import dev.loam.server.net.Services;
-import dev.loam.server.scalaris.ScalarisRoutes;
-import dev.loam.server.speedy.SpeedyRoutes;
 import io.netty.channel.Channel;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 record Door(String name, InetSocketAddress address, Opener opener) {
   /** Makes what sets a door's connections up. */
   interface Opener {
-    Consumer<Channel> open(Services services, Gate gate);
+    Consumer<Channel> open(Services services, OriginAndTokenCheck gate);
   }
 
   /** Returns the doors that the options name, and refuses bad settings for them. */
@@ -56,6 +56,8 @@ record Door(String name, InetSocketAddress address, Opener opener) {
   private static Door http(
       String name, InetSocketAddress address, List<Route> routes, int bodyLimitBytes) {
     return new Door(
-        name, address, (services, gate) -> new Site(name, services, gate, routes, bodyLimitBytes));
+        name,
+        address,
+        (services, gate) -> new HttpListener(name, services, gate, routes, bodyLimitBytes));
   }
 }

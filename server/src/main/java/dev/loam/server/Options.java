@@ -2,7 +2,7 @@ package dev.loam.server;
 
 import dev.loam.LoamException;
 import dev.loam.Settings;
-import dev.loam.config.Configuration;
+import dev.loam.internal.config.Configuration;
 import dev.loam.server.cluster.ClusterOptions;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -171,19 +171,19 @@ final class Options {
     require(!apocryphaWholeTree || apocrypha != null, "--apocrypha-whole-tree needs --apocrypha");
     require(!timeout.isZero(), "--timeout must be longer than 0s");
     require(
-        !noAuth || Endpoint.parse(listen).getAddress().isLoopbackAddress(),
+        !noAuth || ListenAddress.parse(listen).getAddress().isLoopbackAddress(),
         "--no-auth works only on a loopback address; leave it out, or listen on 127.0.0.1");
   }
 
   /** Returns where a listener without authentication binds. */
   InetSocketAddress openAddress(String listener, String given, String usual) {
-    InetSocketAddress address = Endpoint.parse(given.equals(USUAL_ADDRESS) ? usual : given);
+    InetSocketAddress address = ListenAddress.parse(given.equals(USUAL_ADDRESS) ? usual : given);
     require(
         allowUnauthenticated || address.getAddress().isLoopbackAddress(),
         "--"
             + listener
             + " has no authentication, so it listens on "
-            + Endpoint.format(address)
+            + ListenAddress.format(address)
             + " only with --allow-unauthenticated");
     return address;
   }

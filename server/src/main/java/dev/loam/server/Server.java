@@ -3,29 +3,29 @@ package dev.loam.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Settings;
-import dev.loam.backend.Backend;
-import dev.loam.cluster.Node;
-import dev.loam.config.Configuration;
-import dev.loam.embedded.Embedded;
+import dev.loam.cluster.ClusterNode;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.config.Configuration;
+import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.webhooks.AddressGuard;
+import dev.loam.internal.webhooks.WebhookDispatcher;
 import dev.loam.server.access.ServerToken;
 import dev.loam.server.api.StatusRoutes;
 import dev.loam.server.api.StoreRoutes;
 import dev.loam.server.api.TreeRoutes;
 import dev.loam.server.cluster.ClusterRoutes;
+import dev.loam.server.compat.humus.ExpiryLog;
 import dev.loam.server.console.ConsoleRoutes;
 import dev.loam.server.console.SignIn;
-import dev.loam.server.http.Gate;
+import dev.loam.server.http.HttpListener;
+import dev.loam.server.http.OriginAndTokenCheck;
 import dev.loam.server.http.Route;
-import dev.loam.server.http.Site;
-import dev.loam.server.humus.ExpiryLog;
 import dev.loam.server.locks.LockRoutes;
 import dev.loam.server.net.Network;
 import dev.loam.server.net.Services;
 import dev.loam.server.net.StoreSocket;
 import dev.loam.server.topics.TopicRoutes;
 import dev.loam.server.wire.WireDoor;
-import dev.loam.topic.AddressGuard;
-import dev.loam.topic.Courier;
 import io.netty.channel.Channel;
 import java.io.Closeable;
 import java.io.IOException;
@@ -66,7 +66,7 @@ public final class Server implements Closeable {
 
   private @Nullable SignIn signIn;
   private @Nullable ListenerTls tls;
-  private @Nullable Node clusterNode;
+  private @Nullable ClusterNode clusterNode;
 
   private Server(Options options, Map<String, String> environment) {
     this.options = options;
@@ -81,7 +81,7 @@ public final class Server implements Closeable {
   public static Server start(List<String> arguments, Map<String, String> environment)
       throws IOException {
     Options options = new Options();
-    Main.parse(options, arguments);
+    ServerMain.parse(options, arguments);
     return start(options, environment);
   }
 
@@ -99,7 +99,7 @@ public final class Server implements Closeable {
 
   private void open() throws IOException {
     // Whatever can be refused is settled before the store is touched.
-    InetSocketAddress address = Endpoint.parse(options.listen);
+    InetSocketAddress address = ListenAddress.parse(options.listen);
     List<Door> doors = Door.named(options, environment);
     if (options.tlsCert != null && options.tlsKey != null) {
       tls = new ListenerTls(options.tlsCert, options.tlsKey);
@@ -110,7 +110,7 @@ public final class Server implements Closeable {
     ServerToken token = given == null ? null : ServerToken.given(given);
 
     Settings settings = Settings.DEFAULTS.withEraseWithin(options.eraseWithin);
-    Node node = options.cluster.start(store, settings, Endpoint::parse);
+    ClusterNode node = options.cluster.start(store, settings, ListenAddress::parse);
     clusterNode = node;
     Backend backend = node == null ? openEmbedded(settings) : node.backend();
     Services services = Services.of(backend, options.timeout);
@@ -127,15 +127,15 @@ public final class Server implements Closeable {
     addRoutes(services, wire, new ClusterRoutes(node));
     signIn = new SignIn(token, InstantSource.system());
     routes.addAll(ConsoleRoutes.routes(signIn));
-    Site site = new Site(HTTP, services, gate(token, address), routes);
+    HttpListener site = new HttpListener(HTTP, services, gate(token, address), routes);
     listen(network, HTTP, address, tls == null ? site : tls.before(site));
     for (Door door : doors) {
       Consumer<Channel> setUp = door.opener().open(services, gate(null, door.address()));
       listen(network, door.name(), door.address(), setUp);
     }
     parts.push(StoreSocket.open(network, store, wire::serveOwner)::close);
-    Courier courier =
-        Courier.start(backend, guard, () -> node == null || node.isLeader(), LOG::warn);
+    WebhookDispatcher courier =
+        WebhookDispatcher.start(backend, guard, () -> node == null || node.isLeader(), LOG::warn);
     parts.push(courier::close);
     if (options.humus != null) {
       parts.push(ExpiryLog.start(backend)::close);
@@ -154,7 +154,7 @@ public final class Server implements Closeable {
   }
 
   /** Waits only a little for a majority: the other nodes may be started once this one is ready. */
-  private void enter(Node node, @Nullable ServerToken token) {
+  private void enter(ClusterNode node, @Nullable ServerToken token) {
     ownAddresses.add(node.peerAddress());
     node.enter(uri().toString(), token == null ? null : token.asToken())
         .copy()
@@ -187,8 +187,8 @@ public final class Server implements Closeable {
     routes.addAll(TopicRoutes.routes());
   }
 
-  private Gate gate(@Nullable ServerToken token, InetSocketAddress address) {
-    return new Gate(
+  private OriginAndTokenCheck gate(@Nullable ServerToken token, InetSocketAddress address) {
+    return new OriginAndTokenCheck(
         token,
         Stream.concat(options.allowedHosts.stream(), Stream.of(address.getHostString()))
             .map(name -> name.toLowerCase(Locale.ROOT))
@@ -205,7 +205,7 @@ public final class Server implements Closeable {
   /** Returns the URL of the native listener. */
   public URI uri() {
     String scheme = options.tlsCert == null ? "http://" : "https://";
-    return URI.create(scheme + Endpoint.format(address(HTTP)));
+    return URI.create(scheme + ListenAddress.format(address(HTTP)));
   }
 
   /**
@@ -225,7 +225,7 @@ public final class Server implements Closeable {
     return uri()
         + addresses.keySet().stream()
             .skip(1)
-            .map(name -> " " + name + "=" + Endpoint.format(address(name)))
+            .map(name -> " " + name + "=" + ListenAddress.format(address(name)))
             .collect(Collectors.joining());
   }
 

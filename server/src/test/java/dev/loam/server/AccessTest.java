@@ -1,13 +1,14 @@
 package dev.loam.server;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.machine.Access;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.machine.Access;
 import dev.loam.server.api.Description;
-import dev.loam.token.Token;
-import dev.loam.token.TokenCommands;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpResponse;
@@ -37,7 +38,7 @@ class AccessTest extends ServerFixture {
 
   private String create(Access access) {
     String secret = Token.newSecret();
-    store.backend().execute(new TokenCommands.Create(Token.of(secret), access));
+    backendOf(store).execute(new TokenCommands.Create(Token.of(secret), access));
     return secret;
   }
 
@@ -188,7 +189,7 @@ class AccessTest extends ServerFixture {
     try (RawHttp open = connect();
         RawHttp watching = watch(token)) {
       assertThat(open.send(read).receive().status()).isEqualTo(200);
-      store.backend().execute(new TokenCommands.Revoke(Token.of(token).id()));
+      backendOf(store).execute(new TokenCommands.Revoke(Token.of(token).id()));
       store.put(Key.of("mine", "a"), Value.of(SECRET));
       assertThat(open.send(read).receive().status()).isEqualTo(401);
       assertThat(watching.rest()).doesNotContain(SECRET);
@@ -199,7 +200,7 @@ class AccessTest extends ServerFixture {
   void aQuietWatchEndsWithItsToken() throws IOException {
     String token = create(Access.FULL);
     try (RawHttp watching = watch(token)) {
-      store.backend().execute(new TokenCommands.Revoke(Token.of(token).id()));
+      backendOf(store).execute(new TokenCommands.Revoke(Token.of(token).id()));
       assertThat(watching.rest()).doesNotContain("changes");
     }
   }

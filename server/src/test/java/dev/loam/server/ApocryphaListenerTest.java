@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.query.Query;
+import dev.loam.internal.commands.query.Query;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

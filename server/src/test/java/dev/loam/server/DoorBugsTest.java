@@ -9,7 +9,7 @@ import dev.loam.Loam;
 import dev.loam.LoamException;
 import dev.loam.Store;
 import dev.loam.Value;
-import dev.loam.command.Reads;
+import dev.loam.internal.commands.tree.Reads;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Response;
 import dev.loam.server.http.Route;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.remote.Wire;
+import dev.loam.internal.remote.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

@@ -1,13 +1,13 @@
 package dev.loam.server;
 
 import dev.loam.Settings;
-import dev.loam.backend.Backend;
-import dev.loam.embedded.Embedded;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.embedded.Embedded;
 import dev.loam.server.api.StatusRoutes;
 import dev.loam.server.api.TreeRoutes;
-import dev.loam.server.http.Gate;
+import dev.loam.server.http.HttpListener;
+import dev.loam.server.http.OriginAndTokenCheck;
 import dev.loam.server.http.Route;
-import dev.loam.server.http.Site;
 import dev.loam.server.net.Network;
 import dev.loam.server.net.Services;
 import dev.loam.server.wire.WireDoor;
@@ -36,7 +36,8 @@ final class InProcessDoors implements AutoCloseable {
     routes.addAll(TreeRoutes.routes());
     routes.addAll(StatusRoutes.routes(services));
     routes.add(new WireDoor(services, null).route());
-    Site site = new Site("http", services, new Gate(null, Set.of()), routes);
+    HttpListener site =
+        new HttpListener("http", services, new OriginAndTokenCheck(null, Set.of()), routes);
     InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     uri = URI.create("http://127.0.0.1:" + network.listen("http", any, site).getPort());
   }

@@ -8,7 +8,7 @@ import dev.loam.Loam;
 import dev.loam.LoamException;
 import dev.loam.Store;
 import dev.loam.Value;
-import dev.loam.embedded.Embedded;
+import dev.loam.internal.embedded.Embedded;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.StandardProtocolFamily;

@@ -48,7 +48,7 @@ public final class TestServer implements AutoCloseable {
 
   /** Returns the URL of a listener, such as "speedy". */
   public URI uri(String listener) {
-    return URI.create("http://" + Endpoint.format(address(listener)));
+    return URI.create("http://" + ListenAddress.format(address(listener)));
   }
 
   public InetSocketAddress address(String listener) {

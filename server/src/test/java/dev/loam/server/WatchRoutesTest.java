@@ -72,7 +72,7 @@ class WatchRoutesTest extends ServerFixture {
     try (Store other = Loam.open(directory)) {
       other.put(Key.of("a"), Value.of(1));
       other.delete(Key.of("a"));
-      other.backend().compact();
+      other.compact();
     }
     try (TestServer fresh = TestServer.start(directory);
         RawHttp http = new RawHttp(fresh.address("http"))) {
@@ -125,7 +125,7 @@ class WatchRoutesTest extends ServerFixture {
         id = heartbeat.get("id");
       }
     }
-    store.backend().compact();
+    store.compact();
     store.put(Key.of("a"), Value.of("news"));
     store.publish("a", "news");
 

@@ -3,10 +3,10 @@ package dev.loam.cli.transfer;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.command.Lists;
-import dev.loam.machine.Command;
-import dev.loam.machine.Editor;
-import dev.loam.query.Query;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Editor;
 
 /** Where an import goes, and what it may do to what is there. */
 public record Destination(Key key, Mode mode) {

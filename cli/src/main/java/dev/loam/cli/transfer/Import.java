@@ -2,15 +2,15 @@ package dev.loam.cli.transfer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.backend.Backend;
-import dev.loam.backend.Session;
-import dev.loam.command.Composites;
-import dev.loam.command.Reads;
-import dev.loam.machine.Command;
-import dev.loam.query.Query;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.value.Limits;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.Reader;

@@ -1,11 +1,11 @@
 package dev.loam.cli.transfer;
 
 import dev.loam.LoamException;
-import dev.loam.Packed;
 import dev.loam.Value;
 import dev.loam.cli.transfer.RepeatedNames.Spelling;
-import dev.loam.json.BytesNotation;
-import dev.loam.json.JsonReader;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.json.BytesNotation;
+import dev.loam.internal.value.json.JsonReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.Map;

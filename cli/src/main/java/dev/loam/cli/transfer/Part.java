@@ -1,6 +1,6 @@
 package dev.loam.cli.transfer;
 
-import dev.loam.machine.Command;
+import dev.loam.internal.machine.Command;
 import java.util.List;
 
 /**

@@ -5,9 +5,9 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.loam.Limits;
 import dev.loam.LoamException;
-import dev.loam.config.Configuration;
+import dev.loam.internal.config.Configuration;
+import dev.loam.internal.value.Limits;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;

@@ -1,9 +1,9 @@
 package dev.loam.cli.transfer;
 
-import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.cli.transfer.YamlToken.Kind;
+import dev.loam.internal.value.Limits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,7 +1,7 @@
 package dev.loam.cli.transfer;
 
-import dev.loam.Limits;
 import dev.loam.LoamException;
+import dev.loam.internal.value.Limits;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;

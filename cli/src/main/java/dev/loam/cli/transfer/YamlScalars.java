@@ -1,10 +1,10 @@
 package dev.loam.cli.transfer;
 
-import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.cli.transfer.RepeatedNames.Spelling;
-import dev.loam.json.JsonReader;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.json.JsonReader;
 import java.math.BigInteger;
 import java.util.Base64;
 import java.util.Locale;

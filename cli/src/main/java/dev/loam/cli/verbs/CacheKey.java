@@ -1,8 +1,8 @@
 package dev.loam.cli.verbs;
 
-import dev.loam.lease.ProcessEntry;
-import dev.loam.lease.Processes;
-import dev.loam.lease.StepRequest;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.steps.ProcessEntry;
+import dev.loam.internal.steps.ProcessLiveness;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -85,7 +85,7 @@ record CacheKey(List<String> command, @Nullable List<String> onlyVariables, bool
           "LOAM_ATTEMPT",
           "LOAM_FENCE",
           "LOAM_RUN_ID",
-          Processes.HELD_VARIABLE);
+          ProcessLiveness.HELD_VARIABLE);
 
   /** Returns the hash for this process's directory and its caller's environment. */
   String variant() {

@@ -2,10 +2,10 @@ package dev.loam.cli.verbs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.Limits;
-import dev.loam.Packed;
 import dev.loam.Value;
-import dev.loam.codec.Utf8;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Utf8;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,17 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
-import dev.loam.Packed;
 import dev.loam.Value;
-import dev.loam.backend.Backend;
-import dev.loam.codec.Utf8;
-import dev.loam.lease.Aftermath;
-import dev.loam.lease.Attempt;
-import dev.loam.lease.Decision;
-import dev.loam.lease.Ending;
-import dev.loam.lease.StepRequest;
-import dev.loam.lease.Tenure;
-import dev.loam.query.ExitStatus;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.query.ExitStatus;
+import dev.loam.internal.commands.steps.Decision;
+import dev.loam.internal.commands.steps.FinishResult;
+import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.steps.HeldLease;
+import dev.loam.internal.steps.LeaseAcquirer;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Utf8;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,7 +31,7 @@ final class Claims {
   private static final int MAX_ITEM_BYTES = (128 << 10) - 1;
 
   private final Backend backend;
-  private final Invocation invocation;
+  private final VerbCall invocation;
   private final Key key;
   private final Signals signals = Signals.takeOver();
   private final AtomicInteger failedStatus = new AtomicInteger();
@@ -39,7 +39,7 @@ final class Claims {
   private volatile boolean hasClaimed;
   private volatile boolean isCommandBroken;
 
-  Claims(Backend backend, Invocation invocation) {
+  Claims(Backend backend, VerbCall invocation) {
     this.backend = backend;
     this.invocation = invocation;
     this.key = invocation.request().key();
@@ -66,7 +66,8 @@ final class Claims {
   /** One worker's failure lets the others finish the items that they have. */
   private void work() {
     Supervisor supervisor = new Supervisor(invocation, new CommandInput(), signals);
-    Attempt attempt = Attempt.ofCommand(backend, invocation.request(), invocation.leaseMillis());
+    LeaseAcquirer attempt =
+        LeaseAcquirer.ofCommand(backend, invocation.request(), invocation.leaseMillis());
     try {
       Decision decision = attempt.decide(invocation.waitMillis(), this::isStopping);
       while (decision.outcome() == Decision.Outcome.RUN) {
@@ -86,12 +87,12 @@ final class Claims {
   }
 
   /** Works on an item and, in a drain, on those that follow at the price of one commit each. */
-  private void workOnItems(Supervisor supervisor, Attempt attempt, Decision first) {
+  private void workOnItems(Supervisor supervisor, LeaseAcquirer attempt, Decision first) {
     long startNanos = System.nanoTime();
     signals.hold();
     try {
       for (Decision decision = first; decision.outcome() == Decision.Outcome.RUN; ) {
-        Tenure tenure = attempt.keep(decision);
+        HeldLease tenure = attempt.keep(decision);
         Supervisor.Exit exit = runOn(supervisor, tenure, requireNonNull(decision.value()));
         if (!invocation.drains()
             || isStopping()
@@ -99,7 +100,7 @@ final class Claims {
           noteEnd(exit, tenure.finish(exit.of(tenure, null)));
           return;
         }
-        Attempt.Handover handover = attempt.finishAndBegin(tenure, exit.of(tenure, null));
+        LeaseAcquirer.Handover handover = attempt.finishAndBegin(tenure, exit.of(tenure, null));
         noteEnd(exit, handover.aftermath());
         decision = handover.next();
       }
@@ -108,13 +109,13 @@ final class Claims {
     }
   }
 
-  private Supervisor.Exit runOn(Supervisor supervisor, Tenure tenure, Value item) {
+  private Supervisor.Exit runOn(Supervisor supervisor, HeldLease tenure, Value item) {
     byte[] bytes = item.type().isScalar() ? Packed.bytes(item) : Utf8.encode(item.toJson());
     String word = new String(bytes, UTF_8);
     if (bytes.length > MAX_ITEM_BYTES || word.indexOf('\0') >= 0 || !Utf8.isValid(bytes)) {
       Verbs.complain(
           key, "an item cannot be an argument: that must be UTF-8 under 128 KiB, without NUL");
-      return new Supervisor.Exit(Executables.NOT_EXECUTABLE, Ending.FAILED, false);
+      return new Supervisor.Exit(Executables.NOT_EXECUTABLE, RunEnding.FAILED, false);
     }
     List<String> commandLine = new ArrayList<>(invocation.command());
     commandLine.add(word);
@@ -127,15 +128,15 @@ final class Claims {
     return exit;
   }
 
-  private void noteEnd(Supervisor.Exit exit, Aftermath aftermath) {
+  private void noteEnd(Supervisor.Exit exit, FinishResult aftermath) {
     StepRequest request = invocation.request();
     if (aftermath.isBurial()) {
-      Key list = aftermath == Aftermath.BURIED ? request.failures() : request.expiringFailures();
+      Key list = aftermath == FinishResult.BURIED ? request.failures() : request.expiringFailures();
       Verbs.complain(key, "an item has failed its last attempt, and moves to " + list);
-    } else if (aftermath == Aftermath.ENDED) {
+    } else if (aftermath == FinishResult.ENDED) {
       Verbs.complain(key, "an item has failed, and is not tried again because its list has ended");
     }
-    if (exit.status() != 0 && (aftermath != Aftermath.RECORDED || !invocation.drains())) {
+    if (exit.status() != 0 && (aftermath != FinishResult.RECORDED || !invocation.drains())) {
       failedStatus.set(exit.status());
     }
   }

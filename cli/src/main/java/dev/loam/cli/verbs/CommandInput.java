@@ -1,7 +1,7 @@
 package dev.loam.cli.verbs;
 
 import dev.loam.LoamException;
-import dev.loam.config.Configuration;
+import dev.loam.internal.config.Configuration;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

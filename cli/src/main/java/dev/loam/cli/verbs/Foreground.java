@@ -2,7 +2,7 @@ package dev.loam.cli.verbs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.loam.lease.Processes;
+import dev.loam.internal.steps.ProcessLiveness;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.Map;
@@ -35,8 +35,8 @@ public final class Foreground {
    */
   static void restoreCallersEnvironment(Map<String, String> environment) {
     for (Map.Entry<String, String> variable : System.getenv().entrySet()) {
-      if (variable.getKey().startsWith(Processes.LAUNCHER_PREFIX)) {
-        String name = variable.getKey().substring(Processes.LAUNCHER_PREFIX.length());
+      if (variable.getKey().startsWith(ProcessLiveness.LAUNCHER_PREFIX)) {
+        String name = variable.getKey().substring(ProcessLiveness.LAUNCHER_PREFIX.length());
         environment.remove(variable.getKey());
         environment.remove(name);
         if (!variable.getValue().isEmpty()) {

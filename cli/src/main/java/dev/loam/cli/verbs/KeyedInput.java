@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.loam.token.Token;
+import dev.loam.internal.commands.tokens.Token;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

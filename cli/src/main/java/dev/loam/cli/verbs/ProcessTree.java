@@ -1,7 +1,7 @@
 package dev.loam.cli.verbs;
 
-import dev.loam.lease.Lease;
-import dev.loam.lease.Processes;
+import dev.loam.internal.commands.steps.Lease;
+import dev.loam.internal.steps.ProcessLiveness;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -70,10 +70,10 @@ final class ProcessTree implements Signals.Recipient {
     if (command.isAlive()) {
       command.descendants().forEach(known::add);
     }
-    for (long pid : Processes.carrying(lease.holder().id())) {
+    for (long pid : ProcessLiveness.carrying(lease.holder().id())) {
       ProcessHandle.of(pid).ifPresent(known::add);
     }
-    known.removeIf(process -> !process.isAlive() || Processes.isZombie(process.pid()));
+    known.removeIf(process -> !process.isAlive() || ProcessLiveness.isZombie(process.pid()));
     return List.copyOf(known);
   }
 }

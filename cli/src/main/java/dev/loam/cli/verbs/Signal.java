@@ -1,6 +1,6 @@
 package dev.loam.cli.verbs;
 
-import dev.loam.signal.Disposition;
+import dev.loam.internal.process.Disposition;
 import java.io.IOException;
 import java.util.function.Consumer;
 

@@ -1,23 +1,23 @@
 package dev.loam.cli.verbs;
 
 import dev.loam.Value;
-import dev.loam.backend.Backend;
-import dev.loam.lease.Attempt;
-import dev.loam.lease.Decision;
-import dev.loam.lease.StepRequest;
-import dev.loam.lease.Tenure;
-import dev.loam.lease.Verb;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.steps.Decision;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.steps.Verb;
+import dev.loam.internal.steps.HeldLease;
+import dev.loam.internal.steps.LeaseAcquirer;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** Carries out once, every, cache or lock, after a first look has not found it skipped. */
 final class Step {
   private final Backend backend;
-  private final Invocation invocation;
+  private final VerbCall invocation;
   private final CommandInput input;
   private final OutputStream out;
 
-  Step(Backend backend, Invocation invocation, CommandInput input, OutputStream out) {
+  Step(Backend backend, VerbCall invocation, CommandInput input, OutputStream out) {
     this.backend = backend;
     this.invocation = invocation;
     this.input = input;
@@ -28,13 +28,13 @@ final class Step {
     StepRequest request = invocation.request();
     Signals signals = Signals.takeOver();
     Supervisor supervisor = new Supervisor(invocation, input, signals);
-    Attempt attempt = Attempt.ofCommand(backend, request, invocation.leaseMillis());
+    LeaseAcquirer attempt = LeaseAcquirer.ofCommand(backend, request, invocation.leaseMillis());
     Decision decision = attempt.decide(invocation.waitMillis()).orRefuse(request.key());
     if (decision.outcome() == Decision.Outcome.SKIP) {
       return Verbs.replay(invocation, decision, out);
     }
     signals.hold();
-    Tenure tenure = attempt.keep(decision);
+    HeldLease tenure = attempt.keep(decision);
     Capture capture = invocation.keepsOutput() ? new Capture(out, input) : null;
     Supervisor.Exit exit = supervisor.run(tenure, invocation.command(), capture);
     Value result = capture == null || exit.status() != 0 ? null : capture.value();

@@ -3,12 +3,12 @@ package dev.loam.cli.verbs;
 import dev.loam.Durations;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.lease.Ending;
-import dev.loam.lease.Lease;
-import dev.loam.lease.LeaseCommands;
-import dev.loam.lease.Processes;
-import dev.loam.lease.Tenure;
-import dev.loam.query.ExitStatus;
+import dev.loam.internal.commands.query.ExitStatus;
+import dev.loam.internal.commands.steps.Lease;
+import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.steps.HeldLease;
+import dev.loam.internal.steps.ProcessLiveness;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -30,7 +30,7 @@ final class Supervisor {
     }
   }
 
-  private final Invocation invocation;
+  private final VerbCall invocation;
   private final CommandInput input;
   private final Signals signals;
   private final ProcessBuilder builder = Foreground.builder();
@@ -41,33 +41,33 @@ final class Supervisor {
    *
    * @param wasStarted whether the command got as far as running
    */
-  record Exit(int status, Ending ending, boolean wasStarted) {
-    LeaseCommands.Finish of(Tenure tenure, @Nullable Value result) {
+  record Exit(int status, RunEnding ending, boolean wasStarted) {
+    LeaseCommands.Finish of(HeldLease tenure, @Nullable Value result) {
       return tenure.ending(ending, Value.of(status), result);
     }
   }
 
-  Supervisor(Invocation invocation, CommandInput input, Signals signals) {
+  Supervisor(VerbCall invocation, CommandInput input, Signals signals) {
     this.invocation = invocation;
     this.input = input;
     this.signals = signals;
-    String held = System.getenv(Processes.HELD_VARIABLE);
+    String held = System.getenv(ProcessLiveness.HELD_VARIABLE);
     heldBefore = held == null ? "" : held + " ";
   }
 
   /** Runs a command line. If the lease is lost, it stops all the processes and throws. */
-  Exit run(Tenure tenure, List<String> commandLine, @Nullable Capture capture) {
+  Exit run(HeldLease tenure, List<String> commandLine, @Nullable Capture capture) {
     Lease lease = tenure.lease();
     Map<String, String> environment = builder.command(commandLine).environment();
     environment.put("LOAM_RUN_ID", lease.runId());
     environment.put("LOAM_FENCE", Long.toString(lease.fence()));
     environment.put("LOAM_ATTEMPT", Long.toString(lease.attempt()));
-    environment.put(Processes.HELD_VARIABLE, heldBefore + lease.holder().id());
+    environment.put(ProcessLiveness.HELD_VARIABLE, heldBefore + lease.holder().id());
     try {
       builder.redirectInput(input.source());
     } catch (LoamException failure) {
       Verbs.complain(lease.key(), String.valueOf(failure.getMessage()));
-      return new Exit(ExitStatus.FAILED, Ending.FAILED, false);
+      return new Exit(ExitStatus.FAILED, RunEnding.FAILED, false);
     }
     tenure.startForCommand();
     ProcessTree tree;
@@ -81,7 +81,7 @@ final class Supervisor {
       return notStarted(e);
     }
     if (tree == null) {
-      return new Exit(signals.stopStatus(), Ending.INTERRUPTED, false);
+      return new Exit(signals.stopStatus(), RunEnding.INTERRUPTED, false);
     }
     try {
       input.feed(tree.command());
@@ -94,7 +94,7 @@ final class Supervisor {
     }
   }
 
-  private Exit supervise(Tenure tenure, ProcessTree tree, @Nullable Capture capture)
+  private Exit supervise(HeldLease tenure, ProcessTree tree, @Nullable Capture capture)
       throws InterruptedException {
     Process command = tree.command();
     long startNanos = System.nanoTime();
@@ -116,7 +116,7 @@ final class Supervisor {
         String limit = Durations.format(Duration.ofMillis(invocation.timeoutMillis()));
         Verbs.complain(
             tenure.lease().key(), "the command was stopped after " + limit + "; see --timeout");
-        return new Exit(ExitStatus.TIMED_OUT, Ending.TIMED_OUT, true);
+        return new Exit(ExitStatus.TIMED_OUT, RunEnding.TIMED_OUT, true);
       } else if (capture != null
           && !command.isAlive()
           && (signals.stopStatus() != 0 || wasCutShort(command.exitValue()))) {
@@ -124,9 +124,9 @@ final class Supervisor {
         tree.stop(graceMillis);
         capture.awaitEnd(graceMillis);
         int status = command.exitValue();
-        return new Exit(status == 0 ? signals.stopStatus() : status, Ending.INTERRUPTED, true);
+        return new Exit(status == 0 ? signals.stopStatus() : status, RunEnding.INTERRUPTED, true);
       } else if (!isTraced && elapsedMillis >= BRIEF_MILLIS) {
-        tenure.retrace(Processes.running(command.pid()));
+        tenure.retrace(ProcessLiveness.running(command.pid()));
         isTraced = true;
       }
     }
@@ -135,16 +135,16 @@ final class Supervisor {
       tree.stop(graceMillis);
       command.waitFor();
       Verbs.complain(tenure.lease().key(), problem);
-      return new Exit(ExitStatus.BAD_INPUT, Ending.FAILED, true);
+      return new Exit(ExitStatus.BAD_INPUT, RunEnding.FAILED, true);
     }
     int status = command.exitValue();
     if (wasCutShort(status)) {
       // What the command has left behind would otherwise run on beside the next holder.
       tree.stop(graceMillis);
       signals.catchUp(status);
-      return new Exit(status, Ending.INTERRUPTED, true);
+      return new Exit(status, RunEnding.INTERRUPTED, true);
     }
-    return new Exit(status, status == 0 ? Ending.DONE : Ending.FAILED, true);
+    return new Exit(status, status == 0 ? RunEnding.DONE : RunEnding.FAILED, true);
   }
 
   private static boolean hasEnded(Process command, @Nullable Capture capture, long withinMillis)
@@ -167,6 +167,6 @@ final class Supervisor {
             + ": "
             + reason
             + "; check the program and its #! line");
-    return new Exit(Executables.NOT_EXECUTABLE, Ending.FAILED, false);
+    return new Exit(Executables.NOT_EXECUTABLE, RunEnding.FAILED, false);
   }
 }

@@ -2,17 +2,17 @@ package dev.loam.cli.verbs;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Packed;
 import dev.loam.Value;
-import dev.loam.backend.Backend;
-import dev.loam.codec.Utf8;
-import dev.loam.command.Reads;
-import dev.loam.lease.Attempt;
-import dev.loam.lease.Decision;
-import dev.loam.lease.StepRequest;
-import dev.loam.lease.Verb;
-import dev.loam.query.Option;
-import dev.loam.query.QueryLine;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.query.Option;
+import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.steps.Decision;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.steps.Verb;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.steps.LeaseAcquirer;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Utf8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -37,7 +37,7 @@ public final class Verbs {
   public static int run(Backend backend, QueryLine line, CallersStreams caller) throws IOException {
     List<String> words = new ArrayList<>(line.arguments());
     words.add(0, line.operator().spelling());
-    Invocation invocation = Invocation.parse(line.key(), words, line.lifetime());
+    VerbCall invocation = VerbCall.parse(line.key(), words, line.lifetime());
     if (line.has(Option.STRICT)) {
       checkStrictly(backend, invocation.request());
     }
@@ -70,12 +70,11 @@ public final class Verbs {
     throw new LoamException(LoamException.Kind.MISSING, needed + " is missing");
   }
 
-  private static int run(
-      Backend backend, Invocation invocation, CommandInput input, OutputStream out)
+  private static int run(Backend backend, VerbCall invocation, CommandInput input, OutputStream out)
       throws IOException {
     StepRequest request = invocation.request();
     if (request.verb() != Verb.LOCK && request.verb() != Verb.CLAIM) {
-      Decision decision = Attempt.peek(backend, request);
+      Decision decision = LeaseAcquirer.peek(backend, request);
       if (decision.outcome() == Decision.Outcome.SKIP) {
         return replay(invocation, decision, out);
       }
@@ -90,7 +89,7 @@ public final class Verbs {
   }
 
   /** Prints what a skipped step has stored, and returns the exit status. */
-  static int replay(Invocation invocation, Decision skip, OutputStream out) throws IOException {
+  static int replay(VerbCall invocation, Decision skip, OutputStream out) throws IOException {
     Value stored = skip.value();
     if (invocation.keepsOutput() && stored != null) {
       boolean isOutput = stored.type() == Value.Type.STRING || stored.type() == Value.Type.BYTES;

@@ -2,14 +2,14 @@ package dev.loam.cluster.records;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.codec.Decoder;
-import dev.loam.codec.Encoder;
-import dev.loam.command.Commands;
-import dev.loam.command.Writes;
-import dev.loam.machine.Command;
-import dev.loam.machine.Context;
-import dev.loam.machine.LiveNode;
-import dev.loam.machine.SystemKeys;
+import dev.loam.internal.commands.Commands;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.SystemKeys;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

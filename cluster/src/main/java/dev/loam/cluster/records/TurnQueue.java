@@ -2,11 +2,11 @@ package dev.loam.cluster.records;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.codec.Decoder;
-import dev.loam.codec.Encoder;
-import dev.loam.command.Writes;
-import dev.loam.machine.Context;
-import dev.loam.machine.LiveNode;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

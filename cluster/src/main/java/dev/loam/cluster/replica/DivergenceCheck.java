@@ -1,6 +1,6 @@
 package dev.loam.cluster.replica;
 
-import dev.loam.cluster.raft.Raft;
+import dev.loam.cluster.ratis.Raft;
 import dev.loam.cluster.storage.NodeDirectory;
 import java.io.IOException;
 import java.util.Collections;

@@ -1,8 +1,8 @@
 package dev.loam.cluster.replica;
 
-import dev.loam.cluster.raft.Followers;
-import dev.loam.cluster.raft.Raft;
-import dev.loam.cluster.raft.RaftSettings;
+import dev.loam.cluster.ratis.Followers;
+import dev.loam.cluster.ratis.Raft;
+import dev.loam.cluster.ratis.RaftSettings;
 import dev.loam.cluster.records.ClusterCommands;
 import dev.loam.cluster.storage.LogFiles;
 import dev.loam.cluster.storage.Snapshots;

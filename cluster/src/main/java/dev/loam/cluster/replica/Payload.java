@@ -2,14 +2,14 @@ package dev.loam.cluster.replica;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.backend.Reply;
 import dev.loam.cluster.records.ClusterCommands;
-import dev.loam.codec.Encoder;
-import dev.loam.embedded.Batch;
-import dev.loam.local.History;
-import dev.loam.machine.Command;
-import dev.loam.machine.RulesVersion;
-import dev.loam.tree.Tree;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.engine.CommitBatch;
+import dev.loam.internal.engine.History;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.codec.Encoder;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +69,7 @@ final class Payload {
   }
 
   /** Returns the tree after the commands, and adds their commits to the history and checksum. */
-  Tree run(Tree base, int baseChecksum, long timeMillis, Batch batch, History history) {
+  Tree run(Tree base, int baseChecksum, long timeMillis, CommitBatch batch, History history) {
     Tree tree = base;
     checksum = baseChecksum;
     for (int done = 0; done < commands.size(); ) {

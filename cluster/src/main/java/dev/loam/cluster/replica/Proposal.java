@@ -3,7 +3,7 @@ package dev.loam.cluster.replica;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
-import dev.loam.machine.RulesVersion;
+import dev.loam.internal.machine.RulesVersion;
 import java.nio.ByteBuffer;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;

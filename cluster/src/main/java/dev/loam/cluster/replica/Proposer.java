@@ -2,15 +2,15 @@ package dev.loam.cluster.replica;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.Limits;
 import dev.loam.Value;
-import dev.loam.backend.Reply;
-import dev.loam.cluster.raft.Raft;
-import dev.loam.cluster.raft.RaftSettings;
-import dev.loam.codec.Encoder;
-import dev.loam.local.Threads;
-import dev.loam.machine.Command;
-import dev.loam.tree.Tree;
+import dev.loam.cluster.ratis.Raft;
+import dev.loam.cluster.ratis.RaftSettings;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.engine.Threads;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.codec.Encoder;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -49,13 +49,13 @@ public final class Proposer implements AutoCloseable {
   }
 
   private final Raft raft;
-  private final State state;
+  private final ReplicaState state;
   private final Duration patience;
   private final long id = ThreadLocalRandom.current().nextLong();
   private final Thread thread = new Thread(this::run, "loam-propose");
-  private final ArrayDeque<Callers> queue = new ArrayDeque<>();
+  private final ArrayDeque<ProposalWaiters> queue = new ArrayDeque<>();
   private final AtomicLong skips = new AtomicLong();
-  private volatile @Nullable Flight flight;
+  private volatile @Nullable PendingProposal flight;
   private volatile long ledNanos = System.nanoTime();
 
   /** The last term whose leader was found to run an earlier release. */
@@ -72,7 +72,7 @@ public final class Proposer implements AutoCloseable {
    */
   private boolean isCutOff;
 
-  Proposer(Raft raft, State state, Duration patience, Consumer<Throwable> onFailure) {
+  Proposer(Raft raft, ReplicaState state, Duration patience, Consumer<Throwable> onFailure) {
     this.raft = raft;
     this.state = state;
     this.patience = patience;
@@ -89,7 +89,7 @@ public final class Proposer implements AutoCloseable {
   public void write(Command command, Reply reply) {
     if (olderLeaderTerm == state.term()) {
       // Reads can go on, as long as they share no proposal with a write.
-      reply.complete(null, Callers.notWritten(UPGRADE));
+      reply.complete(null, ProposalWaiters.notWritten(UPGRADE));
       return;
     }
     Encoder out = new Encoder();
@@ -141,11 +141,11 @@ public final class Proposer implements AutoCloseable {
     }
   }
 
-  private void enqueue(int bytes, Consumer<Callers> join) {
+  private void enqueue(int bytes, Consumer<ProposalWaiters> join) {
     synchronized (this) {
       if (!isClosed) {
         if (queue.isEmpty() || !queue.getLast().hasRoomFor(bytes)) {
-          queue.add(new Callers());
+          queue.add(new ProposalWaiters());
         }
         join.accept(queue.getLast());
         if (wanted > 0 && isGathered(wanted)) {
@@ -155,7 +155,7 @@ public final class Proposer implements AutoCloseable {
         return;
       }
     }
-    Callers late = new Callers();
+    ProposalWaiters late = new ProposalWaiters();
     join.accept(late);
     late.refuse(CLOSED);
   }
@@ -166,7 +166,7 @@ public final class Proposer implements AutoCloseable {
 
   private void run() {
     while (true) {
-      Callers next;
+      ProposalWaiters next;
       synchronized (this) {
         next = queue.poll();
         wanted = next == null ? 1 : 0;
@@ -207,14 +207,15 @@ public final class Proposer implements AutoCloseable {
     }
   }
 
-  private void propose(Callers callers) {
+  private void propose(ProposalWaiters callers) {
     ByteString payload = callers.payload();
     // A large payload takes longer to apply, too.
     long patienceNanos = patience.toNanos() + 1000L * payload.size();
     int from = 0;
     while (true) {
       int to = Math.min(payload.size(), from + RaftSettings.PAYLOAD_BYTES);
-      Flight next = new Flight(++sequence, Proposal.Part.of(from, to, payload.size()), callers);
+      PendingProposal next =
+          new PendingProposal(++sequence, Proposal.Part.of(from, to, payload.size()), callers);
       flight = next;
       Ending ending = fly(next, payload.substring(from, to), patienceNanos);
       flight = null;
@@ -236,7 +237,7 @@ public final class Proposer implements AutoCloseable {
     }
   }
 
-  private Ending fly(Flight next, ByteString payload, long patienceNanos) {
+  private Ending fly(PendingProposal next, ByteString payload, long patienceNanos) {
     long startNanos = System.nanoTime();
     long skipsSeen = skips.get();
     while (true) {
@@ -285,7 +286,7 @@ public final class Proposer implements AutoCloseable {
     return isCutOff || System.nanoTime() - ledNanos > patience.toNanos();
   }
 
-  private void giveUp(Flight failed, Ending ending) {
+  private void giveUp(PendingProposal failed, Ending ending) {
     isCutOff = ending == Ending.OVERDUE;
     String why =
         "the node "
@@ -293,7 +294,7 @@ public final class Proposer implements AutoCloseable {
             + (isCutOff
                 ? " cannot reach a majority of its cluster"
                 : " fell far behind its cluster");
-    List<Callers> behind;
+    List<ProposalWaiters> behind;
     synchronized (this) {
       behind = List.copyOf(queue);
       queue.clear();
@@ -308,7 +309,7 @@ public final class Proposer implements AutoCloseable {
 
   /** Takes each entry as it is applied, with the commands that it has completed, if any. */
   void applied(Proposal proposal, @Nullable Payload outcomes) {
-    Flight own = flight;
+    PendingProposal own = flight;
     if (own == null
         || proposal.proposer() != id
         || proposal.sequence() != own.sequence

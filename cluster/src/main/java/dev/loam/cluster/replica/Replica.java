@@ -1,14 +1,14 @@
 package dev.loam.cluster.replica;
 
 import dev.loam.Settings;
-import dev.loam.cluster.raft.Followers;
-import dev.loam.cluster.raft.PeerCalls;
-import dev.loam.cluster.raft.Raft;
-import dev.loam.cluster.raft.RaftSettings;
+import dev.loam.cluster.ratis.Followers;
+import dev.loam.cluster.ratis.PeerCalls;
+import dev.loam.cluster.ratis.Raft;
+import dev.loam.cluster.ratis.RaftSettings;
 import dev.loam.cluster.storage.LogFiles;
 import dev.loam.cluster.storage.NodeDirectory;
 import dev.loam.cluster.storage.Snapshots;
-import dev.loam.machine.RulesVersion;
+import dev.loam.internal.machine.RulesVersion;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
@@ -43,14 +43,14 @@ public final class Replica extends BaseStateMachine {
   private final NodeDirectory directory;
   private final Snapshots snapshots;
   private final LogFiles logFiles;
-  private final State state;
+  private final ReplicaState state;
   private final Followers followers = new Followers();
-  private final Admission admission;
+  private final ProposalFilter admission;
   private final Consumer<Throwable> onFailure;
   private final Raft raft;
   private final Proposer proposer;
-  private final Upkeep upkeep;
-  private final Reception reception;
+  private final ReplicaMaintenance upkeep;
+  private final JoinHandler reception;
   private final DivergenceCheck divergenceCheck;
   private volatile LifeCycle.State phase = LifeCycle.State.RUNNING;
 
@@ -70,23 +70,23 @@ public final class Replica extends BaseStateMachine {
     this.directory = directory;
     this.snapshots = snapshots;
     this.logFiles = new LogFiles(directory);
-    this.state = new State(snapshots);
-    this.admission = new Admission(settings.clock());
+    this.state = new ReplicaState(snapshots);
+    this.admission = new ProposalFilter(settings.clock());
     this.onFailure = onFailure;
     noteCheckpoint();
     this.raft = new Raft(raftSettings, directory, snapshots, this, followers, calls);
     this.proposer = new Proposer(raft, state, raftSettings.patience(), onFailure);
-    this.reception = new Reception(directory, state, raft, proposer);
+    this.reception = new JoinHandler(directory, state, raft, proposer);
     this.divergenceCheck = new DivergenceCheck(raft, state.checksums(), directory);
     this.upkeep =
-        new Upkeep(
+        new ReplicaMaintenance(
             state,
             snapshots,
             new LogTrimmer(raft, followers, logFiles, snapshots, proposer),
             settings);
   }
 
-  public State state() {
+  public ReplicaState state() {
     return state;
   }
 
@@ -102,7 +102,7 @@ public final class Replica extends BaseStateMachine {
     return proposer;
   }
 
-  public Upkeep upkeep() {
+  public ReplicaMaintenance upkeep() {
     return upkeep;
   }
 
@@ -151,9 +151,10 @@ public final class Replica extends BaseStateMachine {
       throws IOException {
     Proposal proposal = (Proposal) transaction.getStateMachineContext();
     if (proposal.isFromLaterRelease()) {
-      throw new StateMachineException(Admission.UNKNOWN_RULES, /* leaderShouldStepDown= */ false);
+      throw new StateMachineException(
+          ProposalFilter.UNKNOWN_RULES, /* leaderShouldStepDown= */ false);
     } else if (!admission.admits(proposal, raft.division().getInfo().getCurrentTerm())) {
-      throw new StateMachineException(Admission.TOO_LATE, /* leaderShouldStepDown= */ false);
+      throw new StateMachineException(ProposalFilter.TOO_LATE, /* leaderShouldStepDown= */ false);
     }
     return transaction;
   }
@@ -212,7 +213,7 @@ public final class Replica extends BaseStateMachine {
     ByteString content = question.getContent();
     return DivergenceCheck.isQuestion(content)
         ? CompletableFuture.completedFuture(Message.valueOf(divergenceCheck.answer(content)))
-        : reception.answer(Introduction.in(content));
+        : reception.answer(JoinRequest.in(content));
   }
 
   /** Ratis calls this when a whole snapshot has arrived. */

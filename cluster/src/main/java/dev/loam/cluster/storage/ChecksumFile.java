@@ -1,7 +1,7 @@
 package dev.loam.cluster.storage;
 
-import dev.loam.disk.Disk;
-import dev.loam.disk.Failures;
+import dev.loam.internal.storage.disk.Disk;
+import dev.loam.internal.storage.disk.Failures;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -3,11 +3,11 @@ package dev.loam.cluster.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
-import dev.loam.checkpoint.Checkpoints;
-import dev.loam.checkpoint.Manifest;
-import dev.loam.disk.LocalDisk;
-import dev.loam.disk.LockName;
-import dev.loam.embedded.Embedded;
+import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.checkpoint.Manifest;
+import dev.loam.internal.storage.disk.LocalDisk;
+import dev.loam.internal.storage.disk.LockName;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,7 +25,7 @@ public final class NodeDirectory implements Closeable {
   private final LocalDisk disk;
   private final Closeable lock;
   private final Identity identity;
-  private final Acquaintances acquaintances;
+  private final KnownFounders acquaintances;
 
   private NodeDirectory(Path store, LocalDisk disk, Closeable lock, Identity identity)
       throws IOException {
@@ -34,7 +34,7 @@ public final class NodeDirectory implements Closeable {
     this.disk = disk;
     this.lock = lock;
     this.identity = identity;
-    this.acquaintances = new Acquaintances(disk, identity);
+    this.acquaintances = new KnownFounders(disk, identity);
   }
 
   private static Path rootOf(Path store) {
@@ -50,7 +50,7 @@ public final class NodeDirectory implements Closeable {
   /** Returns whether a directory that is not yet a node's holds data to start a cluster with. */
   public static boolean holdsData(Path store) throws IOException {
     try (LocalDisk disk = LocalDisk.at(store)) {
-      return Conversion.holdsData(disk) || holdsSeed(store);
+      return StoreConversion.holdsData(disk) || holdsSeed(store);
     }
   }
 
@@ -69,9 +69,9 @@ public final class NodeDirectory implements Closeable {
       try (Closeable ignored = lock(disk)) {
         if (Files.exists(store.resolve(Manifest.FILE))) {
           FileUtils.deleteFully(root.resolve(Snapshots.TREE));
-          Conversion.move(store, root.resolve(Snapshots.TREE));
+          StoreConversion.move(store, root.resolve(Snapshots.TREE));
         } else if (!holdsSeed(store)) {
-          Conversion.startEmpty(root.resolve(Snapshots.TREE));
+          StoreConversion.startEmpty(root.resolve(Snapshots.TREE));
         }
         disk.replace(NEW_IDENTITY, identity.toJson().getBytes(UTF_8));
       }
@@ -125,7 +125,7 @@ public final class NodeDirectory implements Closeable {
       throw new IOException(
           "its data has diverged from its cluster's; remove it from the cluster, and --join a new, empty one");
     }
-    Conversion.deleteRemains(store);
+    StoreConversion.deleteRemains(store);
     // Ratis takes whatever it finds for synced, though a killed process may not have got to that.
     Syncs.all(log());
   }
@@ -153,7 +153,7 @@ public final class NodeDirectory implements Closeable {
     return identity;
   }
 
-  public Acquaintances acquaintances() {
+  public KnownFounders acquaintances() {
     return acquaintances;
   }
 

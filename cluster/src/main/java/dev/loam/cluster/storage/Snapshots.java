@@ -2,10 +2,10 @@ package dev.loam.cluster.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.checkpoint.Checkpoint;
-import dev.loam.checkpoint.Checkpoints;
-import dev.loam.checkpoint.Manifest;
-import dev.loam.disk.LocalDisk;
+import dev.loam.internal.storage.checkpoint.Checkpoint;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.checkpoint.Manifest;
+import dev.loam.internal.storage.disk.LocalDisk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.loam.cluster.tls;
 
 import dev.loam.LoamException;
-import dev.loam.net.ClientTls;
+import dev.loam.internal.net.ClientTls;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.loam.cluster.tls;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.net.CertificateProblem;
+import dev.loam.internal.net.CertificateProblem;
 import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;

@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.command.Commands;
-import dev.loam.command.Reads;
-import dev.loam.command.Writes;
-import dev.loam.embedded.Batch;
-import dev.loam.local.History;
-import dev.loam.machine.Context;
-import dev.loam.machine.RulesVersion;
-import dev.loam.tree.Tree;
+import dev.loam.internal.commands.Commands;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.engine.CommitBatch;
+import dev.loam.internal.engine.History;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.storage.tree.Tree;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,7 +27,7 @@ class PayloadTest {
 
   private Tree run(List<byte[]> commands) {
     Payload payload = new Payload(Payload.of(commands), RulesVersion.CURRENT);
-    Tree tree = payload.run(Tree.empty(), 0, 1, new Batch(), new History(null));
+    Tree tree = payload.run(Tree.empty(), 0, 1, new CommitBatch(), new History(null));
     for (int i = 0; i < commands.size(); i++) {
       payload.answer(i, (result, failure) -> outcomes.add(failure == null ? result : failure));
     }

@@ -3,7 +3,7 @@ package dev.loam.cluster.replica;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.loam.machine.RulesVersion;
+import dev.loam.internal.machine.RulesVersion;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.protocol.exceptions.StateMachineException;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -59,7 +59,7 @@ class ProposalTest {
 
   @Test
   void aRefusalByALeaderOfTheFirstReleaseLeavesNoDoubt() {
-    Flight flight = new Flight(1, Proposal.Part.WHOLE, new Callers());
+    PendingProposal flight = new PendingProposal(1, Proposal.Part.WHOLE, new ProposalWaiters());
     flight.reach(3);
     flight.attempted(
         CompletableFuture.failedFuture(

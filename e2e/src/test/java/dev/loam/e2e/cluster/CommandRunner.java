@@ -1,15 +1,15 @@
 package dev.loam.e2e.cluster;
 
 import dev.loam.LoamException;
-import dev.loam.checkpoint.Checkpoints;
-import dev.loam.checkpoint.Manifest;
-import dev.loam.checkpoint.MergePolicy;
-import dev.loam.codec.Decoder;
-import dev.loam.codec.Encoder;
-import dev.loam.command.Commands;
-import dev.loam.disk.LocalDisk;
-import dev.loam.machine.Machine;
-import dev.loam.tree.Tree;
+import dev.loam.internal.commands.Commands;
+import dev.loam.internal.machine.Machine;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.checkpoint.Manifest;
+import dev.loam.internal.storage.checkpoint.MergePolicy;
+import dev.loam.internal.storage.disk.LocalDisk;
+import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

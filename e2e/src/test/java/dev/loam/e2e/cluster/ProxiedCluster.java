@@ -28,8 +28,8 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /**
- * Three real servers, each of which reaches each other through a {@link Link} of its own. Members'
- * addresses are the same everywhere, so each process gets its own table of host names.
+ * Three real servers, each of which reaches each other through a {@link FaultyLink} of its own.
+ * Members' addresses are the same everywhere, so each process gets its own table of host names.
  */
 final class ProxiedCluster implements AutoCloseable {
   static final int SIZE = 3;
@@ -39,7 +39,7 @@ final class ProxiedCluster implements AutoCloseable {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final int[] peerPorts = IntStream.generate(Ports::free).limit(SIZE).toArray();
   private final int[] httpPorts = IntStream.generate(Ports::free).limit(SIZE).toArray();
-  private final Map<List<Integer>, Link> links = new HashMap<>();
+  private final Map<List<Integer>, FaultyLink> links = new HashMap<>();
   private final Running[] nodes = new Running[SIZE];
 
   /** Checking any other token waits for a majority, which would hide a read that does not. */
@@ -56,7 +56,7 @@ final class ProxiedCluster implements AutoCloseable {
         String address = from == to ? "127.0.0.1" : "127.0." + (from + 1) + "." + (to + 1);
         hosts.append(address + " n" + to + ".test\n");
         if (from != to) {
-          links.put(List.of(from, to), new Link(address, peerPorts[to]));
+          links.put(List.of(from, to), new FaultyLink(address, peerPorts[to]));
         }
       }
       box.write("hosts" + from, hosts.toString());
@@ -153,13 +153,13 @@ final class ProxiedCluster implements AutoCloseable {
   }
 
   void mend() {
-    links.values().forEach(Link::mend);
+    links.values().forEach(FaultyLink::mend);
   }
 
   @Override
   public void close() throws IOException {
     Stream.of(nodes).forEach(Running::close);
-    for (Link link : links.values()) {
+    for (FaultyLink link : links.values()) {
       link.close();
     }
   }

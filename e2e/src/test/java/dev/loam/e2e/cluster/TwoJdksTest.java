@@ -6,19 +6,19 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Policy;
 import dev.loam.Value;
-import dev.loam.codec.Encoder;
-import dev.loam.command.Lifetimes;
-import dev.loam.command.Writes;
 import dev.loam.e2e.Extras;
 import dev.loam.e2e.Running;
 import dev.loam.e2e.Sandbox;
-import dev.loam.entity.Request;
-import dev.loam.entity.RequestLists;
 import dev.loam.fuzz.EveryCommand;
-import dev.loam.machine.Command;
-import dev.loam.query.Query;
-import dev.loam.retry.Numbered;
-import dev.loam.topic.TopicCommands;
+import dev.loam.internal.commands.entity.RequestLists;
+import dev.loam.internal.commands.entity.ScalarisRequest;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.retry.SequencedWrite;
+import dev.loam.internal.commands.topics.TopicCommands;
+import dev.loam.internal.commands.tree.Lifetimes;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.value.codec.Encoder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -126,8 +126,9 @@ class TwoJdksTest {
     for (int exponent = 0; exponent < 100; exponent++) {
       double fraction = Math.scalb(1.0, -exponent);
       commands.add(new Lifetimes.SetPolicy(Key.of("p"), Policy.NONE.withJitter(fraction)));
-      Request add =
-          new Request(Request.Kind.ADD_ON_NR, "n" + exponent, Value.of(fraction), Value.NULL);
+      ScalarisRequest add =
+          new ScalarisRequest(
+              ScalarisRequest.Kind.ADD_ON_NR, "n" + exponent, Value.of(fraction), Value.NULL);
       commands.add(new RequestLists.Each(Key.of("sums"), List.of(add, add)));
     }
   }
@@ -157,7 +158,7 @@ class TwoJdksTest {
             case 5, 6 -> pick(EveryCommand.reads(name));
             default -> pick(EveryCommand.writes(name));
           };
-      commands.add(random.nextInt(4) == 0 ? new Numbered(7, i, i, 0, command) : command);
+      commands.add(random.nextInt(4) == 0 ? new SequencedWrite(7, i, i, 0, command) : command);
     }
   }
 

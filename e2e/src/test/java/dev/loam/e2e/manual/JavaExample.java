@@ -38,7 +38,7 @@ public record JavaExample(String className, String source) {
       }
       """;
 
-  public static JavaExample of(Page page, Page.Block block) {
+  public static JavaExample of(ManualPage page, ManualPage.Block block) {
     Matcher declared = CLASS.matcher(block.code());
     if (block.code().contains("static void main(") && declared.find()) {
       return new JavaExample(declared.group(1), block.code());

@@ -32,12 +32,12 @@ class ManualExamplesTest {
 
   @RegisterExtension final Sandbox box = new Sandbox();
 
-  static List<Page> pages() throws IOException {
-    List<Page> pages = new ArrayList<>();
+  static List<ManualPage> pages() throws IOException {
+    List<ManualPage> pages = new ArrayList<>();
     for (String directory : List.of(".", "docs", "clients/python")) {
       try (Stream<Path> files = Files.list(Sandbox.PROJECT.resolve(directory))) {
         for (Path file : files.filter(f -> f.toString().endsWith(".md")).sorted().toList()) {
-          pages.add(Page.read(file));
+          pages.add(ManualPage.read(file));
         }
       }
     }
@@ -60,7 +60,7 @@ class ManualExamplesTest {
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("pages")
-  void everyExamplePrintsWhatThePageSays(Page page) throws IOException {
+  void everyExamplePrintsWhatThePageSays(ManualPage page) throws IOException {
     assertThat(String.join("\n", mismatches(page))).as("%s", page.file()).isEmpty();
   }
 
@@ -90,38 +90,40 @@ class ManualExamplesTest {
         $ exit
         ```
         """;
-    assertThat(mismatches(new Page(Path.of("wrong.md"), text)))
+    assertThat(mismatches(new ManualPage(Path.of("wrong.md"), text)))
         .map(mismatch -> mismatch.substring(0, mismatch.indexOf(':')))
         .containsExactly("line 6", "line 8", "line 11", "line 17", "line 20");
   }
 
-  private List<String> mismatches(Page original) throws IOException {
+  private List<String> mismatches(ManualPage original) throws IOException {
     installExtras(original);
-    try (Ports ports = new Ports()) {
+    try (ExamplePorts ports = new ExamplePorts()) {
       if (original.needsServer()) {
         ports.startServer(box);
       }
-      Page page = new Page(original.file(), ports.substitute(original.text()));
-      List<Page.Block> python = page.examples("python");
-      List<Step> steps = new ArrayList<>();
-      for (Page.Block block : page.examples()) {
+      ManualPage page = new ManualPage(original.file(), ports.substitute(original.text()));
+      List<ManualPage.Block> python = page.examples("python");
+      List<ExampleStep> steps = new ArrayList<>();
+      for (ManualPage.Block block : page.examples()) {
         if (block.language().equals("console")) {
-          steps.addAll(Step.of(block));
+          steps.addAll(ExampleStep.of(block));
         } else if (block.language().equals("java")) {
           steps.add(compile(page, block));
         } else if (block.equals(python.get(python.size() - 1))) {
-          String code = python.stream().map(Page.Block::code).collect(joining());
+          String code = python.stream().map(ManualPage.Block::code).collect(joining());
           box.write(".programs/example.py", page.hidden("given python") + code);
           steps.add(
-              Step.ofProgram(python, ports.substitute(PYTHON) + "python3 .programs/example.py"));
+              ExampleStep.ofProgram(
+                  python, ports.substitute(PYTHON) + "python3 .programs/example.py"));
         }
       }
-      return Session.mismatches(box, steps);
+      return ConsoleExample.mismatches(box, steps);
     }
   }
 
-  private void installExtras(Page page) {
-    String commands = page.examples("console").stream().map(Page.Block::code).collect(joining());
+  private void installExtras(ManualPage page) {
+    String commands =
+        page.examples("console").stream().map(ManualPage.Block::code).collect(joining());
     EXTRA.matcher(commands).results().map(MatchResult::group).forEach(Extras::assume);
     if (!page.examples("python").isEmpty()) {
       Extras.assume("python3");
@@ -133,7 +135,7 @@ class ManualExamplesTest {
     }
   }
 
-  private Step compile(Page page, Page.Block block) {
+  private ExampleStep compile(ManualPage page, ManualPage.Block block) {
     JavaExample example = JavaExample.of(page, block);
     String directory = ".programs/" + block.line();
     Path source = box.write(directory + "/" + example.className() + ".java", example.source());
@@ -145,6 +147,6 @@ class ManualExamplesTest {
             .run(
                 out, out, "-proc:none", "-encoding", "UTF-8", "-cp", CLASS_PATH, source.toString());
     assertThat(status).as("%s, line %d: %s", page, block.line(), errors).isZero();
-    return Step.ofProgram(List.of(block), example.command(directory + ":\"$LIBRARIES\""));
+    return ExampleStep.ofProgram(List.of(block), example.command(directory + ":\"$LIBRARIES\""));
   }
 }

@@ -1,17 +1,17 @@
 package dev.loam.server.access;
 
 import dev.loam.LoamException;
-import dev.loam.Packed;
-import dev.loam.backend.Backend;
-import dev.loam.backend.Reply;
-import dev.loam.command.Composites;
-import dev.loam.command.Reads;
-import dev.loam.machine.Access;
-import dev.loam.machine.Command;
-import dev.loam.machine.Report;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.value.Packed;
 import dev.loam.server.net.Network;
-import dev.loam.token.Token;
-import dev.loam.token.TokenCommands;
 import io.netty.channel.Channel;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -42,8 +42,8 @@ public record Caller(Access access, @Nullable Token token) {
   }
 
   /** Returns the report with the caller's limits. */
-  public Report guardReport(Report report) {
-    return Report.of(guard(report));
+  public StreamingCommand guardReport(StreamingCommand report) {
+    return StreamingCommand.of(guard(report));
   }
 
   /**

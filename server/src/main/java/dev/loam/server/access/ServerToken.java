@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
-import dev.loam.embedded.Embedded;
-import dev.loam.token.Token;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.embedded.Embedded;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

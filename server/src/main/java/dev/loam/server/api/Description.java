@@ -3,7 +3,7 @@ package dev.loam.server.api;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Value;
-import dev.loam.json.JsonReader;
+import dev.loam.internal.value.json.JsonReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

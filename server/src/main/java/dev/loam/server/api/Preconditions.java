@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.command.CheckList;
-import dev.loam.command.Reads;
-import dev.loam.machine.Command;
+import dev.loam.internal.commands.tree.CheckList;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.machine.Command;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;
 import dev.loam.server.http.Response;

@@ -1,11 +1,11 @@
 package dev.loam.server.api;
 
 import dev.loam.Key;
-import dev.loam.Limits;
-import dev.loam.command.Reads;
-import dev.loam.machine.Command;
-import dev.loam.machine.Context;
-import dev.loam.machine.LiveNode;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.value.Limits;
 import dev.loam.server.net.LocalRead;
 import java.io.OutputStream;
 import java.util.List;

@@ -6,7 +6,7 @@ import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.retry.Reservations;
+import dev.loam.internal.commands.retry.Reservations;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;

@@ -3,8 +3,8 @@ package dev.loam.server.api;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Value;
-import dev.loam.command.Composites;
-import dev.loam.machine.Command;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.machine.Command;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Response;

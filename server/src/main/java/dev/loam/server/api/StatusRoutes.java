@@ -3,7 +3,7 @@ package dev.loam.server.api;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.command.Reads;
+import dev.loam.internal.commands.tree.Reads;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;

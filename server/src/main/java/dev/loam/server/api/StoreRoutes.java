@@ -2,10 +2,10 @@ package dev.loam.server.api;
 
 import dev.loam.Event;
 import dev.loam.Value;
-import dev.loam.backend.Interest;
-import dev.loam.command.Descriptions;
-import dev.loam.machine.Report;
-import dev.loam.query.Query;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.tree.Descriptions;
+import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
@@ -29,7 +29,7 @@ public final class StoreRoutes {
 
   private static Answer query(Request request) {
     request.allowParameters();
-    Report query = Query.parse(Fields.strings("the query", request.json()));
+    StreamingCommand query = Query.parse(Fields.strings("the query", request.json()));
     return Answer.print(request, query, Response.TEXT);
   }
 

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
-import dev.loam.Packed;
-import dev.loam.command.Descriptions;
-import dev.loam.json.Data;
-import dev.loam.json.JsonWriter;
-import dev.loam.machine.Context;
-import dev.loam.machine.LiveNode;
+import dev.loam.internal.commands.tree.Descriptions;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.json.Data;
+import dev.loam.internal.value.json.JsonWriter;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;

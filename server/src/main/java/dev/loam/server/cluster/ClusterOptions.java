@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.LoamException;
 import dev.loam.Settings;
-import dev.loam.backend.Bugs;
-import dev.loam.cluster.Node;
+import dev.loam.cluster.ClusterNode;
 import dev.loam.cluster.NodeOptions;
-import dev.loam.cluster.raft.Peer;
-import dev.loam.cluster.raft.PeerTls;
+import dev.loam.cluster.ratis.Peer;
+import dev.loam.cluster.ratis.PeerTls;
+import dev.loam.internal.backend.Bugs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -76,7 +76,7 @@ public final class ClusterOptions {
    *
    * @param addresses reads {@code HOST:PORT}
    */
-  public @Nullable Node start(
+  public @Nullable ClusterNode start(
       Path store, Settings settings, Function<String, InetSocketAddress> addresses) {
     if (node == null || peers == null) {
       if (node != null || peers != null) {
@@ -87,7 +87,7 @@ public final class ClusterOptions {
       }
       return null;
     }
-    return Node.start(
+    return ClusterNode.start(
         new NodeOptions(
             store,
             node,

@@ -3,14 +3,14 @@ package dev.loam.server.cluster;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.cluster.ClusterNode;
 import dev.loam.cluster.Membership;
-import dev.loam.cluster.Node;
-import dev.loam.command.Reads;
-import dev.loam.json.JsonWriter;
-import dev.loam.machine.Access;
-import dev.loam.machine.Context;
-import dev.loam.machine.LiveNode;
-import dev.loam.machine.Report;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.value.json.JsonWriter;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;
@@ -26,10 +26,10 @@ public final class ClusterRoutes {
   private static final String TREE = "/v1/tree/{key}";
   private static final String STALE = "stale";
 
-  private final @Nullable Node node;
+  private final @Nullable ClusterNode node;
 
   /** Makes the routes of a node, or those of a single server, which say that it is none. */
-  public ClusterRoutes(@Nullable Node node) {
+  public ClusterRoutes(@Nullable ClusterNode node) {
     this.node = node;
   }
 
@@ -51,7 +51,7 @@ public final class ClusterRoutes {
         request -> request.hasOnly(STALE) ? readStale(request) : route.handler().handle(request));
   }
 
-  private Node node() {
+  private ClusterNode node() {
     if (node == null) {
       throw new Problem(404, LoamException.Kind.MISSING, "this server is not a node of a cluster");
     }
@@ -115,12 +115,12 @@ public final class ClusterRoutes {
           }
           JsonWriter.write(found, 0, out);
         };
-    Node source = node;
+    ClusterNode source = node;
     if (source == null) {
       // A single server is never behind.
       return Answer.print(request, export, Response.JSON);
     }
-    Report guarded = request.caller().guardReport(export);
+    StreamingCommand guarded = request.caller().guardReport(export);
     return new Answer.Streamed(
         body -> {
           Context snapshot = body.count(source.staleSnapshot());

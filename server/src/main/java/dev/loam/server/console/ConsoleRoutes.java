@@ -6,16 +6,16 @@ import static java.util.Objects.requireNonNullElse;
 import dev.loam.Event;
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Packed;
 import dev.loam.Value;
-import dev.loam.backend.Interest;
-import dev.loam.command.Descriptions;
-import dev.loam.json.Data;
-import dev.loam.json.JsonWriter;
-import dev.loam.machine.Access;
-import dev.loam.machine.Context;
-import dev.loam.machine.Report;
-import dev.loam.query.Query;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.tree.Descriptions;
+import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.json.Data;
+import dev.loam.internal.value.json.JsonWriter;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
@@ -100,7 +100,7 @@ public final class ConsoleRoutes {
   }
 
   private static Answer query(Request request) {
-    Report query = Query.parse(Fields.strings("the query", request.json()));
+    StreamingCommand query = Query.parse(Fields.strings("the query", request.json()));
     if (query.writes()) {
       return Answer.run(
           query,

@@ -3,8 +3,8 @@ package dev.loam.server.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.Value;
-import dev.loam.json.Data;
-import dev.loam.json.JsonWriter;
+import dev.loam.internal.value.json.Data;
+import dev.loam.internal.value.json.JsonWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

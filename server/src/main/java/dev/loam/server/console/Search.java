@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Packed;
 import dev.loam.Value;
-import dev.loam.json.Data;
-import dev.loam.machine.Context;
-import dev.loam.machine.LiveNode;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.json.Data;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

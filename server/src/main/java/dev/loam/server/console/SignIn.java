@@ -3,9 +3,9 @@ package dev.loam.server.console;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.loam.LoamException;
+import dev.loam.internal.commands.tokens.Token;
 import dev.loam.server.access.ServerToken;
 import dev.loam.server.http.Problem;
-import dev.loam.token.Token;
 import java.net.URI;
 import java.security.MessageDigest;
 import java.time.Duration;

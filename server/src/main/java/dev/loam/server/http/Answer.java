@@ -3,12 +3,12 @@ package dev.loam.server.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Event;
-import dev.loam.Packed;
 import dev.loam.Value;
-import dev.loam.backend.Bugs;
-import dev.loam.backend.Interest;
-import dev.loam.machine.Command;
-import dev.loam.machine.Report;
+import dev.loam.internal.backend.Bugs;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.value.Packed;
 import io.netty.channel.Channel;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -26,7 +26,7 @@ public sealed interface Answer
   }
 
   /** Returns the answer whose body is what a report prints, streamed if that is long. */
-  static Answer print(Request request, Report report, String contentType) {
+  static Answer print(Request request, StreamingCommand report, String contentType) {
     Response head = Response.of(200, contentType, new byte[0]);
     return new Run(
         report,

@@ -3,18 +3,18 @@ package dev.loam.server.http;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.backend.Bugs;
-import dev.loam.machine.Command;
-import dev.loam.machine.Postponed;
-import dev.loam.retry.Outcome;
+import dev.loam.internal.backend.Bugs;
+import dev.loam.internal.commands.retry.WriteOutcome;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.ReadPostponedException;
+import dev.loam.internal.value.Limits;
 import dev.loam.server.access.Caller;
 import dev.loam.server.access.ServerToken;
-import dev.loam.server.net.Turn;
-import dev.loam.token.Token;
-import dev.loam.token.TokenCommands;
+import dev.loam.server.net.PendingRequest;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
@@ -26,11 +26,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One HTTP request, from its head to its response. */
-final class Exchange extends Turn {
+final class Exchange extends PendingRequest {
   private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
 
   private final HttpConnection connection;
-  private final Site site;
+  private final HttpListener site;
   private final HttpRequest head;
   private final int headBytes;
   private final long startNanos = System.nanoTime();
@@ -64,7 +64,7 @@ final class Exchange extends Turn {
   /** Checks the head and finds the caller, so that a stranger's body is never held. */
   void admit() {
     try {
-      Admission.checkFraming(head);
+      HeadChecks.checkFraming(head);
       long announcedBytes = HttpUtil.getContentLength(head, 0L);
       site.checkBody(announcedBytes);
       expectedBytes =
@@ -80,7 +80,7 @@ final class Exchange extends Turn {
       resource = site.router.find(target.path());
       route = resource.route(head.method().name());
       owesContinue = HttpUtil.is100ContinueExpected(head);
-      Admission.checkContent(head);
+      HeadChecks.checkContent(head);
       identify(route);
     } catch (RuntimeException e) {
       refuse(e);
@@ -93,7 +93,7 @@ final class Exchange extends Turn {
       caller = own == null ? Caller.OWNER : Caller.STRANGER;
       return;
     }
-    String secret = Gate.bearer(head);
+    String secret = OriginAndTokenCheck.bearer(head);
     if (own.matches(secret)) {
       caller = Caller.OWNER;
       return;
@@ -107,7 +107,7 @@ final class Exchange extends Turn {
                 connection.post(
                     () -> {
                       if (description == null) {
-                        refuse(requireNonNullElse(failure, Gate.wrongToken()));
+                        refuse(requireNonNullElse(failure, OriginAndTokenCheck.wrongToken()));
                       } else {
                         caller = new Caller(TokenCommands.access(description), token);
                       }
@@ -279,7 +279,7 @@ final class Exchange extends Turn {
 
   /** Returns what follows from the outcome of an answer. */
   private Answer next(Answer done, @Nullable Value result, @Nullable RuntimeException failure) {
-    if (done instanceof Answer.Run run && failure instanceof Postponed) {
+    if (done instanceof Answer.Run run && failure instanceof ReadPostponedException) {
       Request asked = requireNonNull(request);
       return requireNonNullElse(
           run.ifLong(), new Answer.Blocking(() -> run.responseTo(() -> asked.read(run.command()))));
@@ -287,7 +287,7 @@ final class Exchange extends Turn {
       boolean isKeyed = idempotency != null && run.command().writes();
       return failure != null
           ? run.refuse().apply(failure)
-          : run.responseTo(() -> isKeyed ? Outcome.open(result) : result);
+          : run.responseTo(() -> isKeyed ? WriteOutcome.open(result) : result);
     } else if (failure != null) {
       return Problem.responseTo(failure);
     }

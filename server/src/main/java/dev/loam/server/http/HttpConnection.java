@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what the decoder reads into {@link Exchange}s. */
 final class HttpConnection extends Connection {
-  final Site site;
+  final HttpListener site;
   private final RequestDecoder decoder;
   private @Nullable Exchange current;
 
-  HttpConnection(Site site, RequestDecoder decoder) {
+  HttpConnection(HttpListener site, RequestDecoder decoder) {
     super(site.services);
     this.site = site;
     this.decoder = decoder;

@@ -2,11 +2,11 @@ package dev.loam.server.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.loam.codec.Encoder;
-import dev.loam.machine.Access;
-import dev.loam.machine.Command;
-import dev.loam.retry.Keyed;
-import dev.loam.token.Token;
+import dev.loam.internal.commands.retry.IdempotentWrite;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.value.codec.Encoder;
 import io.netty.util.AsciiString;
 import java.security.MessageDigest;
 import java.util.List;
@@ -41,6 +41,6 @@ record Idempotency(String owner, String key, byte[] digest) {
 
   /** Returns the write that applies once for this key. Open its result as an {@link Outcome}. */
   Command wrap(Command write) {
-    return Keyed.of(owner, key, write, digest);
+    return IdempotentWrite.of(owner, key, write, digest);
   }
 }

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Packed;
 import dev.loam.Value;
-import dev.loam.json.Data;
-import dev.loam.json.JsonWriter;
-import dev.loam.server.net.Turn;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.json.Data;
+import dev.loam.internal.value.json.JsonWriter;
+import dev.loam.server.net.PendingRequest;
 import java.util.Locale;
 import java.util.Map;
 
@@ -51,7 +51,7 @@ public final class Problem extends RuntimeException {
     if (failure instanceof Problem problem) {
       return problem.response;
     }
-    LoamException known = Turn.explain(failure);
+    LoamException known = PendingRequest.explain(failure);
     int status = failure instanceof LoamException ? status(known.kind()) : 500;
     Response response = document(status, known.kind(), String.valueOf(known.getMessage()));
     return status == 503 ? response.with("Retry-After", "1") : response;

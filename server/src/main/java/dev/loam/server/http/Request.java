@@ -7,13 +7,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Packed;
 import dev.loam.Value;
-import dev.loam.backend.Backend;
-import dev.loam.json.JsonReader;
-import dev.loam.machine.Command;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.json.JsonReader;
 import dev.loam.server.access.Caller;
-import dev.loam.server.net.Turn;
+import dev.loam.server.net.PendingRequest;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import java.net.URLEncoder;
@@ -35,7 +35,7 @@ public final class Request {
   private final Map<String, List<String>> parameters;
   private final Caller caller;
   private final Backend backend;
-  private final Turn turn;
+  private final PendingRequest turn;
   private byte[] body;
   private boolean heedsConditions;
   private boolean heedsKey;
@@ -47,7 +47,7 @@ public final class Request {
       byte[] body,
       Caller caller,
       Backend backend,
-      Turn turn) {
+      PendingRequest turn) {
     this.turn = turn;
     this.head = head;
     this.target = target;

@@ -2,7 +2,7 @@ package dev.loam.server.http;
 
 import dev.loam.LoamException;
 import dev.loam.server.net.Network;
-import dev.loam.server.net.Turn;
+import dev.loam.server.net.PendingRequest;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.HttpDecoderConfig;
@@ -35,7 +35,7 @@ final class RequestDecoder extends HttpRequestDecoder {
         new HttpDecoderConfig()
             .setMaxInitialLineLength(LINE_BYTES)
             .setMaxHeaderSize(HEADER_BYTES)
-            .setMaxChunkSize(Turn.SMALL_BYTES));
+            .setMaxChunkSize(PendingRequest.SMALL_BYTES));
   }
 
   /** Returns the refusal for what the decoder could not read. Its own words may quote a token. */

@@ -3,8 +3,8 @@ package dev.loam.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.Value;
-import dev.loam.json.Data;
-import dev.loam.json.JsonWriter;
+import dev.loam.internal.value.json.Data;
+import dev.loam.internal.value.json.JsonWriter;
 import io.netty.handler.codec.http.HttpHeaderValidationUtil;
 
 /**

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
-import dev.loam.codec.Utf8;
+import dev.loam.internal.value.codec.Utf8;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;

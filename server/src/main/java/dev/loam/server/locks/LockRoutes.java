@@ -4,16 +4,16 @@ import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.lease.Aftermath;
-import dev.loam.lease.Attempt;
-import dev.loam.lease.Decision;
-import dev.loam.lease.Ending;
-import dev.loam.lease.Holder;
-import dev.loam.lease.Lease;
-import dev.loam.lease.LeaseCommands;
-import dev.loam.lease.StepRequest;
-import dev.loam.lease.Verb;
-import dev.loam.machine.Command;
+import dev.loam.internal.commands.steps.Decision;
+import dev.loam.internal.commands.steps.FinishResult;
+import dev.loam.internal.commands.steps.Holder;
+import dev.loam.internal.commands.steps.Lease;
+import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.steps.Verb;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.steps.LeaseAcquirer;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
@@ -79,7 +79,7 @@ public final class LockRoutes {
           List<Value> holders =
               seen.leases().stream().map(lease -> Value.of(lease.holder().id())).toList();
           if (!Collections.disjoint(holders, held)) {
-            throw Attempt.nested(step.key(), LoamException.Kind.INVALID);
+            throw LeaseAcquirer.nested(step.key(), LoamException.Kind.INVALID);
           } else if (seen.outcome() != Decision.Outcome.OPEN
               && !holders.contains(Value.of(holder.id()))) {
             return respond.apply(seen);
@@ -156,9 +156,9 @@ public final class LockRoutes {
   }
 
   private static Answer finish(Key key, Fields fields) {
-    String label = fields.text("ending").orElse(Ending.DONE.label());
-    Ending ending =
-        Arrays.stream(Ending.values())
+    String label = fields.text("ending").orElse(RunEnding.DONE.label());
+    RunEnding ending =
+        Arrays.stream(RunEnding.values())
             .filter(candidate -> candidate.label().equals(label))
             .findFirst()
             .orElseThrow(
@@ -168,7 +168,7 @@ public final class LockRoutes {
     return Answer.run(
         new LeaseCommands.Finish(
             key, fields.requiredText("id"), ending, null, fields.optional("result")),
-        reply -> ok(Map.of("buried", Value.of(Aftermath.from(key, reply).isBurial()))));
+        reply -> ok(Map.of("buried", Value.of(FinishResult.from(key, reply).isBurial()))));
   }
 
   private static Answer list(Request request) {

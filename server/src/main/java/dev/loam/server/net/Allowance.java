@@ -29,7 +29,7 @@ final class Allowance {
   }
 
   /** Counts what a large request holds by now. If it is held back, it is told when to ask anew. */
-  void countLarge(Turn turn, Runnable askAgain) {
+  void countLarge(PendingRequest turn, Runnable askAgain) {
     long bytes = turn.weightBytes - turn.countedBytes;
     turn.countedBytes = turn.weightBytes;
     isHeldBack = !intake.take(turn, bytes, askAgain);
@@ -45,7 +45,7 @@ final class Allowance {
   }
 
   /** Counts a whole request until it is released, and returns whether there is room for it. */
-  boolean countArrived(Turn turn) {
+  boolean countArrived(PendingRequest turn) {
     long ungrantedBytes = turn.weightBytes - turn.grantedBytes;
     turn.queuedBytes =
         turn.overheadBytes() + ungrantedBytes + Math.min(turn.grantedBytes, MOST_QUEUED_BYTES);
@@ -56,7 +56,7 @@ final class Allowance {
   }
 
   /** Stops counting a request, which has been answered or never will be. */
-  void release(Turn turn) {
+  void release(PendingRequest turn) {
     releaseLarge(turn);
     queuedBytes -= turn.queuedBytes;
     turn.queuedBytes = 0;
@@ -64,7 +64,7 @@ final class Allowance {
   }
 
   /** Gives back what a request has of the budgets for large requests and replies. */
-  void releaseLarge(Turn turn) {
+  void releaseLarge(PendingRequest turn) {
     turn.releaseReply();
     if (turn.countedBytes > 0) {
       intake.release(turn, turn.countedBytes);

@@ -32,7 +32,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   private static final int PACK_BYTES = 32 << 10;
 
   protected final Services services;
-  private final Line line;
+  private final RequestQueue line;
   private final Runnable afterWake = this::afterWake;
   private final Allowance allowance;
   private ChannelHandlerContext context;
@@ -54,7 +54,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   protected Connection(Services services) {
     this.services = services;
     this.allowance = new Allowance(services.intake());
-    this.line = new Line(allowance);
+    this.line = new RequestQueue(allowance);
   }
 
   /** Takes what has arrived, and calls {@link #begin} and {@link #received} for each request. */
@@ -72,12 +72,12 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   protected abstract void sayLastWords(LoamException why);
 
   /** Gives a request its place, as soon as its start has arrived. */
-  protected final void begin(Turn turn) {
+  protected final void begin(PendingRequest turn) {
     line.begin(turn);
   }
 
   /** Notes that all of a request has arrived, or all that will be read of it. */
-  protected final void received(Turn turn) {
+  protected final void received(PendingRequest turn) {
     if (line.arriving() != turn) {
       return; // It has been dropped, so nothing would ever release what is counted now.
     }
@@ -268,7 +268,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   }
 
   final int arrivedBytes() {
-    Turn arriving = line.arriving();
+    PendingRequest arriving = line.arriving();
     return arriving == null ? 0 : arriving.contentBytes;
   }
 
@@ -305,7 +305,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   }
 
   /** Tells the intake what a large request holds by now. */
-  final void count(Turn turn) {
+  final void count(PendingRequest turn) {
     allowance.countLarge(turn, () -> post(this::askIntakeAgain));
     if (isHeldBack()) {
       channel().config().setAutoRead(false);
@@ -313,7 +313,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   }
 
   private void askIntakeAgain() {
-    Turn arriving = line.arriving();
+    PendingRequest arriving = line.arriving();
     if (isHeldBack() && arriving != null) {
       count(arriving);
     }
@@ -378,7 +378,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   /** Gives up on a reply that has partly left. Closing is the only way left to tell the peer. */
   public final void breakOff(RuntimeException cause) {
     if (!(cause instanceof UncheckedIOException)) {
-      LOG.warn("a reply broke off: {}", Turn.explain(cause).kind());
+      LOG.warn("a reply broke off: {}", PendingRequest.explain(cause).kind());
     }
     dropRequests();
   }
@@ -397,7 +397,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     flush();
     channel().config().setAutoRead(true);
     watchdog.closing();
-    LastWords.endOutput(channel(), this::afterOutput);
+    LingeringClose.endOutput(channel(), this::afterOutput);
   }
 
   private void afterOutput() {

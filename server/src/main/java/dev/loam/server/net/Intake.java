@@ -1,6 +1,6 @@
 package dev.loam.server.net;
 
-import dev.loam.Limits;
+import dev.loam.internal.value.Limits;
 import io.netty.channel.Channel;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class Intake {
   private final AtomicLong backlogBytes = new AtomicLong();
   private final List<Runnable> waiters = new ArrayList<>();
   private long usedBytes;
-  private @Nullable Turn overdrawn;
+  private @Nullable PendingRequest overdrawn;
 
   Intake(long heapBytes) {
     mostConnections = heapBytes / HEAP_BYTES_PER_CONNECTION;
@@ -69,7 +69,7 @@ public final class Intake {
   }
 
   /** Counts bytes, and returns whether more may be read. If not, it calls back when to ask anew. */
-  synchronized boolean take(Turn request, long bytes, Runnable retry) {
+  synchronized boolean take(PendingRequest request, long bytes, Runnable retry) {
     usedBytes += bytes;
     if (usedBytes <= budgetBytes) {
       return true;
@@ -81,7 +81,7 @@ public final class Intake {
     return false;
   }
 
-  synchronized void release(Turn request, long bytes) {
+  synchronized void release(PendingRequest request, long bytes) {
     usedBytes -= bytes;
     if (overdrawn == request) {
       overdrawn = null;

@@ -1,11 +1,11 @@
 package dev.loam.server.net;
 
-import dev.loam.codec.Encoder;
-import dev.loam.command.Reads;
-import dev.loam.machine.Report;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.value.codec.Encoder;
 
 /** A read that a listener makes up for its own use. Reads run where they are asked, unencoded. */
-public interface LocalRead extends Reads.Read, Report {
+public interface LocalRead extends Reads.Read, StreamingCommand {
   @Override
   default void encode(Encoder out) {
     throw new IllegalStateException("a listener's own read cannot leave its process");

@@ -1,7 +1,7 @@
 package dev.loam.server.net;
 
-import dev.loam.Limits;
 import dev.loam.LoamException;
+import dev.loam.internal.value.Limits;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;

@@ -1,11 +1,11 @@
 package dev.loam.server.net;
 
 import dev.loam.Event;
-import dev.loam.backend.Bugs;
-import dev.loam.backend.Feed;
-import dev.loam.backend.Interest;
-import dev.loam.backend.Reply;
-import dev.loam.machine.Context;
+import dev.loam.internal.backend.Bugs;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.machine.Context;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFuture;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,6 +1,6 @@
 package dev.loam.server.net;
 
-import dev.loam.backend.Backend;
+import dev.loam.internal.backend.Backend;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;

@@ -3,7 +3,7 @@ package dev.loam.server.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.embedded.Embedded;
+import dev.loam.internal.embedded.Embedded;
 import io.netty.channel.Channel;
 import java.io.IOException;
 import java.net.ConnectException;

@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.backend.Interest;
-import dev.loam.machine.Command;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.commands.topics.TopicCommands;
+import dev.loam.internal.machine.Command;
 import dev.loam.server.api.StoreRoutes;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;
 import dev.loam.server.http.Response;
 import dev.loam.server.http.Route;
-import dev.loam.topic.TopicCommands;
 import java.util.List;
 
 /** Publishing, listening and subscribing, beneath {@code /v1/topics}. */

@@ -3,10 +3,10 @@ package dev.loam.server.wire;
 import dev.loam.Event;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.backend.Interest;
-import dev.loam.backend.Reply;
-import dev.loam.codec.Encoder;
-import dev.loam.remote.Wire;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.remote.Wire;
+import dev.loam.internal.value.codec.Encoder;
 import dev.loam.server.net.Relay;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class FeedPump implements Plan, Relay.Protocol {
   private final Interest interest;
   private final long afterRevision;
-  private Call call;
+  private WireCall call;
   private Relay relay;
   private boolean isFollowing;
 
@@ -32,7 +32,7 @@ final class FeedPump implements Plan, Relay.Protocol {
   }
 
   @Override
-  public void start(Call started) {
+  public void start(WireCall started) {
     call = started;
     relay = new Relay(started.connection, interest, afterRevision, this);
     started.onWorker(
@@ -43,7 +43,7 @@ final class FeedPump implements Plan, Relay.Protocol {
   }
 
   @Override
-  public boolean finish(Call opened, @Nullable Value position) {
+  public boolean finish(WireCall opened, @Nullable Value position) {
     if (relay.isStopped()) {
       opened.answer(refusal(opened, stopping()));
       return true;

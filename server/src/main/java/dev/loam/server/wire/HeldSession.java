@@ -1,16 +1,16 @@
 package dev.loam.server.wire;
 
-import dev.loam.Limits;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.backend.Backend;
-import dev.loam.backend.Bugs;
-import dev.loam.backend.Session;
-import dev.loam.command.Composites;
-import dev.loam.command.Reads;
-import dev.loam.machine.Command;
-import dev.loam.remote.Wire;
-import dev.loam.retry.Numbered;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Bugs;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.retry.SequencedWrite;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.remote.Wire;
+import dev.loam.internal.value.Limits;
 import dev.loam.server.access.Caller;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
@@ -62,7 +62,7 @@ final class HeldSession implements Plan {
   }
 
   @Override
-  public void start(Call call) {
+  public void start(WireCall call) {
     WireDoor door = call.connection.door;
     call.connection.hold(this);
     var unused =
@@ -99,7 +99,7 @@ final class HeldSession implements Plan {
     ended.complete(true);
   }
 
-  synchronized @Nullable Value step(Command command, Call call, long valueCount) {
+  synchronized @Nullable Value step(Command command, WireCall call, long valueCount) {
     long bytes = writtenBytes + (command.writes() ? call.contentBytes() : 0);
     // Each read leaves a condition for the commit, and the collector cannot take an exclusive
     // one's.
@@ -117,7 +117,8 @@ final class HeldSession implements Plan {
   }
 
   /** Runs a numbered batch, with the session's checks in place of its first step. */
-  synchronized @Nullable Value commit(Numbered numbered, List<Command> steps, Backend backend) {
+  synchronized @Nullable Value commit(
+      SequencedWrite numbered, List<Command> steps, Backend backend) {
     List<Command> checked = new ArrayList<>(steps);
     checked.set(0, new Composites.Batch(current().checks()));
     return backend.execute(caller.guard(numbered.with(new Composites.Batch(checked))));

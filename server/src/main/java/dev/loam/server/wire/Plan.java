@@ -2,28 +2,28 @@ package dev.loam.server.wire;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.codec.Encoder;
-import dev.loam.remote.Wire;
-import dev.loam.server.net.Turn;
+import dev.loam.internal.remote.Wire;
+import dev.loam.internal.value.codec.Encoder;
+import dev.loam.server.net.PendingRequest;
 import org.jspecify.annotations.Nullable;
 
 /** What is to be done about one request. Its methods are called on the event loop. */
 interface Plan {
   /** Starts the work, which ends with the call's completion. */
-  void start(Call call);
+  void start(WireCall call);
 
-  default Turn.Order order() {
-    return Turn.Order.ALONE;
+  default PendingRequest.Order order() {
+    return PendingRequest.Order.ALONE;
   }
 
   /** Sends the answer. Returns false if further work follows, whose completion leads here again. */
-  default boolean finish(Call call, @Nullable Value result) {
+  default boolean finish(WireCall call, @Nullable Value result) {
     call.answer(call.frame(Wire.Answer.RESULT).optionalValue(result));
     return true;
   }
 
   /** Returns the frame that reports a failure. */
-  default Encoder refusal(Call call, LoamException failure) {
+  default Encoder refusal(WireCall call, LoamException failure) {
     return Wire.failure(call.id(), failure);
   }
 

@@ -2,19 +2,19 @@ package dev.loam.server.wire;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.backend.Interest;
-import dev.loam.backend.Session;
-import dev.loam.codec.Decoder;
-import dev.loam.command.Commands;
-import dev.loam.command.Composites;
-import dev.loam.machine.Access;
-import dev.loam.machine.Command;
-import dev.loam.machine.Context;
-import dev.loam.machine.Report;
-import dev.loam.remote.Wire;
-import dev.loam.retry.Numbered;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.Commands;
+import dev.loam.internal.commands.retry.SequencedWrite;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.remote.Wire;
+import dev.loam.internal.value.codec.Decoder;
 import dev.loam.server.access.Caller;
-import dev.loam.server.net.Turn;
+import dev.loam.server.net.PendingRequest;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +24,11 @@ final class Plans {
 
   static Plan decode(Wire.Request type, Decoder in, Caller caller) {
     return switch (type) {
-      case WORDS -> Words.decode(in, caller);
-      case WORDS_AND_INPUT -> Words.decodeWithInput(in, caller);
+      case WORDS -> CommandLineCall.decode(in, caller);
+      case WORDS_AND_INPUT -> CommandLineCall.decodeWithInput(in, caller);
       case PING -> call -> call.complete(null, null);
       case EXECUTE -> Execute.of(Commands.decode(in), caller);
-      case PRINT -> Streaming.report(Report.of(Commands.decode(in)), caller);
+      case PRINT -> Streaming.report(StreamingCommand.of(Commands.decode(in)), caller);
       case BACKUP -> {
         // It holds Loam's own records too, such as those of the other tokens.
         requireFullAccess(caller, "back up");
@@ -63,7 +63,7 @@ final class Plans {
     }
   }
 
-  private static @Nullable Value compact(Call call) {
+  private static @Nullable Value compact(WireCall call) {
     call.backend().compact();
     return null;
   }
@@ -76,7 +76,7 @@ final class Plans {
   }
 
   private static Plan commit(Command command) {
-    if (command instanceof Numbered numbered
+    if (command instanceof SequencedWrite numbered
         && numbered.command() instanceof Composites.Batch batch
         && !batch.steps().isEmpty()) {
       return call -> {
@@ -93,12 +93,12 @@ final class Plans {
     }
 
     @Override
-    public Turn.Order order() {
-      return Turn.Order.of(guarded);
+    public PendingRequest.Order order() {
+      return PendingRequest.Order.of(guarded);
     }
 
     @Override
-    public void start(Call call) {
+    public void start(WireCall call) {
       Supplier<Context> ownCopy = call.ownCopyFor(command);
       if (ownCopy != null) {
         call.onWorker(() -> call.read(() -> guarded.run(ownCopy.get())));
@@ -110,13 +110,13 @@ final class Plans {
 
   private record Unanswered(Plan effect) implements Plan {
     @Override
-    public void start(Call call) {
+    public void start(WireCall call) {
       effect.start(call);
       call.complete(null, null);
     }
 
     @Override
-    public boolean finish(Call call, @Nullable Value result) {
+    public boolean finish(WireCall call, @Nullable Value result) {
       return true;
     }
   }

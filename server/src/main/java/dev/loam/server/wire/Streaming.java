@@ -1,11 +1,11 @@
 package dev.loam.server.wire;
 
-import dev.loam.Packed;
 import dev.loam.Value;
-import dev.loam.codec.Encoder;
-import dev.loam.machine.Context;
-import dev.loam.machine.Report;
-import dev.loam.remote.Wire;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.remote.Wire;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Encoder;
 import dev.loam.server.access.Caller;
 import dev.loam.server.net.ChannelStream;
 import io.netty.buffer.ByteBuf;
@@ -27,8 +27,8 @@ final class Streaming implements Plan {
     this.work = work;
   }
 
-  static Streaming report(Report report, Caller caller) {
-    Report guarded = caller.guardReport(report);
+  static Streaming report(StreamingCommand report, Caller caller) {
+    StreamingCommand guarded = caller.guardReport(report);
     return new Streaming(
         call -> {
           Supplier<Context> ownCopy = call.ownCopyFor(report);
@@ -45,29 +45,29 @@ final class Streaming implements Plan {
   }
 
   @Override
-  public void start(Call call) {
+  public void start(WireCall call) {
     work.start(call);
   }
 
   @Override
-  public boolean finish(Call call, @Nullable Value rest) {
+  public boolean finish(WireCall call, @Nullable Value rest) {
     sendChunks(call, rest);
     return Plan.super.finish(call, null);
   }
 
   /** Sends the bytes that a short report gave, or that a stream has left over. */
-  static void sendChunks(Call call, @Nullable Value rest) {
+  static void sendChunks(WireCall call, @Nullable Value rest) {
     byte[] bytes = rest == null ? new byte[0] : Packed.bytes(rest);
     for (int at = 0; at < bytes.length; at += CHUNK_BYTES) {
       call.answer(chunk(call, bytes, at, Math.min(CHUNK_BYTES, bytes.length - at)));
     }
   }
 
-  private static Encoder chunk(Call call, byte[] bytes, int from, int length) {
+  private static Encoder chunk(WireCall call, byte[] bytes, int from, int length) {
     return call.frame(Wire.Answer.CHUNK).number(length).raw(bytes, from, length);
   }
 
-  private static Value stream(Call call, Source source) throws IOException {
+  private static Value stream(WireCall call, Source source) throws IOException {
     ChannelStream chunks =
         new ChannelStream(call.connection.channel(), call.connection.door.services) {
           @Override

@@ -1,9 +1,9 @@
 package dev.loam.server.wire;
 
 import dev.loam.LoamException;
-import dev.loam.backend.Feed;
-import dev.loam.codec.Encoder;
-import dev.loam.remote.Wire;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.remote.Wire;
+import dev.loam.internal.value.codec.Encoder;
 import dev.loam.server.access.Caller;
 import dev.loam.server.net.Connection;
 import dev.loam.server.net.Network;
@@ -14,11 +14,13 @@ import io.netty.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a connection's bytes into {@link Call}s, and keeps its beats and its session's lease. */
+/**
+ * Cuts a connection's bytes into {@link WireCall}s, and keeps its beats and its session's lease.
+ */
 final class WireConnection extends Connection {
   final WireDoor door;
   final Caller caller;
-  private @Nullable Call current;
+  private @Nullable WireCall current;
   private long frameBytes;
   private int lengthBytesRead;
   private int unansweredCount;
@@ -68,7 +70,7 @@ final class WireConnection extends Connection {
   }
 
   private void beginFrame() {
-    Call call = new Call(this);
+    WireCall call = new WireCall(this);
     current = call;
     begin(call);
     try {
@@ -80,7 +82,7 @@ final class WireConnection extends Connection {
     }
   }
 
-  private void endFrame(Call call) {
+  private void endFrame(WireCall call) {
     current = null;
     frameBytes = 0;
     lengthBytesRead = 0;

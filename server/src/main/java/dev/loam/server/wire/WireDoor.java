@@ -1,8 +1,8 @@
 package dev.loam.server.wire;
 
 import dev.loam.Key;
-import dev.loam.machine.Context;
-import dev.loam.remote.Wire;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.remote.Wire;
 import dev.loam.server.access.Caller;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Route;

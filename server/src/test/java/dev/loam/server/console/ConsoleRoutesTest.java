@@ -1,6 +1,6 @@
 package dev.loam.server.console;
 
-import static dev.loam.topic.Receiver.eventually;
+import static dev.loam.internal.webhooks.Receiver.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 

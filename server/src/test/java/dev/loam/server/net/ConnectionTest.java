@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.backend.Backend;
+import dev.loam.internal.backend.Backend;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
@@ -54,7 +54,7 @@ class ConnectionTest {
 
   @Test
   void aHeavyRequestWhoseReplyHasNoEndHoldsUpNobody() {
-    connection.received(begin(2 * Turn.SMALL_BYTES));
+    connection.received(begin(2 * PendingRequest.SMALL_BYTES));
     assertThat(outflow.building.availablePermits()).isZero();
     connection.dropLaterRequests();
 
@@ -108,7 +108,7 @@ class ConnectionTest {
   }
 
   /** A request that only the test completes. */
-  private static final class Endless extends Turn {
+  private static final class Endless extends PendingRequest {
     boolean isAbandoned;
 
     Endless(Connection connection) {

@@ -1,15 +1,15 @@
 package dev.loam.server.topics;
 
-import static dev.loam.topic.Receiver.eventually;
+import static dev.loam.internal.webhooks.Receiver.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Loam;
 import dev.loam.Store;
 import dev.loam.Value;
+import dev.loam.internal.webhooks.Receiver;
 import dev.loam.server.TestServer;
 import dev.loam.server.http.Request;
-import dev.loam.topic.Receiver;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

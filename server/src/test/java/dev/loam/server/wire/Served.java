@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.LoamException;
 import dev.loam.Store;
-import dev.loam.client.BackedStore;
-import dev.loam.remote.Remote;
+import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.remote.Remote;
 import dev.loam.server.TestServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,5 +1,6 @@
 package dev.loam.server.wire;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static dev.loam.server.wire.Served.IMPATIENT;
 import static dev.loam.server.wire.Served.PATIENT;
 import static dev.loam.server.wire.Served.assertRefused;
@@ -11,7 +12,7 @@ import dev.loam.LoamException.Kind;
 import dev.loam.Store;
 import dev.loam.Transaction;
 import dev.loam.Value;
-import dev.loam.backend.Session;
+import dev.loam.internal.backend.Session;
 import dev.loam.server.wire.FaultyProxy.Fault;
 import java.io.IOException;
 import java.time.Duration;
@@ -134,15 +135,15 @@ class SessionLeaseTest {
   void moreWaitersThanWorkersHoldNobodyUp() throws Exception {
     Store store = served.connect();
     List<Future<?>> waiters = new ArrayList<>();
-    try (Session unused = store.backend().begin(Session.Mode.EXCLUSIVE)) {
+    try (Session unused = backendOf(store).begin(Session.Mode.EXCLUSIVE)) {
       for (int i = 0; i < 270; i++) {
-        waiters.add(threads.submit(() -> store.backend().begin(Session.Mode.EXCLUSIVE).close()));
+        waiters.add(threads.submit(() -> backendOf(store).begin(Session.Mode.EXCLUSIVE).close()));
       }
       await()
           .atMost(PATIENT)
           .until(() -> served.server().get("/metrics").body().matches(MANY_CONNECTIONS));
       store.put(COUNT, Value.of(1));
-      assertThat(store.backend().check()).isNotEmpty();
+      assertThat(store.check()).isNotEmpty();
       assertThat(waiters).noneMatch(Future::isDone);
     }
     for (Future<?> waiter : waiters) {

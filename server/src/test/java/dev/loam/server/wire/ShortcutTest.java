@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.loam.Key;
 import dev.loam.LoamException.Kind;
 import dev.loam.Value;
-import dev.loam.backend.Backend;
-import dev.loam.embedded.Embedded;
-import dev.loam.query.Query;
-import dev.loam.remote.Remote;
-import dev.loam.remote.Shortcut;
-import dev.loam.remote.Wire;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.remote.LocalServerQuery;
+import dev.loam.internal.remote.Remote;
+import dev.loam.internal.remote.Wire;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -46,7 +46,7 @@ class ShortcutTest {
 
   private String print(Path socket, String... words) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    new Shortcut(socket, this::openFiles).print(Query.parse(List.of(words)), out);
+    new LocalServerQuery(socket, this::openFiles).print(Query.parse(List.of(words)), out);
     return out.toString(UTF_8);
   }
 

@@ -1,5 +1,6 @@
 package dev.loam.server.wire;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static dev.loam.server.wire.Served.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.loam.LoamException.Kind;
 import dev.loam.Ports;
 import dev.loam.Store;
-import dev.loam.query.Query;
+import dev.loam.internal.commands.query.Query;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
@@ -23,7 +24,7 @@ class StaleReadTest {
     Store store =
         served.connect(Served.PATIENT, served.another("--node=n1", peers, "--bootstrap").uri());
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    store.backend().print(Query.parse(List.of("--stale", "--export")), printed);
+    backendOf(store).print(Query.parse(List.of("--stale", "--export")), printed);
 
     assertThat(printed.toString(UTF_8).strip()).isEqualTo("{}");
     assertRefused(Kind.MISSING, () -> store.query("--stale", "-s", "a"));

@@ -1,5 +1,6 @@
 package dev.loam.server.wire;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static dev.loam.server.wire.Served.PATIENT;
 import static dev.loam.server.wire.Served.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,12 +13,11 @@ import dev.loam.LoamException.Kind;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
-import dev.loam.backend.Session;
-import dev.loam.command.Reads;
-import dev.loam.embedded.Embedded;
-import dev.loam.machine.Access;
-import dev.loam.token.Token;
-import dev.loam.token.TokenCommands;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.machine.Access;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Path;
@@ -39,7 +39,7 @@ class WireAccessTest {
   private Store limitedTo(Access access) {
     Store owner = served.connect();
     owner.put(SECRET, Value.of("hidden"));
-    owner.backend().execute(new TokenCommands.Create(Token.of(secret), access));
+    backendOf(owner).execute(new TokenCommands.Create(Token.of(secret), access));
     return served.keep(Loam.connect(served.server().uri(), secret));
   }
 
@@ -64,9 +64,9 @@ class WireAccessTest {
                 tx -> {
                   tx.get(SECRET);
                 }));
-    assertRefused(Kind.DENIED, () -> store.backend().backup(OutputStream.nullOutputStream()));
-    assertRefused(Kind.DENIED, () -> store.backend().compact());
-    assertRefused(Kind.DENIED, () -> store.backend().check());
+    assertRefused(Kind.DENIED, () -> backendOf(store).backup(OutputStream.nullOutputStream()));
+    assertRefused(Kind.DENIED, () -> store.compact());
+    assertRefused(Kind.DENIED, () -> store.check());
   }
 
   @Test
@@ -82,8 +82,8 @@ class WireAccessTest {
                 tx -> {
                   tx.delete(SECRET);
                 }));
-    assertRefused(Kind.DENIED, () -> store.backend().compact());
-    try (Session unused = store.backend().begin(Session.Mode.EXCLUSIVE)) {
+    assertRefused(Kind.DENIED, () -> store.compact());
+    try (Session unused = backendOf(store).begin(Session.Mode.EXCLUSIVE)) {
       served
           .connect()
           .transaction(
@@ -97,7 +97,7 @@ class WireAccessTest {
   @Test
   void aScopedTokenTakesTurnsWithItsLikeAndHoldsUpNobodyElse() {
     Store store = limitedTo(new Access(MINE, false));
-    try (Session unused = store.backend().begin(Session.Mode.EXCLUSIVE)) {
+    try (Session unused = backendOf(store).begin(Session.Mode.EXCLUSIVE)) {
       served.connect().transaction(tx -> tx.put(SECRET, Value.NULL));
       served.keep(Loam.open(served.store())).transaction(tx -> tx.put(MINE, Value.of(0)));
     }
@@ -124,7 +124,7 @@ class WireAccessTest {
     Store owner = served.connect();
     Watch watch = store.watch(MINE);
     store.get(MINE);
-    owner.backend().execute(new TokenCommands.Revoke(Token.of(secret).id()));
+    backendOf(owner).execute(new TokenCommands.Revoke(Token.of(secret).id()));
     owner.put(MINE, Value.of("after"));
 
     assertRefused(Kind.DENIED, () -> store.get(MINE));
@@ -134,9 +134,9 @@ class WireAccessTest {
   @Test
   void anOpenTransactionReadsNothingOnceItsTokenIsRevoked() {
     Store store = limitedTo(new Access(MINE, false));
-    try (Session session = store.backend().begin(Session.Mode.SHARED)) {
+    try (Session session = backendOf(store).begin(Session.Mode.SHARED)) {
       session.execute(new Reads.Get(MINE));
-      served.connect().backend().execute(new TokenCommands.Revoke(Token.of(secret).id()));
+      backendOf(served.connect()).execute(new TokenCommands.Revoke(Token.of(secret).id()));
 
       assertThatThrownBy(() -> session.execute(new Reads.Get(MINE.child("a"))))
           .isInstanceOf(LoamException.class);
@@ -164,9 +164,9 @@ class WireAccessTest {
     store.put(MINE, large);
     Path copy = served.directory().resolve("copy");
 
-    store.backend().compact();
-    assertThat(store.backend().check()).isNotBlank();
-    Embedded.backup(store.backend(), copy);
+    store.compact();
+    assertThat(store.check()).isNotBlank();
+    store.backup(copy);
     assertThat(served.keep(Loam.open(copy)).get(MINE)).contains(large);
   }
 }

@@ -1,5 +1,6 @@
 package dev.loam.server.wire;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,16 +10,16 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.loam.Key;
 import dev.loam.Store;
 import dev.loam.Value;
-import dev.loam.codec.Encoder;
-import dev.loam.command.Composites;
-import dev.loam.command.Reads;
-import dev.loam.command.Writes;
-import dev.loam.machine.Access;
-import dev.loam.machine.Command;
-import dev.loam.remote.Wire;
-import dev.loam.retry.Numbered;
-import dev.loam.token.Token;
-import dev.loam.token.TokenCommands;
+import dev.loam.internal.commands.retry.SequencedWrite;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.remote.Wire;
+import dev.loam.internal.value.codec.Encoder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -47,7 +48,7 @@ class WireFuzzTest {
     owner = served.connect();
     owner.put(THEIRS, SECRET);
     owner.put(MINE, Value.parse("{\"a\":[1,2],\"b\":\"!s\"}"));
-    owner.backend().execute(new TokenCommands.Create(Token.of(TOKEN), new Access(MINE, true)));
+    backendOf(owner).execute(new TokenCommands.Create(Token.of(TOKEN), new Access(MINE, true)));
   }
 
   @AfterAll
@@ -57,7 +58,7 @@ class WireFuzzTest {
 
   static Stream<byte[]> frames() {
     Command put = new Writes.Put(THEIRS, Value.NULL, null);
-    Command commit = new Numbered(1, 1, 1, 0, Composites.Batch.of(new Reads.Revision(), put));
+    Command commit = new SequencedWrite(1, 1, 1, 0, Composites.Batch.of(new Reads.Revision(), put));
     return Stream.of(
         join(frame(Wire.Request.EXECUTE, new Reads.Get(THEIRS)), frame(Wire.Request.PING)),
         join(frame(Wire.Request.PRINT, new Reads.Export(Key.root(), 2))),

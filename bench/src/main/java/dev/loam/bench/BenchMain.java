@@ -1,0 +1,95 @@
+package dev.loam.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Runs suites and prints their tables. */
+@CommandLine.Command(name = "bench/run", mixinStandardHelpOptions = true, showDefaultValues = true)
+public final class BenchMain implements Callable<Integer> {
+  /** The suites, in the order in which they run. */
+  enum Suite {
+    EMBEDDED,
+    SCALE,
+    SHELL,
+    SERVER,
+    LIFETIMES,
+    TOPICS,
+    VERBS,
+    CLUSTER,
+    SURVEY
+  }
+
+  @Parameters(description = "Any of ${COMPLETION-CANDIDATES}; all if none is named.")
+  List<Suite> suites = new ArrayList<>();
+
+  @Option(names = "--rounds", description = "Runs of each side, alternating; the median counts.")
+  int rounds = 3;
+
+  @Option(names = "--seconds", description = "Length of a run.")
+  double seconds = 5;
+
+  @Option(names = "--write-seconds", description = "Length of a run of writes against a server.")
+  double writeSeconds = 60;
+
+  @Option(names = "--keys", description = "Keys in the store, at most 1,000,000.")
+  int keys = 1_000_000;
+
+  @Option(names = "--update", description = "Rewrite the tables in docs/performance.md.")
+  boolean updatesManual;
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new BenchMain()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    for (Suite suite : suites.isEmpty() ? List.of(Suite.values()) : suites) {
+      try (Bench bench = new Bench(rounds, seconds, writeSeconds, keys)) {
+        String name = suite.name().toLowerCase(Locale.ROOT);
+        String text = run(suite, bench) + "\n" + bench.method(name) + "\n";
+        System.out.println("## " + name + "\n\n" + text);
+        if (updatesManual) {
+          update(name, text);
+        }
+      }
+    }
+    return 0;
+  }
+
+  private static String run(Suite suite, Bench bench) throws Exception {
+    Table table = new Table();
+    switch (suite) {
+      case EMBEDDED -> EmbeddedSuite.run(bench, table);
+      case SCALE -> ScaleSuite.run(bench, table);
+      case SHELL -> ShellSuite.run(bench, table);
+      case SERVER -> ServerSuite.run(bench, table);
+      case LIFETIMES -> LifetimesSuite.run(bench, table);
+      case TOPICS -> TopicsSuite.run(bench, table);
+      case VERBS -> VerbsSuite.run(bench, table);
+      case CLUSTER -> ClusterSuite.run(bench, table);
+      case SURVEY -> {
+        return Survey.run(bench);
+      }
+    }
+    return table.toMarkdown();
+  }
+
+  private static void update(String name, String text) throws IOException {
+    Path manual = Bench.HOME.resolve("docs/performance.md");
+    String page = Files.readString(manual);
+    String start = "<!-- " + name + " -->\n";
+    int from = page.indexOf(start) + start.length();
+    Files.writeString(
+        manual,
+        page.substring(0, from) + text + page.substring(page.indexOf("<!-- end -->", from)));
+  }
+}

@@ -1,0 +1,188 @@
+package dev.loam.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.loam.LoamException;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.embedded.Embedded;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+
+/**
+ * Runs the usual commands on a scratch store. The launcher notes which classes that loads, and
+ * makes the class-data archive of them.
+ */
+public final class ShellArchiveTraining {
+  private static final int PATIENCE_MILLIS = 5_000;
+  private static final String INPUT = "x = 1\nx\n";
+
+  /** The client, the verbs and the commands, some of which only the wire or a pipe brings out. */
+  private static final Pattern SERVED_CLASS =
+      Pattern.compile("(dev/loam/((remote|retry|lease|command|cli/verbs)/|Event)[\\w$]*)\\.class");
+
+  private static final String[] LINES = {
+    "a b",
+    "a b = c",
+    "a list + x '!a b' é",
+    "a list",
+    "a list - x",
+    "a '!list'",
+    "a list --pop",
+    "a",
+    "a = refused",
+    "-s none",
+    "a json --set '{\"k\": [1.5, true, null, \"text\"]}'",
+    "a json --set '{'",
+    "--json a",
+    "-c @ c",
+    "-t a",
+    "a --keys",
+    "a --edit",
+    "a --tree",
+    "a --export",
+    "--complete -- a b",
+    "a b --get",
+    "a b --stat",
+    "--if-absent n --incr",
+    "--ttl 1h t = 1",
+    "--idle 1h i = 1",
+    "i",
+    "t --expire 1ms",
+    "p --policy '{\"ttl\": \"1h\"}'",
+    "p file --put",
+    "--stdin p lines +",
+    "--txn",
+    "--batch",
+    "news --publish text",
+    "k --once -- true",
+    "k --once -- true",
+    "c --cache 1h -- echo",
+    "c --cache 1h -- echo",
+    "c --cache 1h --stdin -- cat",
+    "e --every 1h -- true",
+    "e --every 1h -- true",
+    "l --lock -- true",
+    "p lines --claim -- true",
+    "--compact",
+    "a",
+    "a b = d",
+    "-r a --del",
+    "--help",
+  };
+
+  private ShellArchiveTraining() {}
+
+  /** Takes the directory to work in. */
+  public static void main(String[] arguments)
+      throws IOException, InterruptedException, ClassNotFoundException {
+    // Only the scratch store is ever reached, whatever the user's environment names.
+    Map<String, String> environment = new HashMap<>();
+    environment.put("HOME", arguments[0]);
+    environment.put("LOAM_STORE", arguments[0] + "/store");
+    rehearseConnecting(environment);
+    for (String line : LINES) {
+      rehearse(line, environment);
+    }
+    rehearseShortcut(environment);
+    loadWhatOnlyAServerBringsOut();
+    ShellMain.main(new String[] {"--version"});
+  }
+
+  /** A listener of its own that hangs up takes a client through most of what a server would. */
+  private static void rehearseConnecting(Map<String, String> environment) {
+    try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      String line = "--server http://localhost:" + listener.getLocalPort() + " a = b";
+      Thread client = new Thread(new FutureTask<>(() -> rehearse(line, environment)));
+      client.setDaemon(true);
+      client.start();
+      listener.setSoTimeout(PATIENCE_MILLIS);
+      try (Socket connection = listener.accept()) {
+        connection.setSoTimeout(PATIENCE_MILLIS);
+        connection.getInputStream().read();
+      }
+    } catch (IOException noNetwork) {
+      System.out.println("connecting was not rehearsed: " + noNetwork);
+    }
+  }
+
+  /** A socket of its own that says nothing would cost a second, so this one hangs up. */
+  private static void rehearseShortcut(Map<String, String> environment) {
+    try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+      Path socket = ((UnixDomainSocketAddress) listener.bind(null).getLocalAddress()).getPath();
+      Thread server =
+          new Thread(
+              new FutureTask<>(
+                  () -> {
+                    listener.accept().close();
+                    return null;
+                  }));
+      server.setDaemon(true);
+      server.start();
+      QueryLine line = QueryLine.parse(List.of("a"));
+      StoreLocation location = new StoreLocation(line, environment);
+      try {
+        Embedded.hasLongTail(location.directory());
+        location.shortcut(socket).print(Query.parse(List.of("a")), OutputStream.nullOutputStream());
+      } finally {
+        Files.delete(socket);
+      }
+    } catch (IOException noSockets) {
+      System.out.println("the store's socket was not rehearsed: " + noSockets);
+    }
+  }
+
+  /** One class that the archive lacks makes the JVM open a jar, which costs milliseconds. */
+  private static void loadWhatOnlyAServerBringsOut() throws IOException, ClassNotFoundException {
+    for (String path : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      try (ZipFile jar = new ZipFile(path)) {
+        for (ZipEntry entry : Collections.list(jar.entries())) {
+          Matcher name = SERVED_CLASS.matcher(entry.getName());
+          if (name.matches()) {
+            Class.forName(
+                name.group(1).replace('/', '.'),
+                false,
+                ShellArchiveTraining.class.getClassLoader());
+          }
+        }
+      }
+    }
+  }
+
+  private static int rehearse(String line, Map<String, String> environment)
+      throws IOException, InterruptedException {
+    OutputStream nowhere = new BufferedOutputStream(OutputStream.nullOutputStream());
+    Streams streams =
+        new Streams(
+            new ByteArrayInputStream(INPUT.getBytes(UTF_8)),
+            nowhere,
+            new PrintStream(nowhere, false, UTF_8),
+            "");
+    try {
+      return new Invocation(streams, environment).run(ShellWords.split(line.getBytes(UTF_8)));
+    } catch (LoamException refusal) {
+      return streams.report("", refusal);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.loam.cli;
+
+import dev.loam.Event;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.commands.query.Operator;
+import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.topics.TopicCommands;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Prints the changes beneath a key, or the messages of a topic, as they are committed. */
+record WatchPrinter(QueryLine line, Streams streams) {
+  void follow(StoreLocation location) throws IOException, InterruptedException {
+    Suboptions options = Suboptions.of(line, 0, "--after", "--count");
+    long after = options.number("--after", Feed.NOW);
+    long left = options.number("--count", Long.MAX_VALUE);
+    boolean isTopic = line.operator() == Operator.LISTEN;
+    Interest interest =
+        isTopic
+            ? Interest.topic(TopicCommands.checkTopic(line.key()))
+            : Interest.subtree(line.key());
+    try (Backend backend = location.open();
+        Feed feed = backend.follow(interest, after)) {
+      // A commit is printed whole, so that resuming after its revision misses nothing.
+      while (left > 0) {
+        Optional<Event> next = feed.next();
+        if (next.isEmpty()) {
+          throw new LoamException(
+              LoamException.Kind.UNAVAILABLE,
+              "the store has ended the watch; resume with --after " + feed.position());
+        }
+        if (isTopic) {
+          printMessages(next.get());
+        } else {
+          printChanges(next.get());
+        }
+        streams.out().flush();
+        left -= next.get().changes().size();
+      }
+    }
+  }
+
+  private void printMessages(Event event) throws IOException {
+    if (event.isGap()) {
+      streams.warn("messages up to revision " + event.revision() + " may have been missed");
+    }
+    for (Event.Change change : event.changes()) {
+      Statement.printItem(line, change.value().orElseThrow(), streams.out());
+    }
+  }
+
+  private void printChanges(Event event) throws IOException {
+    if (event.isGap()) {
+      printChange(event, Map.of("op", Value.of("gap"), "key", line.key().toValue()));
+    }
+    for (Event.Change change : event.changes()) {
+      printChange(event, change.toValue().asMap());
+    }
+  }
+
+  private void printChange(Event event, Map<String, Value> change) throws IOException {
+    Map<String, Value> fields = new HashMap<>(change);
+    fields.put("revision", Value.of(event.revision()));
+    fields.put("time", Value.of(event.time().toString()));
+    Statement.printItem(line, Value.object(fields), streams.out());
+  }
+}

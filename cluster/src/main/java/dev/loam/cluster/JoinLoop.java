@@ -1,0 +1,188 @@
+package dev.loam.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.LoamException;
+import dev.loam.cluster.ratis.Peer;
+import dev.loam.cluster.ratis.PeerCalls;
+import dev.loam.cluster.records.Roster;
+import dev.loam.cluster.replica.JoinRequest;
+import dev.loam.cluster.replica.Replica;
+import dev.loam.cluster.storage.NodeDirectory;
+import dev.loam.internal.engine.Threads;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The thread that gets a node into its cluster, and then watches that it is still part of it. */
+final class JoinLoop implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(JoinLoop.class);
+  private static final long ENTERING_NANOS = 20_000_000;
+  private static final long FOUNDING_NANOS = 100_000_000;
+  private static final long JOINING_NANOS = 250_000_000;
+  private static final long WATCHING_NANOS = 500_000_000;
+
+  private final NodeOptions options;
+  private final NodeDirectory directory;
+  private final Replica replica;
+  private final Membership membership;
+  private final PeerCalls calls;
+  private final Consumer<Throwable> onFailure;
+  private final Thread thread = new Thread(this::run, "loam-attend");
+  private final CompletableFuture<Void> enrolled = new CompletableFuture<>();
+
+  /** The other founders that have yet to accept this one. */
+  private final List<Peer> strangers;
+
+  private volatile Roster.@Nullable Enrol enrolment;
+  private volatile boolean isStopping;
+  private final Set<String> reported = new HashSet<>();
+
+  JoinLoop(
+      NodeOptions options,
+      NodeDirectory directory,
+      Replica replica,
+      Membership membership,
+      PeerCalls calls,
+      Consumer<Throwable> onFailure) {
+    this.options = options;
+    this.directory = directory;
+    this.replica = replica;
+    this.strangers = new ArrayList<>(Peer.foundersOf(directory.identity()));
+    strangers.removeIf(founder -> founder.id().equals(options.node()));
+    this.membership = membership;
+    this.calls = calls;
+    this.onFailure = onFailure;
+    thread.setDaemon(true);
+  }
+
+  /** Starts, and returns what completes once the cluster has recorded the node. */
+  CompletableFuture<Void> start(Roster.Enrol record) {
+    enrolment = record;
+    thread.start();
+    return enrolled;
+  }
+
+  private void run() {
+    try {
+      while (!isStopping) {
+        LockSupport.parkNanos(step());
+      }
+    } catch (RuntimeException e) {
+      if (!isStopping) {
+        onFailure.accept(e);
+        enrolled.completeExceptionally(e);
+      }
+    }
+  }
+
+  /** Does what is next, and returns how long to wait after that. */
+  private long step() {
+    if (!replica.raft().division().getInfo().isAlive()) {
+      throw new LoamException(
+          LoamException.Kind.UNAVAILABLE,
+          "the node has been removed from its cluster, or has failed as its log above says");
+    } else if (enrolled.isDone()) {
+      membership.retireThoseRemoved();
+      checkDivergence();
+      return WATCHING_NANOS;
+    } else if (!directory.acquaintances().isWelcome()
+        && !directory.identity().founders().isEmpty()) {
+      found();
+      return FOUNDING_NANOS;
+    } else if (replica.raft().isMember(options.node())) {
+      enrol();
+      return ENTERING_NANOS;
+    } else if (options.firstStart() == NodeOptions.FirstStart.JOIN) {
+      join();
+    }
+    return JOINING_NANOS;
+  }
+
+  private void checkDivergence() {
+    try {
+      replica.divergenceCheck().step();
+    } catch (IOException e) {
+      throw ReplicatedSource.unusable(options.store(), e);
+    }
+  }
+
+  private void enrol() {
+    try {
+      if (replica.raft().leader() != null) {
+        replica.proposer().write(requireNonNull(enrolment));
+        enrolled.complete(null);
+      }
+    } catch (LoamException e) {
+      if (e.kind() == LoamException.Kind.INVALID) {
+        throw e;
+      }
+      report(e);
+    }
+  }
+
+  /** Had an earlier directory of this name ever voted, each other founder would know it. */
+  private void found() {
+    for (Peer founder : List.copyOf(strangers)) {
+      try {
+        JoinRequest.make(JoinRequest.Purpose.FOUND, directory.identity(), founder, calls);
+        strangers.remove(founder);
+      } catch (IOException e) {
+        LOG.debug("{} has not accepted this node: {}", founder, e.getMessage());
+      }
+    }
+    if (strangers.isEmpty()) {
+      markWelcome();
+    } else {
+      String silent = Peer.formatAll(strangers);
+      reportOnce(silent, "every founder must answer once, and these have not: " + silent);
+    }
+  }
+
+  private void join() {
+    for (Peer contact : options.others()) {
+      try {
+        // This is repeated with each attempt, since it also tells a node that it has been removed.
+        JoinRequest.make(JoinRequest.Purpose.JOIN, directory.identity(), contact, calls);
+        markWelcome();
+        membership.askToJoin(options.self(), contact);
+        return;
+      } catch (IOException e) {
+        report(e);
+      }
+    }
+  }
+
+  private void markWelcome() {
+    try {
+      directory.acquaintances().markWelcome();
+    } catch (IOException e) {
+      throw ReplicatedSource.unusable(options.store(), e);
+    }
+  }
+
+  private void report(Exception obstacle) {
+    reportOnce(obstacle.getClass().getName(), String.valueOf(obstacle.getMessage()));
+  }
+
+  private void reportOnce(String kind, String obstacle) {
+    if (reported.add(kind)) {
+      LOG.info("not part of the cluster yet: {}", obstacle);
+    }
+  }
+
+  @Override
+  public void close() {
+    isStopping = true;
+    LockSupport.unpark(thread);
+    Threads.join(thread);
+  }
+}

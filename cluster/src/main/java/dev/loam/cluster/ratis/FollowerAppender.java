@@ -1,0 +1,166 @@
+package dev.loam.cluster.ratis;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+import org.apache.ratis.grpc.server.GrpcLogAppender;
+import org.apache.ratis.grpc.server.GrpcServicesImpl;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.raftlog.RaftLogIOException;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.jspecify.annotations.Nullable;
+
+/** The leader's thread for one follower. It borrows the checkpoint for each snapshot it sends. */
+final class FollowerAppender extends GrpcLogAppender {
+  private final PatchedTransport.Parts parts;
+  private final String loan = UUID.randomUUID().toString();
+  private final LatchedSignal signal = new LatchedSignal();
+  private final CatchUp catchUp = new CatchUp(System.nanoTime());
+  private final AtomicLong owedCommit = new AtomicLong(-1);
+  private volatile long toldCommit = -1;
+  private volatile boolean hasLoan;
+  private boolean hadNothingToSend;
+
+  FollowerAppender(
+      RaftServer.Division division,
+      LeaderState leader,
+      FollowerInfo follower,
+      PatchedTransport.Parts parts) {
+    super(division, leader, follower);
+    this.parts = parts;
+  }
+
+  @Override
+  public void run() throws IOException {
+    parts.followers().add(this);
+    try {
+      super.run();
+    } finally {
+      parts.followers().remove(this);
+      returnLoan();
+    }
+  }
+
+  @Override
+  public GrpcServicesImpl getServerRpc() {
+    return (GrpcServicesImpl)
+        SyncBeforeVoteRequest.behind(getServer().getRaftServer().getServerRpc());
+  }
+
+  @Override
+  public Iterable<InstallSnapshotRequestProto> newInstallSnapshotRequests(
+      String requestId, SnapshotInfo snapshot) {
+    Iterable<InstallSnapshotRequestProto> all =
+        super.newInstallSnapshotRequests(requestId, snapshot);
+    LongConsumer onChunk = count -> catchUp.sending(snapshot.getIndex(), count, System.nanoTime());
+    return () -> new SnapshotChunks(all.iterator(), getFollower(), onChunk);
+  }
+
+  /** Returns the follower's catching up, as of now. */
+  CatchUp catchUp() {
+    long committedIndex = getRaftLog().getLastCommittedIndex();
+    catchUp.observe(getFollower().getMatchIndex(), committedIndex, System.nanoTime());
+    return catchUp;
+  }
+
+  /** Returns whether the follower can be reached, and is not stuck. */
+  boolean isAdvancing() {
+    return getFollower().getErrorState().getErrorCountToDelay() == 0
+        && getFollower().getLastRpcResponseTime().elapsedTimeMs() < RaftSettings.CHUNK_MILLIS
+        && catchUp().isAdvancing(System.nanoTime());
+  }
+
+  /** Ratis asks before each append, so the next call also marks the end of a transfer. */
+  @Override
+  public @Nullable SnapshotInfo shouldInstallSnapshot() {
+    try {
+      returnLoan();
+      if (isAway() || super.shouldInstallSnapshot() == null) {
+        return null;
+      }
+      hasLoan = true;
+      forgetErrors();
+      return parts.snapshots().lend(loan);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Ratis counts a late answer of this kind as an error, but it is no reason to end a transfer. */
+  @Override
+  protected long getNextIndexForInconsistency(long requestFirstIndex, long replyNextIndex) {
+    if (hasLoan) {
+      forgetErrors();
+    }
+    return super.getNextIndexForInconsistency(requestFirstIndex, replyNextIndex);
+  }
+
+  private void forgetErrors() {
+    getFollower().getErrorState().updateErrorCount(false);
+  }
+
+  @Override
+  public AppendEntriesRequestProto newAppendEntriesRequest(long callId, boolean heartbeat)
+      throws RaftLogIOException {
+    AppendEntriesRequestProto request =
+        super.newAppendEntriesRequest(callId, heartbeat || isAway());
+    hadNothingToSend = request == null;
+    if (request != null && request.getEntriesCount() > 0) {
+      long last = request.getEntries(request.getEntriesCount() - 1).getIndex();
+      toldCommit = Math.min(request.getLeaderCommit(), last);
+    }
+    return request;
+  }
+
+  /** Sees to it that the follower hears of a commit soon, by an append or else by a heartbeat. */
+  void oweNotice(long commitIndex) {
+    if (owedCommit.accumulateAndGet(commitIndex, Math::max) > toldCommit) {
+      notifyLogAppender();
+    }
+  }
+
+  /** A heartbeat tells of a commit only when no append is on its way. */
+  private void payNotice() {
+    long owed = owedCommit.get();
+    if (owed > toldCommit && !hasPendingDataRequests() && !super.hasAppendEntries()) {
+      toldCommit = owed;
+      triggerHeartbeat();
+    }
+  }
+
+  @Override
+  public LatchedSignal getEventAwaitForSignal() {
+    return signal;
+  }
+
+  /** With no gap between sends, Ratis would spin when it wants to send and cannot. */
+  @Override
+  public long getWaitTimeMs() {
+    payNotice();
+    return Math.max(hadNothingToSend ? 1 : 0, super.getWaitTimeMs());
+  }
+
+  /** Such a follower gets only heartbeats: reading old data for it would be work for nothing. */
+  private boolean isAway() {
+    return getFollower().getLastRpcResponseTime().elapsedTimeMs()
+        > 2L * getServer().properties().maxRpcTimeoutMs();
+  }
+
+  @Override
+  public boolean hasAppendEntries() {
+    return !isAway() && super.hasAppendEntries();
+  }
+
+  private void returnLoan() throws IOException {
+    if (hasLoan) {
+      hasLoan = false;
+      parts.snapshots().takeBack(loan);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.loam.cluster.ratis;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.ratis.server.leader.FollowerInfo;
+
+/** The followers as their leader sees them. On any other node there are none. */
+public final class Followers {
+  /** Others than the proposer hear of a commit this much later, unless an append tells them. */
+  private static final long NOTICE_DELAY_MILLIS = 4;
+
+  private final Set<FollowerAppender> senders = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean isNoticeScheduled = new AtomicBoolean();
+  private final Executor later =
+      CompletableFuture.delayedExecutor(NOTICE_DELAY_MILLIS, TimeUnit.MILLISECONDS, Runnable::run);
+
+  private volatile long committedIndex;
+
+  void add(FollowerAppender sender) {
+    senders.add(sender);
+  }
+
+  void remove(FollowerAppender sender) {
+    senders.remove(sender);
+  }
+
+  public List<FollowerInfo> all() {
+    return senders.stream().map(FollowerAppender::getFollower).toList();
+  }
+
+  /** Returns whether a follower still lacks an entry, and is getting nearer to it. */
+  public boolean isAwaited(long index) {
+    return senders.stream()
+        .anyMatch(sender -> sender.getFollower().getMatchIndex() < index && sender.isAdvancing());
+  }
+
+  /** Returns the index after which a {@link CatchUp} needs the log, or {@link Long#MAX_VALUE}. */
+  public long neededAfterIndex() {
+    long index = Long.MAX_VALUE;
+    for (FollowerAppender sender : senders) {
+      index = Math.min(index, sender.catchUp().neededAfterIndex());
+    }
+    return index;
+  }
+
+  /**
+   * Tells the followers of a commit, which Ratis would do only with the next heartbeat. The node
+   * that proposed it has callers waiting, and is told at once.
+   */
+  public void announceCommit(long index, String proposer) {
+    if (senders.isEmpty()) {
+      return;
+    }
+    committedIndex = index;
+    for (FollowerAppender sender : senders) {
+      if (sender.getFollowerId().toString().equals(proposer)) {
+        sender.oweNotice(index);
+      }
+    }
+    scheduleNotice(index);
+  }
+
+  private void scheduleNotice(long index) {
+    if (isNoticeScheduled.compareAndSet(false, true)) {
+      later.execute(() -> notice(index));
+    }
+  }
+
+  private void notice(long index) {
+    isNoticeScheduled.set(false);
+    senders.forEach(sender -> sender.oweNotice(index));
+    long latest = committedIndex;
+    if (latest > index) {
+      scheduleNotice(latest);
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package dev.loam.cluster.ratis;
+
+import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.locks.Lock;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto.SnapshotChunkProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
+import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.RaftServerAsynchronousProtocol;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.statemachine.StateMachine;
+import org.apache.ratis.util.LifeCycle;
+
+/**
+ * Stands between the network and Ratis, and holds each reply until what it confirms is on disk.
+ *
+ * <p>Ratis confirms at once an append whose entries it has already queued for writing. So the reply
+ * to an append waits for all earlier ones, and then the log must have synced that very entry.
+ */
+final class SyncBeforeReply implements InvocationHandler {
+  private static final int CHUNKS_BETWEEN_SYNCS = 8;
+
+  private final RaftServer server;
+  private final PatchedTransport.Parts parts;
+  private final List<CompletableFuture<?>> unfinished = new ArrayList<>();
+  private volatile long syncedTerm = -1;
+  private String transfer = "";
+
+  private SyncBeforeReply(RaftServer server, PatchedTransport.Parts parts) {
+    this.server = server;
+    this.parts = parts;
+  }
+
+  static RaftServer before(RaftServer server, PatchedTransport.Parts parts) {
+    return (RaftServer)
+        Proxy.newProxyInstance(
+            RaftServer.class.getClassLoader(),
+            new Class<?>[] {RaftServer.class},
+            new SyncBeforeReply(server, parts));
+  }
+
+  @Override
+  public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+    try {
+      return switch (method.getName()) {
+        case "appendEntriesAsync" -> append((AppendEntriesRequestProto) arguments[0]);
+        case "requestVote" -> vote((RequestVoteRequestProto) arguments[0]);
+        case "installSnapshot" -> install((InstallSnapshotRequestProto) arguments[0]);
+        default -> method.invoke(server, arguments);
+      };
+    } catch (InvocationTargetException e) {
+      throw e.getCause();
+    }
+  }
+
+  private CompletableFuture<AppendEntriesReplyProto> append(AppendEntriesRequestProto request)
+      throws IOException {
+    parts.requireWelcome();
+    RaftServer.Division division = server.getDivision(parts.group());
+    if (!division.getInfo().isAlive()) {
+      // Ratis would refuse too, and log that as an error.
+      throw new IOException("the node is stopping");
+    }
+    // The server would only pass the call to the division on another thread, and wait for it.
+    RaftServerAsynchronousProtocol follower = (RaftServerAsynchronousProtocol) division;
+    if (request.getEntriesCount() == 0) {
+      return follower.appendEntriesAsync(request).thenApply(this::withSyncedTerm);
+    }
+    TermIndex last = TermIndex.valueOf(request.getEntries(request.getEntriesCount() - 1));
+    CompletableFuture<AppendEntriesReplyProto> reply;
+    CompletableFuture<?> earlier;
+    synchronized (this) {
+      reply = follower.appendEntriesAsync(request);
+      unfinished.removeIf(CompletableFuture::isDone);
+      // Whether they have succeeded does not matter, since the log itself is checked.
+      earlier =
+          CompletableFuture.allOf(unfinished.toArray(CompletableFuture<?>[]::new))
+              .exceptionally(failure -> null);
+      unfinished.add(reply);
+    }
+    return reply.thenCombine(
+        earlier, (result, ignored) -> checked(result, last, division.getRaftLog()));
+  }
+
+  private AppendEntriesReplyProto checked(
+      AppendEntriesReplyProto reply, TermIndex last, RaftLog log) {
+    boolean isSynced =
+        last.getIndex() <= log.getFlushIndex() && last.equals(log.getTermIndex(last.getIndex()));
+    if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS && !isSynced) {
+      throw new CompletionException(new IOException(last + " is not on disk; send it again"));
+    }
+    return withSyncedTerm(reply);
+  }
+
+  private AppendEntriesReplyProto withSyncedTerm(AppendEntriesReplyProto reply) {
+    // The reply names the term from before the call, so a new one shows in the server alone.
+    try {
+      long term = server.getDivision(parts.group()).getInfo().getCurrentTerm();
+      if (term != syncedTerm) {
+        parts.log().syncNames();
+        syncedTerm = reply.getTerm();
+      }
+    } catch (IOException e) {
+      throw new CompletionException(e);
+    }
+    return reply;
+  }
+
+  private RequestVoteReplyProto vote(RequestVoteRequestProto request) throws IOException {
+    parts.requireWelcome();
+    RequestVoteReplyProto reply = server.requestVote(request);
+    parts.log().syncNames();
+    return reply;
+  }
+
+  private synchronized InstallSnapshotReplyProto install(InstallSnapshotRequestProto request)
+      throws IOException {
+    parts.requireWelcome();
+    StateMachine machine = server.getDivision(parts.group()).getStateMachine();
+    if (machine.getLifeCycleState() == LifeCycle.State.PAUSED) {
+      throw new IOException("the previous snapshot is still being loaded");
+    }
+    SnapshotChunkProto chunk = request.getSnapshotChunk();
+    if (chunk.getRequestIndex() > 0 && !chunk.getRequestId().equals(transfer)) {
+      // Ratis looks only at the chunks' numbers, and would install a snapshot that lacks files.
+      throw new IOException("another transfer of a snapshot has taken this one's place");
+    }
+    InstallSnapshotReplyProto reply;
+    Lock purging = parts.snapshots().purging();
+    purging.lock();
+    try {
+      reply = server.installSnapshot(request);
+    } finally {
+      purging.unlock();
+    }
+    InstallSnapshotResult result = reply.getResult();
+    if (chunk.getRequestIndex() == 0
+        && (result == InstallSnapshotResult.SUCCESS
+            || result == InstallSnapshotResult.ALREADY_INSTALLED)) {
+      transfer = chunk.getRequestId();
+      parts.snapshots().dropArrivalsBut(transfer);
+    }
+    if (result == InstallSnapshotResult.SUCCESS) {
+      sync(chunk);
+    }
+    return reply;
+  }
+
+  private void sync(SnapshotChunkProto stored) throws IOException {
+    if (stored.getDone()) {
+      parts.snapshots().syncArrivalName();
+      parts.log().syncNames();
+      // Ratis has discarded the writes that were queued, and would never finish their calls.
+      IOException discarded = new IOException("a snapshot has replaced the log");
+      unfinished.forEach(append -> append.completeExceptionally(discarded));
+    } else if ((stored.getRequestIndex() + 1) % CHUNKS_BETWEEN_SYNCS == 0) {
+      parts.snapshots().syncArrivingFiles();
+    }
+  }
+}

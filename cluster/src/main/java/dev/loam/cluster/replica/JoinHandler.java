@@ -1,0 +1,87 @@
+package dev.loam.cluster.replica;
+
+import dev.loam.LoamException;
+import dev.loam.cluster.ratis.Raft;
+import dev.loam.cluster.records.Roster;
+import dev.loam.cluster.storage.KnownFounders;
+import dev.loam.cluster.storage.NodeDirectory;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.storage.tree.Tree;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.protocol.Message;
+import org.jspecify.annotations.Nullable;
+
+/** Answers other nodes' {@link JoinRequest}s, so that no name ever stands for two directories. */
+final class JoinHandler {
+  private static final Message ACCEPTED = Message.EMPTY;
+  private static final Message TAKEN = Message.valueOf("taken");
+
+  private final NodeDirectory directory;
+  private final ReplicaState state;
+  private final Raft raft;
+  private final Proposer proposer;
+
+  JoinHandler(NodeDirectory directory, ReplicaState state, Raft raft, Proposer proposer) {
+    this.directory = directory;
+    this.state = state;
+    this.raft = raft;
+    this.proposer = proposer;
+  }
+
+  CompletableFuture<Message> answer(JoinRequest guest) {
+    Roster.Enrol known = recordOf(guest, state.tree());
+    KnownFounders acquaintances = directory.acquaintances();
+    if (acquaintances.knowsAnother(guest.node(), guest.directory())
+        || (known != null && !known.directory().equals(guest.directory()))) {
+      return CompletableFuture.completedFuture(TAKEN);
+    }
+    return switch (guest.purpose()) {
+      case INQUIRE -> CompletableFuture.completedFuture(ACCEPTED);
+      case FOUND -> meet(guest);
+      case JOIN -> claim(guest);
+    };
+  }
+
+  private CompletableFuture<Message> meet(JoinRequest founder) {
+    try {
+      if (directory.identity().founders().isEmpty()) {
+        throw new IOException(raft.self() + " is no founder, and cannot vouch for one");
+      }
+      return CompletableFuture.completedFuture(
+          directory.acquaintances().meet(founder.node(), founder.directory()) ? ACCEPTED : TAKEN);
+    } catch (IOException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  private CompletableFuture<Message> claim(JoinRequest joiner) {
+    CompletableFuture<Message> answer = new CompletableFuture<>();
+    Reply reply =
+        (result, failure) -> {
+          if (failure == null) {
+            answer.complete(ACCEPTED);
+          } else if (failure instanceof LoamException e && e.kind() == LoamException.Kind.INVALID) {
+            answer.complete(TAKEN);
+          } else {
+            answer.completeExceptionally(failure);
+          }
+        };
+    proposer.read(
+        current -> {
+          // A founder may have voted without ever getting as far as the roster.
+          if (recordOf(joiner, current) == null && raft.isMember(joiner.node())) {
+            answer.complete(TAKEN);
+          } else {
+            proposer.write(new Roster.Claim(joiner.node(), joiner.directory()), reply);
+          }
+        },
+        reply);
+    return answer;
+  }
+
+  private static Roster.@Nullable Enrol recordOf(JoinRequest guest, Tree tree) {
+    return Roster.read(Context.reading(tree, 0)).get(guest.node());
+  }
+}

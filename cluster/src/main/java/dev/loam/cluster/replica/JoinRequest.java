@@ -1,0 +1,52 @@
+package dev.loam.cluster.replica;
+
+import dev.loam.Value;
+import dev.loam.cluster.ratis.Peer;
+import dev.loam.cluster.ratis.PeerCalls;
+import dev.loam.cluster.records.Roster;
+import dev.loam.cluster.storage.Identity;
+import java.io.IOException;
+import java.util.List;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+
+/** A directory's question to a peer: may it go by this name? The {@link JoinHandler} answers. */
+public record JoinRequest(Purpose purpose, String node, String directory) {
+  /** What the peer does about a name that it finds free. */
+  public enum Purpose {
+    /** Nothing, so only a refusal means anything. It spares making a directory in vain. */
+    INQUIRE,
+    /** It remembers the directory on its own disk. A founder needs that of every other founder. */
+    FOUND,
+    /** It has the cluster record the directory. One member's word is enough for that. */
+    JOIN
+  }
+
+  /**
+   * Introduces a node to a peer, and throws a {@code LoamException} if the name is taken.
+   *
+   * @throws IOException if the peer cannot tell just now
+   */
+  public static void make(Purpose purpose, Identity self, Peer peer, PeerCalls calls)
+      throws IOException {
+    Value question =
+        Value.list(
+            List.of(Value.of(purpose.name()), Value.of(self.node()), Value.of(self.directory())));
+    ByteString objection =
+        calls.ask(
+            peer.toRatis(),
+            RaftGroupId.valueOf(self.group()),
+            ByteString.copyFromUtf8(question.toJson()));
+    if (!objection.isEmpty()) {
+      throw Roster.taken(self.node());
+    }
+  }
+
+  static JoinRequest in(ByteString question) {
+    List<Value> fields = Value.parse(question.toStringUtf8()).asList();
+    return new JoinRequest(
+        Purpose.valueOf(fields.get(0).asString()),
+        fields.get(1).asString(),
+        fields.get(2).asString());
+  }
+}

@@ -1,5 +1,0 @@
-/** The Java API's door: it turns calls into commands for a backend, and their results back. */
-@NullMarked
-package dev.loam.client;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Where the commands find the user's store and settings: the environment, then a file. */
-@NullMarked
-package dev.loam.config;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * The engine's only way to the outside: one directory, its files and its locks. Tests put a
- * simulated disk behind the same interface.
- */
-@NullMarked
-package dev.loam.disk;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,32 @@
+package dev.loam.internal.backend;
+
+import dev.loam.Value;
+import dev.loam.internal.machine.Command;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transaction's private copy of one snapshot. Its writes go nowhere: to commit, the caller runs a
+ * batch of the {@link #checks} and the same writes on the backend, and then closes the session.
+ */
+public interface Session extends AutoCloseable {
+  /** Whether a session waits for others. */
+  enum Mode {
+    SHARED,
+    /** Such sessions take turns, across threads and processes. */
+    EXCLUSIVE
+  }
+
+  @Nullable Value execute(Command command);
+
+  /** Returns commands that fail with a conflict unless all results so far still hold. */
+  List<Command> checks();
+
+  /** Returns whether the snapshot went with its connection, so that a new session may do better. */
+  default boolean isCutOff() {
+    return false;
+  }
+
+  @Override
+  void close();
+}

@@ -1,0 +1,244 @@
+package dev.loam.internal.client;
+
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Store;
+import dev.loam.Subscription;
+import dev.loam.Transaction;
+import dev.loam.Value;
+import dev.loam.Watch;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.topics.TopicCommands;
+import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Editor;
+import dev.loam.internal.value.Limits;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Store} on any backend. */
+public final class BackedStore extends StepOperations implements Store {
+  /** A body that loses its connection this often is probably the cause. */
+  private static final int MAX_CUT_OFF_RUNS = 5;
+
+  private final CheckedBackend backend;
+  private final PendingWrites pending;
+
+  public BackedStore(Backend backend) {
+    this.backend = new CheckedBackend(backend);
+    this.pending = new PendingWrites(this.backend);
+  }
+
+  /** Returns what runs the commands of a store that {@link dev.loam.Loam} has opened. */
+  public static Backend backendOf(Store store) {
+    return ((BackedStore) store).backend;
+  }
+
+  @Override
+  Backend backend() {
+    return backend;
+  }
+
+  @Override
+  @Nullable Value execute(Command command) {
+    return backend.execute(command);
+  }
+
+  @Override
+  public CompletableFuture<Long> putAsync(Key key, Value value) {
+    return pending.start(put(key, value, Optional.empty()), value, Value::asLong);
+  }
+
+  @Override
+  public CompletableFuture<Long> putAsync(Key key, Value value, Lifetime lifetime) {
+    return pending.start(put(key, value, Optional.of(lifetime)), value, Value::asLong);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> deleteAsync(Key key) {
+    return pending.start(new Writes.Delete(key), Value.NULL, Value::asBoolean);
+  }
+
+  @Override
+  public CompletableFuture<Long> appendAsync(Key key, Value... items) {
+    return startAppend(key, Value.list(items), null);
+  }
+
+  @Override
+  public CompletableFuture<Long> appendAsync(Key key, Lifetime lifetime, Value... items) {
+    return startAppend(key, Value.list(items), lifetime);
+  }
+
+  private CompletableFuture<Long> startAppend(Key key, Value items, @Nullable Lifetime lifetime) {
+    Command push = new Lists.Push(key, Editor.End.BACK, items, lifetime);
+    return pending.start(push, items, Value::asLong);
+  }
+
+  @Override
+  public <T extends @Nullable Object, E extends Exception> T transaction(
+      Transaction.Body<T, E> body) throws E {
+    try (Session session = backend.begin(Session.Mode.EXCLUSIVE)) {
+      SessionTransaction tx = SessionTransaction.writing(session);
+      T result = runBody(tx, body);
+      tx.commitTo(backend);
+      return result;
+    }
+  }
+
+  @Override
+  public <T extends @Nullable Object, E extends Exception> T update(Transaction.Body<T, E> body)
+      throws E {
+    int cutOffCount = 0;
+    try (UpdateTurn turn = new UpdateTurn(backend)) {
+      while (true) {
+        try (Session session = backend.begin(Session.Mode.SHARED)) {
+          SessionTransaction tx = SessionTransaction.writing(session);
+          T result;
+          try {
+            result = runBody(tx, body);
+          } catch (LoamException failure) {
+            boolean isLoss = failure.kind() == LoamException.Kind.UNAVAILABLE && session.isCutOff();
+            if (!isLoss || ++cutOffCount == MAX_CUT_OFF_RUNS) {
+              throw failure;
+            }
+            continue;
+          }
+          if (turn.tryCommit(tx, session)) {
+            return result;
+          }
+        }
+        turn.awaitNextRun();
+      }
+    }
+  }
+
+  @Override
+  public <T extends @Nullable Object, E extends Exception> T read(Transaction.Body<T, E> body)
+      throws E {
+    try (Session session = backend.begin(Session.Mode.SHARED)) {
+      return runBody(SessionTransaction.reading(session), body);
+    }
+  }
+
+  @Override
+  public <E extends Exception> void transaction(Transaction.Action<E> body) throws E {
+    transaction(withResult(body));
+  }
+
+  @Override
+  public <E extends Exception> void update(Transaction.Action<E> body) throws E {
+    update(withResult(body));
+  }
+
+  @Override
+  public <E extends Exception> void read(Transaction.Action<E> body) throws E {
+    read(withResult(body));
+  }
+
+  private static <E extends Exception> Transaction.Body<Boolean, E> withResult(
+      Transaction.Action<E> action) {
+    return tx -> {
+      action.run(tx);
+      return true;
+    };
+  }
+
+  @SuppressWarnings("NullAway") // A body that leaves early has the result null, as documented.
+  private <T extends @Nullable Object, E extends Exception> T runBody(
+      SessionTransaction tx, Transaction.Body<T, E> body) throws E {
+    backend.enterBody();
+    try {
+      return tx.runBody(body);
+    } finally {
+      backend.leaveBody();
+    }
+  }
+
+  @Override
+  public Watch watch(Key key) {
+    return backend.follow(Interest.subtree(key), Feed.NOW);
+  }
+
+  @Override
+  public Watch watch(Key key, long afterRevision) {
+    return backend.follow(Interest.subtree(key), Limits.checkRevision(afterRevision));
+  }
+
+  @Override
+  public void export(Key key, OutputStream out) throws IOException {
+    backend.print(new Reads.Export(key, 0), out);
+  }
+
+  @Override
+  public long publish(Key topic, Value message) {
+    return result(new TopicCommands.Publish(topic, message)).fetch("revision").asLong();
+  }
+
+  @Override
+  public Watch listen(Key topic) {
+    return backend.follow(Interest.topic(TopicCommands.checkTopic(topic)), Feed.NOW);
+  }
+
+  @Override
+  public Watch listen(Key topic, long afterRevision) {
+    return backend.follow(
+        Interest.topic(TopicCommands.checkTopic(topic)), Limits.checkRevision(afterRevision));
+  }
+
+  @Override
+  public boolean subscribe(Key topic, String url) {
+    return result(TopicCommands.Subscribe.url(topic, url)).asBoolean();
+  }
+
+  @Override
+  public boolean unsubscribe(Key topic, String url) {
+    return result(new TopicCommands.Unsubscribe(topic, url)).asBoolean();
+  }
+
+  @Override
+  public List<String> subscribers(Key topic) {
+    return result(new TopicCommands.Subscribers(topic)).asList().stream()
+        .map(Value::asString)
+        .toList();
+  }
+
+  @Override
+  public List<Subscription> subscriptions(Key key) {
+    return result(new TopicCommands.Subscriptions(key)).asList().stream()
+        .map(Subscription::fromValue)
+        .toList();
+  }
+
+  @Override
+  public void backup(Path directory) {
+    Embedded.backup(backend, directory);
+  }
+
+  @Override
+  public String check() {
+    return backend.check();
+  }
+
+  @Override
+  public void compact() {
+    backend.compact();
+  }
+
+  @Override
+  public void close() {
+    backend.close();
+    pending.awaitFutures();
+  }
+}

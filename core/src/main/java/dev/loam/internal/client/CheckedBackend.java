@@ -1,0 +1,124 @@
+package dev.loam.internal.client;
+
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.StreamingCommand;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses what a thread may not do with a store: use it closed, or go around its transaction. */
+final class CheckedBackend implements Backend {
+  private final Backend backend;
+  private final Set<Thread> inTransaction = ConcurrentHashMap.newKeySet();
+  private volatile boolean isClosed;
+
+  CheckedBackend(Backend backend) {
+    this.backend = backend;
+  }
+
+  /** Notes that this thread runs a transaction's body, until it calls {@link #leaveBody}. */
+  void enterBody() {
+    inTransaction.add(Thread.currentThread());
+  }
+
+  void leaveBody() {
+    inTransaction.remove(Thread.currentThread());
+  }
+
+  @Override
+  public @Nullable Value execute(Command command) {
+    admit(command);
+    return backend.execute(command);
+  }
+
+  @Override
+  public void submit(Command command, Reply reply) {
+    admit(command);
+    backend.submit(command, reply);
+  }
+
+  @Override
+  public void submit(Command command, Reply reply, Executor loop) {
+    admit(command);
+    backend.submit(command, reply, loop);
+  }
+
+  @Override
+  public void foresee(List<Command> reads) {
+    backend.foresee(reads);
+  }
+
+  @Override
+  public void print(StreamingCommand report, OutputStream out) throws IOException {
+    admit(report);
+    backend.print(report, out);
+  }
+
+  @Override
+  public Session begin(Session.Mode mode) {
+    checkOpen();
+    if (inTransaction.contains(Thread.currentThread())) {
+      throw new IllegalStateException("transactions cannot be nested; use the one that is open");
+    }
+    return backend.begin(mode);
+  }
+
+  @Override
+  public Feed follow(Interest interest, long afterRevision) {
+    checkOpen();
+    return backend.follow(interest, afterRevision);
+  }
+
+  @Override
+  public void compact() {
+    checkOpen();
+    backend.compact();
+  }
+
+  @Override
+  public String check() {
+    checkOpen();
+    return backend.check();
+  }
+
+  @Override
+  public void backup(OutputStream out) throws IOException {
+    checkOpen();
+    backend.backup(out);
+  }
+
+  @Override
+  public void close() {
+    synchronized (this) {
+      if (isClosed) {
+        return;
+      }
+      isClosed = true;
+    }
+    backend.close();
+  }
+
+  private void admit(Command command) {
+    checkOpen();
+    if (command.writes() && inTransaction.contains(Thread.currentThread())) {
+      throw new IllegalStateException(
+          "inside a transaction's body, write through the transaction and not the store");
+    }
+  }
+
+  private void checkOpen() {
+    if (isClosed) {
+      throw new IllegalStateException("the store is closed");
+    }
+  }
+}

@@ -1,0 +1,214 @@
+package dev.loam.internal.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Entry;
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Operations;
+import dev.loam.Policy;
+import dev.loam.Stat;
+import dev.loam.Value;
+import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.Descriptions;
+import dev.loam.internal.commands.tree.Lifetimes;
+import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Editor;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Packed;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** {@link Operations} as commands, for both stores and transactions. */
+abstract class CommandOperations implements Operations {
+  abstract @Nullable Value execute(Command command);
+
+  final Value result(Command command) {
+    return requireNonNull(execute(command));
+  }
+
+  @Override
+  public Optional<Value> get(Key key) {
+    return Optional.ofNullable(execute(new Reads.Get(key)));
+  }
+
+  @Override
+  public Value fetch(Key key) {
+    return get(key)
+        .orElseThrow(() -> new LoamException(LoamException.Kind.MISSING, key + " is missing"));
+  }
+
+  @Override
+  public Value fetch(Key key, Value fallback) {
+    return get(key).orElse(fallback);
+  }
+
+  @Override
+  public Optional<Entry> entry(Key key) {
+    return Optional.ofNullable(execute(new Reads.Describe(key, Reads.Detail.VALUE)))
+        .map(found -> new Entry(found.fetch("value"), Descriptions.toStat(found)));
+  }
+
+  @Override
+  public Optional<Stat> stat(Key key) {
+    return Optional.ofNullable(execute(new Reads.Describe(key, Reads.Detail.METADATA)))
+        .map(Descriptions::toStat);
+  }
+
+  @Override
+  public boolean contains(Key key) {
+    return result(new Reads.Exists(key)).asBoolean();
+  }
+
+  @Override
+  public List<String> keys() {
+    return keys(Key.root());
+  }
+
+  @Override
+  public List<String> keys(Key key) {
+    return keys(key, null, Integer.MAX_VALUE);
+  }
+
+  @Override
+  public List<String> keys(Key key, @Nullable String after, int limit) {
+    if (limit < 0) {
+      throw LoamException.invalid("a limit cannot be negative");
+    }
+    Value names = execute(new Reads.Keys(key, after, limit));
+    return names == null ? List.of() : names.asList().stream().map(Value::asString).toList();
+  }
+
+  @Override
+  public long put(Key key, Value value) {
+    return result(put(key, value, Optional.empty())).asLong();
+  }
+
+  @Override
+  public long put(Key key, Value value, Lifetime lifetime) {
+    return result(put(key, value, Optional.of(lifetime))).asLong();
+  }
+
+  static Command put(Key key, Value value, Optional<Lifetime> lifetime) {
+    return new Writes.Put(requireNonNull(key), requireNonNull(value), lifetime.orElse(null));
+  }
+
+  @Override
+  public boolean putIfAbsent(Key key, Value value) {
+    return putIfRevision(key, Reads.Check.ABSENT, value);
+  }
+
+  @Override
+  public boolean putIfAbsent(Key key, Value value, Lifetime lifetime) {
+    return putIfRevision(key, Reads.Check.ABSENT, value, lifetime);
+  }
+
+  @Override
+  public boolean putIfRevision(Key key, long revision, Value value) {
+    return executeIf(key, revision, put(key, value, Optional.empty()));
+  }
+
+  @Override
+  public boolean putIfRevision(Key key, long revision, Value value, Lifetime lifetime) {
+    return executeIf(key, revision, put(key, value, Optional.of(lifetime)));
+  }
+
+  private boolean executeIf(Key key, long revision, Command write) {
+    try {
+      execute(Composites.Batch.of(Reads.Check.that(key, Limits.checkRevision(revision)), write));
+      return true;
+    } catch (LoamException e) {
+      if (e.kind() != LoamException.Kind.CONDITION_FAILED) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  @Override
+  public long merge(Key key, Value patch) {
+    return result(new Writes.Merge(key, patch, null)).asLong();
+  }
+
+  @Override
+  public long merge(Key key, Value patch, Lifetime lifetime) {
+    return result(new Writes.Merge(key, patch, lifetime)).asLong();
+  }
+
+  @Override
+  public boolean delete(Key key) {
+    return result(new Writes.Delete(key)).asBoolean();
+  }
+
+  @Override
+  public long append(Key key, Value... items) {
+    return result(new Lists.Push(key, Editor.End.BACK, Value.list(items), null)).asLong();
+  }
+
+  @Override
+  public long append(Key key, Lifetime lifetime, Value... items) {
+    return result(new Lists.Push(key, Editor.End.BACK, Value.list(items), lifetime)).asLong();
+  }
+
+  @Override
+  public long prepend(Key key, Value... items) {
+    return result(new Lists.Push(key, Editor.End.FRONT, Value.list(items), null)).asLong();
+  }
+
+  @Override
+  public long prepend(Key key, Lifetime lifetime, Value... items) {
+    return result(new Lists.Push(key, Editor.End.FRONT, Value.list(items), lifetime)).asLong();
+  }
+
+  @Override
+  public Optional<Value> pop(Key key) {
+    return Optional.ofNullable(execute(new Lists.Take(key, Editor.End.BACK)));
+  }
+
+  @Override
+  public Optional<Value> shift(Key key) {
+    return Optional.ofNullable(execute(new Lists.Take(key, Editor.End.FRONT)));
+  }
+
+  @Override
+  public boolean remove(Key key, Value item) {
+    return result(new Lists.Remove(key, item)).asBoolean();
+  }
+
+  @Override
+  public Value increment(Key key, long amount) {
+    return result(new Writes.Increment(key, Value.of(amount), null));
+  }
+
+  @Override
+  public Value increment(Key key, long amount, Lifetime lifetime) {
+    return result(new Writes.Increment(key, Value.of(amount), lifetime));
+  }
+
+  @Override
+  public boolean expire(Key key, Lifetime lifetime) {
+    return result(new Lifetimes.Expire(key, lifetime)).asBoolean();
+  }
+
+  @Override
+  public Policy policy(Key key) {
+    return Policy.fromValue(result(new Lifetimes.GetPolicy(key)));
+  }
+
+  @Override
+  public Policy policy(Key key, Policy policy) {
+    return Policy.fromValue(result(new Lifetimes.SetPolicy(key, policy)));
+  }
+
+  @Override
+  public String query(String... words) {
+    return new String(Packed.bytes(result(Query.parse(List.of(words)))), UTF_8);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.loam.internal.client;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.value.Packed;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A store's asynchronous writes: it bounds their memory, and completes their futures. */
+final class PendingWrites {
+  /** The small writes that may be pending at once, before the next one has to wait. */
+  private static final int ROOM = 16_384;
+
+  private static final long CALLBACK_PATIENCE_SECONDS = 5;
+
+  private final Backend backend;
+  private final Semaphore room = new Semaphore(ROOM);
+  private @Nullable ForkJoinPool callbacks;
+
+  PendingWrites(Backend backend) {
+    this.backend = backend;
+  }
+
+  <T> CompletableFuture<T> start(Command command, Value held, Function<Value, T> convert) {
+    ForkJoinPool pool = callbacks();
+    // A large value takes the room of many small ones.
+    int taken = Math.min(ROOM, 1 + Packed.size(held) / 1024);
+    room.acquireUninterruptibly(taken);
+    CompletableFuture<T> future = new CompletableFuture<>();
+    try {
+      backend.submit(
+          command,
+          (result, failure) -> {
+            room.release(taken);
+            pool.execute(
+                () -> {
+                  if (failure == null) {
+                    future.complete(convert.apply(requireNonNull(result)));
+                  } else {
+                    future.completeExceptionally(failure);
+                  }
+                });
+          });
+    } catch (RuntimeException refused) {
+      room.release(taken);
+      throw refused;
+    }
+    return future;
+  }
+
+  /**
+   * A user's callback may write, or wait for another future, so it must not run on the thread that
+   * commits. This kind of pool starts another thread while one waits for a future.
+   */
+  private synchronized ForkJoinPool callbacks() {
+    if (callbacks == null) {
+      callbacks = new ForkJoinPool(1, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
+    }
+    return callbacks;
+  }
+
+  /** Once the backend is closed: waits for the last futures, though not for ever on a callback. */
+  void awaitFutures() {
+    ForkJoinPool pool;
+    synchronized (this) {
+      pool = callbacks;
+    }
+    if (pool != null && ForkJoinTask.getPool() != pool) {
+      pool.awaitQuiescence(CALLBACK_PATIENCE_SECONDS, TimeUnit.SECONDS);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package dev.loam.internal.client;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.ConflictException;
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.retry.Reservations;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.machine.Command;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+
+/** One call of {@code update} among its rivals. After a few conflicts it queues for its keys. */
+final class UpdateTurn implements AutoCloseable {
+  private static final int CONFLICTS_BEFORE_QUEUEING = 2;
+  private static final long MIN_LEASE_MILLIS = 2_000;
+  private static final long MAX_PAUSE_NANOS = 50_000_000;
+
+  private final Backend backend;
+  private final String id = Long.toHexString(ThreadLocalRandom.current().nextLong());
+  private long runStartNanos = System.nanoTime();
+  private int conflictCount;
+  private List<Key> neededKeys = List.of();
+  private boolean isReserved;
+
+  UpdateTurn(Backend backend) {
+    this.backend = backend;
+  }
+
+  /** Commits a run of the body, and returns false if it must be run again. */
+  boolean tryCommit(SessionTransaction tx, Session session) {
+    try {
+      if (tx.commitTo(backend, new Reservations.GiveWay(id))) {
+        isReserved = false;
+      }
+      return true;
+    } catch (ConflictException lostTheRace) {
+      if (++conflictCount >= CONFLICTS_BEFORE_QUEUEING) {
+        noteNeededKeys(session);
+      }
+      return false;
+    }
+  }
+
+  private void noteNeededKeys(Session session) {
+    try {
+      Value keys = requireNonNull(session.execute(new Reservations.NeededKeys()));
+      neededKeys = Reservations.NeededKeys.from(keys);
+    } catch (LoamException failure) {
+      // A session that has lost its connection has no rival to wait for.
+      if (!session.isCutOff()) {
+        throw failure;
+      }
+    }
+  }
+
+  /** Waits until the next run may start. */
+  void awaitNextRun() {
+    if (!neededKeys.isEmpty()) {
+      // Half of a lease is left when the turn comes, which is time for two runs like the last.
+      long runNanos = System.nanoTime() - runStartNanos;
+      long leaseMillis =
+          Math.min(
+              Math.max(MIN_LEASE_MILLIS, 4 * runNanos / 1_000_000), Reservations.MAX_LEASE_MILLIS);
+      queue(new Reservations.Reserve(id, leaseMillis, neededKeys), runNanos);
+      neededKeys = List.of();
+    }
+    runStartNanos = System.nanoTime();
+  }
+
+  private void queue(Command reserve, long runNanos) {
+    // A caller that plain writes have defeated in its turn goes to the back, and so blocks nobody.
+    Command join = Composites.Batch.of(new Reservations.Release(id), reserve);
+    isReserved = true;
+    long ahead = requireNonNull(Composites.Batch.result(backend.execute(join), 1)).asLong();
+    long startNanos = System.nanoTime();
+    boolean wasInterrupted = false;
+    try {
+      while (ahead > 0) {
+        wasInterrupted |= Thread.interrupted();
+        // A rival's run is taken to be like this caller's, so only the next in line asks often.
+        long pauseNanos = (2 * ahead - 1) * runNanos / 4 + (System.nanoTime() - startNanos) / 64;
+        LockSupport.parkNanos(Math.min(pauseNanos, MAX_PAUSE_NANOS));
+        Value count = backend.execute(new Reservations.CountAhead(id));
+        ahead = requireNonNull(count == null ? backend.execute(reserve) : count).asLong();
+      }
+    } finally {
+      if (wasInterrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Gives up a reservation that no commit has used. */
+  @Override
+  public void close() {
+    if (isReserved) {
+      try {
+        backend.execute(new Reservations.Release(id));
+      } catch (LoamException ignored) {
+        // The reservation lapses by itself, and the body's own outcome matters more.
+      }
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.loam.internal.commands.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.loam.Key;
+import dev.loam.Value;
+import dev.loam.internal.value.Packed;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Parses a request to the Apocrypha listener, where any word that it does not know is a name. */
+final class ApocryphaWords {
+  private static final Value[] NO_WORDS = {};
+  private static final int LONGEST_SPELLING = "--context".length();
+
+  private ApocryphaWords() {}
+
+  static Query parse(byte[][] given, Key root) {
+    byte[][] words = withoutEmpty(given);
+    int optionBits = Option.RECURSIVE.bit();
+    int start = 0;
+    for (Option option; start < words.length && (option = modifier(words[start])) != null; ) {
+      optionBits |= option.bit();
+      start++;
+    }
+    int end = start;
+    Operator operator = Operator.PRINT;
+    while (end < words.length && (operator = operator(words[end])) == Operator.PRINT) {
+      end++;
+    }
+    Value[] values = end + 1 >= words.length ? NO_WORDS : new Value[words.length - end - 1];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = Packed.scalar(Value.Type.STRING, words[end + 1 + i]);
+    }
+    if (values.length < operator.fewestWords) {
+      throw QueryLine.lacksWord(operator);
+    } else if (start == end && operator.needsPath() && operator != Operator.SET) {
+      throw QueryLine.lacksPath(operator);
+    }
+    return new Query(
+        Query.Dialect.APOCRYPHA,
+        root,
+        optionBits,
+        ReferencePath.of(root, words, start, end),
+        operator,
+        Query.operand(operator, values),
+        null,
+        Query.UNCONDITIONAL);
+  }
+
+  private static byte[][] withoutEmpty(byte[][] words) {
+    for (byte[] word : words) {
+      if (word.length == 0) {
+        return Arrays.stream(words).filter(kept -> kept.length > 0).toArray(byte[][]::new);
+      }
+    }
+    return words;
+  }
+
+  private static @Nullable Option modifier(byte[] word) {
+    if (word[0] != '-' || word.length > LONGEST_SPELLING) {
+      return null;
+    }
+    Option option = Option.spelled(new String(word, UTF_8));
+    return option != null && option.compareTo(Option.TIME) <= 0 ? option : null;
+  }
+
+  /** Returns the operator that the word spells, or {@link Operator#PRINT} for a name. */
+  private static Operator operator(byte[] word) {
+    if (!Operator.mayStartWith(word[0]) || word.length > LONGEST_SPELLING) {
+      return Operator.PRINT;
+    } else if (word.length == 1 && word[0] == '=') {
+      return Operator.ASSIGN;
+    }
+    Operator operator = Operator.spelled(new String(word, UTF_8));
+    return operator != null && operator.isApocryphas() ? operator : Operator.PRINT;
+  }
+}

@@ -1,0 +1,196 @@
+package dev.loam.internal.commands.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.value.json.Data;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a query: finds the keys that its path stands for, and prints through references. */
+final class Evaluation {
+  /** Why a route is being walked. */
+  private enum Purpose {
+    /** To apply the query's operator where it ends. */
+    OPERATE,
+    /** To print the target of a stored reference. */
+    SHOW
+  }
+
+  private final Query query;
+  private final Context context;
+  private final Printer printer;
+  private @Nullable References references;
+
+  /** The nodes that are being printed and have led to others. To meet one again is a cycle. */
+  private @Nullable List<Key> beingShown;
+
+  Evaluation(Query query, Context context, Printer printer) {
+    this.query = query;
+    this.context = context;
+    this.printer = printer;
+  }
+
+  void run() throws IOException {
+    walk(query.route, Purpose.OPERATE);
+  }
+
+  /** Returns whether the route led to a node. */
+  private boolean walk(ReferencePath route, Purpose purpose) throws IOException {
+    Key key = route.head();
+    if (purpose == Purpose.SHOW && !key.startsWith(context.access().scope())) {
+      return false; // To a limited token, what lies outside is not there.
+    }
+    boolean isRead = purpose == Purpose.SHOW || route.rest() != null || renews();
+    LiveNode node = isRead ? context.read(key) : context.inspect(key);
+    Key obstacle = node == null ? context.obstacle(key) : null;
+    if (obstacle != null) {
+      return walkThrough(obstacle, route.after(obstacle.size()), purpose);
+    } else if (route.rest() != null && node != null) {
+      return spread(key, node, route.rest(), purpose);
+    } else if (purpose == Purpose.SHOW) {
+      if (node != null) {
+        show(key, node);
+      }
+    } else if (!query.writes()) {
+      new ReadOperators(query, context, printer, this).apply(key, node);
+    } else if (route.rest() == null) {
+      new WriteOperators(query, context, printer, this).apply(key, node);
+    } else {
+      throw new LoamException(
+          query.has(Option.STRICT) ? LoamException.Kind.MISSING : LoamException.Kind.INVALID,
+          "cannot write through " + key + ": it is missing, and so names no targets");
+    }
+    return node != null;
+  }
+
+  private boolean renews() {
+    return switch (query.operator) {
+      case PRINT -> !query.has(Option.TIME);
+      case SEARCH, KEYS, GET, TREE -> true;
+      default -> false;
+    };
+  }
+
+  /** Goes on from a scalar or a list that stands in the path, which only a reference allows. */
+  private boolean walkThrough(Key holder, ReferencePath rest, Purpose purpose) throws IOException {
+    LiveNode node = requireNonNull(context.inspect(holder));
+    boolean isReference = node.type() == Value.Type.STRING && References.isReference(node.bytes());
+    ReferencePath target =
+        isReference && query.followsReferences() ? references().target(node.bytes(), 1) : null;
+    if (target == null) {
+      if (purpose == Purpose.SHOW && query.dialect == Query.Dialect.LOAM) {
+        return false;
+      }
+      throw Editor.wrongType(
+          query.writes() && purpose == Purpose.OPERATE ? "write beneath" : "look beneath",
+          holder,
+          node.type(),
+          "only an object has members");
+    } else if (target.rest() != null && purpose == Purpose.OPERATE && query.writes()) {
+      // A write whose own words name one key never turns into many.
+      throw LoamException.invalid(
+          "cannot write through " + holder + ": its target has a !name; write that path out");
+    }
+    context.read(holder);
+    references().count();
+    return follow(holder, target.then(rest), purpose);
+  }
+
+  /** Applies the rest of a route to each target that a {@code !name} holds. */
+  private boolean spread(Key holder, LiveNode node, ReferencePath rest, Purpose purpose)
+      throws IOException {
+    if (node.type() == Value.Type.STRING) {
+      references().count();
+      return followText(holder, node.bytes(), rest, purpose);
+    } else if (node.type().isScalar()) {
+      if (purpose == Purpose.SHOW) {
+        return false;
+      }
+      throw Editor.wrongType("follow", holder, node.type(), "targets are strings or names");
+    }
+    // An edit ends the walk, so a write first takes note of all its targets.
+    boolean mayEdit = purpose == Purpose.OPERATE && query.writes();
+    List<byte[]> noted = new ArrayList<>();
+    boolean found = false;
+    for (LiveNode.Walk walk = node.children(); walk.next(); ) {
+      if (node.type() == Value.Type.OBJECT || walk.data().type() == Value.Type.STRING) {
+        byte[] text = node.type() == Value.Type.OBJECT ? walk.name() : walk.data().bytes();
+        references().count();
+        if (mayEdit) {
+          context.collect(text.length + 8L);
+          noted.add(text);
+        } else {
+          found |= followText(holder, text, rest, purpose);
+        }
+      }
+    }
+    for (byte[] text : noted) {
+      found |= followText(holder, text, rest, purpose);
+    }
+    return found;
+  }
+
+  private boolean followText(Key holder, byte[] text, ReferencePath rest, Purpose purpose)
+      throws IOException {
+    ReferencePath target = references().target(text, 0);
+    if (target == null && purpose == Purpose.OPERATE && query.writes()) {
+      throw References.noTarget(holder);
+    }
+    return target != null && follow(holder, target.then(rest), purpose);
+  }
+
+  private boolean follow(Key holder, ReferencePath target, Purpose purpose) throws IOException {
+    references().enter(holder);
+    boolean found = walk(target, purpose);
+    references().leave();
+    return found;
+  }
+
+  /** Prints a node's value: a list one item a line, and a reference as its target. */
+  void show(Key key, Data data) throws IOException {
+    if (beingShown != null && beingShown.contains(key)) {
+      throw References.cycle(key);
+    } else if (data.type() == Value.Type.LIST && !query.has(Option.JSON)) {
+      for (Data.Children items = data.children(); items.next(); ) {
+        showItem(key, items.data());
+      }
+    } else {
+      showItem(key, data);
+    }
+  }
+
+  /** Prints one result that was found at a key. */
+  void showItem(Key key, Data data) throws IOException {
+    if (data.type() != Value.Type.STRING
+        || !query.followsReferences()
+        || !References.isReference(data.bytes())) {
+      printer.result(key, data);
+      return;
+    }
+    beingShown = beingShown == null ? new ArrayList<>() : beingShown;
+    List<Key> holders = beingShown;
+    references().count();
+    ReferencePath target = references().target(data.bytes(), 1);
+    holders.add(key);
+    boolean found = target != null && follow(key, target, Purpose.SHOW);
+    holders.remove(holders.size() - 1);
+    if (!found && query.dialect == Query.Dialect.LOAM) {
+      printer.result(key, data);
+    }
+  }
+
+  private References references() {
+    if (references == null) {
+      references = new References(context, query.root);
+    }
+    return references;
+  }
+}

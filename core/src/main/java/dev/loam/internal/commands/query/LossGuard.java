@@ -1,0 +1,117 @@
+package dev.loam.internal.commands.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.value.Packed;
+
+/**
+ * Refuses a write without {@code -r} that would end all that a node holds. An unset variable makes
+ * a path one name short, and the write then falls on the parent of the node that was meant.
+ */
+final class LossGuard {
+  private static final String REMEDY = "put -r before the path if its members are to go too";
+
+  private LossGuard() {}
+
+  static void check(Query query, Context context, Key key, LiveNode node) {
+    if (query.has(Option.RECURSIVE)) {
+      return;
+    }
+    switch (query.operator) {
+      case ASSIGN -> refuseAnyMember("replace", key, node);
+      case DELETE -> refuseAnyMember("delete", key, node);
+      case POP -> refuseAnyMember("pop", key, node);
+      default -> {
+        if (context.rules() != RulesVersion.V1) {
+          checkSinceV2(query, context, key, node);
+        }
+      }
+    }
+  }
+
+  private static void checkSinceV2(Query query, Context context, Key key, LiveNode node) {
+    switch (query.operator) {
+      case SET, EDITOR -> checkReplacement(key, node, query.operand());
+      case IMPORT -> checkImport(key, node, query.operand());
+      case EXPIRE -> checkDeadline(key, node, requireNonNull(query.lifetime), context.nowMillis());
+      default -> {}
+    }
+  }
+
+  private static void refuseAnyMember(String action, Key key, LiveNode node) {
+    if (node.type() == Value.Type.OBJECT && !node.isEmpty()) {
+      throw Editor.wrongType(action, key, node.type(), REMEDY);
+    }
+  }
+
+  /** A value that shares a name with the object is taken for a new version of it. */
+  private static void checkReplacement(Key key, LiveNode node, Value value) {
+    int count = value.type() == Value.Type.OBJECT ? Packed.children(value).length : 0;
+    for (int i = 0; i < count; i++) {
+      if (node.member(Packed.name(value, i)) != null) {
+        return;
+      }
+    }
+    if (hasSeveralMembers(node)) {
+      throw refusal("cannot replace " + key + ": none of its members would be kept; " + REMEDY);
+    }
+  }
+
+  /** Whoever imports onto a list may well mean to add to it. A list further down is a setting. */
+  private static void checkImport(Key key, LiveNode node, Value value) {
+    if (node.type() == Value.Type.LIST && !node.isEmpty()) {
+      throw Editor.wrongType(
+          "import into",
+          key,
+          node.type(),
+          "put -r before the path to replace its items, or write --import FILE --append to add to"
+              + " them");
+    }
+    checkMerge(key, node, value);
+  }
+
+  private static void checkMerge(Key key, LiveNode node, Value value) {
+    if (value.type() != Value.Type.OBJECT) {
+      checkReplacement(key, node, value);
+      return;
+    }
+    Value[] members = Packed.children(value);
+    for (int i = 0; i < members.length; i++) {
+      LiveNode stored = node.member(Packed.name(value, i));
+      if (stored != null && stored.type() == Value.Type.OBJECT) {
+        checkMerge(Packed.child(key, Packed.name(value, i)), stored, members[i]);
+      }
+    }
+  }
+
+  /** Putting a deadline off, as for a session that is in use, costs nothing. */
+  private static void checkDeadline(Key key, LiveNode node, Lifetime lifetime, long nowMillis) {
+    if (lifetime.kind() != Lifetime.Kind.STICKY
+        && nowMillis + lifetime.millis() < node.expiresMillis()
+        && hasSeveralMembers(node)) {
+      throw refusal("cannot expire " + key + ": all of its members would end with it; " + REMEDY);
+    }
+  }
+
+  private static boolean hasSeveralMembers(LiveNode node) {
+    int count = 0;
+    if (node.type() == Value.Type.OBJECT) {
+      for (LiveNode.Walk walk = node.children(); count < 2 && walk.next(); ) {
+        count++;
+      }
+    }
+    return count == 2;
+  }
+
+  private static LoamException refusal(String message) {
+    return new LoamException(LoamException.Kind.WRONG_TYPE, message);
+  }
+}

@@ -1,0 +1,285 @@
+package dev.loam.internal.commands.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Durations;
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Policy;
+import dev.loam.Value;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
+import dev.loam.internal.value.json.JsonReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A query of the shell's language, as a command. Its result is the text that it prints. */
+public final class Query implements StreamingCommand {
+  static final long UNCONDITIONAL = -1;
+  static final Value NOTHING_PRINTED = Packed.scalar(Value.Type.BYTES, new byte[0]);
+
+  private static final Operator[] OPERATORS = Operator.values();
+  private static final int SHAPING_OPTIONS =
+      Option.CONTEXT.bit() | Option.TIME.bit() | Option.JSON.bit() | Option.NUL.bit();
+
+  /** Whose rules apply. The order is part of the encoding. */
+  enum Dialect {
+    LOAM,
+    APOCRYPHA
+  }
+
+  final Dialect dialect;
+
+  /** Where references start, and what is left out of a printed context. */
+  final Key root;
+
+  private final int optionBits;
+  final ReferencePath route;
+  final Operator operator;
+  private final @Nullable Value operand;
+  final @Nullable Lifetime lifetime;
+  final long expectedRevision;
+
+  Query(
+      Dialect dialect,
+      Key root,
+      int optionBits,
+      ReferencePath route,
+      Operator operator,
+      @Nullable Value operand,
+      @Nullable Lifetime lifetime,
+      long expectedRevision) {
+    this.dialect = dialect;
+    this.root = root;
+    this.optionBits = optionBits;
+    this.route = route;
+    this.operator = operator;
+    this.operand = operand;
+    this.lifetime = lifetime;
+    this.expectedRevision = expectedRevision;
+  }
+
+  /** Parses words that come without a shell, and so without standard input, files or a terminal. */
+  public static StreamingCommand parse(List<String> words) {
+    QueryLine line = QueryLine.parse(words).withinStore().withoutInput();
+    return of(line, line.ownValues());
+  }
+
+  /** Parses words that come with a standard input, which is read only if they ask for it. */
+  public static StreamingCommand parse(List<String> words, InputStream input) throws IOException {
+    QueryLine line = QueryLine.parse(words).withinStore();
+    return of(line, line.values(input));
+  }
+
+  /** Parses the UTF-8 words of a request to the Apocrypha listener, which sees one subtree. */
+  public static StreamingCommand parseApocrypha(byte[][] utf8Words, Key root) {
+    return ApocryphaWords.parse(utf8Words, root);
+  }
+
+  /** Returns the query of a line, given its {@linkplain QueryLine#values values}. */
+  public static StreamingCommand of(QueryLine line, Value[] words) {
+    Operator operator = line.operator() == Operator.PUT ? Operator.ASSIGN : line.operator();
+    if (!operator.isQuery()) {
+      throw needsShell(operator.spelling());
+    }
+    Lifetime lifetime = line.lifetime();
+    if (operator == Operator.EXPIRE) {
+      String word = words[0].asString();
+      lifetime = word.equals("never") ? Lifetime.sticky() : Lifetime.ttl(Durations.parse(word));
+    } else if (operator == Operator.EXPORT && words.length > 0) {
+      checkExportFormat(words[0]);
+    }
+    return new Query(
+        Dialect.LOAM,
+        Key.root(),
+        line.optionBits(),
+        operator == Operator.EXPORT ? new ReferencePath(line.key(), null) : line.route(),
+        operator,
+        operand(operator, words),
+        lifetime,
+        line.expectedRevision());
+  }
+
+  /** Returns the write that merges objects member by member, and replaces all else. */
+  public static Query merge(Key key, Value value) {
+    return literalWrite(key, Operator.IMPORT, value, UNCONDITIONAL);
+  }
+
+  /**
+   * Returns the write that makes a node equal to a value, if it still has a revision or, for 0, is
+   * still missing. It touches only what differs, and every node that stays keeps its lifetime.
+   */
+  public static Query revise(Key key, Value value, long revision) {
+    return literalWrite(key, Operator.EDITOR, value, revision);
+  }
+
+  private static Query literalWrite(Key key, Operator operator, Value value, long revision) {
+    ReferencePath route = new ReferencePath(key, null);
+    int optionBits = Option.JSON.bit() | Option.RECURSIVE.bit();
+    return new Query(Dialect.LOAM, Key.root(), optionBits, route, operator, value, null, revision);
+  }
+
+  /** Returns this write as it is without {@code -r}: refused if it would end all a node holds. */
+  public Query guarded() {
+    int bits = optionBits & ~Option.RECURSIVE.bit();
+    return new Query(dialect, root, bits, route, operator, operand, lifetime, expectedRevision);
+  }
+
+  /** Returns what an operator works with, given the words after it. */
+  static @Nullable Value operand(Operator operator, Value[] words) {
+    if (words.length > operator.mostWords) {
+      throw LoamException.invalid("too many words; write " + operator.usage());
+    } else if (words.length < operator.fewestWords && !takesList(operator)) {
+      throw QueryLine.lacksWord(operator);
+    }
+    return switch (operator) {
+      case ASSIGN -> words.length == 1 ? words[0] : Packed.list(words);
+      case APPEND, REMOVE -> Packed.list(words);
+      case SEARCH -> words[0];
+      case SET -> JsonReader.parse(Packed.bytes(words[0]));
+      case INCREMENT -> words.length == 0 ? Value.of(1) : words[0];
+      case POLICY ->
+          words.length == 0
+              ? null
+              : Policy.fromValue(JsonReader.parse(Packed.bytes(words[0]))).toValue();
+      default -> null;
+    };
+  }
+
+  private static boolean takesList(Operator operator) {
+    return operator == Operator.APPEND || operator == Operator.REMOVE;
+  }
+
+  private static void checkExportFormat(Value format) {
+    if (format.asString().equals("yaml")) {
+      throw needsShell("--export yaml");
+    } else if (!format.asString().equals("json")) {
+      throw LoamException.invalid("cannot export as " + format + "; write json or yaml");
+    }
+  }
+
+  static LoamException needsShell(String what) {
+    return LoamException.invalid(what + " works only on the command line of loam itself");
+  }
+
+  public static Command decode(Decoder in) {
+    Query query =
+        new Query(
+            in.choice(Dialect.values()),
+            in.key(),
+            (int) in.number(),
+            ReferencePath.decode(in, 0),
+            in.choice(OPERATORS),
+            in.optionalValue(),
+            in.lifetime(),
+            in.signed());
+    in.require(query.isWellFormed());
+    return query;
+  }
+
+  private boolean isWellFormed() {
+    boolean hasWhatItNeeds =
+        switch (operator) {
+          case ASSIGN, SET, SEARCH, INCREMENT, IMPORT, EDITOR -> operand != null;
+          case APPEND, REMOVE -> operand != null && operand.type() == Value.Type.LIST;
+          case EXPIRE -> lifetime != null;
+          default -> operator.isQuery();
+        };
+    return hasWhatItNeeds && route.head().startsWith(root) && expectedRevision >= UNCONDITIONAL;
+  }
+
+  @Override
+  public void encode(Encoder out) {
+    route.encode(out.choice(Family.QUERIES).choice(dialect).key(root).number(optionBits));
+    out.choice(operator).optionalValue(operand).lifetime(lifetime).signed(expectedRevision);
+  }
+
+  @Override
+  public boolean writes() {
+    return operator.changesNode()
+        || !operator.isQuery()
+        || (operator == Operator.POLICY && operand != null);
+  }
+
+  /** Returns whether it is a write whose result is always empty. */
+  public boolean printsNothing() {
+    return switch (operator) {
+      case ASSIGN, SET, APPEND, REMOVE, DELETE, EXPIRE, IMPORT, EDITOR -> true;
+      default -> false;
+    };
+  }
+
+  /** Returns whether a command is a query that a cluster's node may answer from its own copy. */
+  public static boolean mayBeStale(Command command) {
+    return command instanceof Query query
+        && query.has(Option.STALE)
+        && query.operator.showsValues()
+        && !query.has(Option.TIME);
+  }
+
+  @Override
+  public Key likelyKey() {
+    return route.head();
+  }
+
+  @Override
+  public boolean isSingleEdit() {
+    // An increment prints after its edit, which can fail; deleting by --set {} prunes as well.
+    return route.rest() == null
+        && (operator == Operator.ASSIGN
+            || operator == Operator.APPEND
+            || (operator == Operator.SET && dialect == Dialect.LOAM));
+  }
+
+  @Override
+  public void print(Context context, OutputStream out) throws IOException {
+    Printer printer = new Printer(this, context, out);
+    new Evaluation(this, context, printer).run();
+    printer.flush();
+  }
+
+  @Override
+  public Value run(Context context) {
+    if (operator == Operator.PRINT && route.rest() == null && (optionBits & SHAPING_OPTIONS) == 0) {
+      // Most requests to a server read one string, and need none of the machinery below.
+      LiveNode node = context.read(route.head());
+      byte[] text = node != null && node.type() == Value.Type.STRING ? node.bytes() : null;
+      if (text != null && !References.isReference(text)) {
+        byte[] line = Arrays.copyOf(text, text.length + 1);
+        line[text.length] = '\n';
+        return Packed.scalar(Value.Type.BYTES, line);
+      }
+    }
+    Printer printer = new Printer(this, context, null);
+    try {
+      new Evaluation(this, context, printer).run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return printer.held();
+  }
+
+  boolean has(Option option) {
+    return (optionBits & option.bit()) != 0;
+  }
+
+  Value operand() {
+    return requireNonNull(operand);
+  }
+
+  /** Returns whether stored references are followed, or are plain text. */
+  boolean followsReferences() {
+    return !has(Option.JSON) && operator != Operator.GET && operator != Operator.EXPORT;
+  }
+}

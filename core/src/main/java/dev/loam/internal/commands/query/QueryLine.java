@@ -1,0 +1,333 @@
+package dev.loam.internal.commands.query;
+
+import dev.loam.Durations;
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.codec.Utf8;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query's words, sorted into options, a path and an operator with its arguments. Parsing refuses
+ * the slips that a script can make with words alone, such as an unset variable in a path.
+ */
+public final class QueryLine {
+  private static final Option[] OPTIONS = Option.values();
+
+  private final @Nullable String[] options = new String[OPTIONS.length];
+  private final List<String> path = new ArrayList<>();
+  private Operator operator = Operator.PRINT;
+  private List<String> arguments = List.of();
+
+  private QueryLine() {}
+
+  public static QueryLine parse(List<String> words) {
+    QueryLine line = new QueryLine();
+    int end = line.readPath(words, line.readOptions(words));
+    if (end < words.size()) {
+      List<String> rest = new ArrayList<>(words.subList(end + 1, words.size()));
+      if (verbWithPeriod(words.get(end)) != null) {
+        rest.add(0, words.get(end).substring(line.operator.spelling().length() + 1));
+      }
+      line.readArguments(rest);
+    }
+    line.checkPath();
+    line.checkOptions();
+    return line;
+  }
+
+  public boolean has(Option option) {
+    return value(option) != null;
+  }
+
+  /** Returns what was given with an option, which is empty for a flag, or null if it is absent. */
+  @SuppressWarnings("EnumOrdinal") // An EnumMap would cost a cold JVM a reflective call.
+  public @Nullable String value(Option option) {
+    return options[option.ordinal()];
+  }
+
+  public Operator operator() {
+    return operator;
+  }
+
+  /** Returns the words after the operator. */
+  public List<String> arguments() {
+    return arguments;
+  }
+
+  /** Returns whether the operator's values are to be read from standard input. */
+  public boolean readsInput() {
+    return has(Option.STDIN)
+        || operator == Operator.PUT
+        || (operator == Operator.SET && arguments.equals(List.of("-")));
+  }
+
+  /** Returns the values after the operator, from standard input if the line asks for that. */
+  public Value[] values(InputStream input) throws IOException {
+    return readsInput() ? StandardInput.values(this, input) : ownValues();
+  }
+
+  Value[] ownValues() {
+    Value[] words = new Value[arguments.size()];
+    for (int i = 0; i < words.length; i++) {
+      words[i] = Value.of(arguments.get(i));
+    }
+    return words;
+  }
+
+  /** Refuses the options that choose a store, where one has been chosen already. */
+  public QueryLine withinStore() {
+    for (Option option : OPTIONS) {
+      if (has(option) && option.locatesStore()) {
+        throw Query.needsShell(option.spelling());
+      }
+    }
+    return this;
+  }
+
+  /** Refuses a line that would read standard input, where there is none for it. */
+  public QueryLine withoutInput() {
+    if (readsInput()) {
+      throw Query.needsShell("reading standard input");
+    }
+    return this;
+  }
+
+  /** Returns the path as a key, for the operators that follow no references. */
+  public Key key() {
+    String[] names = new String[path.size()];
+    for (int i = 0; i < names.length; i++) {
+      names[i] = unescaped(path.get(i));
+    }
+    return Key.of(names);
+  }
+
+  /** Returns the lifetime of what the query writes, or null if none was given. */
+  public @Nullable Lifetime lifetime() {
+    String ttl = value(Option.TTL);
+    String idle = value(Option.IDLE);
+    if (ttl != null) {
+      return Lifetime.ttl(Durations.parse(ttl));
+    }
+    return idle == null ? null : Lifetime.idle(Durations.parse(idle));
+  }
+
+  /** Returns the number that a word spells, as the value of an option such as {@code --count}. */
+  public static long wholeNumber(String option, String word) {
+    boolean isNumber = !word.isEmpty() && word.length() <= 18;
+    for (int i = 0; isNumber && i < word.length(); i++) {
+      isNumber = word.charAt(i) >= '0' && word.charAt(i) <= '9';
+    }
+    if (!isNumber) {
+      throw LoamException.invalid(option + " takes a whole number, not " + Value.of(word));
+    }
+    return Long.parseLong(word);
+  }
+
+  /** Returns the word that stands for exactly this name in a path. */
+  public static String escaped(String name) {
+    boolean isSpecial =
+        name.isEmpty()
+            || name.startsWith("\\")
+            || name.startsWith("!")
+            || name.startsWith("-")
+            || Operator.spelled(name) != null;
+    return isSpecial ? "\\" + name : name;
+  }
+
+  /** Returns the revision that the node must have, 0 for none at all, or else -1. */
+  long expectedRevision() {
+    String revision = value(Option.IF_REVISION);
+    if (revision != null) {
+      return wholeNumber(Option.IF_REVISION.spelling(), revision);
+    }
+    return has(Option.IF_ABSENT) ? 0 : Query.UNCONDITIONAL;
+  }
+
+  int optionBits() {
+    int bits = 0;
+    for (Option option : OPTIONS) {
+      bits |= has(option) ? option.bit() : 0;
+    }
+    return bits;
+  }
+
+  ReferencePath route() {
+    byte[][] names = new byte[path.size()][];
+    boolean[] spreads = new boolean[names.length];
+    for (int i = 0; i < names.length; i++) {
+      spreads[i] = path.get(i).startsWith("!");
+      names[i] = Utf8.encode(unescaped(path.get(i).substring(spreads[i] ? 1 : 0)));
+    }
+    return ReferencePath.of(names, spreads);
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  private int readOptions(List<String> words) {
+    int at = 0;
+    for (Option option; at < words.size() && (option = Option.spelled(words.get(at))) != null; ) {
+      String word = words.get(at++);
+      String value = "";
+      if (word.indexOf('=') > 0) {
+        value = word.substring(word.indexOf('=') + 1);
+      } else if (option.takesValue() && at < words.size()) {
+        value = words.get(at++);
+      }
+      if (option.takesValue() && value.isEmpty()) {
+        throw LoamException.invalid(
+            option.spelling() + " has an empty value; write " + option.usage());
+      } else if (value.startsWith("-") || Operator.spelled(value) != null) {
+        throw LoamException.invalid(
+            option.spelling() + " cannot take " + Value.of(value) + "; write " + option.usage());
+      }
+      options[option.ordinal()] = value;
+    }
+    return at;
+  }
+
+  /** Reads names up to the operator, and returns its place. */
+  private int readPath(List<String> words, int from) {
+    for (int at = from; at < words.size(); at++) {
+      String word = words.get(at);
+      Operator spelled = Operator.spelled(word);
+      Operator found = spelled == null ? verbWithPeriod(word) : spelled;
+      if (found != null) {
+        operator = found;
+        return at;
+      } else if (word.startsWith("-")) {
+        throw misplaced(word);
+      } else if (word.isEmpty() || word.equals("!")) {
+        throw emptyName(path.size(), "A read spells the empty name as a lone \\");
+      }
+      path.add(word);
+      Limits.checkDepth(path.size());
+    }
+    return words.size();
+  }
+
+  /** Returns the verb in a word such as {@code --every=1h}. */
+  private static @Nullable Operator verbWithPeriod(String word) {
+    if (word.startsWith("--every=")) {
+      return Operator.EVERY;
+    }
+    return word.startsWith("--cache=") ? Operator.CACHE : null;
+  }
+
+  private static LoamException emptyName(int index, String rule) {
+    return LoamException.invalid(
+        "name " + (index + 1) + " of the path is empty; is a variable unset? " + rule);
+  }
+
+  private static LoamException misplaced(String word) {
+    String cause;
+    if (Option.spelled(word) != null) {
+      cause = " is an option, and must stand before the path";
+    } else if (Operator.SUBOPTIONS.contains(word) || Operator.IMPORT.hasFlag(word)) {
+      cause = " must stand after the operator that it belongs to";
+    } else {
+      cause = " is no option or operator (see --help)";
+    }
+    return LoamException.invalid(
+        Value.of(word) + cause + "; a name that starts with a dash needs a \\ before it");
+  }
+
+  private void readArguments(List<String> words) {
+    // A lone "--" is a value like any other, so that `loam a = "$x"` is safe for every x.
+    boolean isLed = !operator.isVerb() && words.size() > 1 && words.get(0).equals("--");
+    arguments = List.copyOf(isLed ? words.subList(1, words.size()) : words);
+    if (operator.takesData() && !isLed && arguments.size() > 1) {
+      for (String word : arguments) {
+        if (isLongOption(word)) {
+          throw LoamException.invalid(
+              Value.of(word)
+                  + " stands among the values; options go before the path, or put -- before the"
+                  + " values to store it");
+        }
+      }
+    }
+    boolean isFromStdin = has(Option.STDIN) && operator.takesData();
+    int most = isFromStdin ? 0 : operator.mostWords;
+    if (arguments.size() > most) {
+      String usage = isFromStdin ? "with --stdin, no word follows " : "write ";
+      throw LoamException.invalid(
+          Value.of(arguments.get(most))
+              + " is one word too many; "
+              + usage
+              + (isFromStdin ? operator.spelling() : operator.usage()));
+    } else if (!isFromStdin && arguments.size() < operator.fewestWords) {
+      throw lacksWord(operator);
+    }
+  }
+
+  static LoamException lacksWord(Operator operator) {
+    return LoamException.invalid(
+        "a word is missing after " + operator.spelling() + "; write " + operator.usage());
+  }
+
+  static LoamException lacksPath(Operator operator) {
+    return LoamException.invalid(
+        operator.spelling() + " needs a path before it; is a variable unset?");
+  }
+
+  private static boolean isLongOption(String word) {
+    return word.startsWith("--")
+        && (Option.spelled(word) != null
+            || Operator.spelled(word) != null
+            || Operator.SUBOPTIONS.contains(word));
+  }
+
+  private void checkPath() {
+    if (path.isEmpty() && operator.needsPath()) {
+      throw lacksPath(operator);
+    } else if (!path.isEmpty() && operator.refusesPath()) {
+      throw LoamException.invalid(operator.spelling() + " takes no path");
+    }
+    for (int i = 0; i < path.size() && !operator.onlyReads(arguments.size()); i++) {
+      if (path.get(i).equals("\\") || path.get(i).equals("!\\")) {
+        throw emptyName(i, "Only a read may go through an empty name");
+      }
+    }
+  }
+
+  private void checkOptions() {
+    for (Option option : OPTIONS) {
+      if (has(option) && !suitsOperator(option)) {
+        String what = operator == Operator.PRINT ? "a plain read" : operator.spelling();
+        throw LoamException.invalid(option.spelling() + " does not go with " + what);
+      }
+    }
+    refuseBoth(Option.TTL, Option.IDLE);
+    refuseBoth(Option.IF_REVISION, Option.IF_ABSENT);
+    refuseBoth(Option.STALE, Option.TIME);
+    refuseBoth(Option.STORE, Option.SERVER);
+  }
+
+  /** An option that would change what is written is never ignored in silence. */
+  private boolean suitsOperator(Option option) {
+    return switch (option) {
+      case TIME -> operator == Operator.PRINT;
+      case TTL, IDLE -> operator.stores() || operator.isVerb();
+      case IF_REVISION, IF_ABSENT -> operator.changesNode();
+      case STDIN -> operator.takesData() || operator == Operator.CACHE;
+      case STALE -> operator.showsValues();
+      default -> true;
+    };
+  }
+
+  private void refuseBoth(Option one, Option other) {
+    if (has(one) && has(other)) {
+      throw LoamException.invalid(
+          "give either " + one.spelling() + " or " + other.spelling() + ", not both");
+    }
+  }
+
+  private static String unescaped(String word) {
+    return word.startsWith("\\") ? word.substring(1) : word;
+  }
+}

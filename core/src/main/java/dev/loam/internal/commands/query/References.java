@@ -1,0 +1,92 @@
+package dev.loam.internal.commands.query;
+
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Packed;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the targets of references, and keeps one query within the limits on following them. */
+final class References {
+  private static final int LONGEST_TARGET_BYTES = Limits.DEPTH * (Limits.NAME_BYTES + 2);
+
+  private final Context context;
+  private final Key root;
+
+  /** The nodes whose references are being followed, outermost first. */
+  private final List<Key> chain = new ArrayList<>();
+
+  private int followed;
+
+  References(Context context, Key root) {
+    this.context = context;
+    this.root = root;
+  }
+
+  static boolean isReference(byte[] text) {
+    return text.length > 0 && text[0] == '!';
+  }
+
+  /** Returns the path that the text names from some offset on, or null if it can name none. */
+  @Nullable ReferencePath target(byte[] text, int from) {
+    if (from == text.length || text.length > LONGEST_TARGET_BYTES) {
+      return null;
+    }
+    if (text.length - from <= Limits.NAME_BYTES && root.size() < Limits.DEPTH) {
+      Key whole = Packed.child(root, Arrays.copyOfRange(text, from, text.length));
+      if (whole.startsWith(context.access().scope()) && context.exists(whole)) {
+        return new ReferencePath(whole, null);
+      }
+    }
+    List<byte[]> words = new ArrayList<>();
+    for (int start = from, at = from; at <= text.length; at++) {
+      if (at == text.length || text[at] == ' ') {
+        if (at == start
+            || at - start > Limits.NAME_BYTES
+            || root.size() + words.size() == Limits.DEPTH) {
+          return null;
+        }
+        words.add(Arrays.copyOfRange(text, start, at));
+        start = at + 1;
+      }
+    }
+    return ReferencePath.of(root, words.toArray(new byte[0][]), 0, words.size());
+  }
+
+  /** Counts a reference that is about to be followed. */
+  void count() {
+    if (++followed > Limits.REFERENCES) {
+      throw Limits.exceeded("the number of references", "1,000,000 for one query");
+    }
+  }
+
+  /** Notes that what a node holds is being followed, until {@link #leave}. */
+  void enter(Key holder) {
+    if (chain.size() == Limits.REFERENCE_DEPTH) {
+      // A path may pass through one reference twice and still end, so this waits for the limit.
+      throw chain.indexOf(holder) != chain.lastIndexOf(holder)
+          ? cycle(holder)
+          : Limits.exceeded("the chain of references at " + holder, "32 deep");
+    }
+    chain.add(holder);
+  }
+
+  void leave() {
+    chain.remove(chain.size() - 1);
+  }
+
+  static LoamException cycle(Key holder) {
+    return LoamException.invalid(
+        "the references at " + holder + " form a cycle; see them with --edit, and change one");
+  }
+
+  static LoamException noTarget(Key holder) {
+    return new LoamException(
+        LoamException.Kind.WRONG_TYPE,
+        "cannot go on through " + holder + ": what it holds is not the path of a key");
+  }
+}

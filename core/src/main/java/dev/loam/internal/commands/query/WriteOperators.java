@@ -1,0 +1,209 @@
+package dev.loam.internal.commands.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.Policy;
+import dev.loam.Value;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.Policies;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.json.Data;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The operators that change the tree. */
+record WriteOperators(Query query, Context context, Printer printer, Evaluation evaluation) {
+  void apply(Key key, @Nullable LiveNode node) throws IOException {
+    context.access().checkWrite(key);
+    if (query.expectedRevision != Query.UNCONDITIONAL) {
+      Reads.Check.that(key, query.expectedRevision).run(context);
+    }
+    if (node == null && query.has(Option.STRICT)) {
+      checkStrictly(key);
+    } else if (node != null) {
+      LossGuard.check(query, context, key, node);
+    }
+    switch (query.operator) {
+      case ASSIGN -> context.edit().put(key, query.operand(), query.lifetime);
+      case SET -> set(key, query.operand());
+      case APPEND -> append(key, node, query.operand());
+      case REMOVE -> remove(key, node, Packed.children(query.operand()));
+      case DELETE -> delete(key);
+      case POP -> pop(key, node);
+      case INCREMENT -> {
+        Value sum = new Writes.Increment(key, query.operand(), query.lifetime).run(context);
+        printer.result(key, Data.of(sum));
+      }
+      case EXPIRE -> context.edit().setLifetime(key, requireNonNull(query.lifetime));
+      case IMPORT -> new Merging(context).merge(key, query.operand());
+      case EDITOR -> new Merging(context).revise(key, query.operand());
+      case POLICY -> Policies.set(context, key, Policy.fromValue(query.operand()));
+      default -> throw new IllegalStateException(query.operator + " does not write");
+    }
+  }
+
+  /** What creates a node needs its parent, and any other write the node itself. */
+  private void checkStrictly(Key key) {
+    if (!query.operator.stores()) {
+      throw ReadOperators.missing(key);
+    }
+    boolean hasParentInSight =
+        key.size() > query.root.size() + 1 && key.size() > context.access().scope().size();
+    if (hasParentInSight && !context.exists(key.parent())) {
+      throw ReadOperators.missing(key.parent());
+    }
+  }
+
+  private void set(Key key, Value value) {
+    boolean isObject = value.type() == Value.Type.OBJECT;
+    if (isApocrypha() && isObject && Packed.children(value).length == 0) {
+      delete(key);
+    } else if (!isObject && key.size() == query.root.size()) {
+      throw LoamException.invalid("the root must be an object; give a key");
+    } else {
+      context.edit().put(key, value, query.lifetime);
+    }
+  }
+
+  private void append(Key key, @Nullable LiveNode node, Value items) {
+    Value[] added = Packed.children(items);
+    boolean hasNoItems = node == null || (node.type() == Value.Type.LIST && node.isEmpty());
+    if (isApocrypha() && hasNoItems && added.length == 1) {
+      context.edit().update(key, added[0], query.lifetime);
+    } else if (added.length > 0) {
+      context.edit().push(key, Editor.End.BACK, items, query.lifetime);
+    }
+  }
+
+  private void remove(Key key, @Nullable LiveNode node, Value[] words) throws IOException {
+    if (words.length == 0) {
+      return;
+    } else if (node == null) {
+      throw notThere(key, Packed.bytes(words[0]));
+    }
+    switch (node.type()) {
+      case LIST -> removeItems(key, node, words);
+      case OBJECT -> {
+        for (Value word : words) {
+          if (!context.edit().delete(Packed.child(key, Packed.bytes(word)))) {
+            throw notThere(key, Packed.bytes(word));
+          }
+        }
+        prune(key);
+      }
+      default -> {
+        byte[] word = Packed.bytes(words[0]);
+        if (node.size() > word.length || !Arrays.equals(Printer.printed(node), word)) {
+          throw notThere(key, Packed.bytes(words[0]));
+        } else if (words.length > 1) {
+          throw notThere(key, Packed.bytes(words[1]));
+        }
+        delete(key);
+      }
+    }
+  }
+
+  /** One pass serves any number of words, and ends as soon as the last is found. */
+  private void removeItems(Key key, LiveNode list, Value[] words) throws IOException {
+    Map<ByteBuffer, Integer> wanted = new LinkedHashMap<>();
+    long longest = 0;
+    for (Value word : words) {
+      ByteBuffer text = ByteBuffer.wrap(Packed.bytes(word));
+      longest = Math.max(longest, text.remaining());
+      wanted.put(text, wanted.getOrDefault(text, 0) + 1);
+    }
+    List<Long> indexes = new ArrayList<>();
+    for (LiveNode.Walk walk = list.children(); !wanted.isEmpty() && walk.next(); ) {
+      // No item is stored in more than thrice the bytes that it prints as, so few need loading.
+      byte[] printed =
+          walk.itemBytes() > 3 * longest + 2 ? null : printer.printedWithin(walk.data(), longest);
+      if (printed == null) {
+        continue;
+      }
+      ByteBuffer text = ByteBuffer.wrap(printed);
+      Integer count = wanted.remove(text);
+      if (count != null) {
+        indexes.add(walk.index());
+        if (count > 1) {
+          wanted.put(text, count - 1);
+        }
+      }
+    }
+    for (Value word : words) {
+      if (wanted.containsKey(ByteBuffer.wrap(Packed.bytes(word)))) {
+        throw notThere(key, Packed.bytes(word));
+      }
+    }
+    for (long index : indexes) {
+      context.edit().removeItem(key, index);
+    }
+    tidyList(key);
+  }
+
+  private void pop(Key key, @Nullable LiveNode node) throws IOException {
+    if (node == null) {
+      return;
+    } else if (node.type() != Value.Type.LIST) {
+      evaluation.showItem(key, node);
+      delete(key);
+      return;
+    }
+    Value item = context.edit().take(key, Editor.End.BACK);
+    if (item != null) {
+      evaluation.showItem(key, Data.of(item));
+      tidyList(key);
+    } else if (query.has(Option.STRICT)) {
+      throw new LoamException(LoamException.Kind.MISSING, key + " is an empty list");
+    }
+  }
+
+  private void tidyList(Key key) {
+    LiveNode list = requireNonNull(context.inspect(key));
+    if (list.isEmpty()) {
+      delete(key);
+    } else if (isApocrypha() && list.size() == 1) {
+      context.edit().update(key, Packed.children(list.value())[0], null);
+    }
+  }
+
+  private void delete(Key key) {
+    if (context.edit().delete(key) && !key.isRoot()) {
+      prune(key.parent());
+    }
+  }
+
+  /** Removes an object that a removal has emptied, and so on upward as far as the caller sees. */
+  private void prune(Key emptied) {
+    int floor = Math.max(1, Math.max(query.root.size(), context.access().scope().size()));
+    for (int size = emptied.size(); size >= floor; size--) {
+      Key key = emptied.prefix(size);
+      LiveNode node = context.inspect(key);
+      if (node != null && !node.isEmpty()) {
+        return;
+      } else if (node != null) {
+        context.edit().delete(key);
+      }
+    }
+  }
+
+  private boolean isApocrypha() {
+    return query.dialect == Query.Dialect.APOCRYPHA;
+  }
+
+  private static LoamException notThere(Key key, byte[] word) {
+    return LoamException.invalid(
+        "cannot remove " + Printer.excerpt(word) + " from " + key + ": it is not there");
+  }
+}

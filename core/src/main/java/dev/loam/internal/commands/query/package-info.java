@@ -1,0 +1,13 @@
+/**
+ * The query language that the shell, {@code Store.query}, {@code /v1/query} and the Apocrypha
+ * listener share. {@link dev.loam.internal.commands.query.QueryLine} splits words into options, a
+ * path and an operator; {@link dev.loam.internal.commands.query.Query} is the command that they
+ * stand for.
+ *
+ * <p>A one-query process runs all of this cold, so it uses no lambdas, streams or regular
+ * expressions, and loads Jackson only to read JSON.
+ */
+@NullMarked
+package dev.loam.internal.commands.query;
+
+import org.jspecify.annotations.NullMarked;

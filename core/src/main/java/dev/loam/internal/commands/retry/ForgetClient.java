@@ -1,0 +1,36 @@
+package dev.loam.internal.commands.retry;
+
+import dev.loam.Value;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.value.codec.Encoder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops what is remembered of a client that awaits nothing, and will not use its number again.
+ *
+ * @param fence a sequence number above all of the client's, if a copy of some write may still be on
+ *     its way and must be turned away; else {@link #NO_FENCE}, which leaves no trace
+ */
+public record ForgetClient(long client, long fence) implements Writes.Write {
+  public static final long NO_FENCE = 0;
+
+  @Override
+  public @Nullable Value run(Context context) {
+    if (context.access().readOnly()) {
+      return null;
+    }
+    ClientReceipts ledger = new ClientReceipts(context, client);
+    if (fence <= NO_FENCE) {
+      ledger.delete();
+    } else {
+      ledger.closeBefore(fence);
+    }
+    return null;
+  }
+
+  @Override
+  public void encode(Encoder out) {
+    RetryCommands.start(out, RetryCommands.Op.FORGET).fixed(client, 8).number(fence);
+  }
+}

@@ -1,0 +1,296 @@
+package dev.loam.internal.commands.retry;
+
+import dev.loam.ConflictException;
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.SystemKeys;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commands by which an optimistic transaction that keeps losing gets its turn. It reserves the
+ * keys that it needs and waits for the earlier reservations of them, while its rivals' commits give
+ * way. The queue lies in the tree, so it holds across processes and a cluster's nodes.
+ *
+ * <p>Safety never rests on a reservation, which lapses if its holder dies. Each scope of access has
+ * a queue of its own, so that a token for a subtree holds up nobody but its like.
+ */
+public final class Reservations {
+  /** The longest that a holder which has died can hold up its rivals. */
+  public static final long MAX_LEASE_MILLIS = 60_000;
+
+  private static final int MAX_ID_CHARACTERS = 64;
+
+  /** Every commit of a rival looks at each reserved key, so more are reserved as one subtree. */
+  private static final int MAX_KEYS = 16;
+
+  private Reservations() {}
+
+  /**
+   * A stored reservation.
+   *
+   * @param arrival a number above those of the reservations that were there when it was made
+   */
+  private record Place(
+      String id, long arrival, long renewedMillis, long leaseMillis, List<Key> keys) {
+    static Place decode(Decoder in) {
+      return new Place(in.text(), in.number(), in.signed(), in.number(), decodeKeys(in));
+    }
+
+    void store(Context context) {
+      Encoder out =
+          new Encoder().text(id).number(arrival).signed(renewedMillis).number(leaseMillis);
+      encodeKeys(out, keys);
+      Lifetime lease = new Lifetime(Lifetime.Kind.TTL, leaseMillis);
+      context.edit().put(queueKey(context).child(id), Value.of(out.toByteArray()), lease);
+    }
+
+    boolean needsRenewal(Context context) {
+      return context.nowMillis() - renewedMillis > leaseMillis / 2;
+    }
+
+    boolean overlaps(Place other) {
+      for (Key mine : keys) {
+        for (Key theirs : other.keys) {
+          if (mine.startsWith(theirs) || theirs.startsWith(mine)) {
+            return true;
+          }
+        }
+      }
+      return false;
+    }
+  }
+
+  /** The live reservations of the caller's scope. */
+  private record Queue(List<Place> places) {
+    static Queue of(Context context) {
+      LiveNode stored = context.inspect(queueKey(context));
+      if (stored == null) {
+        return new Queue(List.of());
+      }
+      List<Place> places = new ArrayList<>();
+      for (LiveNode.Walk walk = stored.children(); walk.next(); ) {
+        byte[] bytes = walk.member().bytes();
+        Place place = Place.decode(Decoder.trusted(bytes, 0, bytes.length));
+        // A place from far in the future was made before the clock was set back.
+        if (place.renewedMillis - context.nowMillis() < place.leaseMillis) {
+          places.add(place);
+        }
+      }
+      return new Queue(places);
+    }
+
+    @Nullable Place find(String id) {
+      for (Place place : places) {
+        if (place.id.equals(id)) {
+          return place;
+        }
+      }
+      return null;
+    }
+
+    long nextArrival() {
+      return places.stream().mapToLong(Place::arrival).max().orElse(0) + 1;
+    }
+
+    long countAhead(Place own) {
+      return places.stream().filter(p -> p.arrival < own.arrival && p.overlaps(own)).count();
+    }
+
+    /** Returns the keys that the present commit has changed, of the places before one or of all. */
+    List<Key> changedKeys(Context context, @Nullable Place own) {
+      List<Key> changed = new ArrayList<>(0);
+      for (Place place : places) {
+        if (own == null || place.arrival < own.arrival) {
+          for (Key key : place.keys) {
+            LiveNode node = context.inspect(key);
+            if (node != null && node.revision() == context.revision()) {
+              changed.add(key);
+            }
+          }
+        }
+      }
+      return changed;
+    }
+  }
+
+  private static Key queueKey(Context context) {
+    return SystemKeys.recordOf("reservations", context.access().scope());
+  }
+
+  static List<Key> decodeKeys(Decoder in) {
+    List<Key> keys = new ArrayList<>();
+    for (int left = in.count(); left > 0; left--) {
+      keys.add(in.key());
+    }
+    return keys;
+  }
+
+  private static void encodeKeys(Encoder out, List<Key> keys) {
+    out.number(keys.size());
+    for (Key key : keys) {
+      out.key(key);
+    }
+  }
+
+  /** Returns the keys, or their nearest common ancestor if there are many. */
+  private static List<Key> few(Collection<Key> keys) {
+    if (keys.size() <= MAX_KEYS) {
+      return List.copyOf(keys);
+    }
+    Key ancestor = keys.iterator().next();
+    for (Key key : keys) {
+      while (!key.startsWith(ancestor)) {
+        ancestor = ancestor.parent();
+      }
+    }
+    return List.of(ancestor);
+  }
+
+  private static void checkId(String id) {
+    if (id.isEmpty() || id.length() > MAX_ID_CHARACTERS) {
+      throw LoamException.invalid(
+          "a reservation's id must have from 1 to " + MAX_ID_CHARACTERS + " characters");
+    }
+  }
+
+  /**
+   * Joins the queue, or keeps a place in it, and gives the number of reservations to wait for. A
+   * place that waits for none is not renewed, so every turn ends.
+   */
+  public record Reserve(String id, long leaseMillis, List<Key> keys) implements Writes.Write {
+    public Reserve {
+      checkId(id);
+      if (leaseMillis < 1 || leaseMillis > MAX_LEASE_MILLIS) {
+        throw LoamException.invalid("a reservation's lease must be from 1ms to 1m");
+      }
+      keys = few(keys);
+    }
+
+    @Override
+    public Value run(Context context) {
+      context.access().checkWrite(context.access().scope());
+      keys.forEach(context.access()::checkRead);
+      Queue queue = Queue.of(context);
+      Place old = queue.find(id);
+      long arrival = old == null ? queue.nextArrival() : old.arrival;
+      Place place = new Place(id, arrival, context.nowMillis(), leaseMillis, keys);
+      long ahead = queue.countAhead(place);
+      if (old == null || (ahead > 0 && old.needsRenewal(context))) {
+        place.store(context);
+      }
+      return Value.of(ahead);
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      RetryCommands.start(out, RetryCommands.Op.RESERVE).text(id).number(leaseMillis);
+      encodeKeys(out, keys);
+    }
+  }
+
+  /** Gives what {@link Reserve} would without a commit, or null if that has something to store. */
+  public record CountAhead(String id) implements Reads.Read {
+    @Override
+    public @Nullable Value run(Context context) {
+      Queue queue = Queue.of(context);
+      Place own = queue.find(id);
+      if (own == null) {
+        return null;
+      }
+      long ahead = queue.countAhead(own);
+      return ahead > 0 && own.needsRenewal(context) ? null : Value.of(ahead);
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      RetryCommands.start(out, RetryCommands.Op.COUNT_AHEAD).text(id);
+    }
+  }
+
+  /**
+   * Ends a commit: with a conflict if it has changed what an earlier reservation holds, and else by
+   * giving up its own, if it has one.
+   */
+  public record GiveWay(String id) implements Writes.Write {
+    public GiveWay {
+      checkId(id);
+    }
+
+    @Override
+    public @Nullable Value run(Context context) {
+      Queue queue = Queue.of(context);
+      Place own = queue.find(id);
+      List<Key> changed = queue.changedKeys(context, own);
+      if (!changed.isEmpty()) {
+        throw new ConflictException(
+            changed.get(0) + " is reserved by an update that came first; nothing was committed");
+      }
+      return own == null ? null : new Release(id).run(context);
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      RetryCommands.start(out, RetryCommands.Op.GIVE_WAY).text(id);
+    }
+  }
+
+  /** Gives up a reservation, if there is one. */
+  public record Release(String id) implements Writes.Write {
+    public Release {
+      checkId(id);
+    }
+
+    @Override
+    public @Nullable Value run(Context context) {
+      context.access().checkWrite(context.access().scope());
+      context.edit().delete(queueKey(context).child(id));
+      return null;
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      RetryCommands.start(out, RetryCommands.Op.RELEASE).text(id);
+    }
+  }
+
+  /**
+   * In a transaction's session, gives the keys for it to reserve: those that it has read, and those
+   * of other reservations that it has changed.
+   */
+  public record NeededKeys() implements Reads.Read {
+    /** Returns the keys in this command's result. */
+    public static List<Key> from(Value result) {
+      byte[] bytes = Packed.bytes(result);
+      return decodeKeys(Decoder.of(bytes));
+    }
+
+    @Override
+    public Value run(Context context) {
+      Set<Key> keys = new LinkedHashSet<>(context.dependencies());
+      keys.removeIf(key -> !key.startsWith(context.access().scope()));
+      keys.addAll(Queue.of(context).changedKeys(context, null));
+      Encoder out = new Encoder();
+      encodeKeys(out, few(keys));
+      return Value.of(out.toByteArray());
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      RetryCommands.start(out, RetryCommands.Op.NEEDED_KEYS);
+    }
+  }
+}

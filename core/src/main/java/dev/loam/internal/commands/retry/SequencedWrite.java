@@ -1,0 +1,83 @@
+package dev.loam.internal.commands.retry;
+
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.value.codec.Encoder;
+
+/**
+ * Applies one of a client's writes once, and after the ones before it. Read what it gives with
+ * {@link WriteOutcome#open}. It throws "unavailable" for a write that has overtaken one which is
+ * still awaited; send both again.
+ *
+ * @param client a random number that no other client has
+ * @param sequence 1 for the client's first write, and one more for each further one
+ * @param oldestAwaited the first write whose outcome the client still wants; at most this one
+ * @param waitedMillis the time since this write was first sent
+ */
+public record SequencedWrite(
+    long client, long sequence, long oldestAwaited, long waitedMillis, Command command)
+    implements Writes.Write {
+  public SequencedWrite {
+    if (oldestAwaited < 1 || oldestAwaited > sequence) {
+      throw LoamException.invalid("a write's sequence numbers are out of range");
+    }
+  }
+
+  /** Returns another command under the same number. */
+  public SequencedWrite with(Command other) {
+    return new SequencedWrite(client, sequence, oldestAwaited, waitedMillis, other);
+  }
+
+  @Override
+  public Value run(Context context) {
+    if (context.access().readOnly()) {
+      // Nothing can be applied, and a reader must not be able to fill the store with receipts.
+      return WriteOutcome.of(command, context);
+    }
+    ClientReceipts ledger = new ClientReceipts(context, client);
+    if (ledger.exists()
+        ? sequence < ledger.floor()
+        : waitedMillis >= ClientReceipts.MEMORY_MILLIS) {
+      return WriteOutcome.unknown("the write was sent again too late");
+    }
+    Value earlier = ledger.outcome(sequence);
+    if (earlier != null) {
+      return earlier;
+    }
+    long floor = Math.max(oldestAwaited, ledger.floor());
+    if (sequence > floor && !ledger.has(sequence - 1)) {
+      throw new LoamException(
+          LoamException.Kind.UNAVAILABLE, "a write arrived before the one that it follows");
+    }
+    Value outcome = WriteOutcome.of(command, context);
+    ledger.add(sequence, Receipt.of(command, outcome, context), floor);
+    return outcome;
+  }
+
+  /** It undoes a refused write itself, and refuses nothing after that. */
+  @Override
+  public boolean isSingleEdit() {
+    return true;
+  }
+
+  @Override
+  public boolean isBrief() {
+    return command.isBrief();
+  }
+
+  @Override
+  public void encode(Encoder out) {
+    encodeHead(out, client, sequence, oldestAwaited, waitedMillis);
+    command.encode(out);
+  }
+
+  /** Writes all that comes before the command, for a sender that has encoded that already. */
+  public static void encodeHead(
+      Encoder out, long client, long sequence, long oldestAwaited, long waitedMillis) {
+    RetryCommands.start(out, RetryCommands.Op.NUMBERED).fixed(client, 8);
+    out.number(sequence).number(oldestAwaited).number(waitedMillis);
+  }
+}

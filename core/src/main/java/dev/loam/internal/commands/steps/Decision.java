@@ -1,0 +1,95 @@
+package dev.loam.internal.commands.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a caller is to do about a step.
+ *
+ * @param leases the caller's own if it is to run, else those that others have on the key, else the
+ *     place of the waiter whose turn it is
+ * @param value the stored result of a skipped step, or the claimed item
+ * @param buried how many items of dead holders have just moved to the list of failures
+ * @param ahead how many others wait ahead of the caller, up to some limit
+ */
+public record Decision(
+    Outcome outcome, List<Lease> leases, @Nullable Value value, long buried, long ahead) {
+  Decision(Outcome outcome, List<Lease> leases, @Nullable Value value) {
+    this(outcome, leases, value, 0, 0);
+  }
+
+  /** The order is part of the encoding. */
+  public enum Outcome {
+    /** The caller has the lease. */
+    RUN,
+    /** The step is not due. */
+    SKIP,
+    /** Somebody else runs it, or is next in line. */
+    BUSY,
+    /** There is nothing to claim. */
+    EMPTY,
+    /** It was interrupted, and must not be repeated. */
+    IN_DOUBT,
+    /** From a read only: asking for the lease would change something. */
+    OPEN
+  }
+
+  static Decision of(Outcome outcome, List<Lease> leases) {
+    return new Decision(outcome, leases, null);
+  }
+
+  /** Returns the caller's lease, or the one that stands in its way. */
+  public Lease lease() {
+    return leases.get(0);
+  }
+
+  /** Returns this decision, unless it is one that the caller must take as a refusal. */
+  public Decision orRefuse(Key key) {
+    if (outcome == Outcome.BUSY) {
+      throw lease().busy();
+    } else if (outcome == Outcome.IN_DOUBT) {
+      throw new LoamException(
+          LoamException.Kind.OUTCOME_UNKNOWN,
+          key
+              + " was interrupted, and may or may not have taken effect; find out, and delete the"
+              + " key to run it again");
+    }
+    return this;
+  }
+
+  /** Reads what a command gave. */
+  public static Decision from(@Nullable Value reply) {
+    Value[] parts = Packed.children(requireNonNull(reply));
+    Decoder in = Decoder.of(Packed.bytes(parts[0]));
+    long buried = in.number();
+    return new Decision(
+        in.choice(Outcome.values()),
+        Lease.decodeAll(in),
+        parts.length > 1 ? parts[1] : null,
+        buried,
+        in.hasMore() ? in.number() : 0);
+  }
+
+  Decision afterBurying(long items) {
+    return new Decision(outcome, leases, value, buried + items, ahead);
+  }
+
+  Decision behind(long waiters) {
+    return new Decision(outcome, leases, value, buried, waiters);
+  }
+
+  Value toValue() {
+    Encoder out = Lease.writeAll(new Encoder().number(buried).choice(outcome), leases);
+    Value head =
+        Packed.scalar(Value.Type.BYTES, (ahead > 0 ? out.number(ahead) : out).toByteArray());
+    return value == null ? Value.list(head) : Value.list(head, value);
+  }
+}

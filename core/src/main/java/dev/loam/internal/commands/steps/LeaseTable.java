@@ -1,0 +1,181 @@
+package dev.loam.internal.commands.steps;
+
+import dev.loam.Key;
+import dev.loam.Value;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Counter;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.machine.SystemKeys;
+import dev.loam.internal.value.codec.Encoder;
+import dev.loam.internal.value.codec.Utf8;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The leases on one key.
+ *
+ * <p>A lease that excludes all others is the key's own record, which 0.1.0 also used for all claims
+ * together. Leases that exist side by side each have a numbered seat, which an index finds by the
+ * holder's id, so that renewing or ending one reads and writes no other. Seats are used again,
+ * because a walk would have to pass the tombstone of every name that was ever used.
+ */
+final class LeaseTable {
+  private static final String AREA = "leases";
+  private static final String SEATS = "#";
+
+  private final Context context;
+  private final Key key;
+  private final Key recordKey;
+
+  /** The leases in the key's own record. */
+  private final List<Lease> unseated;
+
+  LeaseTable(Context context, Key key) {
+    context.access().checkRead(key);
+    this.context = context;
+    this.key = key;
+    this.recordKey = SystemKeys.recordOf(AREA, key);
+    LiveNode record = context.inspect(recordKey);
+    this.unseated = record == null ? new ArrayList<>() : Lease.storedIn(record);
+  }
+
+  List<Lease> leases() {
+    List<Lease> all = new ArrayList<>(unseated);
+    LiveNode seats = context.inspect(seats());
+    if (seats != null) {
+      addStoredIn(seats, all);
+    }
+    return all;
+  }
+
+  @Nullable Lease heldBy(String holderId) {
+    for (Lease lease : unseated) {
+      if (lease.holder().id().equals(holderId)) {
+        return lease;
+      }
+    }
+    Key seat = seatOf(holderId);
+    LiveNode record = seat == null ? null : context.inspect(seat);
+    return record == null ? null : Lease.storedIn(record).get(0);
+  }
+
+  /** Makes a lease that starts now. It counts once it is {@linkplain #add added}. */
+  Lease grant(StepRequest request, Holder holder, String runId, long attempt) {
+    long fence = Counter.FENCE.next(context);
+    long now = context.nowMillis();
+    return new Lease(request, holder, fence, runId, attempt, now, now);
+  }
+
+  void add(Lease lease) {
+    if (lease.request().verb() != Verb.CLAIM || context.rules() == RulesVersion.V1) {
+      unseated.add(lease);
+      save(recordKey, unseated);
+      return;
+    }
+    String seat = freeSeat();
+    context.edit().put(indexKey(lease.holder().id()), Value.of(seat), null);
+    save(seats().child(seat), List.of(lease));
+  }
+
+  /** Extends a lease from now, and the notice that shows it. */
+  void renew(Lease lease, Holder holder) {
+    Lease renewed = lease.renewed(holder, context.nowMillis());
+    Key seat = seatOf(holder.id());
+    if (seat == null) {
+      unseated.set(indexOf(lease), renewed);
+      save(recordKey, unseated);
+    } else {
+      save(seat, List.of(renewed));
+    }
+    VerbRules.of(context, lease.request()).showRunning(lease);
+  }
+
+  void remove(Lease lease) {
+    Key seat = seatOf(lease.holder().id());
+    if (seat == null) {
+      unseated.remove(indexOf(lease));
+      save(recordKey, unseated);
+    } else {
+      context.edit().delete(seat);
+      context.edit().delete(indexKey(lease.holder().id()));
+    }
+  }
+
+  private Key seats() {
+    return recordKey.parent().child(SEATS);
+  }
+
+  private @Nullable Key seatOf(String holderId) {
+    LiveNode seat = context.exists(seats()) ? context.inspect(indexKey(holderId)) : null;
+    return seat == null ? null : seats().child(seat.value().asString());
+  }
+
+  private String freeSeat() {
+    LiveNode taken = context.inspect(seats());
+    int number = 0;
+    while (taken != null && taken.member(Utf8.encode(Integer.toString(number))) != null) {
+      number++;
+    }
+    return Integer.toString(number);
+  }
+
+  private Key indexKey(String holderId) {
+    return SystemKeys.recordOf("seats", key).child(holderId);
+  }
+
+  private int indexOf(Lease lease) {
+    int index = 0;
+    while (unseated.get(index).fence() != lease.fence()) {
+      index++;
+    }
+    return index;
+  }
+
+  private void save(Key record, List<Lease> leases) {
+    if (leases.isEmpty()) {
+      context.edit().delete(record);
+    } else {
+      context.edit().put(record, Lease.encodeAll(new Encoder(512), leases), null);
+    }
+  }
+
+  /** Returns up to {@code limit} leases at or beneath a key that have been renewed in time. */
+  static List<Lease> beneath(Context context, Key key, long limit) {
+    context.access().checkRead(key);
+    List<Lease> found = new ArrayList<>();
+    LiveNode mirror = context.inspect(SystemKeys.mirror(AREA, key));
+    if (mirror != null) {
+      collect(mirror, context.nowMillis(), limit, found);
+    }
+    return found;
+  }
+
+  private static void collect(LiveNode mirror, long nowMillis, long limit, List<Lease> found) {
+    for (LiveNode.Walk walk = mirror.children(); found.size() < limit && walk.next(); ) {
+      if (SystemKeys.unmirrored(walk.name()) != null) {
+        collect(walk.member(), nowMillis, limit, found);
+        continue;
+      }
+      List<Lease> stored = new ArrayList<>();
+      addStoredIn(walk.member(), stored);
+      for (Lease lease : stored) {
+        if (lease.expiresMillis() > nowMillis && found.size() < limit) {
+          found.add(lease);
+        }
+      }
+    }
+  }
+
+  /** Adds the leases of a key's own record, or of all its seats. */
+  private static void addStoredIn(LiveNode node, List<Lease> leases) {
+    if (node.type().isScalar()) {
+      leases.addAll(Lease.storedIn(node));
+      return;
+    }
+    for (LiveNode.Walk walk = node.children(); walk.next(); ) {
+      addStoredIn(walk.member(), leases);
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package dev.loam.internal.commands.steps;
+
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.Policy;
+import dev.loam.Value;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LiveNode;
+
+/** Nodes that tell people what is running, and vanish when the lease is no longer renewed. */
+final class RunningMarkers {
+  private RunningMarkers() {}
+
+  /** Puts a notice up, or extends the one that is there without waking those who watch it. */
+  static void show(Context context, Key key, Value notice, Lease lease) {
+    Lifetime lifetime = new Lifetime(Lifetime.Kind.TTL, lease.holder().leaseMillis());
+    LiveNode shown = context.inspect(key);
+    if (shown == null) {
+      context.edit().put(key, notice, lifetime);
+    } else if (shown.holds(notice)) {
+      context.edit().applyPolicy(key, lifetime, Policy.NONE);
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.loam.internal.commands.steps;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.value.codec.JsonLiterals;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The object at a step's key, which people read and which is also all that the step remembers.
+ * Members that are not the record's own, such as steps nested beneath it, are left alone.
+ */
+final class StepRecord {
+  static final String VERB = "verb";
+  static final String STATE = "state";
+  static final String STARTED = "started";
+  static final String TOOK = "took";
+  static final String EXIT = "exit";
+  static final String RUN = "run";
+  static final String FENCE = "fence";
+  static final String ATTEMPT = "attempt";
+  static final String VARIANT = "variant";
+
+  /** When the last successful run started. */
+  static final String SUCCEEDED = "succeeded";
+
+  static final String RESULT = "result";
+
+  /**
+   * Who runs the step. It expires with the lease, so a crashed step does not look busy for ever.
+   */
+  static final String RUNNING = "running";
+
+  /** A cache's results by variant, each with a lifetime of its own. */
+  static final String RESULTS = "results";
+
+  private static final String[] FIELDS = {
+    VERB, STATE, STARTED, TOOK, EXIT, RUN, FENCE, ATTEMPT, VARIANT, SUCCEEDED, RESULT, RUNNING
+  };
+
+  private final Context context;
+  private final Key key;
+
+  /** Good only until the next edit. */
+  private final @Nullable LiveNode node;
+
+  StepRecord(Context context, Key key) {
+    this.context = context;
+    this.key = key;
+    this.node = context.inspect(key);
+  }
+
+  /** Returns the verb whose record this is, or null if the key holds none. */
+  @Nullable Verb verb() {
+    return node == null ? null : verbOf(node);
+  }
+
+  /** Returns whether a record can be written without harm to anything else. */
+  boolean isWritable() {
+    if (node == null) {
+      return context.obstacle(key) == null;
+    }
+    return (verbOf(node) != null || holdsOnlySteps(node)) && nestedStepInTheWay(node) == null;
+  }
+
+  /** Returns the refusal of a key that is not {@linkplain #isWritable writable}. */
+  LoamException unfit(Verb verb) {
+    Key held = node == null ? requireNonNull(context.obstacle(key)) : key;
+    String field = node == null ? null : nestedStepInTheWay(node);
+    return new LoamException(
+        LoamException.Kind.WRONG_TYPE,
+        "cannot use "
+            + key
+            + " for "
+            + verb.label()
+            + ": "
+            + (field == null ? held : key.child(field))
+            + " holds other data; use another key, or delete that first");
+  }
+
+  @Nullable LiveNode field(String name) {
+    return node == null ? null : member(node, name);
+  }
+
+  /** Returns a field's text, which is empty if there is none. */
+  String text(String name) {
+    return node == null ? "" : text(node, name);
+  }
+
+  /** Returns a field's count, which is 0 if somebody has made it something else. */
+  long count(String name) {
+    byte[] digits = text(name).getBytes(UTF_8);
+    boolean isCount = digits.length > 0 && digits.length < 19;
+    return isCount && JsonLiterals.digits(digits) == digits.length ? Long.parseLong(text(name)) : 0;
+  }
+
+  /** Replaces the record's own fields. */
+  void write(Map<String, Value> fields) {
+    List<String> present = new ArrayList<>();
+    for (String name : FIELDS) {
+      if (field(name) != null) {
+        present.add(name);
+      }
+    }
+    if (node == null || node.size() == present.size()) {
+      context.edit().update(key, Value.object(fields), null);
+      return;
+    }
+    for (String name : FIELDS) {
+      Value value = fields.get(name);
+      if (value != null) {
+        context.edit().put(key.child(name), value, Lifetime.sticky());
+      } else if (present.contains(name)) {
+        context.edit().delete(key.child(name));
+      }
+    }
+  }
+
+  private static boolean holdsOnlySteps(LiveNode node) {
+    if (node.type() != Value.Type.OBJECT) {
+      return false;
+    }
+    for (LiveNode.Walk walk = node.children(); walk.next(); ) {
+      LiveNode member = walk.member();
+      if (verbOf(member) == null && (member.isEmpty() || !holdsOnlySteps(member))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static @Nullable String nestedStepInTheWay(LiveNode node) {
+    for (String name : FIELDS) {
+      LiveNode field = member(node, name);
+      boolean isOwnResult = name.equals(RESULT) && text(node, STATE).equals(RunEnding.DONE.label());
+      if (field != null && field.type() == Value.Type.OBJECT && !isOwnResult) {
+        return name;
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable Verb verbOf(LiveNode node) {
+    boolean isRecord =
+        member(node, RUN) != null && member(node, FENCE) != null && member(node, STATE) != null;
+    return isRecord ? Verb.labelled(text(node, VERB)) : null;
+  }
+
+  private static String text(LiveNode node, String name) {
+    LiveNode field = member(node, name);
+    return field == null || !field.type().isScalar() ? "" : new String(field.bytes(), UTF_8);
+  }
+
+  private static @Nullable LiveNode member(LiveNode node, String name) {
+    return node.member(name.getBytes(UTF_8));
+  }
+}

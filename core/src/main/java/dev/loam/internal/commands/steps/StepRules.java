@@ -1,0 +1,241 @@
+package dev.loam.internal.commands.steps;
+
+import static dev.loam.internal.commands.steps.StepRecord.ATTEMPT;
+import static dev.loam.internal.commands.steps.StepRecord.EXIT;
+import static dev.loam.internal.commands.steps.StepRecord.FENCE;
+import static dev.loam.internal.commands.steps.StepRecord.RESULT;
+import static dev.loam.internal.commands.steps.StepRecord.RUN;
+import static dev.loam.internal.commands.steps.StepRecord.RUNNING;
+import static dev.loam.internal.commands.steps.StepRecord.STARTED;
+import static dev.loam.internal.commands.steps.StepRecord.STATE;
+import static dev.loam.internal.commands.steps.StepRecord.SUCCEEDED;
+import static dev.loam.internal.commands.steps.StepRecord.TOOK;
+import static dev.loam.internal.commands.steps.StepRecord.VARIANT;
+import static dev.loam.internal.commands.steps.StepRecord.VERB;
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Durations;
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Policy;
+import dev.loam.Value;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Dependents;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.Policies;
+import dev.loam.internal.machine.RulesVersion;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of once, every, cache and lock, which keep a {@link StepRecord} at their key. */
+final class StepRules implements VerbRules {
+  /** The state of a run that has not ended: it is running, or its holder has died. */
+  private static final String UNFINISHED = "unfinished";
+
+  private static final long MAX_SLACK_MILLIS = 60_000;
+
+  private final Context context;
+  private final StepRequest request;
+  private final Key key;
+  private final Verb verb;
+
+  StepRules(Context context, StepRequest request) {
+    this.context = context;
+    this.request = request;
+    this.key = request.key();
+    this.verb = request.verb();
+  }
+
+  @Override
+  public @Nullable Decision skip() {
+    StepRecord record = new StepRecord(context, key);
+    if (record.verb() != verb) {
+      return null;
+    }
+    LiveNode result = verb == Verb.CACHE ? freshResult() : record.field(RESULT);
+    boolean isSkipped =
+        (verb == Verb.ONCE && record.text(STATE).equals(RunEnding.DONE.label()))
+            || (verb == Verb.EVERY && isRecent(Timestamps.parse(record.text(SUCCEEDED))))
+            || (verb == Verb.CACHE && result != null);
+    if (!isSkipped) {
+      return null;
+    }
+    // A skip is a visit, which keeps an idle record alive.
+    context.read(key);
+    return new Decision(Decision.Outcome.SKIP, List.of(), result == null ? null : result.value());
+  }
+
+  /** A start in the future comes from a clock that was set back, and holds nothing up. */
+  private boolean isRecent(long startedMillis) {
+    long slack = slackMillis();
+    long age = context.nowMillis() - startedMillis;
+    return age >= -slack && age < request.periodMillis() - slack;
+  }
+
+  private @Nullable LiveNode freshResult() {
+    LiveNode result = new CachedResults(context, request).find();
+    if (result == null || request.periodMillis() == StepRequest.FOREVER) {
+      return result;
+    }
+    long age = context.nowMillis() - result.modifiedMillis();
+    return age >= -slackMillis() && age < request.periodMillis() ? result : null;
+  }
+
+  private long slackMillis() {
+    return Math.min(request.periodMillis() / 10, MAX_SLACK_MILLIS);
+  }
+
+  @Override
+  public Decision.@Nullable Outcome obstacle(List<Lease> live) {
+    StepRecord record = new StepRecord(context, key);
+    Verb owner = record.verb();
+    if (!live.isEmpty()) {
+      return Decision.Outcome.BUSY;
+    } else if (!record.isWritable()) {
+      throw record.unfit(verb);
+    } else if (belongsToAnother(owner) && verb != Verb.LOCK) {
+      throw new LoamException(
+          LoamException.Kind.WRONG_TYPE,
+          "cannot use "
+              + key
+              + " for "
+              + verb.label()
+              + ": it holds the record of "
+              + requireNonNull(owner).label()
+              + "; use another key, or delete that first");
+    }
+    boolean wasCutShort = owner == verb && !record.text(STATE).equals(RunEnding.FAILED.label());
+    return request.atMostOnce() && wasCutShort ? Decision.Outcome.IN_DOUBT : null;
+  }
+
+  /** A lock remembers nothing that matters, so its record gives way to any other verb's. */
+  private boolean belongsToAnother(@Nullable Verb owner) {
+    return owner != null && owner != verb && owner != Verb.LOCK;
+  }
+
+  @Override
+  public Decision start(LeaseTable ledger, Holder holder) {
+    StepRecord record = new StepRecord(context, key);
+    Verb owner = record.verb();
+    boolean isRetry =
+        owner == verb
+            && !record.text(STATE).equals(RunEnding.DONE.label())
+            && record.text(VARIANT).equals(request.variant());
+    String runId = isRetry ? record.text(RUN) : holder.id();
+    long attempt = isRetry ? record.count(ATTEMPT) + 1 : 1;
+    String succeeded = owner == verb ? record.text(SUCCEEDED) : "";
+    Lease lease = ledger.grant(request, holder, runId, attempt);
+    if (!belongsToAnother(owner)) {
+      new StepRecord(context, key).write(fields(lease, UNFINISHED, succeeded));
+      showRunning(lease);
+    }
+    if (context.rules() != RulesVersion.V1) {
+      Key watched = getsNewLifetime() ? key.parent() : key;
+      context.edit().put(Dependents.recordKey(watched, markName(lease)), Value.NULL, null);
+    }
+    return repeat(lease);
+  }
+
+  /** Such a record may expire during a run and be written anew. Only its ancestors bound it. */
+  private boolean getsNewLifetime() {
+    Lifetime lifetime = request.lifetime();
+    if (lifetime == null) {
+      @Nullable Policy[] policies = Policies.onTheWayTo(context, key);
+      Policy policy = policies == null ? null : policies[key.size() - 1];
+      lifetime = policy == null ? Lifetime.sticky() : policy.lifetime();
+    }
+    return lifetime.kind() != Lifetime.Kind.STICKY;
+  }
+
+  /** A run's mark ends with its key, and so tells a key that has expired from a deleted one. */
+  private static String markName(Lease lease) {
+    return "run " + lease.fence();
+  }
+
+  /** Removes the run's mark, and returns whether it was still good. */
+  private boolean takeMark(Lease lease) {
+    for (Key watched : List.of(key, key.parent())) {
+      boolean isGood = Dependents.find(context, watched, markName(lease)) != null;
+      if (context.edit().delete(Dependents.recordKey(watched, markName(lease)))) {
+        return isGood;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public Decision repeat(Lease lease) {
+    return Decision.of(Decision.Outcome.RUN, List.of(lease));
+  }
+
+  @Override
+  public void showRunning(Lease lease) {
+    if (new StepRecord(context, key).count(FENCE) == lease.fence()) {
+      RunningMarkers.show(context, key.child(RUNNING), Value.of(lease.holder().label()), lease);
+    }
+  }
+
+  @Override
+  public FinishResult end(
+      Lease lease, RunEnding ending, @Nullable Value exitStatus, @Nullable Value result) {
+    boolean mayWriteAnew = context.rules() == RulesVersion.V1 || takeMark(lease);
+    StepRecord record = new StepRecord(context, key);
+    if (!record.isWritable() || belongsToAnother(record.verb())) {
+      // A lock has done its job even so.
+      return verb == Verb.LOCK ? FinishResult.RECORDED : FinishResult.DISPLACED;
+    } else if (!mayWriteAnew && record.count(FENCE) != lease.fence()) {
+      // The step has been forgotten during its run, and writing would bring it back for good.
+      return FinishResult.RECORDED;
+    }
+    boolean isDone = ending == RunEnding.DONE;
+    String succeeded = isDone ? Timestamps.format(lease.startedMillis()) : record.text(SUCCEEDED);
+    String state = (ending == RunEnding.RELEASED ? RunEnding.FAILED : ending).label();
+    Map<String, Value> fields = fields(lease, state, succeeded);
+    long tookMillis = Math.max(0, context.nowMillis() - lease.startedMillis());
+    fields.put(TOOK, Value.of(Durations.format(Duration.ofMillis(tookMillis))));
+    if (exitStatus != null) {
+      fields.put(EXIT, exitStatus);
+    }
+    if (isDone && result != null && verb == Verb.ONCE) {
+      fields.put(RESULT, result);
+    }
+    record.write(fields);
+    if (isDone && result != null && verb == Verb.CACHE && request.periodMillis() > 0) {
+      new CachedResults(context, request).put(result);
+    }
+    if (request.lifetime() != null) {
+      context.edit().setLifetime(key, request.lifetime());
+    }
+    return FinishResult.RECORDED;
+  }
+
+  @Override
+  public FinishResult abandon(Lease lease) {
+    takeMark(lease);
+    StepRecord record = new StepRecord(context, key);
+    if (record.count(FENCE) == lease.fence() && record.isWritable()) {
+      record.write(fields(lease, RunEnding.INTERRUPTED.label(), record.text(SUCCEEDED)));
+    }
+    return FinishResult.RECORDED;
+  }
+
+  private Map<String, Value> fields(Lease lease, String state, String succeeded) {
+    Map<String, Value> fields = new HashMap<>();
+    fields.put(VERB, Value.of(verb.label()));
+    fields.put(STATE, Value.of(state));
+    fields.put(STARTED, Value.of(Timestamps.format(lease.startedMillis())));
+    fields.put(RUN, Value.of(lease.runId()));
+    fields.put(FENCE, Value.of(lease.fence()));
+    fields.put(ATTEMPT, Value.of(lease.attempt()));
+    if (verb == Verb.CACHE) {
+      fields.put(VARIANT, Value.of(request.variant()));
+    } else if (verb == Verb.EVERY && !succeeded.isEmpty()) {
+      fields.put(SUCCEEDED, Value.of(succeeded));
+    }
+    return fields;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.loam.internal.commands.steps;
+
+import dev.loam.Value;
+import dev.loam.internal.machine.Context;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a kind of step makes of its key: when it is due, and what its start and end change. */
+interface VerbRules {
+  static VerbRules of(Context context, StepRequest request) {
+    return request.verb() == Verb.CLAIM
+        ? new QueueRules(context, request)
+        : new StepRules(context, request);
+  }
+
+  /** Returns the decision to skip, if the step is not due whoever holds its key. */
+  @Nullable Decision skip();
+
+  /** Returns why no lease can be given beside the live ones, or null if one can. */
+  Decision.@Nullable Outcome obstacle(List<Lease> live);
+
+  /** Records the start of a run, and returns the decision that holds its lease. */
+  Decision start(LeaseTable ledger, Holder holder);
+
+  /** Returns again what {@link #start} gave the caller, or null if that has ended since. */
+  @Nullable Decision repeat(Lease lease);
+
+  /** Shows to readers, for the length of the lease, that the step is running. */
+  void showRunning(Lease lease);
+
+  /** Records the end of a run. */
+  FinishResult end(
+      Lease lease, RunEnding ending, @Nullable Value exitStatus, @Nullable Value result);
+
+  /** Settles a run whose holder is gone. */
+  FinishResult abandon(Lease lease);
+}

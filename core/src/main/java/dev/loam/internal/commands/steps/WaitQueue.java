@@ -1,0 +1,150 @@
+package dev.loam.internal.commands.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.Value;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.SystemKeys;
+import dev.loam.internal.value.codec.Encoder;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The callers that wait for one key, in order of arrival. Each has a place: a {@link Lease} without
+ * a fence.
+ *
+ * <p>Waiting writes nothing while the key is held. Once it is free, a place counts only for a short
+ * time, unless its waiter renews it. The living do that while they see the key stay free, so one
+ * such delay finds out all waiters that have gone, however many they are.
+ */
+final class WaitQueue {
+  /** How long a free key is kept for a waiter that does not come for it. */
+  static final long GRACE_MILLIS = 2_000;
+
+  /** Those who stand further back than this need not know how far. */
+  private static final int MAX_COUNTED = 128;
+
+  private final Context context;
+  private final Key line;
+
+  /** The list of the waiters' ids. */
+  private final Key order;
+
+  /** When the key last became free. */
+  private final Key freed;
+
+  WaitQueue(Context context, Key key) {
+    this.context = context;
+    this.line = SystemKeys.recordOf("waiting", key);
+    this.order = line.child("order");
+    this.freed = line.child("freed");
+  }
+
+  boolean has(String id) {
+    return context.exists(placeKey(id));
+  }
+
+  /** Returns how many wait ahead of a caller, up to some limit. */
+  int countAhead(String id) {
+    int count = 0;
+    for (LiveNode.Walk walk = walk(); count < MAX_COUNTED && isAnother(walk, id); ) {
+      count++;
+    }
+    return count;
+  }
+
+  /** Returns the place of the waiter whose turn at the free key comes before the caller's. */
+  @Nullable Lease firstAhead(String id) {
+    for (LiveNode.Walk walk = walk(); isAnother(walk, id); ) {
+      Lease place = place(idAt(requireNonNull(walk)));
+      if (wasSeenWithin(place, GRACE_MILLIS)) {
+        return place;
+      }
+    }
+    return null;
+  }
+
+  /** Returns whether a waiter that sees the key free must {@link #join} again to keep its place. */
+  boolean isRenewalDue(String id) {
+    return !wasSeenWithin(place(id), GRACE_MILLIS / 4);
+  }
+
+  /** Gives a caller the last place, or renews the one that it has. */
+  void join(StepRequest request, Holder holder) {
+    if (!has(holder.id())) {
+      context.edit().push(order, Editor.End.BACK, Value.list(Value.of(holder.id())), null);
+    }
+    long now = context.nowMillis();
+    Lease place = new Lease(request, holder.waiting(), Lease.NO_FENCE, "", 0, now, now);
+    context.edit().put(placeKey(holder.id()), Lease.encodeAll(new Encoder(), List.of(place)), null);
+  }
+
+  void leave(String id) {
+    if (!context.exists(order) || !context.edit().delete(placeKey(id))) {
+      return;
+    }
+    LiveNode.Walk walk = requireNonNull(walk());
+    while (isAnother(walk, id)) {
+      // The walk stops at the caller's own id.
+    }
+    context.edit().removeItem(order, walk.index());
+    if (requireNonNull(context.inspect(order)).isEmpty()) {
+      context.edit().delete(line);
+    }
+  }
+
+  /** Takes out a caller that gets the key and, if it has passed anybody, all who have gone. */
+  void admit(String id) {
+    List<String> gone = new ArrayList<>();
+    LiveNode.Walk walk = countAhead(id) > 0 ? walk() : null;
+    while (walk != null && walk.next()) {
+      if (!wasSeenWithin(place(idAt(walk)), GRACE_MILLIS)) {
+        gone.add(idAt(walk));
+      }
+    }
+    for (String absent : gone) {
+      leave(absent);
+    }
+    leave(id);
+  }
+
+  void noteFreed(long timeMillis) {
+    if (context.exists(order)) {
+      context.edit().put(freed, Value.of(timeMillis), null);
+    }
+  }
+
+  /** A time well in the future comes from a clock that was set back, and holds nobody up. */
+  private boolean wasSeenWithin(Lease place, long millis) {
+    LiveNode lastFreed = context.inspect(freed);
+    long now = context.nowMillis();
+    return Math.abs(now - place.renewedMillis()) < millis
+        || (lastFreed != null && Math.abs(now - lastFreed.value().asLong()) < millis);
+  }
+
+  private LiveNode.@Nullable Walk walk() {
+    LiveNode ids = context.inspect(order);
+    return ids == null ? null : ids.children();
+  }
+
+  /** Moves a walk on, and returns whether it has come to a waiter other than the caller. */
+  private static boolean isAnother(LiveNode.@Nullable Walk walk, String id) {
+    return walk != null && walk.next() && !idAt(walk).equals(id);
+  }
+
+  private static String idAt(LiveNode.Walk walk) {
+    return walk.data().value().asString();
+  }
+
+  private Lease place(String id) {
+    return Lease.storedIn(requireNonNull(context.inspect(placeKey(id)))).get(0);
+  }
+
+  private Key placeKey(String id) {
+    return line.child("place " + id);
+  }
+}

@@ -1,0 +1,17 @@
+/**
+ * Topics and their webhooks: the commands, the records that they keep, and the courier that sends.
+ *
+ * <pre>
+ * subscribers / MIRROR OF THE TOPIC / = / URL   an Enrolment
+ * messages / ID / body, readers                 a message, once, and how many queues hold it
+ * outbox / URL / queue, state                   what waits for one URL, from all topics, in order
+ * topic-serial                                  the last number given to a message or an enrolment
+ * </pre>
+ *
+ * Invariants: a URL has an outbox only while something waits for it; a message leaves a queue only
+ * after a 2xx reply, an unsubscribe, or a counted drop; only the holder of an outbox's claim sends.
+ */
+@NullMarked
+package dev.loam.internal.commands.topics;
+
+import org.jspecify.annotations.NullMarked;

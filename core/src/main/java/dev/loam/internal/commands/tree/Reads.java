@@ -1,0 +1,251 @@
+package dev.loam.internal.commands.tree;
+
+import dev.loam.ConflictException;
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.machine.TransactionDraft;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
+import dev.loam.internal.value.codec.Utf8;
+import dev.loam.internal.value.json.JsonWriter;
+import dev.loam.internal.value.json.YamlWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that look at the tree. A missing key gives null, unless stated otherwise. */
+public final class Reads {
+  private enum Op {
+    GET,
+    EXISTS,
+    DESCRIBE,
+    KEYS,
+    EXPORT,
+    CHECK,
+    REVISION,
+    EXPORT_YAML
+  }
+
+  private Reads() {}
+
+  public static Command decode(Decoder in) {
+    return switch (in.choice(Op.values())) {
+      case GET -> new Get(in.key());
+      case EXISTS -> new Exists(in.key());
+      case DESCRIBE -> new Describe(in.key(), in.choice(Detail.values()));
+      case KEYS -> new Keys(in.key(), in.flag() ? in.text() : null, in.number());
+      case EXPORT -> new Export(in.key(), in.u8());
+      case EXPORT_YAML -> new ExportYaml(in.key());
+      case CHECK -> new Check(in.keyInEitherSpace(), in.signed(), in.choice(Purpose.values()));
+      case REVISION -> new Revision();
+    };
+  }
+
+  private static Encoder start(Encoder out, Op op) {
+    return out.choice(Command.Family.READS).choice(op);
+  }
+
+  /** A command that changes nothing. */
+  public interface Read extends Command {
+    @Override
+    default boolean writes() {
+      return false;
+    }
+  }
+
+  /** Gives the value. It renews idle nodes, and may fade. */
+  public record Get(Key key) implements Read {
+    @Override
+    public @Nullable Value run(Context context) {
+      LiveNode node = context.read(key);
+      return node == null ? null : node.held();
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.GET).key(key);
+    }
+  }
+
+  /** Gives true or false. */
+  public record Exists(Key key) implements Read {
+    @Override
+    public Value run(Context context) {
+      return Value.of(context.exists(key));
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.EXISTS).key(key);
+    }
+  }
+
+  /** How much a {@link Describe} gives. */
+  public enum Detail {
+    METADATA,
+    /** The metadata, and the value if it is a scalar. */
+    SCALAR,
+    /** The metadata and the exact value. This alone renews idle nodes. */
+    VALUE
+  }
+
+  /** Gives the object that {@link Descriptions} defines. */
+  public record Describe(Key key, Detail detail) implements Read {
+    @Override
+    public @Nullable Value run(Context context) {
+      LiveNode node = context.settled(key);
+      if (node == null) {
+        return null;
+      }
+      if (detail == Detail.VALUE) {
+        context.read(key);
+      }
+      boolean withValue =
+          detail == Detail.VALUE || (detail == Detail.SCALAR && node.type().isScalar());
+      return Descriptions.of(context.renewed(key, node), withValue ? node.held() : null);
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.DESCRIBE).key(key).choice(detail);
+    }
+  }
+
+  /** Gives a list of an object's names: up to a limit, after a name or from the first. */
+  public record Keys(Key key, @Nullable String after, long limit) implements Read {
+    @Override
+    public @Nullable Value run(Context context) {
+      LiveNode node = context.inspect(key);
+      if (node == null) {
+        return null;
+      } else if (node.type() != Value.Type.OBJECT) {
+        throw Editor.wrongType(
+            "list the members of", key, node.type(), "only an object has members");
+      }
+      List<Value> names = new ArrayList<>();
+      LiveNode.Walk walk = after == null ? node.children() : node.membersAfter(Utf8.encode(after));
+      while (names.size() < limit && walk.next()) {
+        names.add(context.hold(Packed.scalar(Value.Type.STRING, walk.name())));
+      }
+      return Value.list(names);
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.KEYS).key(key).flag(after != null);
+      if (after != null) {
+        out.text(after);
+      }
+      out.number(limit);
+    }
+  }
+
+  /** Prints a subtree as exact JSON, on one line if the indent is 0. Missing prints nothing. */
+  public record Export(Key key, int indent) implements Read, StreamingCommand {
+    @Override
+    public void print(Context context, OutputStream out) throws IOException {
+      LiveNode node = context.inspect(key);
+      if (node != null) {
+        JsonWriter.write(node, indent, out);
+      }
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.EXPORT).key(key).u8(indent);
+    }
+  }
+
+  /** Streams a subtree exactly, as a YAML document. A missing key prints nothing. */
+  public record ExportYaml(Key key) implements Read, StreamingCommand {
+    @Override
+    public void print(Context context, OutputStream out) throws IOException {
+      LiveNode node = context.inspect(key);
+      if (node != null) {
+        YamlWriter.write(node, out);
+      }
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.EXPORT_YAML).key(key);
+    }
+  }
+
+  /** Who asked for a {@link Check}, which decides how its failure is reported. */
+  public enum Purpose {
+    CONDITION,
+    TRANSACTION
+  }
+
+  /**
+   * Fails, and with it the commit that it is part of, unless a node is as expected.
+   *
+   * @param revision the node's revision, or {@link #ABSENT}, or {@link #PRESENT}
+   */
+  public record Check(Key key, long revision, Purpose purpose) implements Read {
+    public static final long ABSENT = 0;
+    public static final long PRESENT = TransactionDraft.PRESENT;
+
+    /** Returns a user's condition on a write. */
+    public static Check that(Key key, long revision) {
+      return new Check(key, revision, Purpose.CONDITION);
+    }
+
+    @Override
+    public @Nullable Value run(Context context) {
+      String problem = problem(context.inspect(key));
+      if (problem == null) {
+        if (revision > 0) {
+          context.dependOn(key);
+        }
+        return null;
+      }
+      throw purpose == Purpose.CONDITION
+          ? new LoamException(
+              LoamException.Kind.CONDITION_FAILED, "the condition failed: " + key + " " + problem)
+          : new ConflictException(
+              key + " has changed since the transaction read it; nothing was committed");
+    }
+
+    private @Nullable String problem(@Nullable LiveNode node) {
+      if (node == null) {
+        return revision == ABSENT ? null : "is missing";
+      } else if (revision == PRESENT) {
+        return null;
+      } else if (node.revision() != revision) {
+        return revision == ABSENT
+            ? "exists"
+            : "is at revision " + node.revision() + ", not " + revision;
+      }
+      return node.hasExpiredBeneath() ? "has lost a member that expired" : null;
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.CHECK).flag(Packed.isSystem(key)).key(key).signed(revision).choice(purpose);
+    }
+  }
+
+  /** Gives the store's revision. As the last step of a batch, that is the batch's own. */
+  public record Revision() implements Read {
+    @Override
+    public Value run(Context context) {
+      return Value.of(context.revision());
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.REVISION);
+    }
+  }
+}

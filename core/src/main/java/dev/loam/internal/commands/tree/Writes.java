@@ -1,0 +1,197 @@
+package dev.loam.internal.commands.tree;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
+import dev.loam.internal.value.codec.JsonLiterals;
+import dev.loam.internal.value.json.Data;
+import java.math.BigInteger;
+import java.util.Map;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that replace, edit and delete values. A lifetime of null means none was given. */
+public final class Writes {
+  private enum Op {
+    PUT,
+    DELETE,
+    INCREMENT,
+    MERGE
+  }
+
+  private Writes() {}
+
+  public static Command decode(Decoder in) {
+    return switch (in.choice(Op.values())) {
+      case PUT -> new Put(in.key(), in.value(), in.lifetime());
+      case DELETE -> new Delete(in.key());
+      case INCREMENT -> new Increment(in.key(), in.value(), in.lifetime());
+      case MERGE -> new Merge(in.key(), in.value(), in.lifetime());
+    };
+  }
+
+  private static Encoder start(Encoder out, Op op) {
+    return out.choice(Command.Family.WRITES).choice(op);
+  }
+
+  /** A command that may change the tree. */
+  public interface Write extends Command {
+    @Override
+    default boolean writes() {
+      return true;
+    }
+  }
+
+  /** Replaces a value, and gives the commit's revision. */
+  public record Put(Key key, Value value, @Nullable Lifetime lifetime) implements Write {
+    @Override
+    public Value run(Context context) {
+      context.edit().put(key, value, lifetime);
+      return Value.of(context.revision());
+    }
+
+    @Override
+    public boolean isSingleEdit() {
+      return true;
+    }
+
+    @Override
+    public Key likelyKey() {
+      return key;
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.PUT).key(key).value(value).lifetime(lifetime);
+    }
+  }
+
+  /** Deletes a node, and gives whether there was one. */
+  public record Delete(Key key) implements Write {
+    @Override
+    public Value run(Context context) {
+      return Value.of(context.edit().delete(key));
+    }
+
+    @Override
+    public boolean isSingleEdit() {
+      return true;
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.DELETE).key(key);
+    }
+  }
+
+  /** Adds to an integer, or to text that spells one, and gives the sum as a number. */
+  public record Increment(Key key, Value amount, @Nullable Lifetime lifetime) implements Write {
+    @Override
+    public Value run(Context context) {
+      BigInteger step = integer(Data.of(amount));
+      if (step == null) {
+        throw LoamException.invalid("cannot add to " + key + ": the amount is not an integer");
+      }
+      LiveNode node = context.inspect(key);
+      BigInteger held = node == null ? BigInteger.ZERO : storedInteger(node);
+      if (held == null) {
+        throw Editor.wrongType(
+            "add to", key, requireNonNull(node).type(), "that is not an integer");
+      }
+      Value sum = Value.of(held.add(step));
+      boolean isText = node != null && node.type() == Value.Type.STRING;
+      context.edit().update(key, isText ? Value.of(sum.asString()) : sum, lifetime);
+      return sum;
+    }
+
+    private static @Nullable BigInteger storedInteger(LiveNode node) {
+      boolean mayBeOne = node.type().isScalar() && node.size() <= 1 + Limits.NUMBER_DIGITS;
+      return mayBeOne ? integer(node) : null;
+    }
+
+    private static @Nullable BigInteger integer(Data data) {
+      if (data.type() != Value.Type.NUMBER && data.type() != Value.Type.STRING) {
+        return null;
+      }
+      byte[] text = data.bytes();
+      int digits = JsonLiterals.digits(text);
+      int sign = text.length > 0 && (text[0] == '-' || text[0] == '+') ? 1 : 0;
+      boolean isInteger =
+          digits > 0 && digits <= Limits.NUMBER_DIGITS && sign + digits == text.length;
+      return isInteger ? new BigInteger(new String(text, US_ASCII)) : null;
+    }
+
+    @Override
+    public boolean isSingleEdit() {
+      return true;
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.INCREMENT).key(key).value(amount).lifetime(lifetime);
+    }
+  }
+
+  /**
+   * Applies a JSON Merge Patch (RFC 7396), and gives the store's revision. It touches only what the
+   * patch names, and an object that it edits keeps its lifetime.
+   */
+  public record Merge(Key key, Value patch, @Nullable Lifetime lifetime) implements Write {
+    @Override
+    public Value run(Context context) {
+      merge(context, key, patch, lifetime);
+      return Value.of(context.revision());
+    }
+
+    private static void merge(Context context, Key key, Value patch, @Nullable Lifetime lifetime) {
+      LiveNode node = patch.type() == Value.Type.OBJECT ? context.inspect(key) : null;
+      if (node == null || node.type() != Value.Type.OBJECT) {
+        context.edit().put(key, withoutNulls(patch), lifetime);
+        return;
+      }
+      Value[] members = Packed.children(patch);
+      for (int i = 0; i < members.length; i++) {
+        if (members[i].type() != Value.Type.NULL) {
+          merge(context, Packed.child(key, Packed.name(patch, i)), members[i], null);
+        }
+      }
+      for (int i = 0; i < members.length; i++) {
+        if (members[i].type() == Value.Type.NULL) {
+          context.edit().delete(Packed.child(key, Packed.name(patch, i)));
+        }
+      }
+      context.edit().keepObject(key, Value.object(Map.of()), node);
+    }
+
+    private static Value withoutNulls(Value patch) {
+      if (patch.type() != Value.Type.OBJECT) {
+        return patch;
+      }
+      SortedMap<byte[], Value> kept = Packed.newMembers();
+      Value[] members = Packed.children(patch);
+      for (int i = 0; i < members.length; i++) {
+        if (members[i].type() != Value.Type.NULL) {
+          kept.put(Packed.name(patch, i), withoutNulls(members[i]));
+        }
+      }
+      return Packed.object(kept);
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      start(out, Op.MERGE).key(key).value(patch).lifetime(lifetime);
+    }
+  }
+}

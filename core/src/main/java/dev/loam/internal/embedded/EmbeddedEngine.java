@@ -1,0 +1,314 @@
+package dev.loam.internal.embedded;
+
+import dev.loam.LoamException;
+import dev.loam.Settings;
+import dev.loam.Value;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.engine.CommitBatch;
+import dev.loam.internal.engine.CommitSource;
+import dev.loam.internal.engine.History;
+import dev.loam.internal.engine.OpenMode;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.storage.checkpoint.Checkpoint;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.disk.Disk;
+import dev.loam.internal.storage.disk.Failures;
+import dev.loam.internal.storage.disk.LockName;
+import dev.loam.internal.storage.disk.Locking;
+import dev.loam.internal.storage.tree.Tree;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** The source of commits for a store in a directory. It opens the store as soon as there is one. */
+final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, History.Archive {
+  /** The parts that need the store to exist. */
+  private record Parts(LogTailer follower, LogAppender appender, MaintenanceSchedule schedule) {}
+
+  private final Disk disk;
+  private final Settings settings;
+  private final OpenMode mode;
+  private final Checkpoints checkpoints;
+  private final History history = new History(this);
+  private final GroupCommit groupCommit = new GroupCommit(this);
+  private volatile @Nullable Parts parts;
+  private volatile @Nullable Semaphore turns;
+  private boolean isClosed;
+
+  /**
+   * Set once the files are found replaced, after which the tree in hand is no longer the store's.
+   */
+  private volatile boolean hasVanished;
+
+  /** Closing drops the file locks, so it waits for whoever compacts under them. */
+  private final ReentrantLock longWork = new ReentrantLock();
+
+  private EmbeddedEngine(Disk disk, Settings settings, OpenMode mode) {
+    this.disk = disk;
+    this.settings = settings;
+    this.mode = mode;
+    this.checkpoints = new Checkpoints(disk);
+  }
+
+  static EmbeddedEngine open(Disk disk, Settings settings, OpenMode mode) {
+    EmbeddedEngine engine = new EmbeddedEngine(disk, settings, mode);
+    try {
+      engine.current();
+      return engine;
+    } catch (RuntimeException e) {
+      engine.close();
+      throw e;
+    }
+  }
+
+  private @Nullable Parts partsIfCreated() throws IOException {
+    Parts open = parts;
+    return open == null ? look() : open;
+  }
+
+  private @Nullable Parts look() throws IOException {
+    synchronized (this) {
+      Checkpoint checkpoint =
+          parts == null && !isClosed ? StoreDirectory.find(disk, checkpoints) : null;
+      if (checkpoint == null) {
+        return parts;
+      }
+      LogTailer follower = LogTailer.open(disk, checkpoints, checkpoint, history);
+      LogAppender appender =
+          new LogAppender(disk, follower, history, settings.clock(), checkpoint.manifest().salt());
+      Maintenance upkeep = new Maintenance(disk, checkpoints, follower, appender, history);
+      parts =
+          new Parts(
+              follower,
+              appender,
+              new MaintenanceSchedule(upkeep, follower, appender, settings, mode));
+    }
+    history.wakeFeeds();
+    return parts;
+  }
+
+  private Parts created() throws IOException {
+    if (partsIfCreated() == null) {
+      StoreDirectory.create(disk, null);
+    }
+    Parts open = partsIfCreated();
+    if (open == null) {
+      throw new IOException("it has been closed");
+    }
+    return open;
+  }
+
+  @Override
+  public Tree current() {
+    try {
+      if (hasVanished) {
+        disk.checkUnchanged();
+      }
+      Parts open = partsIfCreated();
+      return open == null ? Tree.empty() : open.follower.current().tree();
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, e);
+    }
+  }
+
+  @Override
+  public Tree currentNow() {
+    return current();
+  }
+
+  @Override
+  public Tree known() {
+    return current();
+  }
+
+  @Override
+  public @Nullable Value commit(Command command) {
+    return groupCommit.execute(command);
+  }
+
+  @Override
+  public void commit(Command command, Reply reply) {
+    groupCommit.submit(command, reply, null);
+  }
+
+  @Override
+  public void commit(Command command, Reply reply, @Nullable Executor loop) {
+    groupCommit.submit(command, reply, loop);
+  }
+
+  @Override
+  public int commitIfQuick(List<GroupCommit.Write> writes) {
+    Parts open = parts;
+    try {
+      return open != null && !disk.isReadOnly() && open.schedule.isKeepingUp()
+          ? open.appender.commitIfQuick(writes)
+          : 0;
+    } catch (IOException | RuntimeException | Error e) {
+      return refuse(writes, e);
+    }
+  }
+
+  @Override
+  public int commitFirstOf(List<GroupCommit.Write> writes) {
+    try {
+      disk.checkWritable();
+      if (partsIfCreated() == null) {
+        // Only a write that changes something creates the store.
+        CommitBatch trial = new CommitBatch();
+        int count = GroupCommit.runFirstOf(writes, trial, Tree.empty(), settings.clock().millis());
+        if (trial.payload().size() == 0) {
+          return count;
+        }
+      }
+      Parts open = created();
+      open.schedule.beforeCommit();
+      return open.appender.commit(writes);
+    } catch (IOException | RuntimeException | Error e) {
+      return refuse(writes, e);
+    }
+  }
+
+  private int refuse(List<GroupCommit.Write> writes, Throwable e) {
+    RuntimeException failure =
+        e instanceof LoamException known
+            ? known
+            : Failures.unavailable(
+                disk, e instanceof IOException io ? io : new IOException(e.toString(), e));
+    for (GroupCommit.Write write : writes) {
+      write.failure = failure;
+    }
+    return writes.size();
+  }
+
+  @Override
+  public Closeable takeTurn() throws InterruptedException {
+    Semaphore threads = turnsOfThreads();
+    threads.acquire();
+    boolean isTaken = false;
+    try {
+      created();
+      Closeable processes = Locking.acquireInterruptibly(disk, LockName.TURN);
+      isTaken = true;
+      return () -> {
+        try {
+          processes.close();
+        } finally {
+          threads.release();
+        }
+      };
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, e);
+    } finally {
+      if (!isTaken) {
+        threads.release();
+      }
+    }
+  }
+
+  private synchronized Semaphore turnsOfThreads() {
+    Semaphore threads = turns;
+    if (threads == null) {
+      threads = new Semaphore(1, true);
+      turns = threads;
+    }
+    return threads;
+  }
+
+  @Override
+  public History history() {
+    return history;
+  }
+
+  @Override
+  public List<History.Stretch> after(long revision) {
+    try {
+      Parts open = partsIfCreated();
+      return open == null ? List.of() : LogArchive.after(disk, open.follower.current(), revision);
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, e);
+    }
+  }
+
+  @Override
+  public boolean notifyOfNextWrite(Runnable listener) {
+    return disk.notifyOfNextWrite(listener);
+  }
+
+  @Override
+  public boolean shouldSweep() {
+    return !disk.isReadOnly();
+  }
+
+  @Override
+  public void tick() {
+    try {
+      Parts open = partsIfCreated();
+      if (open != null) {
+        hasVanished = !disk.isUnchanged();
+        if (!disk.isReadOnly()) {
+          open.schedule.tick();
+        }
+      }
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, e);
+    }
+  }
+
+  @Override
+  public void compact() {
+    longWork.lock();
+    try {
+      disk.checkWritable();
+      Parts open = partsIfCreated();
+      if (open != null) {
+        open.schedule.upkeep().compact();
+      }
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, e);
+    } finally {
+      longWork.unlock();
+    }
+  }
+
+  @Override
+  public String check() {
+    try {
+      Parts open = partsIfCreated();
+      if (open == null) {
+        throw new IOException("there is none; a store is created by its first write");
+      }
+      return IntegrityCheck.of(disk, checkpoints, open.follower);
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    groupCommit.close();
+    Parts open;
+    synchronized (this) {
+      open = isClosed ? null : parts;
+      isClosed = true;
+    }
+    longWork.lock();
+    try (disk) {
+      if (open != null) {
+        try (open.follower;
+            open.appender) {
+          if (!disk.isReadOnly()) {
+            open.schedule.close();
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, e);
+    } finally {
+      longWork.unlock();
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.loam.internal.engine;
+
+import dev.loam.Value;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.storage.tree.Tree;
+import java.io.Closeable;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Puts writes in order, makes them durable, and keeps a tree of those that are. */
+public interface CommitSource {
+  /** Returns a tree that holds every acknowledged commit, from anywhere. It may wait. */
+  Tree current();
+
+  /** Returns what {@link #current} would if that needs no waiting, and else null. */
+  @Nullable Tree currentNow();
+
+  /** Passes on what {@link #current} would, or its failure, later and on any thread. */
+  default void whenCurrent(Consumer<Tree> reader, Reply onFailure) {
+    reader.accept(current());
+  }
+
+  /** Returns the newest tree that is known here, which may lag. It asks no other machine. */
+  Tree known();
+
+  /** Runs a write and returns its result once it is durable. */
+  @Nullable Value commit(Command command);
+
+  /** Starts a write, and never waits. Writes are applied in the order of these calls. */
+  void commit(Command command, Reply reply);
+
+  /** The same from an event loop, if any; see {@link Backend#submit(Command, Reply, Executor)}. */
+  default void commit(Command command, Reply reply, @Nullable Executor loop) {
+    commit(command, reply);
+  }
+
+  /** Waits until no other exclusive transaction runs. Closing the result ends the turn. */
+  Closeable takeTurn() throws InterruptedException;
+
+  /** Returns the recent commits. Each is added before a tree that holds it can be seen. */
+  History history();
+
+  /**
+   * Has a listener called once, on any thread, when another process begins a write that only {@link
+   * #known} would find. Returns false if it cannot. A source that hears of every commit needs none.
+   */
+  default boolean notifyOfNextWrite(Runnable listener) {
+    return true;
+  }
+
+  /** Returns whether this process should propose sweeps: in a cluster, only the leader does. */
+  boolean shouldSweep();
+
+  /** Is called several times a second, to start checkpoints, merges and erasure. It is quick. */
+  void tick();
+
+  /** See {@link Backend#compact}. Everything that has expired has been swept. */
+  void compact();
+
+  /** See {@link Backend#check}. */
+  String check();
+
+  /** Finishes the writes that were started, and lets go. */
+  void close();
+}

@@ -1,0 +1,164 @@
+package dev.loam.internal.engine;
+
+import dev.loam.internal.storage.tree.Commit;
+import dev.loam.internal.storage.tree.Tree;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The recent commits, for feeds: in memory up to a bound, and beyond that perhaps in an archive.
+ */
+public final class History {
+  private static final int CAPACITY_BYTES = 8 << 20;
+
+  /** The capacity where there is an archive, so that memory only has to serve those who keep up. */
+  private static final int CACHE_BYTES = 1 << 20;
+
+  private static final int STRETCH_OVERHEAD_BYTES = 128;
+
+  /** Older commits than memory holds. */
+  public interface Archive {
+    /** Returns some stretches in order, from the one after the revision or else from the oldest. */
+    List<Stretch> after(long revision);
+  }
+
+  /** The encoded commits that lead from one revision to another. */
+  public static final class Stretch {
+    final long revisionBefore;
+    final long revisionAfter;
+    private final byte[] encoded;
+
+    /** Shared by the feeds that read the stretch at about the same time. */
+    private volatile WeakReference<List<Commit>> decoded = new WeakReference<>(null);
+
+    public Stretch(long revisionBefore, long revisionAfter, byte[] encoded) {
+      this.revisionBefore = revisionBefore;
+      this.revisionAfter = revisionAfter;
+      this.encoded = encoded;
+    }
+
+    List<Commit> commits() {
+      List<Commit> commits = decoded.get();
+      if (commits == null) {
+        commits = Commit.decodeAll(encoded);
+        decoded = new WeakReference<>(commits);
+      }
+      return commits;
+    }
+  }
+
+  private final @Nullable Archive archive;
+  private final TreeMap<Long, Stretch> byRevisionAfter = new TreeMap<>();
+  private final Set<LocalFeed> feeds = ConcurrentHashMap.newKeySet();
+  private long bytes;
+
+  /** Makes a history. With an archive, memory is used only while some feed is open. */
+  public History(@Nullable Archive archive) {
+    this.archive = archive;
+  }
+
+  /** Returns whether commits of this size need to be added at all. */
+  public boolean wants(int encodedBytes) {
+    return archive == null || (hasFeeds() && encodedBytes < CACHE_BYTES);
+  }
+
+  /** Returns whether any feed will read the commits that have led to this tree. */
+  public boolean isAwaited(Tree tree) {
+    for (LocalFeed feed : feeds) {
+      if (feed.isConcernedBy(tree)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public boolean hasFeeds() {
+    return !feeds.isEmpty();
+  }
+
+  /**
+   * Adds the newest commits, as {@code Machine} encoded them. Call {@link #wakeFeeds} afterwards.
+   */
+  public synchronized void add(long revisionBefore, long revisionAfter, byte[] encoded) {
+    if (revisionAfter > revisionBefore
+        && byRevisionAfter.putIfAbsent(
+                revisionAfter, new Stretch(revisionBefore, revisionAfter, encoded))
+            == null) {
+      bytes += encoded.length + STRETCH_OVERHEAD_BYTES;
+      while (bytes > (archive == null ? CAPACITY_BYTES : CACHE_BYTES)
+          && byRevisionAfter.size() > 1) {
+        dropOldest();
+      }
+    }
+  }
+
+  /** Tells the feeds whom it may concern that this newer tree can be seen. */
+  public void wakeFeeds(Tree tree) {
+    if (hasFeeds()) {
+      for (LocalFeed feed : feeds) {
+        feed.wakeFor(tree);
+      }
+    }
+  }
+
+  /** Makes every feed look again. */
+  public void wakeFeeds() {
+    if (hasFeeds()) {
+      for (LocalFeed feed : feeds) {
+        feed.wake();
+      }
+    }
+  }
+
+  /** Forgets the commits up to a revision, for erasure, as far as no open feed still needs them. */
+  public synchronized void forgetThrough(long revision) {
+    long through = revision;
+    for (LocalFeed feed : feeds) {
+      through = Math.min(through, feed.position());
+    }
+    while (!byRevisionAfter.isEmpty() && byRevisionAfter.firstKey() <= through) {
+      dropOldest();
+    }
+  }
+
+  private void dropOldest() {
+    bytes -= byRevisionAfter.pollFirstEntry().getValue().encoded.length + STRETCH_OVERHEAD_BYTES;
+  }
+
+  /** Returns stretches from the one after a revision, or if that is gone from the next there is. */
+  List<Stretch> after(long revision) {
+    Stretch next = inMemoryAfter(revision);
+    if (archive != null && (next == null || next.revisionBefore > revision)) {
+      List<Stretch> archived = archive.after(revision);
+      if (!archived.isEmpty()
+          && (next == null || archived.get(0).revisionBefore < next.revisionBefore)) {
+        return archived;
+      }
+    }
+    return next == null ? List.of() : List.of(next);
+  }
+
+  private synchronized @Nullable Stretch inMemoryAfter(long revision) {
+    Map.Entry<Long, Stretch> next = byRevisionAfter.higherEntry(revision);
+    return next == null ? null : next.getValue();
+  }
+
+  void register(LocalFeed feed) {
+    feeds.add(feed);
+  }
+
+  void unregister(LocalFeed feed) {
+    feeds.remove(feed);
+  }
+
+  void closeFeeds() {
+    for (LocalFeed feed : feeds) {
+      feed.close();
+    }
+  }
+}

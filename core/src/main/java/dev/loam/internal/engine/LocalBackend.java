@@ -1,0 +1,411 @@
+package dev.loam.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Bugs;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.tree.Lifetimes;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Policies;
+import dev.loam.internal.machine.ReadPostponedException;
+import dev.loam.internal.machine.Renewal;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.machine.TransactionDraft;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.tree.Prefetch;
+import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Encoder;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Runs reads on the current tree and hands writes to the source of commits. */
+public final class LocalBackend implements Backend {
+  private static final Command SWEEP = new Lifetimes.SweepExpired();
+
+  private static final long NOT_SWEPT = Long.MIN_VALUE;
+
+  private final CommitSource source;
+  private final InstantSource clock;
+  private final RenewalBuffer renewals = new RenewalBuffer();
+  private volatile @Nullable MaintenanceThread keeper;
+
+  /** Makes a backend that runs no thread until it is {@linkplain #kept kept} or followed. */
+  public LocalBackend(CommitSource source, InstantSource clock) {
+    this.source = source;
+    this.clock = clock;
+  }
+
+  /** Starts the thread that stores renewals, sweeps and wakes feeds, and returns this backend. */
+  public synchronized LocalBackend kept() {
+    if (keeper == null) {
+      keeper = new MaintenanceThread(this, source, clock, renewals);
+    }
+    return this;
+  }
+
+  @Override
+  public @Nullable Value execute(Command command) {
+    long now = storeDueRenewals();
+    if (command.writes()) {
+      queueRenewalsForEviction();
+      return source.commit(command);
+    }
+    Context context = reading(source.current(), now);
+    while (true) {
+      try {
+        Value result = command.run(context);
+        renew(context.takeRenewals());
+        return result;
+      } catch (ReadPostponedException postponed) {
+        if (postponed.need() != ReadPostponedException.Need.SWEEP) {
+          throw postponed;
+        }
+        context = readingAfterSweep();
+      }
+    }
+  }
+
+  private Context reading(Tree tree, long nowMillis) {
+    return Context.reading(tree, nowMillis).with(renewals);
+  }
+
+  private Context readingAfterSweep() {
+    long sweptAt = sweepAllIfWritable();
+    return readingAfterSweep(source.current(), sweptAt);
+  }
+
+  private Context readingAfterSweep(Tree tree, long sweptAt) {
+    if (sweptAt != NOT_SWEPT) {
+      return reading(tree, sweptAt);
+    }
+    Context context = reading(tree, clock.millis());
+    context.forgoSweep();
+    return context;
+  }
+
+  @Override
+  public void print(StreamingCommand report, OutputStream out) throws IOException {
+    if (report.writes()) {
+      out.write(Packed.bytes(requireNonNull(execute(report))));
+      return;
+    }
+    long now = storeDueRenewals();
+    Context context = reading(source.current(), now);
+    while (true) {
+      HeldBack held = new HeldBack(context, out);
+      try {
+        report.print(context, held);
+        held.release();
+        return;
+      } catch (ReadPostponedException postponed) {
+        if (postponed.need() != ReadPostponedException.Need.SWEEP) {
+          throw postponed;
+        } else if (held.hasReleased) {
+          throw new LoamException(
+              LoamException.Kind.UNAVAILABLE,
+              "data expired while the reply was printed; ask again");
+        }
+        context = readingAfterSweep();
+      }
+    }
+  }
+
+  /** Holds a report's first bytes, so that it can start over and renews before it answers. */
+  private final class HeldBack extends OutputStream {
+    private static final int HELD_BYTES = 64 << 10;
+
+    private final Context context;
+    private final OutputStream out;
+    private final Encoder held = new Encoder();
+    boolean hasReleased;
+
+    HeldBack(Context context, OutputStream out) {
+      this.context = context;
+      this.out = out;
+    }
+
+    @Override
+    public void write(int b) throws IOException {
+      write(new byte[] {(byte) b}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int from, int length) throws IOException {
+      if (held.size() + length < HELD_BYTES) {
+        held.raw(bytes, from, length);
+      } else {
+        release();
+        out.write(bytes, from, length);
+      }
+    }
+
+    void release() throws IOException {
+      renew(context.takeRenewals());
+      hasReleased = true;
+      out.write(held.array(), 0, held.size());
+      held.truncate(0);
+    }
+  }
+
+  @Override
+  public void submit(Command command, Reply reply) {
+    submitFrom(null, command, reply);
+  }
+
+  @Override
+  public void submit(Command command, Reply reply, Executor loop) {
+    submitFrom(loop, command, reply);
+  }
+
+  private void submitFrom(@Nullable Executor loop, Command command, Reply reply) {
+    Tree tree;
+    try {
+      if (command.writes()) {
+        queueRenewalsForEviction();
+        source.commit(command, reply, loop);
+        return;
+      }
+      tree = source.currentNow();
+    } catch (LoamException e) {
+      reply.complete(null, e);
+      return;
+    }
+    if (tree == null) {
+      source.whenCurrent(current -> read(command, current, clock.millis(), reply), reply);
+    } else {
+      read(command, tree, clock.millis(), reply);
+    }
+  }
+
+  @Override
+  public void foresee(List<Command> reads) {
+    try {
+      if (reads.size() >= Prefetch.FEWEST_KEYS) {
+        Prefetch.keys(source.known(), reads, Command::likelyKey);
+      }
+    } catch (LoamException unusable) {
+      // The reads themselves will meet this, and report it.
+    }
+  }
+
+  /** Runs a read on a tree, and never waits. It also serves reads that are allowed to be stale. */
+  public void read(Command command, Tree tree, long nowMillis, Reply reply) {
+    read(command, reading(tree, nowMillis), reply);
+  }
+
+  private void read(Command command, Context context, Reply reply) {
+    Value result;
+    try {
+      result = command.run(context);
+    } catch (RuntimeException | Error e) {
+      if (e instanceof ReadPostponedException postponed
+          && postponed.need() == ReadPostponedException.Need.SWEEP) {
+        sweepAndRead(command, reply);
+      } else {
+        reply.complete(null, Bugs.asException(e));
+      }
+      return;
+    }
+    List<Renewal> read = context.takeRenewals();
+    Lifetimes.Renew urgent = addRenewals(read);
+    if (urgent == null) {
+      reply.complete(result, null);
+    } else {
+      source.commit(
+          urgent,
+          (ignored, failure) -> {
+            if (failure != null) {
+              renewals.putBack(urgent, clock.millis());
+            }
+            reply.complete(result, null);
+          });
+    }
+  }
+
+  private void sweepAndRead(Command command, Reply reply) {
+    source.commit(
+        SWEEP,
+        (sweptAt, failure) -> {
+          if (failure == null && sweptAt == null) {
+            sweepAndRead(command, reply);
+          } else {
+            long at = failure == null ? requireNonNull(sweptAt).asLong() : NOT_SWEPT;
+            source.whenCurrent(tree -> read(command, readingAfterSweep(tree, at), reply), reply);
+          }
+        });
+  }
+
+  @Override
+  public Session begin(Session.Mode mode) {
+    Closeable turn = null;
+    try {
+      turn = mode == Session.Mode.EXCLUSIVE ? source.takeTurn() : null;
+      long now = storeDueRenewals();
+      Tree tree = source.current();
+      while (tree.dueMillis() <= now) {
+        long sweptAt = sweepAllIfWritable();
+        tree = source.current();
+        if (sweptAt == NOT_SWEPT) {
+          break;
+        }
+        now = sweptAt;
+      }
+      return new LocalSession(this, new TransactionDraft(tree, now), turn);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new LoamException(
+          LoamException.Kind.BUSY, "interrupted while waiting for another transaction to end", e);
+    } catch (RuntimeException e) {
+      LocalSession.endTurn(turn);
+      throw e;
+    }
+  }
+
+  @Override
+  public Feed follow(Interest interest, long afterRevision) {
+    Feed feed = kept().feed(interest, afterRevision);
+    requireNonNull(keeper).stir();
+    return feed;
+  }
+
+  /** Like {@link #follow}, but it starts no thread, so only polling finds others' commits. */
+  public Feed feed(Interest interest, long afterRevision) {
+    return new LocalFeed(source, interest, afterRevision, clock);
+  }
+
+  @Override
+  public void compact() {
+    // Even with nothing due, this is a backup's first write, which must not be compacted away.
+    sweepAll();
+    source.compact();
+  }
+
+  @Override
+  public String check() {
+    return source.check();
+  }
+
+  @Override
+  public void backup(OutputStream out) throws IOException {
+    storeRenewals();
+    if (source.current().dueMillis() <= clock.millis()) {
+      sweepAllIfWritable();
+    }
+    Checkpoints.backUp(source.current(), out);
+  }
+
+  @Override
+  public void close() {
+    MaintenanceThread running = keeper;
+    if (running != null) {
+      running.stop();
+    }
+    source.history().closeFeeds();
+    try {
+      storeRenewals();
+    } finally {
+      source.close();
+    }
+  }
+
+  /** Does one round of what the keeper is for, and returns whether there is more to do at once. */
+  public boolean doChores() {
+    long now = storeDueRenewals();
+    boolean isDue = source.known().dueMillis() <= now && source.shouldSweep();
+    boolean hasMoreToSweep = isDue && source.commit(SWEEP) == null;
+    source.tick();
+    return hasMoreToSweep;
+  }
+
+  /** Takes the renewals of one read, and returns those that must be stored before it answers. */
+  private Lifetimes.@Nullable Renew addRenewals(List<Renewal> read) {
+    if (read.isEmpty()) {
+      return null;
+    }
+    Lifetimes.Renew urgent = renewals.add(read);
+    MaintenanceThread running = keeper;
+    if (running != null) {
+      running.noteRenewals();
+    }
+    return urgent;
+  }
+
+  void renew(List<Renewal> read) {
+    Lifetimes.Renew urgent = addRenewals(read);
+    if (urgent != null) {
+      store(urgent);
+    }
+  }
+
+  /** A write may evict by deadline, so recent reads go ahead of it, and share its sync. */
+  private void queueRenewalsForEviction() {
+    if (renewals.areWaiting() && Policies.exist(source.known())) {
+      for (Lifetimes.Renew renew : renewals.drain()) {
+        source.commit(
+            renew,
+            (result, failure) -> {
+              if (failure != null) {
+                renewals.putBack(renew, clock.millis());
+              }
+            });
+      }
+    }
+  }
+
+  /** Stores the renewals if they have waited long enough, and returns the time. */
+  private long storeDueRenewals() {
+    long now = clock.millis();
+    if (renewals.areDue(now)) {
+      storeRenewals();
+    }
+    return now;
+  }
+
+  /** Stores the reads of idle nodes that are waiting. */
+  public void storeRenewals() {
+    for (Lifetimes.Renew renew : renewals.drain()) {
+      store(renew);
+    }
+  }
+
+  /** Reads go on while the store takes no writes, so a renewal that fails waits for a later try. */
+  private void store(Lifetimes.Renew renew) {
+    try {
+      source.commit(renew);
+    } catch (LoamException unwritable) {
+      renewals.putBack(renew, clock.millis());
+    }
+  }
+
+  /** Like {@link #sweepAll}, but gives {@link #NOT_SWEPT} if the store takes no writes just now. */
+  private long sweepAllIfWritable() {
+    try {
+      return sweepAll();
+    } catch (LoamException unwritable) {
+      return NOT_SWEPT;
+    }
+  }
+
+  /** Sweeps until nothing has expired, and returns the time at which that was so. */
+  private long sweepAll() {
+    storeRenewals();
+    Value sweptAt = null;
+    while (sweptAt == null) {
+      sweptAt = source.commit(SWEEP);
+    }
+    return sweptAt.asLong();
+  }
+}

@@ -1,0 +1,154 @@
+package dev.loam.internal.engine;
+
+import dev.loam.Event;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.storage.tree.Commit;
+import dev.loam.internal.storage.tree.Tree;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A position in the history. Its reader pulls, so a slow one costs nobody else anything. */
+final class LocalFeed implements Feed {
+  private final CommitSource source;
+  private final Interest interest;
+  private final InstantSource clock;
+  private final Semaphore wakeUps = new Semaphore(0);
+  private final ArrayDeque<History.Stretch> stretches = new ArrayDeque<>();
+  private Iterator<Commit> commits = Collections.emptyIterator();
+  private volatile long position;
+
+  /** For a topic: no message lies between the position and this, so that history is not needed. */
+  private volatile long quietThrough;
+
+  private volatile @Nullable Runnable listener;
+  private volatile boolean isClosed;
+
+  /** Where to go on from, if the feed was asked to start after a revision that is yet to come. */
+  private volatile long restartAt = -1;
+
+  LocalFeed(CommitSource source, Interest interest, long afterRevision, InstantSource clock) {
+    this.source = source;
+    this.interest = interest;
+    this.clock = clock;
+    long revision = source.current().revision();
+    position = afterRevision < 0 ? revision : afterRevision;
+    if (position > revision) {
+      restartAt = revision;
+    }
+    source.history().register(this);
+  }
+
+  @Override
+  public @Nullable Event pollNow() {
+    if (restartAt >= 0) {
+      return gapThrough(restartAt);
+    }
+    long known = source.known().revision();
+    position = position();
+    while (!isClosed && position < known) {
+      if (commits.hasNext()) {
+        Commit commit = commits.next();
+        if (commit.revision() > position + 1) {
+          // The store is a restored copy, and this commit has jumped over what the original did.
+          return gapThrough(commit.revision());
+        } else if (commit.revision() > position) {
+          position = commit.revision();
+          Event event = Events.of(commit, interest);
+          if (event != null) {
+            return event;
+          }
+        }
+      } else if (stretches.isEmpty() && !stretches.addAll(source.history().after(position))) {
+        return gapThrough(known);
+      } else if (stretches.element().revisionBefore > position) {
+        return gapThrough(stretches.element().revisionBefore);
+      } else {
+        commits = stretches.remove().commits().iterator();
+      }
+    }
+    if (!commits.hasNext()) {
+      commits = Collections.emptyIterator(); // The spent one would keep its commits in memory.
+    }
+    return null;
+  }
+
+  private Event gapThrough(long revision) {
+    position = revision;
+    restartAt = -1;
+    return new Event(revision, clock.instant(), List.of());
+  }
+
+  @Override
+  public Optional<Event> poll(Duration timeout) throws InterruptedException {
+    long start = System.nanoTime();
+    long timeoutNanos = TimeUnit.NANOSECONDS.convert(timeout);
+    while (true) {
+      wakeUps.drainPermits();
+      Event event = isClosed ? null : pollNow();
+      if (event != null
+          || isClosed
+          || !wakeUps.tryAcquire(
+              timeoutNanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS)) {
+        return Optional.ofNullable(event);
+      }
+    }
+  }
+
+  @Override
+  public long position() {
+    return Math.max(position, quietThrough);
+  }
+
+  @Override
+  public void onReady(Runnable newListener) {
+    listener = newListener;
+  }
+
+  /** Returns whether the tree is news, which for a topic's listener takes a message. */
+  boolean isConcernedBy(Tree tree) {
+    return interest.kind() != Interest.Kind.TOPIC
+        || restartAt >= 0
+        || tree.lastMessageRevision() > position();
+  }
+
+  void wakeFor(Tree tree) {
+    if (!isConcernedBy(tree)) {
+      quietThrough = Math.max(quietThrough, tree.revision());
+    } else {
+      wake();
+    }
+  }
+
+  void wake() {
+    if (wakeUps.availablePermits() == 0) {
+      wakeUps.release();
+    }
+    Runnable toTell = listener;
+    if (toTell != null) {
+      try {
+        toTell.run();
+      } catch (RuntimeException e) {
+        // This is the committer's thread, and its commit must not look as though it had failed.
+        System.getLogger("dev.loam")
+            .log(System.Logger.Level.WARNING, "a watch was closed because its listener failed", e);
+        close();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    isClosed = true;
+    source.history().unregister(this);
+    wakeUps.release();
+  }
+}

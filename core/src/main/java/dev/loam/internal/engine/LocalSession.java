@@ -1,0 +1,67 @@
+package dev.loam.internal.engine;
+
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Renewal;
+import dev.loam.internal.machine.TransactionDraft;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A transaction's rehearsal in this process, with the turn that it may hold. */
+final class LocalSession implements Session {
+  private final LocalBackend backend;
+  private final TransactionDraft rehearsal;
+  private @Nullable Closeable turn;
+
+  LocalSession(LocalBackend backend, TransactionDraft rehearsal, @Nullable Closeable turn) {
+    this.backend = backend;
+    this.rehearsal = rehearsal;
+    this.turn = turn;
+  }
+
+  @Override
+  public @Nullable Value execute(Command command) {
+    List<Renewal> read = new ArrayList<>(0);
+    Value result = rehearsal.run(command, read);
+    backend.renew(read);
+    return result;
+  }
+
+  @Override
+  public List<Command> checks() {
+    List<Command> checks = new ArrayList<>();
+    for (Map.Entry<Key, Long> dependency : rehearsal.dependencies().entrySet()) {
+      checks.add(
+          new Reads.Check(dependency.getKey(), dependency.getValue(), Reads.Purpose.TRANSACTION));
+    }
+    return checks;
+  }
+
+  @Override
+  public synchronized void close() {
+    Closeable held = turn;
+    turn = null;
+    endTurn(held);
+  }
+
+  static void endTurn(@Nullable Closeable held) {
+    if (held != null) {
+      try {
+        held.close();
+      } catch (IOException e) {
+        throw new LoamException(
+            LoamException.Kind.UNAVAILABLE,
+            "cannot end the transaction's turn: " + e.getMessage(),
+            e);
+      }
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package dev.loam.internal.engine;
+
+import dev.loam.LoamException;
+import dev.loam.internal.backend.Bugs;
+import dev.loam.internal.storage.tree.Tree;
+import java.time.InstantSource;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * The thread that looks after an open store: a chore, done over and over until it is stopped.
+ *
+ * <p>Other processes' commits are found by looking. While a feed is open and commits keep coming,
+ * the keeper looks often. As they cease it looks ever more seldom, and has the source wake it at
+ * the next write. That write is published only after its sync, so the keeper then looks often
+ * again.
+ */
+final class MaintenanceThread implements Runnable {
+  /** The longest pause while renewals wait to be stored. */
+  static final long TICK_MILLIS = 50;
+
+  private static final long WATCHED_TICK_MILLIS = 4;
+  private static final long IDLE_TICK_MILLIS = 250;
+
+  /** The longest pause of a watched store whose source cannot tell of a write. */
+  private static final long POLLING_TICK_MILLIS = 100;
+
+  private static final long PAUSE_AFTER_BUG_NANOS = 1_000_000_000;
+
+  private final LocalBackend backend;
+  private final CommitSource source;
+  private final History history;
+  private final InstantSource clock;
+  private final RenewalBuffer renewals;
+  private final Thread thread = new Thread(this, "loam-keeper");
+  private volatile boolean isStopping;
+
+  /** Whether the present pause may be too long for a new renewal. */
+  private volatile boolean isDozing;
+
+  private volatile boolean willBeWoken;
+  private volatile long lastStirNanos = System.nanoTime();
+  private long lastRevision;
+  private long millisUntilDue;
+
+  MaintenanceThread(
+      LocalBackend backend, CommitSource source, InstantSource clock, RenewalBuffer renewals) {
+    this.backend = backend;
+    this.source = source;
+    this.history = source.history();
+    this.clock = clock;
+    this.renewals = renewals;
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public void run() {
+    boolean hasMoreToDo = false;
+    while (!isStopping) {
+      try {
+        if (!hasMoreToDo) {
+          pause();
+        }
+        hasMoreToDo = !isStopping && doChores();
+      } catch (LoamException e) {
+        // The same failure meets the next caller of the store, or the feed that this wakes.
+        hasMoreToDo = false;
+        history.wakeFeeds();
+      } catch (RuntimeException | Error e) {
+        // Sweeps and erasure depend on this thread, so it goes on, though not at once.
+        Bugs.log("the store's upkeep", e);
+        hasMoreToDo = false;
+        LockSupport.parkNanos(isStopping ? 0 : PAUSE_AFTER_BUG_NANOS);
+      }
+    }
+  }
+
+  private boolean doChores() {
+    millisUntilDue = IDLE_TICK_MILLIS;
+    long startMillis = clock.millis();
+    boolean hasMoreToDo = backend.doChores();
+    Tree tree = source.known();
+    // What was due before the chores, and still is, is not this process's to sweep.
+    if (tree.dueMillis() > startMillis) {
+      millisUntilDue = tree.dueMillis() - startMillis;
+    }
+    if (tree.revision() != lastRevision) {
+      lastRevision = tree.revision();
+      lastStirNanos = System.nanoTime();
+    }
+    return hasMoreToDo;
+  }
+
+  private void pause() {
+    long millis =
+        history.hasFeeds()
+            ? Math.max(WATCHED_TICK_MILLIS, Math.min(millisUntilDue, watchedPauseMillis()))
+            : Math.max(TICK_MILLIS, millisUntilDue);
+    // This is set before the look at the renewals, so that one of the two threads sees the other.
+    isDozing = true;
+    if (renewals.areWaiting()) {
+      isDozing = false;
+    }
+    LockSupport.parkNanos(Math.min(millis, isDozing ? IDLE_TICK_MILLIS : TICK_MILLIS) * 1_000_000);
+    isDozing = false;
+  }
+
+  private long watchedPauseMillis() {
+    long millis = (System.nanoTime() - lastStirNanos) / 1_000_000 / 4;
+    if (millis > WATCHED_TICK_MILLIS && !willBeWoken) {
+      willBeWoken = true;
+      if (!source.notifyOfNextWrite(this::stir)) {
+        willBeWoken = false;
+        return Math.min(millis, POLLING_TICK_MILLIS);
+      }
+    }
+    return millis;
+  }
+
+  /** Makes the keeper look at once, and often for a while. */
+  void stir() {
+    lastStirNanos = System.nanoTime();
+    willBeWoken = false;
+    LockSupport.unpark(thread);
+  }
+
+  /** Is called after renewals were added, which must not wait out an idle pause. */
+  void noteRenewals() {
+    if (isDozing) {
+      isDozing = false;
+      LockSupport.unpark(thread);
+    }
+  }
+
+  void stop() {
+    isStopping = true;
+    LockSupport.unpark(thread);
+    Threads.join(thread);
+  }
+}

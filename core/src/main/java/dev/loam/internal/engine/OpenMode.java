@@ -1,0 +1,18 @@
+package dev.loam.internal.engine;
+
+/**
+ * How a process maintains a store that it has open.
+ *
+ * @param hasThreads whether flushes and merges run in the background; if not, writers run them
+ * @param flushBytes the memory of the top layer at which it is written as a run
+ * @param flushFrames the same for the frames in the log's tail
+ */
+public record OpenMode(boolean hasThreads, long flushBytes, int flushFrames) {
+  private static final long FLUSH_BYTES = Math.min(24 << 20, Runtime.getRuntime().maxMemory() / 12);
+
+  /** For a program or a server that keeps the store open. */
+  public static final OpenMode LONG_LIVED = new OpenMode(true, FLUSH_BYTES, 4096);
+
+  /** For one call of the shell, which starts no thread. */
+  public static final OpenMode SHORT_LIVED = new OpenMode(false, FLUSH_BYTES, 4096);
+}

@@ -1,0 +1,429 @@
+package dev.loam.internal.machine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.Deadline;
+import dev.loam.internal.storage.tree.Draft;
+import dev.loam.internal.storage.tree.Items;
+import dev.loam.internal.storage.tree.Member;
+import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.storage.tree.Prefetch;
+import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.Packed;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The tree as one command sees it: at one time, without what has expired, within its access. */
+public final class Context {
+  private static final int HEAP_BYTES_PER_NODE = 80;
+  private static final int LARGE_SCALAR_BYTES = 256 << 10;
+  private static final int SMALL_ITEM_BYTES = 16 << 10;
+
+  final Draft draft;
+  private final long nowMillis;
+  private final @Nullable Editor editor;
+  final @Nullable ReadObserver observer;
+
+  /** Null in a command that only reads. */
+  final @Nullable HeapBudget budget;
+
+  /** Takes the commits; null wherever a refusal may yet undo what is changed now. */
+  @Nullable Machine machine;
+
+  RulesVersion rules = RulesVersion.CURRENT;
+
+  /**
+   * False if the store takes no writes just now, as on a full disk. Reads must go on regardless.
+   */
+  boolean canSweep = true;
+
+  private @Nullable PendingReads pendingReads;
+
+  private Access access = Access.FULL;
+  private long roomBytes = Long.MAX_VALUE;
+  private long budgetBytes = Long.MAX_VALUE;
+  private @Nullable LongConsumer meter;
+  private @Nullable List<Renewal> renewals;
+  private long earliestDeadlineRead = Node.NEVER;
+
+  private Context(Draft draft, long nowMillis, boolean mayWrite, @Nullable ReadObserver observer) {
+    this.draft = draft;
+    this.nowMillis = nowMillis;
+    this.observer = observer;
+    this.budget = mayWrite ? new HeapBudget() : null;
+    this.editor = mayWrite ? new Editor(this) : null;
+  }
+
+  /** Returns a context in which nothing can be changed. */
+  public static Context reading(Tree tree, long nowMillis) {
+    return new Context(new Draft(tree), nowMillis, false, null);
+  }
+
+  /** The reads of idle nodes that this process has answered, and has yet to store. */
+  public interface PendingReads {
+    /** Returns when the key was last read, or 0 if no read of it is waiting. */
+    long lastReadMillis(Key key);
+  }
+
+  /** Makes {@link #renewed} count these reads, and returns this context. */
+  public Context with(PendingReads reads) {
+    pendingReads = reads;
+    return this;
+  }
+
+  /** Makes {@link #settled} ask for no sweep, because none can be stored. */
+  public void forgoSweep() {
+    canSweep = false;
+  }
+
+  /** Returns a context that adds to the draft's current commit. */
+  static Context writing(Draft draft, long nowMillis, @Nullable ReadObserver observer) {
+    return new Context(draft, nowMillis, true, observer);
+  }
+
+  public long nowMillis() {
+    return nowMillis;
+  }
+
+  /** Returns the store's revision, which is this commit's own once it has changed something. */
+  public long revision() {
+    return draft.revision();
+  }
+
+  /** Returns the rules that the command must follow. They are old ones for an old log entry. */
+  public RulesVersion rules() {
+    return rules;
+  }
+
+  public Access access() {
+    return access;
+  }
+
+  /**
+   * Returns whether this is a transaction's trial run, whose reads become conditions of its commit.
+   */
+  public boolean isRehearsal() {
+    return observer != null;
+  }
+
+  /** Returns the keys on which a rehearsal's results so far depend; none outside a rehearsal. */
+  public Set<Key> dependencies() {
+    return observer == null ? Set.of() : observer.dependencies();
+  }
+
+  /** Returns the way to change the tree. Only a command that says it writes may ask. */
+  public Editor edit() {
+    if (editor == null) {
+      throw new IllegalStateException("a command that only reads has tried to write");
+    }
+    return editor;
+  }
+
+  /**
+   * Makes what was changed so far a commit of its own, which becomes durable together with the
+   * rest. A command that has done this must refuse nothing afterwards, and the limits on one commit
+   * hold for all of its commits together. It is refused inside a transaction or a batch.
+   */
+  public void endCommit() {
+    if (machine == null) {
+      throw LoamException.invalid("a series of commits cannot be part of one commit");
+    }
+    machine.endCommit(this);
+  }
+
+  /**
+   * Notes that the commit is made on condition of a key's revision or value. What it then puts at
+   * or beneath the key keeps its deadlines, unless the put or a policy gives a lifetime.
+   */
+  public void dependOn(Key key) {
+    if (editor != null && rules != RulesVersion.V1) {
+      editor.dependOn(key);
+    }
+  }
+
+  /** Runs a command with no more access than both the present and the given one. */
+  public <E extends Exception> @Nullable Value within(Access limit, Work<E> work) throws E {
+    Access before = access;
+    access = before.and(limit);
+    try {
+      return work.run();
+    } finally {
+      access = before;
+    }
+  }
+
+  /** Some work in a context. */
+  public interface Work<E extends Exception> {
+    @Nullable Value run() throws E;
+  }
+
+  /** Is called before each of many steps in turn, which it makes quicker. It changes nothing. */
+  public <T> void foresee(List<T> steps, int next, Function<T, @Nullable Key> keyOf) {
+    Prefetch.ahead(draft.base(), steps, next, keyOf);
+  }
+
+  /** Makes a read throw {@link ReadPostponedException} once it has walked about this many bytes. */
+  public void limitWalk(long bytes) {
+    if (editor == null) {
+      budgetBytes = bytes;
+    }
+  }
+
+  /** Has the length of each large scalar or item told before it is read. The meter may refuse. */
+  public void onLargeScalar(LongConsumer newMeter) {
+    meter = newMeter;
+  }
+
+  /**
+   * Makes {@link #hold} refuse once the results so far take about this much heap. It also sets a
+   * write's {@link HeapBudget}.
+   */
+  public void limitRoom(long heapBytes) {
+    roomBytes = Math.min(roomBytes, heapBytes);
+    if (budget != null && rules != RulesVersion.V1) {
+      budget.limitBy(heapBytes);
+    }
+  }
+
+  /**
+   * Counts bytes that a write collects as it walks the tree, and refuses more than fit the heap.
+   */
+  public void collect(long bytes) {
+    if (budget != null) {
+      budget.take(bytes * HeapBudget.COPIES);
+    }
+  }
+
+  /** Returns whether a write still has the heap to store so many more bytes. */
+  public boolean canStore(long bytes) {
+    return budget == null
+        || bytes <= LARGE_SCALAR_BYTES
+        || budget.allows(bytes * HeapBudget.COPIES);
+  }
+
+  /** Returns a list's item, unless a write lacks the heap for it. */
+  Value load(Member item) {
+    if (budget != null && budget.isLimited() && item.length() > SMALL_ITEM_BYTES) {
+      long copies = (long) item.length() * HeapBudget.COPIES;
+      budget.require(copies);
+      budget.require(copies + Items.valueCount(item) * HEAP_BYTES_PER_NODE);
+    }
+    return Items.value(item);
+  }
+
+  /** Returns the heap that further results may take. */
+  public long roomBytes() {
+    return roomBytes;
+  }
+
+  /** Counts a value that stays in memory until the command is answered, and returns it. */
+  public Value hold(Value value) {
+    if (roomBytes != Long.MAX_VALUE) {
+      holdBytes(heapBytes(value));
+    }
+    return value;
+  }
+
+  /** Returns roughly the heap that a value takes, with some room for sending it. */
+  public static long heapBytes(@Nullable Value value) {
+    return value == null ? 0 : Packed.size(value) * 3L / 2 + nodeCount(value) * HEAP_BYTES_PER_NODE;
+  }
+
+  static long nodeCount(Value value) {
+    long count = 1;
+    for (Value child : Packed.children(value)) {
+      count += nodeCount(child);
+    }
+    return count;
+  }
+
+  void holdBytes(long heapBytes) {
+    if (roomBytes == Long.MAX_VALUE) {
+      return;
+    } else if (heapBytes > roomBytes) {
+      throw HeapBudget.exceeded();
+    } else if (budget != null) {
+      budget.take(heapBytes);
+    }
+    roomBytes -= heapBytes;
+  }
+
+  /** Returns the node, and renews it and its ancestors if they are idle ones. It may fade. */
+  public @Nullable LiveNode read(Key key) {
+    LiveNode node = inspect(key);
+    if (node != null && node.involvesDeadline()) {
+      renewOnTheWayTo(key);
+      // Whatever may write a value back sees it exact.
+      return editor == null && mayFade(key, node) ? node.fading(key, draft.trail(key)) : node;
+    }
+    return node;
+  }
+
+  /** Returns the node, exact, and renews nothing. */
+  public @Nullable LiveNode inspect(Key key) {
+    if (observer != null) {
+      access.checkRead(key);
+      observer.read(key);
+    }
+    return find(key);
+  }
+
+  /** Returns whether there is a node. A transaction does not depend on what it holds. */
+  public boolean exists(Key key) {
+    access.checkRead(key);
+    if (observer != null) {
+      observer.tested(key);
+    }
+    return find(key) != null;
+  }
+
+  /**
+   * Returns the node with a revision that stands for all beneath it, which it does not while
+   * something there has expired and is yet to be swept. Where no sweep can be stored, the node has
+   * its last revision, which no condition accepts any more.
+   */
+  public @Nullable LiveNode settled(Key key) {
+    LiveNode node = inspect(key);
+    if (node == null || !canSweep || !node.hasExpiredBeneath()) {
+      return node;
+    }
+    if (editor == null) {
+      throw new ReadPostponedException(ReadPostponedException.Need.SWEEP);
+    }
+    Sweep.expired(this, key, Long.MAX_VALUE);
+    return find(key);
+  }
+
+  /** Returns the key's node with a deadline that counts the reads which are yet to be stored. */
+  public LiveNode renewed(Key key, LiveNode node) {
+    if (pendingReads == null || node.expiresMillis() == Node.NEVER) {
+      return node;
+    }
+    long expiresMillis = Node.NEVER;
+    @Nullable Node[] trail = draft.trail(key);
+    for (int level = 1; level < trail.length; level++) {
+      Deadline term = requireNonNull(trail[level]).term;
+      if (term != null) {
+        long readMillis = lastReadMillis(key.prefix(level), pendingReads);
+        expiresMillis = Math.min(expiresMillis, term.visitedAt(readMillis).deadlineMillis());
+      }
+    }
+    return node.expiringAt(expiresMillis);
+  }
+
+  private long lastReadMillis(Key key, PendingReads earlier) {
+    long millis = earlier.lastReadMillis(key);
+    for (int i = 0; renewals != null && i < renewals.size(); i++) {
+      if (renewals.get(i).key().equals(key)) {
+        return Math.max(millis, nowMillis);
+      }
+    }
+    return millis;
+  }
+
+  /** Returns the key of the scalar or list that stands on the way to a key, if one does. */
+  public @Nullable Key obstacle(Key key) {
+    access.checkRead(key);
+    @Nullable Node[] trail = draft.trail(key);
+    for (int level = 1; level < key.size(); level++) {
+      Node node = trail[level];
+      if (node == null || node.deadlineMillis() <= nowMillis) {
+        return null;
+      } else if (node.type != Value.Type.OBJECT) {
+        // To a limited token, what lies above its subtree is not there.
+        return level < access.scope().size() && !Packed.isSystem(key) ? null : key.prefix(level);
+      }
+    }
+    return null;
+  }
+
+  /** Renews an idle node that a walk has come upon, as if it had been read by its own key. */
+  public void renew(Key key, LiveNode node) {
+    Deadline term = node.term();
+    if (term != null && term.isIdle()) {
+      noteRenewal(key, term);
+    }
+  }
+
+  /** Returns the idle nodes that were read since the last call. */
+  public List<Renewal> takeRenewals() {
+    List<Renewal> taken = renewals;
+    renewals = null;
+    return taken == null ? List.of() : taken;
+  }
+
+  /** Returns the first time at which some user's data that was looked at may have expired. */
+  public long earliestDeadlineRead() {
+    return earliestDeadlineRead;
+  }
+
+  /** Looks a key up without telling the observer. */
+  @Nullable LiveNode find(Key key) {
+    access.checkRead(key);
+    @Nullable Node[] trail = draft.trail(key);
+    Node node = trail[key.size()];
+    if (node == null) {
+      return null;
+    }
+    long expiresMillis = Node.NEVER;
+    for (Node step : trail) {
+      expiresMillis = Math.min(expiresMillis, requireNonNull(step).deadlineMillis());
+    }
+    if (!Packed.isSystem(key)) {
+      long beneath =
+          node instanceof Branch branch && branch.expiringBeneath > 0 ? node.dueMillis : Node.NEVER;
+      earliestDeadlineRead = Math.min(earliestDeadlineRead, Math.min(expiresMillis, beneath));
+    }
+    return LiveNode.ifVisible(this, node, expiresMillis, null);
+  }
+
+  /** Counts bytes that a walk has passed against the budget. */
+  void spend(long bytes) {
+    budgetBytes -= bytes;
+    if (budgetBytes < 0) {
+      throw new ReadPostponedException(ReadPostponedException.Need.TIME);
+    } else if (bytes > LARGE_SCALAR_BYTES && meter != null) {
+      meter.accept(bytes);
+    } else if (bytes > LARGE_SCALAR_BYTES && budget != null) {
+      budget.require(bytes * HeapBudget.COPIES);
+    }
+  }
+
+  private boolean mayFade(Key key, LiveNode node) {
+    for (Node step : draft.trail(key)) {
+      Deadline term = requireNonNull(step).term;
+      if (term != null && term.kind() == Deadline.Kind.FADING) {
+        return true;
+      }
+    }
+    return node.type() == Value.Type.OBJECT;
+  }
+
+  private void renewOnTheWayTo(Key key) {
+    @Nullable Node[] trail = draft.trail(key);
+    for (int level = 1; level < trail.length; level++) {
+      Deadline term = requireNonNull(trail[level]).term;
+      if (term != null && term.isIdle()) {
+        noteRenewal(key.prefix(level), term);
+      }
+    }
+  }
+
+  private void noteRenewal(Key key, Deadline term) {
+    long gainMillis = nowMillis + term.spanMillis() - term.deadlineMillis();
+    if (gainMillis > 0 || (gainMillis < 0 && rules == RulesVersion.V1)) {
+      if (renewals == null) {
+        renewals = new ArrayList<>(2);
+      }
+      renewals.add(new Renewal(key, nowMillis, term));
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package dev.loam.internal.machine;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.Change;
+import dev.loam.internal.storage.tree.Deadline;
+import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.value.Packed;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What lies outside a key and yet must end with it, such as an item that was claimed from a list.
+ *
+ * <p>A dependent is a system record, or a {@link BoundSibling}. A record has no deadline of its
+ * own, since its owner's may be inherited, renewed or changed. It is removed by the commit that
+ * expires or evicts its owner, and the owner's erasure covers it because it was written later.
+ * Deleting or replacing an owner removes the records only if they would otherwise outlive the
+ * deadline that it had.
+ */
+public final class Dependents {
+  private static final String AREA = "dependents";
+  private static final byte[] AREA_NAME = AREA.getBytes(US_ASCII);
+
+  private Dependents() {}
+
+  /** Returns the key of a system record that ends with its owner. */
+  public static Key recordKey(Key owner, String name) {
+    return SystemKeys.recordOf(AREA, owner).child(name);
+  }
+
+  /** Returns a record, unless its owner has ended, whether or not that has been swept. */
+  public static @Nullable LiveNode find(Context context, Key owner, String name) {
+    return deadlineOf(context, owner) <= context.nowMillis()
+        ? null
+        : context.inspect(recordKey(owner, name));
+  }
+
+  /** Does to the dependents at and beneath a change's key what the change is about to mean. */
+  static void prepareFor(Context context, Change change, List<Change> termsInside) {
+    Key key = change.key();
+    Node node = existAtOrBeneath(context, key) ? context.draft.trail(key)[key.size()] : null;
+    if (node == null) {
+      return;
+    }
+    Deadline term = node.term;
+    switch (change.kind()) {
+      case EXPIRE, EVICT, DELETE, PUT -> removeOrReplace(context, change, term, termsInside);
+      case LIFETIME, RETERM -> BoundSibling.follow(context, key, change.term());
+      case APPEND, PREPEND, SHIFT, POP, REMOVE -> {
+        if (term != null && term.isIdle()) {
+          BoundSibling.follow(context, key, term.visitedAt(context.nowMillis()));
+        }
+      }
+      default -> {}
+    }
+  }
+
+  /** Every write asks this, so it builds no key and leaves the draft's last look-up alone. */
+  private static boolean existAtOrBeneath(Context context, Key key) {
+    Branch place =
+        Packed.isSystem(key) ? null : Policies.branch(context.draft.systemSpace(), AREA_NAME);
+    for (int level = 0; place != null && level < key.size(); level++) {
+      place = Policies.branch(place, SystemKeys.mirrored(Packed.name(key, level)));
+    }
+    return place != null;
+  }
+
+  private static void removeOrReplace(
+      Context context, Change change, @Nullable Deadline before, List<Change> termsInside) {
+    Key key = change.key();
+    if (change.kind().isEnding()) {
+      if (change.kind() == Change.Kind.EVICT) {
+        BoundSibling.evictWith(context, key);
+      }
+      context.edit().delete(SystemKeys.mirror(AREA, key));
+      return;
+    }
+    context.edit().mayBeLong();
+    List<Key> owners = new ArrayList<>();
+    collectOwners(context, key, requireNonNull(context.find(SystemKeys.mirror(AREA, key))), owners);
+    boolean isPut = change.kind() == Change.Kind.PUT;
+    Deadline after = change.term();
+    for (Key owner : owners) {
+      long deadline = deadlineOf(context, owner);
+      if (keepsDeadline(owner, deadline, termsInside)) {
+        continue;
+      }
+      if (isPut && owner.size() == key.size() && continues(before, after)) {
+        BoundSibling.follow(context, key, after);
+      } else if (deadline <= context.nowMillis() || deadline < deadlineAfter(context, change)) {
+        context.edit().delete(SystemKeys.recordOf(AREA, owner));
+      } else {
+        BoundSibling.release(context, owner);
+      }
+    }
+  }
+
+  /** Returns whether a conditional write of an ancestor gives the owner its deadline back. */
+  private static boolean keepsDeadline(Key owner, long deadlineMillis, List<Change> termsInside) {
+    for (Change kept : termsInside) {
+      if (owner.startsWith(kept.key())
+          && requireNonNull(kept.term()).deadlineMillis() == deadlineMillis) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** An edit in place is a put too, whose term is the old one, or the old one renewed. */
+  private static boolean continues(@Nullable Deadline before, @Nullable Deadline after) {
+    if (before == null || after == null) {
+      return before == null && after == null;
+    }
+    return before.isIdle()
+        ? after.isIdle() && after.spanMillis() == before.spanMillis()
+        : !after.isIdle() && after.deadlineMillis() <= before.deadlineMillis();
+  }
+
+  /** Returns when all that is later stored at the change's key will have ended, at the latest. */
+  private static long deadlineAfter(Context context, Change change) {
+    Deadline term = change.term();
+    if (change.kind() != Change.Kind.PUT || change.key().isRoot()) {
+      // The ancestor that has the deadline may go with its last member.
+      return Node.NEVER;
+    }
+    long inherited = deadlineOf(context, change.key().parent());
+    return term == null ? inherited : Math.min(inherited, term.deadlineMillis());
+  }
+
+  private static void collectOwners(Context context, Key key, LiveNode mirror, List<Key> owners) {
+    for (LiveNode.Walk walk = mirror.children(); walk.next(); ) {
+      byte[] name = SystemKeys.unmirrored(walk.name());
+      if (name == null) {
+        context.collect(16 + Editor.bytesOf(key) / 4);
+        owners.add(key);
+      } else {
+        collectOwners(context, Packed.child(key, name), walk.member(), owners);
+      }
+    }
+  }
+
+  /** Returns the earliest deadline on the way to a key, as far as that way exists. */
+  private static long deadlineOf(Context context, Key key) {
+    long deadline = Node.NEVER;
+    for (Node step : context.draft.trail(key)) {
+      deadline = step == null ? deadline : Math.min(deadline, step.deadlineMillis());
+    }
+    return deadline;
+  }
+}

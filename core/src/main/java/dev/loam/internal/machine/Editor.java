@@ -1,0 +1,455 @@
+package dev.loam.internal.machine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Policy;
+import dev.loam.Value;
+import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.Change;
+import dev.loam.internal.storage.tree.Deadline;
+import dev.loam.internal.storage.tree.Draft;
+import dev.loam.internal.storage.tree.Items;
+import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Encoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns what a command wants into {@link Change}s, by the rules of the model. Each method refuses
+ * before it changes anything. A lifetime of null means that none was given.
+ */
+public final class Editor {
+  /** An end of a list. */
+  public enum End {
+    FRONT,
+    BACK
+  }
+
+  private static final int NARROW_MEMBERS = 64;
+
+  /** All changes of a commit go into one frame of the log, each with its whole key. */
+  private static final long MAX_LOGGED_BYTES = 160 << 20;
+
+  private final Context context;
+  final List<Change> changes = new ArrayList<>(2);
+  long writtenBytes;
+  long loggedBytes;
+
+  /** The draft before the first edit that policies may lengthen, and so may be refused half-way. */
+  Draft.@Nullable Savepoint beforeLongEdit;
+
+  /** Null until the commit depends on some key's revision. */
+  @Nullable KeptDeadlines keptDeadlines;
+
+  Editor(Context context) {
+    this.context = context;
+  }
+
+  void dependOn(Key key) {
+    keptDeadlines = keptDeadlines == null ? new KeptDeadlines() : keptDeadlines;
+    keptDeadlines.add(key);
+  }
+
+  /**
+   * Replaces a value, and sets its lifetime anew: as given, else by its parent's policy, else see
+   * {@link Context#dependOn}.
+   */
+  public void put(Key key, Value value, @Nullable Lifetime lifetime) {
+    write(key, value, lifetime);
+    if (context.observer != null) {
+      context.observer.replaced(key);
+    }
+  }
+
+  private void write(Key key, Value value, @Nullable Lifetime lifetime) {
+    admit(key, value);
+    if (key.isRoot()
+        && (value.type() != Value.Type.OBJECT || (lifetime != null && lifetime.millis() > 0))) {
+      throw new LoamException(
+          LoamException.Kind.WRONG_TYPE, "the root is always a sticky object; give a key");
+    }
+    @Nullable Policy[] policies = Policies.onTheWayTo(context, key);
+    LiveNode old = oldWithDeadlinesToKeep(key);
+    if ((policies != null || old != null) && beforeLongEdit == null) {
+      beforeLongEdit = context.draft.savepoint();
+    }
+    holdTermsInside(key, value);
+    int firstNewLevel = clearTheWay(key);
+    Policy ofParent = policies == null || key.isRoot() ? null : policies[key.size() - 1];
+    Deadline term = Policies.term(context, key, lifetime, ofParent);
+    if (old == null) {
+      emit(new Change(Change.Kind.PUT, key, value, 0, term));
+    } else {
+      List<Change> termsInside = new ArrayList<>();
+      KeptDeadlines.collectInside(key, old, value, termsInside);
+      boolean isGiven = term != null || lifetime != null;
+      emit(
+          new Change(Change.Kind.PUT, key, value, 0, isGiven ? term : visited(old.term())),
+          termsInside);
+      for (Change change : termsInside) {
+        emit(change);
+      }
+    }
+    if (policies != null) {
+      for (int level = firstNewLevel; level < key.size(); level++) {
+        giveTerm(key.prefix(level), policies[level - 1]);
+      }
+      applyPoliciesInside(key, value);
+      keepWithinCapacity(key, policies);
+    }
+  }
+
+  private @Nullable LiveNode oldWithDeadlinesToKeep(Key key) {
+    LiveNode old = keptDeadlines == null || Packed.isSystem(key) ? null : context.find(key);
+    boolean hasDeadlines = old != null && (old.term() != null || old.hasDeadlinesBeneath());
+    return hasDeadlines && requireNonNull(keptDeadlines).cover(key) ? old : null;
+  }
+
+  private @Nullable Deadline visited(@Nullable Deadline term) {
+    return term == null ? null : context.draft.visit(term, context.nowMillis());
+  }
+
+  /**
+   * Ends an edit in place of an object's members. If the object was an implicit parent and has gone
+   * with its last member, this puts it back with the deadline that it had.
+   *
+   * @param before the object as it was found ahead of the edit
+   */
+  public void keepObject(Key key, Value value, LiveNode before) {
+    if (!context.exists(key)) {
+      put(key, value, before.lifetime());
+      if (before.term() != null && context.rules != RulesVersion.V1 && context.find(key) != null) {
+        emit(Change.ofTerm(Change.Kind.RETERM, key, visited(before.term())));
+      }
+    }
+  }
+
+  /** Replaces a value as an edit in place, which keeps the lifetime of a node that exists. */
+  public void update(Key key, Value value, @Nullable Lifetime lifetimeIfNew) {
+    LiveNode node = context.find(key);
+    if (node == null) {
+      write(key, value, lifetimeIfNew);
+      return;
+    }
+    admit(key, value);
+    emit(new Change(Change.Kind.PUT, key, value, 0, visited(node.term())));
+  }
+
+  /** Stores a system record that holds users' data, and so is erased from disk when it ends. */
+  public void putErasable(Key systemKey, Value value, long deadlineMillis) {
+    clearTheWay(systemKey);
+    long span = Math.max(1, deadlineMillis - context.nowMillis());
+    emit(
+        new Change(
+            Change.Kind.PUT,
+            systemKey,
+            value,
+            0,
+            new Deadline(Deadline.Kind.TTL, span, deadlineMillis)));
+  }
+
+  /** Deletes a node with all beneath it, and returns whether there was one. */
+  public boolean delete(Key key) {
+    context.access().checkWrite(key);
+    if (!context.exists(key)) {
+      return false;
+    }
+    emit(
+        key.isRoot()
+            ? Change.of(Change.Kind.PUT, key, Value.object(Map.of()))
+            : Change.of(Change.Kind.DELETE, key));
+    if (context.observer != null) {
+      context.observer.replaced(key);
+    }
+    return true;
+  }
+
+  /**
+   * Adds a list's items at one end. A missing key becomes a list, and a scalar one of its items.
+   */
+  public void push(Key key, End end, Value items, @Nullable Lifetime lifetimeIfNew) {
+    LiveNode node = context.find(key);
+    if (node != null && node.type() == Value.Type.OBJECT) {
+      throw refuse("append to", key, node.type(), "name one of its members, or delete it first");
+    } else if (node != null && node.type() == Value.Type.LIST) {
+      admit(key, items);
+      emit(Change.of(end == End.BACK ? Change.Kind.APPEND : Change.Kind.PREPEND, key, items));
+      return;
+    }
+    List<Value> all = new ArrayList<>(items.asList());
+    if (node != null) {
+      all.add(end == End.BACK ? 0 : all.size(), node.value());
+    }
+    update(key, Value.list(all), lifetimeIfNew);
+  }
+
+  /** Takes the item at one end of a list; null if the list is empty or missing. */
+  public @Nullable Value take(Key key, End end) {
+    Branch list = list(key);
+    if (list == null || list.size == 0) {
+      return null;
+    }
+    return end == End.FRONT
+        ? take(Change.Kind.SHIFT, key, list, list.head)
+        : take(Change.Kind.POP, key, list, list.tail - 1);
+  }
+
+  /** Takes the item at an index that a walk over the list gave. Other indexes stay good. */
+  public Value removeItem(Key key, long index) {
+    return take(Change.Kind.REMOVE, key, requireNonNull(list(key)), index);
+  }
+
+  private Value take(Change.Kind kind, Key key, Branch list, long index) {
+    Value item = context.load(requireNonNull(Items.at(list, index)));
+    emit(new Change(kind, key, item, index, null));
+    return item;
+  }
+
+  private @Nullable Branch list(Key key) {
+    context.access().checkWrite(key);
+    LiveNode node = context.inspect(key);
+    if (node != null && node.type() != Value.Type.LIST) {
+      throw wrongType("take an item from", key, node.type(), "only a list has items");
+    }
+    return node == null ? null : (Branch) node.node();
+  }
+
+  /** Gives a node another lifetime, counted from now, and returns whether there is such a node. */
+  public boolean setLifetime(Key key, Lifetime lifetime) {
+    context.access().checkWrite(key);
+    if (key.isRoot()) {
+      throw LoamException.invalid("the root has no lifetime; give a key");
+    } else if (!context.exists(key)) {
+      return false;
+    }
+    @Nullable Policy[] policies = Policies.onTheWayTo(context, key);
+    Policy ofParent = policies == null ? null : policies[key.size() - 1];
+    emit(Change.ofTerm(Change.Kind.LIFETIME, key, Policies.term(context, key, lifetime, ofParent)));
+    keepWithinCapacity(key, policies);
+    return true;
+  }
+
+  /**
+   * Gives a node a lifetime, with the jitter and fading of a policy, without counting as a write.
+   */
+  public void applyPolicy(Key key, @Nullable Lifetime given, Policy policy) {
+    context.access().checkWrite(key);
+    if (context.find(key) != null) {
+      emit(Change.ofTerm(Change.Kind.RETERM, key, Policies.term(context, key, given, policy)));
+      keepWithinCapacity(key, Policies.onTheWayTo(context, key));
+    }
+  }
+
+  /** Stores a value under a policy found elsewhere. The parents that it creates get no lifetime. */
+  public void putUnder(Key key, Value value, @Nullable Lifetime given, Policy policy) {
+    admit(key, value);
+    clearTheWay(key);
+    emit(new Change(Change.Kind.PUT, key, value, 0, Policies.term(context, key, given, policy)));
+    keepWithinCapacity(key, Policies.onTheWayTo(context, key));
+  }
+
+  /**
+   * Stores a read of an idle node. A read that came in time counts even if it is stored late, as
+   * long as the node has not been swept.
+   */
+  public void renew(Key key, long readMillis) {
+    context.access().checkRead(key);
+    visit(key, readMillis);
+  }
+
+  /** Stores the command's own reads, which also renew idle ancestors above what it may read. */
+  void storeRenewals() {
+    List<Renewal> renewals = context.takeRenewals();
+    for (int i = 0; i < renewals.size(); i++) {
+      visit(renewals.get(i).key(), context.nowMillis());
+    }
+  }
+
+  private void visit(Key key, long readMillis) {
+    Node node = context.draft.trail(key)[key.size()];
+    Deadline term = node == null ? null : node.term;
+    if (term != null && term.isIdle() && readMillis < term.deadlineMillis()) {
+      long lastVisit = term.deadlineMillis() - term.spanMillis();
+      long visit = Math.min(Math.max(lastVisit, readMillis), context.nowMillis());
+      Deadline renewed = context.draft.visit(term, visit);
+      if (renewed.deadlineMillis() != term.deadlineMillis()) {
+        emit(Change.ofTerm(Change.Kind.RETERM, key, renewed));
+      }
+    }
+  }
+
+  /** Shows a message to those who listen to a topic, if the commit goes through. */
+  public void announce(Key topic, Value message) {
+    admit(topic, message);
+    emit(Change.of(Change.Kind.PUBLISH, topic, message));
+  }
+
+  /** Returns the refusal of an action, such as "append to", on a key that holds another type. */
+  public static LoamException wrongType(String action, Key key, Value.Type held, String remedy) {
+    return new LoamException(
+        LoamException.Kind.WRONG_TYPE,
+        "cannot " + action + " " + key + ": it holds " + held.phrase() + "; " + remedy);
+  }
+
+  /** A transaction's body may catch the refusal, and then has read the key. */
+  private LoamException refuse(String action, Key key, Value.Type held, String remedy) {
+    if (context.observer != null && key.startsWith(context.access().scope())) {
+      context.observer.read(key);
+    }
+    return wrongType(action, key, held, remedy);
+  }
+
+  /** Lets an edit that has changed nothing yet be refused half-way, if it takes too much heap. */
+  void mayBeLong() {
+    HeapBudget budget = requireNonNull(context.budget);
+    if (budget.isLimited() && budget.mayRefuse && !budget.hasSavepoint && beforeLongEdit == null) {
+      beforeLongEdit = context.draft.savepoint();
+    }
+  }
+
+  void emit(Change change) {
+    emit(change, List.of());
+  }
+
+  /** Makes a change. For a put, the list holds the terms that its members are given next. */
+  private void emit(Change change, List<Change> termsInside) {
+    if (!Packed.isSystem(change.key())) {
+      loggedBytes += bytesOf(change.key()) + 2L * Packed.size(change.value()) + 32;
+      if (loggedBytes > MAX_LOGGED_BYTES) {
+        throw Limits.exceeded(
+            "the work", "160 MiB of changes in one commit, evictions and deletions included");
+      }
+    }
+    Dependents.prepareFor(context, change, termsInside);
+    requireNonNull(context.budget).take(change, beforeLongEdit != null);
+    int emptied = context.draft.apply(change);
+    changes.add(change.kind().isRemoval() ? change.withEmptiedAncestors(emptied) : change);
+  }
+
+  /** Refuses a write that the caller may not make, or that is past a limit. */
+  private void admit(Key key, Value value) {
+    context.access().checkWrite(key);
+    if (!Packed.isSystem(key)) {
+      Limits.checkDepth(key.size() + Packed.depth(value));
+      writtenBytes += bytesOf(key) + Packed.size(value);
+      Limits.checkCommit(writtenBytes);
+      checkParts(value);
+    }
+  }
+
+  static long bytesOf(Key key) {
+    long bytes = 0;
+    for (int i = 0; i < key.size(); i++) {
+      bytes += Packed.name(key, i).length;
+    }
+    return bytes;
+  }
+
+  private static void checkParts(Value value) {
+    Limits.checkScalar(Packed.bytes(value).length);
+    Value[] children = Packed.children(value);
+    for (int i = 0; i < children.length; i++) {
+      Limits.checkName(value.type() == Value.Type.OBJECT ? Packed.name(value, i).length : 0);
+      checkParts(children[i]);
+    }
+  }
+
+  /**
+   * Refuses a key beneath a scalar or a list, and removes what has expired on the way to it.
+   * Returns the first level at which nothing stands then.
+   */
+  private int clearTheWay(Key key) {
+    @Nullable Node[] trail = context.draft.trail(key);
+    for (int level = 1; level <= key.size(); level++) {
+      Node node = trail[level];
+      if (node == null) {
+        return level;
+      }
+      boolean isLast = level == key.size();
+      if (node.dueMillis <= context.nowMillis() && hasEnded(node, isLast)) {
+        emit(Change.of(Change.Kind.EXPIRE, key.prefix(level)));
+        return clearTheWay(key);
+      } else if (!isLast && node.type != Value.Type.OBJECT) {
+        if (level < context.access().scope().size() && !Packed.isSystem(key)) {
+          throw new LoamException(
+              LoamException.Kind.DENIED,
+              "cannot change "
+                  + key
+                  + ": the token's subtree cannot be created; ask whoever gave you the token");
+        }
+        throw refuse(
+            "write beneath", key.prefix(level), node.type, "delete it first, or use another key");
+      }
+    }
+    return key.size() + 1;
+  }
+
+  /**
+   * Finding that a parent has lost its last member takes a walk over the expired ones. Each write
+   * beneath a wide and sticky parent is spared that: at worst the parent's version goes on
+   * counting.
+   */
+  private boolean hasEnded(Node node, boolean isTarget) {
+    boolean isSpared =
+        !isTarget
+            && node.term == null
+            && node instanceof Branch branch
+            && Math.max(branch.size, branch.expiringBeneath) > NARROW_MEMBERS;
+    return !isSpared && LiveNode.ifVisible(context, node, node.deadlineMillis(), null) == null;
+  }
+
+  private void giveTerm(Key key, @Nullable Policy ofParent) {
+    Deadline term = Policies.term(context, key, null, ofParent);
+    if (term != null) {
+      emit(Change.ofTerm(Change.Kind.RETERM, key, term));
+    }
+  }
+
+  /** Each member that a policy gives a term to is a change of its own, with the whole key in it. */
+  private void holdTermsInside(Key key, Value value) {
+    if (value.type() != Value.Type.OBJECT
+        || Packed.isSystem(key)
+        || !Policies.existAtOrBeneath(context, key)) {
+      return;
+    }
+    Value[] members = Packed.children(value);
+    long keyBytes = new Encoder().key(key).size();
+    context.holdBytes(members.length * (Limits.HEAP_BYTES_PER_VALUE + 3 * keyBytes));
+    for (int i = 0; i < members.length; i++) {
+      holdTermsInside(Packed.child(key, Packed.name(value, i)), members[i]);
+    }
+  }
+
+  /** The members of an object that was just put are new members too. */
+  private void applyPoliciesInside(Key key, Value value) {
+    if (value.type() != Value.Type.OBJECT || !Policies.existAtOrBeneath(context, key)) {
+      return;
+    }
+    Policy policy = requireNonNull(Policies.onTheWayTo(context, key))[key.size()];
+    Value[] members = Packed.children(value);
+    for (int i = 0; i < members.length; i++) {
+      Key member = Packed.child(key, Packed.name(value, i));
+      giveTerm(member, policy);
+      applyPoliciesInside(member, members[i]);
+    }
+    if (policy != null) {
+      Sweep.toCapacity(context, key, policy);
+    }
+  }
+
+  private void keepWithinCapacity(Key key, @Nullable Policy @Nullable [] policies) {
+    for (int level = key.size() - 1; policies != null && level >= 0; level--) {
+      Policy policy = policies[level];
+      if (policy != null) {
+        Sweep.toCapacity(context, key.prefix(level), policy);
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.loam.internal.machine;
+
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.storage.tree.Commit;
+import dev.loam.internal.storage.tree.Draft;
+import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.codec.Encoder;
+import org.jspecify.annotations.Nullable;
+
+/** Runs commands one after another on a tree, each all or nothing, and collects their commits. */
+public final class Machine {
+  private final Draft draft;
+  private final Encoder commits;
+  private final RulesVersion rules;
+
+  /** Starts from a tree. The commits are encoded after whatever the encoder already holds. */
+  public Machine(Tree base, Encoder commits) {
+    this(base, commits, RulesVersion.CURRENT);
+  }
+
+  /** Starts a machine that runs commands as the release that logged them did. */
+  public Machine(Tree base, Encoder commits, RulesVersion rules) {
+    this.rules = rules;
+    this.draft = rules == RulesVersion.V1 ? Draft.withShorteningVisits(base) : new Draft(base);
+    this.commits = commits;
+  }
+
+  /**
+   * Runs a command as one commit, and returns its result. After a {@link LoamException} nothing has
+   * changed and the machine can go on. After anything else it must be thrown away.
+   */
+  public @Nullable Value run(Command command, long timeMillis) {
+    draft.begin(timeMillis);
+    Context context = Context.writing(draft, timeMillis, null);
+    context.machine = this;
+    context.rules = rules;
+    Value result = NestedCommand.run(command, context);
+    seal(context);
+    return result;
+  }
+
+  /** Ends a commit in the middle of a command, and starts the next one. */
+  void endCommit(Context context) {
+    seal(context);
+    context.edit().changes.clear();
+    context.edit().keptDeadlines = null;
+    draft.begin(context.nowMillis());
+  }
+
+  /** Logs the changes. It must refuse nothing, since the draft has them for good. */
+  private void seal(Context context) {
+    Editor editor = context.edit();
+    if (!editor.changes.isEmpty()) {
+      new Commit(draft.revision(), context.nowMillis(), editor.changes).encode(commits);
+    }
+  }
+
+  /** Returns the tree after the commands so far. */
+  public Tree tree() {
+    return draft.finish();
+  }
+}

@@ -1,0 +1,77 @@
+package dev.loam.internal.machine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.storage.tree.Change;
+import dev.loam.internal.storage.tree.Deadline;
+import dev.loam.internal.storage.tree.Draft;
+import dev.loam.internal.value.Packed;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a command inside another one, which may catch its refusal and go on to commit. */
+public final class NestedCommand {
+  private NestedCommand() {}
+
+  /** Returns the command's result. After a {@link LoamException} all that it changed is undone. */
+  public static @Nullable Value run(Command command, Context context) {
+    List<Change> changes = context.edit().changes;
+    int keptCount = changes.size();
+    long keptWrittenBytes = context.edit().writtenBytes;
+    long keptLoggedBytes = context.edit().loggedBytes;
+    Draft.Savepoint start = command.isSingleEdit() ? null : context.draft.savepoint();
+    context.edit().beforeLongEdit = null;
+    HeapBudget budget = requireNonNull(context.budget);
+    long keptHeapBytes = budget.usedBytes;
+    boolean outerHasSavepoint = budget.hasSavepoint;
+    budget.hasSavepoint = start != null;
+    budget.mayRefuse = true;
+    Machine machine = context.machine;
+    context.machine = start == null ? machine : null;
+    try {
+      Value result = command.run(context);
+      if (machine != null) {
+        // Renewals count against the commit's limit, so they are stored while a refusal can undo.
+        context.edit().storeRenewals();
+      }
+      return result;
+    } catch (LoamException refusal) {
+      Draft.Savepoint before = start == null ? context.edit().beforeLongEdit : start;
+      if (refusal.kind() == LoamException.Kind.DAMAGED) {
+        throw refusal; // The draft is thrown away.
+      } else if (before != null) {
+        context.draft.restore(before);
+        changes.subList(keptCount, changes.size()).clear();
+      } else if (changes.size() > keptCount) {
+        throw new IllegalStateException("an edit failed half-way", refusal);
+      }
+      context.edit().writtenBytes = keptWrittenBytes;
+      context.edit().loggedBytes = keptLoggedBytes;
+      budget.usedBytes = keptHeapBytes;
+      if (machine != null) {
+        context.takeRenewals();
+      }
+      throw refusal;
+    } finally {
+      context.machine = machine;
+      // What an outer command adds, such as a receipt, must not be refused unless it can undo this.
+      context.edit().beforeLongEdit = null;
+      budget.hasSavepoint = outerHasSavepoint;
+      budget.mayRefuse = outerHasSavepoint;
+    }
+  }
+
+  /** Returns the first time at which some user's data that was read or written may have expired. */
+  public static long earliestDeadline(Context context) {
+    long earliest = context.earliestDeadlineRead();
+    for (Change change : context.edit().changes) {
+      Deadline term = change.term();
+      if (term != null && !Packed.isSystem(change.key())) {
+        earliest = Math.min(earliest, term.deadlineMillis());
+      }
+    }
+    return earliest;
+  }
+}

@@ -1,0 +1,113 @@
+package dev.loam.internal.machine;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.Policy;
+import dev.loam.Value;
+import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.Deadline;
+import dev.loam.internal.storage.tree.Draft;
+import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
+import org.jspecify.annotations.Nullable;
+
+/** Where policies are kept, and the terms that they give. */
+public final class Policies {
+  private static final String AREA = "policies";
+  private static final byte[] AREA_NAME = AREA.getBytes(US_ASCII);
+
+  private Policies() {}
+
+  /** Returns a key's own policy. */
+  public static Policy get(Context context, Key key) {
+    context.access().checkRead(key);
+    LiveNode record = context.inspect(SystemKeys.recordOf(AREA, key));
+    return record == null ? Policy.NONE : decode(record.bytes());
+  }
+
+  /** Sets a key's policy, and evicts what no longer fits. */
+  public static void set(Context context, Key key, Policy policy) {
+    context.access().checkWrite(key);
+    Key record = SystemKeys.recordOf(AREA, key);
+    if (policy.equals(Policy.NONE)) {
+      context.edit().delete(record);
+      return;
+    }
+    Encoder out = new Encoder().lifetime(policy.lifetime());
+    out.number(Double.doubleToLongBits(policy.jitter()))
+        .flag(policy.fade())
+        .number(policy.capacity());
+    context.edit().put(record, Packed.scalar(Value.Type.BYTES, out.toByteArray()), null);
+    Sweep.toCapacity(context, key, policy);
+  }
+
+  /**
+   * Returns the policies on the way to a key, from the root's at 0 to its own, each null if there
+   * is none. The result is null if there is none at all, which costs next to nothing to find out.
+   */
+  public static @Nullable Policy @Nullable [] onTheWayTo(Context context, Key key) {
+    Branch place = Packed.isSystem(key) ? null : branch(context.draft.systemSpace(), AREA_NAME);
+    if (place == null) {
+      return null;
+    }
+    @Nullable Policy[] policies = new Policy[key.size() + 1];
+    for (int level = 0; place != null; level++) {
+      if (place.members.find(SystemKeys.RECORD) instanceof Node record) {
+        policies[level] = decode(record.bytes());
+      }
+      place =
+          level == key.size() ? null : branch(place, SystemKeys.mirrored(Packed.name(key, level)));
+    }
+    return policies;
+  }
+
+  /** Returns whether any key has a policy. */
+  public static boolean exist(Tree tree) {
+    return branch(new Draft(tree).systemSpace(), AREA_NAME) != null;
+  }
+
+  /** Returns whether the key, or any key beneath it, has a policy. */
+  static boolean existAtOrBeneath(Context context, Key key) {
+    return context.find(SystemKeys.mirror(AREA, key)) != null;
+  }
+
+  /** Returns the term of a node that is written now, or null if it is sticky. */
+  static @Nullable Deadline term(
+      Context context, Key key, @Nullable Lifetime given, @Nullable Policy ofParent) {
+    Policy policy = ofParent == null ? Policy.NONE : ofParent;
+    Lifetime lifetime = given == null ? policy.lifetime() : given;
+    if (lifetime.kind() == Lifetime.Kind.STICKY) {
+      return null;
+    }
+    long span = lifetime.millis();
+    if (policy.jitter() > 0) {
+      double spread = 2 * SeededRandom.fraction(context.nowMillis() * 31 + key.hashCode()) - 1;
+      span += (long) ((double) span * policy.jitter() * spread);
+      span = Math.max(1, Math.min(span, Limits.DURATION_MILLIS));
+    }
+    Deadline.Kind idle = policy.fade() ? Deadline.Kind.FADING : Deadline.Kind.IDLE;
+    Deadline.Kind ttl = Packed.isSystem(key) ? Deadline.Kind.HOUSEKEEPING : Deadline.Kind.TTL;
+    return new Deadline(
+        lifetime.kind() == Lifetime.Kind.IDLE ? idle : ttl, span, context.nowMillis() + span);
+  }
+
+  static @Nullable Branch branch(@Nullable Branch parent, byte[] name) {
+    return parent != null && parent.members.find(name) instanceof Branch member ? member : null;
+  }
+
+  private static Policy decode(byte[] record) {
+    Decoder in = Decoder.trusted(record, 0, record.length);
+    return new Policy(
+        requireNonNull(in.lifetime()),
+        Double.longBitsToDouble(in.number()),
+        in.flag(),
+        in.number());
+  }
+}

@@ -1,0 +1,19 @@
+package dev.loam.internal.machine;
+
+import dev.loam.Key;
+import java.util.Set;
+
+/** Is told what a command's result depends on, so that a later commit can check it. */
+public interface ReadObserver {
+  /** The result depends on everything at and beneath the key. */
+  void read(Key key);
+
+  /** The result depends on whether the key holds a value. */
+  void tested(Key key);
+
+  /** From here on, nothing at or beneath the key depends on what was there before. */
+  void replaced(Key key);
+
+  /** Returns the keys on which the results of this and all earlier commands depend. */
+  Set<Key> dependencies();
+}

@@ -1,0 +1,92 @@
+package dev.loam.internal.machine;
+
+import dev.loam.Key;
+import dev.loam.Value;
+import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.Change;
+import dev.loam.internal.storage.tree.Items;
+import dev.loam.internal.storage.tree.Member;
+import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.value.codec.Encoder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies changes that were decided for another tree, for salvage, with their terms as they are. A
+ * change that no longer fits is left out. It gives how many were.
+ */
+public record Reapply(List<Change> changes) implements Command {
+  @Override
+  public Value run(Context context) {
+    int leftOut = 0;
+    for (Change change : changes) {
+      // The new store's counters have jumped, and must not be put back.
+      if (!Counter.owns(change.key()) && !apply(context, change)) {
+        leftOut++;
+      }
+    }
+    return Value.of(leftOut);
+  }
+
+  private static boolean apply(Context context, Change change) {
+    Key key = change.key();
+    @Nullable Node[] trail = context.draft.trail(key);
+    Node node = trail[key.size()];
+    Branch list = node instanceof Branch branch && branch.type == Value.Type.LIST ? branch : null;
+    switch (change.kind()) {
+      case PUT -> {
+        for (int level = 1; level < key.size(); level++) {
+          Node ancestor = trail[level];
+          if (ancestor != null && ancestor.type != Value.Type.OBJECT) {
+            // The commit that made it an object has been lost.
+            context.edit().emit(Change.of(Change.Kind.DELETE, key.prefix(level)));
+          }
+        }
+        context.edit().emit(change);
+      }
+      case DELETE, EXPIRE, EVICT, LIFETIME, RETERM -> {
+        if (node != null) {
+          context.edit().emit(change);
+        }
+      }
+      case APPEND, PREPEND -> {
+        return list == null
+            ? apply(context, Change.of(Change.Kind.PUT, key, change.value()))
+            : emit(context, change);
+      }
+      case SHIFT, POP, REMOVE -> {
+        return list != null && take(context, change, list);
+      }
+      case PUBLISH, REFILE, JUMP -> {}
+    }
+    return true;
+  }
+
+  /** The items have other indexes here, so the one to take is found by its value. */
+  private static boolean take(Context context, Change change, Branch list) {
+    for (long i = 0; i < list.tail - list.head; i++) {
+      long index = change.kind() == Change.Kind.POP ? list.tail - 1 - i : list.head + i;
+      Member item = Items.at(list, index);
+      if (item != null && Items.value(item).equals(change.value())) {
+        return emit(
+            context, new Change(Change.Kind.REMOVE, change.key(), change.value(), index, null));
+      }
+    }
+    return false;
+  }
+
+  private static boolean emit(Context context, Change change) {
+    context.edit().emit(change);
+    return true;
+  }
+
+  @Override
+  public boolean writes() {
+    return true;
+  }
+
+  @Override
+  public void encode(Encoder out) {
+    throw new UnsupportedOperationException("salvage runs only on a store in a directory");
+  }
+}

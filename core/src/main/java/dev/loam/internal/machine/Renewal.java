@@ -1,0 +1,16 @@
+package dev.loam.internal.machine;
+
+import dev.loam.Key;
+import dev.loam.internal.storage.tree.Deadline;
+
+/**
+ * A read of an idle node, which is yet to be stored.
+ *
+ * @param term the node's term as the read found it
+ */
+public record Renewal(Key key, long readMillis, Deadline term) {
+  /** Returns whether so little time is left that the read must wait until this is stored. */
+  public boolean isUrgent() {
+    return term.deadlineMillis() - readMillis < (term.spanMillis() + 1) / 2;
+  }
+}

@@ -1,0 +1,113 @@
+package dev.loam.internal.machine;
+
+import dev.loam.Key;
+import dev.loam.Value;
+import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.Draft;
+import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.storage.tree.Tree;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a transaction's commands on a private copy of a snapshot, at one time, and notes what their
+ * results depend on. If none of that has changed, running the writes again gives the same results.
+ */
+public final class TransactionDraft {
+  /** Stands in {@link #dependencies} for a key that only has to hold some value. */
+  public static final long PRESENT = -1;
+
+  private final Draft draft;
+  private final Context snapshot;
+  private final long timeMillis;
+  private final boolean isSwept;
+  private final Map<Key, Long> dependencies = new LinkedHashMap<>();
+  private final Set<Key> replaced = new HashSet<>();
+  private final KeptDeadlines keptDeadlines = new KeptDeadlines();
+
+  /**
+   * Starts from a tree from which all that has expired was swept, unless no sweep can be stored.
+   */
+  public TransactionDraft(Tree base, long timeMillis) {
+    this.draft = new Draft(base);
+    this.snapshot = Context.reading(base, timeMillis);
+    this.timeMillis = timeMillis;
+    this.isSwept = base.dueMillis() > timeMillis;
+    draft.begin(timeMillis);
+  }
+
+  /** Runs a command, and adds the idle nodes that it read to the list. */
+  public @Nullable Value run(Command command, List<Renewal> renewals) {
+    Step step = new Step();
+    Context context = Context.writing(draft, timeMillis, step);
+    context.edit().keptDeadlines = keptDeadlines;
+    context.canSweep = isSwept;
+    Value result = command.writes() ? NestedCommand.run(command, context) : command.run(context);
+    replaced.addAll(step.replacedKeys);
+    renewals.addAll(context.takeRenewals());
+    return result;
+  }
+
+  /** Returns the revision that each key had in the snapshot, 0 if missing, or {@link #PRESENT}. */
+  public Map<Key, Long> dependencies() {
+    return dependencies;
+  }
+
+  /** Watches one command. What it replaces counts only once it has succeeded. */
+  private final class Step implements ReadObserver {
+    final Set<Key> replacedKeys = new HashSet<>();
+
+    @Override
+    public void read(Key key) {
+      if (showsThrough(key)) {
+        LiveNode node = snapshot.find(key);
+        dependencies.put(key, node == null ? 0 : node.revision());
+        if (node != null) {
+          keptDeadlines.add(key);
+        }
+      }
+    }
+
+    @Override
+    public void tested(Key key) {
+      LiveNode node = showsThrough(key) ? snapshot.find(key) : null;
+      if (node == null || isChangedHere(key)) {
+        read(key);
+      } else {
+        dependencies.putIfAbsent(key, PRESENT);
+      }
+    }
+
+    @Override
+    public void replaced(Key key) {
+      replacedKeys.add(key);
+    }
+
+    @Override
+    public Set<Key> dependencies() {
+      return dependencies.keySet();
+    }
+
+    /** Whether a parent is there after this transaction's changes depends on its other members. */
+    private boolean isChangedHere(Key key) {
+      Node now = draft.trail(key)[key.size()];
+      return now == null
+          || (now instanceof Branch parent
+              && parent.implicit
+              && parent.revision > snapshot.revision());
+    }
+
+    private boolean showsThrough(Key key) {
+      for (int size = 0; !replaced.isEmpty() && size <= key.size(); size++) {
+        if (replaced.contains(key.prefix(size))) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package dev.loam.internal.remote;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.backend.Reply;
+import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Encoder;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the way that each call takes to the servers. */
+final class RemoteBackend implements Backend {
+  /** With this many connections in use, further commands share the pipeline's. */
+  private static final int MAX_LANES = 64;
+
+  private final Servers servers;
+  private final ChannelPool lanes;
+  private final Set<Feed> feeds = ConcurrentHashMap.newKeySet();
+
+  /** Made on first use, so that a process with one command to run never loads it. */
+  private volatile @Nullable Pipeline pipeline;
+
+  RemoteBackend(Servers servers) {
+    this.servers = servers;
+    this.lanes = new ChannelPool(servers);
+  }
+
+  @Override
+  public @Nullable Value execute(Command command) {
+    Pipeline started = pipeline;
+    if (started != null && command.writes()) {
+      started.awaitWrites();
+    }
+    RemoteSession session = RemoteSession.committedBy(command);
+    if (session != null) {
+      return session.commit((Composites.Batch) command);
+    } else if (lanes.lentCount() >= MAX_LANES && !pipeline().isOwnThread()) {
+      return executeInPipeline(command);
+    } else if (!command.writes()) {
+      return ask(request(Wire.Request.EXECUTE, command));
+    }
+    ClientChannel lane = lanes.borrow();
+    try {
+      return lane.write(command);
+    } finally {
+      lanes.giveBack(lane);
+    }
+  }
+
+  private @Nullable Value executeInPipeline(Command command) {
+    record Answered(@Nullable Value result, @Nullable RuntimeException failure) {}
+    CompletableFuture<Answered> future = new CompletableFuture<>();
+    submit(command, (result, failure) -> future.complete(new Answered(result, failure)));
+    Answered answered = future.join();
+    if (answered.failure() != null) {
+      throw answered.failure();
+    }
+    return answered.result();
+  }
+
+  @Override
+  public void submit(Command command, Reply reply) {
+    pipeline().submit(command, reply);
+  }
+
+  @Override
+  public void print(StreamingCommand report, OutputStream out) throws IOException {
+    if (report.writes()) {
+      out.write(Packed.bytes(requireNonNull(execute(report))));
+    } else {
+      stream(request(Wire.Request.PRINT, report), out);
+    }
+  }
+
+  @Override
+  public Session begin(Session.Mode mode) {
+    return RemoteSession.begin(lanes, mode, servers.patienceMillis());
+  }
+
+  @Override
+  public Feed follow(Interest interest, long afterRevision) {
+    return RemoteFeed.open(servers, interest, afterRevision, feeds);
+  }
+
+  @Override
+  public void compact() {
+    ask(Wire.start(Wire.Request.COMPACT, 0));
+  }
+
+  @Override
+  public String check() {
+    return requireNonNull(ask(Wire.start(Wire.Request.CHECK, 0))).asString();
+  }
+
+  @Override
+  public void backup(OutputStream out) throws IOException {
+    stream(Wire.start(Wire.Request.BACKUP, 0), out);
+  }
+
+  @Override
+  public void close() {
+    Pipeline started = pipeline;
+    if (started != null) {
+      started.close();
+    }
+    for (Feed feed : feeds) {
+      feed.close();
+    }
+    lanes.close();
+  }
+
+  private Pipeline pipeline() {
+    Pipeline started = pipeline;
+    return started == null ? startPipeline() : started;
+  }
+
+  private synchronized Pipeline startPipeline() {
+    Pipeline started = pipeline;
+    if (started == null) {
+      started = new Pipeline(servers, lanes);
+      pipeline = started;
+    }
+    return started;
+  }
+
+  private static Encoder request(Wire.Request type, Command command) {
+    Encoder frame = Wire.start(type, 0);
+    command.encode(frame);
+    return frame;
+  }
+
+  private @Nullable Value ask(Encoder request) {
+    ClientChannel lane = lanes.borrow();
+    try {
+      return lane.ask(request);
+    } finally {
+      lanes.giveBack(lane);
+    }
+  }
+
+  private void stream(Encoder request, OutputStream out) throws IOException {
+    ClientChannel lane = lanes.borrow();
+    try {
+      lane.stream(request, out);
+    } finally {
+      lanes.giveBack(lane);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package dev.loam.internal.remote;
+
+import dev.loam.LoamException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The servers of one store, and which of them is in use. */
+final class Servers {
+  private static final long MIN_PATIENCE_MILLIS = 2 * Wire.BEAT_MILLIS;
+  private static final long MAX_PATIENCE_MILLIS = 60 * 60 * 1000;
+
+  private final List<ServerAddress> endpoints = new ArrayList<>();
+  private final int patienceMillis;
+  private final AtomicInteger current = new AtomicInteger();
+  private volatile boolean wasReached;
+
+  Servers(List<URI> uris, @Nullable String token, @Nullable Path caFile, long patienceMillis) {
+    if (uris.isEmpty()) {
+      throw LoamException.invalid("no server is named; give a URL such as http://127.0.0.1:7373");
+    } else if (patienceMillis < MIN_PATIENCE_MILLIS || patienceMillis > MAX_PATIENCE_MILLIS) {
+      throw LoamException.invalid("the patience must be between 1s and 1h");
+    }
+    for (URI uri : uris) {
+      endpoints.add(new ServerAddress(uri, token, caFile));
+    }
+    this.patienceMillis = (int) patienceMillis;
+  }
+
+  int count() {
+    return endpoints.size();
+  }
+
+  int patienceMillis() {
+    return patienceMillis;
+  }
+
+  /** Returns how long a server may say nothing. With others to turn to, it is less. */
+  int silenceMillis() {
+    return Math.max(2 * Wire.BEAT_MILLIS, patienceMillis / (endpoints.size() > 1 ? 4 : 2));
+  }
+
+  /**
+   * Returns whether any server has ever answered. Until then a failure is not worth waiting out.
+   */
+  boolean wasReached() {
+    return wasReached;
+  }
+
+  /** Connects to the first server that answers, starting with the one in use. */
+  FrameConnection connect() throws NoAnswerException {
+    int first = current.get();
+    StringBuilder reasons = new StringBuilder();
+    NoAnswerException last = null;
+    for (int i = 0; i < endpoints.size(); i++) {
+      int index = (first + i) % endpoints.size();
+      try {
+        FrameConnection connection = endpoints.get(index).connect(silenceMillis());
+        current.compareAndSet(first, index);
+        wasReached = true;
+        return connection;
+      } catch (NoAnswerException e) {
+        reasons.append(i == 0 ? "" : ", ").append(e.getMessage());
+        last = e;
+      }
+    }
+    throw new NoAnswerException(NoAnswerException.How.UNSENT, "cannot reach " + reasons, last);
+  }
+
+  boolean isCurrent(FrameConnection connection) {
+    return endpoints.get(current.get()) == connection.endpoint();
+  }
+
+  /** Closes a connection that has failed, and moves on to the next server. */
+  void abandon(FrameConnection connection) {
+    connection.close();
+    int index = endpoints.indexOf(connection.endpoint());
+    current.compareAndSet(index, (index + 1) % endpoints.size());
+  }
+}

@@ -1,0 +1,154 @@
+package dev.loam.internal.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.LoamException;
+import dev.loam.Run;
+import dev.loam.StepOptions;
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.steps.Decision;
+import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.steps.Verb;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a step whose work is Java code, on the caller's thread. */
+public final class InProcessRun implements Run {
+  private final HeldLease tenure;
+
+  private InProcessRun(HeldLease tenure) {
+    this.tenure = tenure;
+  }
+
+  /**
+   * The work of any verb.
+   *
+   * @param <E> what it may throw
+   */
+  public interface Work<E extends Exception> {
+    /** Returns the result to keep, if any. */
+    @Nullable Value apply(Run run, @Nullable Value item) throws E;
+  }
+
+  /** Runs the work if the step is due, and returns the new or the stored result. */
+  public static <E extends Exception> @Nullable Value run(
+      Backend backend, StepRequest request, StepOptions options, Work<E> work) throws E {
+    LeaseAcquirer attempt = attempt(backend, request, options);
+    Decision decision = attempt.decide(waitMillis(request, options)).orRefuse(request.key());
+    return decision.outcome() == Decision.Outcome.RUN
+        ? new InProcessRun(attempt.keep(decision)).carryOut(work, decision.value())
+        : decision.value();
+  }
+
+  /** Runs the work if the step is due and can be had, and returns whether it did. */
+  public static <E extends Exception> boolean runUnlessBusy(
+      Backend backend, StepRequest request, StepOptions options, Work<E> work) throws E {
+    LeaseAcquirer attempt = attempt(backend, request, options);
+    Decision decision = attempt.decide(waitMillis(request, options));
+    if (decision.outcome() != Decision.Outcome.RUN) {
+      return false;
+    }
+    new InProcessRun(attempt.keep(decision)).carryOut(work, decision.value());
+    return true;
+  }
+
+  private static LeaseAcquirer attempt(Backend backend, StepRequest request, StepOptions options) {
+    return LeaseAcquirer.inProcess(backend, request, options.lease().toMillis());
+  }
+
+  private static long waitMillis(StepRequest request, StepOptions options) {
+    return options
+        .patience()
+        .map(patience -> Math.max(0, TimeUnit.MILLISECONDS.convert(patience)))
+        .orElse(request.verb().defaultWaitMillis());
+  }
+
+  private <E extends Exception> @Nullable Value carryOut(Work<E> work, @Nullable Value item)
+      throws E {
+    tenure.startForThread();
+    List<String> held = LeaseAcquirer.heldByThisThread();
+    held.add(tenure.lease().holder().id());
+    Value result;
+    try {
+      result = work.apply(this, item);
+    } catch (Exception | Error failure) {
+      recordFailure(failure);
+      throw failure;
+    } finally {
+      held.remove(held.size() - 1);
+    }
+    detach();
+    recordSuccess(result);
+    return result;
+  }
+
+  private void recordSuccess(@Nullable Value result) {
+    try {
+      tenure.finish(tenure.ending(RunEnding.DONE, null, result));
+    } catch (LoamException refusal) {
+      if (refusal.kind() == LoamException.Kind.LIMIT) {
+        // The work is done and must not be repeated, though its result is too large to keep.
+        tenure.finish(tenure.ending(RunEnding.DONE, null, null));
+        if (tenure.lease().request().verb() == Verb.CACHE) {
+          return;
+        }
+      }
+      throw refusal;
+    }
+  }
+
+  private void recordFailure(Throwable failure) {
+    if (detach()) {
+      tenure.abandon();
+      LoamException lost = LeaseCommands.lost(tenure.lease().key());
+      throw new LoamException(lost.kind(), requireNonNull(lost.getMessage()), failure);
+    }
+    // With the flag set, waiting for the commit would be interrupted as well.
+    boolean wasInterrupted = Thread.interrupted();
+    boolean wasCutShort =
+        wasInterrupted || failure instanceof InterruptedException || failure instanceof Error;
+    try {
+      tenure.finish(
+          tenure.ending(wasCutShort ? RunEnding.INTERRUPTED : RunEnding.FAILED, null, null));
+    } catch (RuntimeException alsoFailed) {
+      failure.addSuppressed(alsoFailed);
+    } finally {
+      if (wasInterrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Returns whether the lease was given up, and takes back the interrupt that said so. */
+  private boolean detach() {
+    boolean isLost = tenure.detach();
+    if (isLost) {
+      Thread.interrupted();
+    }
+    return isLost;
+  }
+
+  @Override
+  public String id() {
+    return tenure.lease().runId();
+  }
+
+  @Override
+  public long fence() {
+    return tenure.lease().fence();
+  }
+
+  @Override
+  public long attempt() {
+    return tenure.lease().attempt();
+  }
+
+  @Override
+  public boolean isHeld() {
+    return !tenure.isLost();
+  }
+}

@@ -1,0 +1,205 @@
+package dev.loam.internal.steps;
+
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.steps.Decision;
+import dev.loam.internal.commands.steps.FinishResult;
+import dev.loam.internal.commands.steps.Holder;
+import dev.loam.internal.commands.steps.Lease;
+import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.steps.Verb;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.machine.Command;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One caller's way to a lease: it looks, waits its turn, and clears away the dead. */
+public final class LeaseAcquirer {
+  private static final long LONGEST_PAUSE_MILLIS = 150;
+
+  /** The holders under which each thread is working. Asking for their keys would wait for ever. */
+  private static final ThreadLocal<List<String>> HELD_BY_THREAD = new ThreadLocal<>();
+
+  private final Backend backend;
+  private final StepRequest request;
+  private final Function<String, Holder> holders;
+  private long buried;
+  private long sentNanos;
+  private boolean isInLine;
+
+  private LeaseAcquirer(Backend backend, StepRequest request, Function<String, Holder> holders) {
+    this.backend = backend;
+    this.request = request;
+    this.holders = holders;
+  }
+
+  /** Prepares an attempt whose work is Java code. */
+  static LeaseAcquirer inProcess(Backend backend, StepRequest request, long leaseMillis) {
+    return new LeaseAcquirer(backend, request, id -> Holder.inProcess(id, leaseMillis));
+  }
+
+  /** Prepares an attempt whose work is a process. */
+  public static LeaseAcquirer ofCommand(Backend backend, StepRequest request, long leaseMillis) {
+    return new LeaseAcquirer(backend, request, id -> Holder.ofCommand(id, leaseMillis));
+  }
+
+  /** Returns the decision from one read. It knows nothing of this machine, and so starts fast. */
+  public static Decision peek(Backend backend, StepRequest request) {
+    return Decision.from(backend.execute(new LeaseCommands.Peek(request, "")));
+  }
+
+  /** Returns the decision, after waiting up to so long for a busy step or an empty list. */
+  public Decision decide(long waitMillis) {
+    return decide(waitMillis, () -> false);
+  }
+
+  /** Returns the decision, and waits for it no longer than until the caller gives up. */
+  public Decision decide(long waitMillis, BooleanSupplier givesUp) {
+    String id = Holder.newId();
+    boolean takesTurns = waitMillis > 0 && request.verb() != Verb.CLAIM;
+    try {
+      return await(id, takesTurns, waitMillis, givesUp);
+    } finally {
+      if (isInLine) {
+        leave(id);
+      }
+    }
+  }
+
+  private Decision await(String id, boolean takesTurns, long waitMillis, BooleanSupplier givesUp) {
+    long startNanos = System.nanoTime();
+    long movedNanos = startNanos;
+    long lastAhead = 0;
+    while (true) {
+      Decision decision = tryOnce(id, takesTurns);
+      isInLine = takesTurns && decision.outcome() == Decision.Outcome.BUSY;
+      long nowNanos = System.nanoTime();
+      long leftMillis = waitMillis - (nowNanos - startNanos) / 1_000_000;
+      boolean mayChange =
+          decision.outcome() == Decision.Outcome.BUSY
+              || decision.outcome() == Decision.Outcome.EMPTY;
+      if (!mayChange || leftMillis <= 0) {
+        return decision;
+      } else if (decision.ahead() != lastAhead) {
+        lastAhead = decision.ahead();
+        movedNanos = nowNanos;
+      }
+      long pauseMillis = pauseMillis(lastAhead, (nowNanos - movedNanos) / 1_000_000);
+      LockSupport.parkNanos(Math.min(pauseMillis, leftMillis) * 1_000_000);
+      if (givesUp.getAsBoolean()) {
+        return decision;
+      } else if (Thread.currentThread().isInterrupted()) {
+        throw new LoamException(
+            LoamException.Kind.BUSY, "the wait for " + request.key() + " was interrupted");
+      }
+    }
+  }
+
+  /**
+   * A free key lies idle until the next in line looks, so the front of a moving line looks most.
+   */
+  private static long pauseMillis(long ahead, long stillMillis) {
+    return Math.min(Math.max(1 + ahead, stillMillis / 4), LONGEST_PAUSE_MILLIS);
+  }
+
+  private void leave(String id) {
+    isInLine = false;
+    // With the flag set, waiting for the commit would be interrupted as well.
+    boolean wasInterrupted = Thread.interrupted();
+    try {
+      backend.execute(new LeaseCommands.Leave(request.key(), id));
+    } catch (LoamException unreachable) {
+      // The caller is told why its wait has ended, and a place that nobody renews lapses.
+    } finally {
+      if (wasInterrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Returns how many items of dead holders this attempt has moved to the list of failures. */
+  public long buried() {
+    return buried;
+  }
+
+  /** Starts to keep the lease that {@link #decide} has just given. */
+  public HeldLease keep(Decision run) {
+    return new HeldLease(backend, run.lease(), sentNanos);
+  }
+
+  /** What became of one claim, and the decision about the next. */
+  public record Handover(FinishResult aftermath, Decision next) {}
+
+  /**
+   * Ends a claim and, in the same commit, asks for the next one. It waits for nobody, and looks for
+   * no dead holders.
+   */
+  public Handover finishAndBegin(HeldLease ending, LeaseCommands.Finish finish) {
+    Command next = new LeaseCommands.Begin(request, holders.apply(Holder.newId()), List.of());
+    sentNanos = System.nanoTime();
+    Value results = ending.close(Composites.Batch.of(finish, next));
+    return new Handover(
+        FinishResult.from(request.key(), Composites.Batch.result(results, 0)),
+        counted(Composites.Batch.result(results, 1)));
+  }
+
+  private Decision tryOnce(String id, boolean takesTurns) {
+    Command peek = new LeaseCommands.Peek(request, ProcessLiveness.machine(), takesTurns ? id : "");
+    Decision seen = Decision.from(backend.execute(peek));
+    List<String> dead = deadAmong(seen.leases());
+    while (seen.outcome() == Decision.Outcome.OPEN || !dead.isEmpty()) {
+      LeaseCommands.Begin begin = new LeaseCommands.Begin(request, holders.apply(id), dead);
+      sentNanos = System.nanoTime();
+      seen = counted(backend.execute(takesTurns ? new LeaseCommands.Join(begin) : begin));
+      // Behind a dead holder there may be dead waiters.
+      dead = seen.outcome() == Decision.Outcome.BUSY ? deadAmong(seen.leases()) : List.of();
+    }
+    return seen;
+  }
+
+  private List<String> deadAmong(List<Lease> leases) {
+    List<String> dead = new ArrayList<>();
+    for (Lease lease : leases) {
+      if (isNestedIn(lease)) {
+        throw nested(request.key(), LoamException.Kind.BUSY);
+      } else if (ProcessLiveness.isDead(lease.holder())) {
+        dead.add(lease.holder().id());
+      }
+    }
+    return dead;
+  }
+
+  private Decision counted(@Nullable Value reply) {
+    Decision decision = Decision.from(reply);
+    buried += decision.buried();
+    return decision;
+  }
+
+  /** Returns the refusal of a step that was asked for inside a step on the same key. */
+  public static LoamException nested(Key key, LoamException.Kind kind) {
+    return new LoamException(
+        kind,
+        key + " is held by the step that this one runs inside, so it cannot wait; use another key");
+  }
+
+  private static boolean isNestedIn(Lease lease) {
+    return heldByThisThread().contains(lease.holder().id())
+        || ProcessLiveness.isInside(lease.holder());
+  }
+
+  public static List<String> heldByThisThread() {
+    List<String> held = HELD_BY_THREAD.get();
+    if (held == null) {
+      held = new ArrayList<>();
+      HELD_BY_THREAD.set(held);
+    }
+    return held;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.loam.internal.storage.checkpoint;
+
+import dev.loam.internal.storage.tree.Tree;
+
+/** Decides which runs to merge. It is always some number of the newest. */
+public enum MergePolicy {
+  /**
+   * While writes stream in: each byte is rewritten few times, and there are more runs to search.
+   */
+  BUSY(1, 4),
+  /** Before a process ends: the next one finds few runs. */
+  CLOSING(2, 3),
+  /** While nothing is written: reads come first. */
+  IDLE(8, 2);
+
+  /** Below this size, the cost of a run is that of having one. */
+  private static final long SMALL_BYTES = 16 << 10;
+
+  private static final long SLACK_BYTES = 256 << 10;
+
+  /** A run is merged once the newer ones are this many times smaller, or closer. */
+  private final int ratio;
+
+  private final int fewestRuns;
+
+  MergePolicy(int ratio, int fewestRuns) {
+    this.ratio = ratio;
+    this.fewestRuns = fewestRuns;
+  }
+
+  /** Returns how many of the newest runs to merge, or 0 for none. */
+  public int choose(Checkpoint checkpoint) {
+    Manifest manifest = checkpoint.manifest();
+    int all = manifest.runs().size();
+    return all > 1 && isWasteful(manifest, checkpoint.tree()) ? all : chooseAmong(manifest, all);
+  }
+
+  /** Returns whether the runs take so much more than the tree needs that all should be merged. */
+  public static boolean isWasteful(Manifest manifest, Tree tree) {
+    return manifest.bytes() > SLACK_BYTES && manifest.bytes() - SLACK_BYTES > tree.weight() * 7 / 4;
+  }
+
+  /** Returns how many of the newest runs to merge, within a limit, or 0 for none. */
+  int chooseAmong(Manifest manifest, int limit) {
+    int chosen = 0;
+    long newerBytes = 0;
+    for (int i = 0; i < limit; i++) {
+      long bytes = Math.max(SMALL_BYTES, manifest.runs().get(i).bytes());
+      if (newerBytes * ratio >= bytes) {
+        chosen = i + 1;
+      }
+      newerBytes += bytes;
+    }
+    return chosen >= fewestRuns ? chosen : 0;
+  }
+}

@@ -1,0 +1,36 @@
+package dev.loam.internal.storage.checkpoint;
+
+import java.util.Map;
+
+/**
+ * Runs whose files are deleted but still mapped. Java unmaps only on garbage collection, and until
+ * then they hold their disk space. A heap that is seldom collected must not let that grow
+ * unbounded.
+ */
+public final class RetiredRuns {
+  private static final Map<RunFile, Long> BYTES = new java.util.WeakHashMap<>();
+
+  private RetiredRuns() {}
+
+  static synchronized void add(RunFile run) {
+    BYTES.put(run, run.size());
+  }
+
+  /** Asks for a collection if such runs hold more than this much. Each run causes at most one. */
+  public static void reclaimAbove(long limitBytes) {
+    if (forgetIfAbove(limitBytes)) {
+      System.gc();
+    }
+  }
+
+  private static synchronized boolean forgetIfAbove(long limitBytes) {
+    long total = 0;
+    for (long bytes : BYTES.values()) {
+      total += bytes;
+    }
+    if (total > limitBytes) {
+      BYTES.clear();
+    }
+    return total > limitBytes;
+  }
+}

@@ -1,0 +1,43 @@
+package dev.loam.internal.storage.disk;
+
+import dev.loam.LoamException;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+
+/** The failures of a disk, in the words that users get. */
+public final class Failures {
+  private Failures() {}
+
+  /** Returns the report of damage in a file. */
+  public static LoamException damaged(Disk disk, String name, String problem) {
+    return new LoamException(
+        LoamException.Kind.DAMAGED,
+        "the store is damaged: "
+            + disk.path(name)
+            + " "
+            + problem
+            + "; restore a backup, or copy what is left with loam --salvage NEW_DIR");
+  }
+
+  /** Returns the report of a failed call, after which nothing has changed. */
+  public static LoamException unavailable(Disk disk, IOException cause) {
+    return new LoamException(
+        LoamException.Kind.UNAVAILABLE,
+        "cannot use the store " + disk.path("") + ": " + reason(cause),
+        cause);
+  }
+
+  /** Returns what went wrong. Several of the JDK's messages are only a path. */
+  public static String reason(IOException cause) {
+    if (cause instanceof java.nio.file.AccessDeniedException) {
+      return "permission denied for " + cause.getMessage();
+    } else if (cause instanceof NoSuchFileException) {
+      return cause.getMessage() + " is missing";
+    } else if (cause instanceof java.nio.file.NotDirectoryException
+        || cause instanceof FileAlreadyExistsException) {
+      return cause.getMessage() + " is not a directory";
+    }
+    return String.valueOf(cause.getMessage());
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * The engine's only way to the outside: one directory, its files and its locks. Tests put a
+ * simulated disk behind the same interface.
+ */
+@NullMarked
+package dev.loam.internal.storage.disk;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,168 @@
+package dev.loam.internal.storage.log;
+
+import dev.loam.internal.storage.disk.Disk;
+import dev.loam.internal.storage.disk.DiskFile;
+import dev.loam.internal.storage.disk.LockName;
+import dev.loam.internal.storage.disk.TempFile;
+import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.codec.Encoder;
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Appends to the log. The caller holds {@link LockName#LOG}, except to prepare a spare. */
+public final class LogWriter implements Closeable {
+  public static final String SPARE = "spare";
+  public static final String SPARE_SCRATCH = "spare.tmp";
+  public static final String SEGMENT_SCRATCH = "log.tmp";
+
+  /** A quiet store's segments are small, and each one that fills quickly doubles the next. */
+  private static final int SMALLEST_BLOCKS = 64;
+
+  private static final int LARGEST_BLOCKS = 2048;
+  private static final long QUICKLY_NANOS = 10_000_000_000L;
+  private static final int SPARE_STEP_BLOCKS = 256;
+  private static final int ZEROS_BYTES = 256 << 10;
+
+  private final Disk disk;
+  private final long salt;
+  private @Nullable Segment segment;
+  private final Encoder frameBuffer = new Encoder();
+  private long startedNanos;
+  private boolean hasStartedSegment;
+  private volatile int wantedSpareBlocks;
+
+  public LogWriter(Disk disk, long salt) {
+    this.disk = disk;
+    this.salt = salt;
+  }
+
+  /** Returns the place for a payload: the log's end if it fits there, else in a new segment. */
+  public long makeRoom(long end, long revisionBefore, int payloadBytes) throws IOException {
+    Segment current = segmentAt(end);
+    int needed = Segment.blocksFor(payloadBytes);
+    if (Position.block(end) + needed <= current.blocks) {
+      return end;
+    } else if (1 + needed >= Position.BLOCKS) {
+      throw Limits.exceeded("the commit", "256 MiB in one frame of the log");
+    }
+    boolean isBusy = hasStartedSegment && System.nanoTime() - startedNanos < QUICKLY_NANOS;
+    int blocks = isBusy ? Math.min(LARGEST_BLOCKS, 2 * current.blocks) : SMALLEST_BLOCKS;
+    if (!useSpare(end, revisionBefore, 1 + needed)) {
+      create(end, revisionBefore, Math.max(blocks, 1 + needed), null);
+    }
+    wantedSpareBlocks = isBusy ? Math.min(LARGEST_BLOCKS, 2 * blocks) : 0;
+    hasStartedSegment = true;
+    startedNanos = System.nanoTime();
+    return Position.startOf(Position.segment(end) + 1);
+  }
+
+  /** Writes and syncs a frame where there is room for it, and returns the position after it. */
+  public long append(long position, long revision, Encoder payload) throws IOException {
+    Segment current = segmentAt(position);
+    current.write(Position.block(position), revision, payload.array(), payload.size(), frameBuffer);
+    current.file.sync();
+
+    return position + Segment.blocksFor(payload.size());
+  }
+
+  /**
+   * Ends the log's segment at a position and starts the next, and returns the new end. A new store
+   * starts from position 0.
+   *
+   * @param carried a frame that stood at that position, to stand first in the new segment instead
+   */
+  public long startSegment(long end, long revisionBefore, @Nullable Frame carried)
+      throws IOException {
+    int carriedBlocks = carried == null ? 0 : Segment.blocksFor(carried.payload().length);
+    create(end, revisionBefore, Math.max(SMALLEST_BLOCKS, 1 + carriedBlocks), carried);
+    return Position.startOf(Position.segment(end) + 1) + carriedBlocks;
+  }
+
+  private void create(long end, long revisionBefore, int blocks, @Nullable Frame carried)
+      throws IOException {
+    long number = Position.segment(end) + 1;
+    try (TempFile scratch = new TempFile(disk, SEGMENT_SCRATCH)) {
+      fillWithZeros(scratch.file(), 0, blocks);
+      Segment next = new Segment(scratch.file(), number, salt);
+      next.writeHeader(end, revisionBefore);
+      if (carried != null) {
+        next.write(1, carried.revision(), carried.payload());
+      }
+      scratch.file().sync();
+      scratch.renameTo(Segment.name(number));
+    }
+    disk.syncDirectory();
+  }
+
+  private boolean useSpare(long end, long revisionBefore, int neededBlocks) throws IOException {
+    if (!disk.exists(SPARE)) {
+      return false;
+    }
+    long number = Position.segment(end) + 1;
+    try (Segment next = new Segment(disk.open(SPARE), number, salt)) {
+      if (next.blocks < neededBlocks) {
+        return false;
+      }
+      next.writeHeader(end, revisionBefore);
+      next.file.sync();
+    }
+    disk.rename(SPARE, Segment.name(number));
+    disk.syncDirectory();
+    return true;
+  }
+
+  /** Returns whether the log grows so fast that its next segment should be made ahead of time. */
+  public boolean wantsSpare() {
+    return wantedSpareBlocks > 0;
+  }
+
+  /** Makes the next segment's file, so that no commit has to wait for that. Any thread may. */
+  public void prepareSpare() throws IOException {
+    int blocks = wantedSpareBlocks;
+    wantedSpareBlocks = 0;
+    try (Closeable lock = disk.tryLock(LockName.SPARE)) {
+      if (lock != null && blocks > 0 && !disk.exists(SPARE)) {
+        try (TempFile scratch = new TempFile(disk, SPARE_SCRATCH)) {
+          // One large sync would hold up the commits' syncs, which share the device.
+          for (int from = 0; from < blocks; from += SPARE_STEP_BLOCKS) {
+            fillWithZeros(scratch.file(), from, Math.min(blocks, from + SPARE_STEP_BLOCKS));
+            scratch.file().sync();
+          }
+          scratch.renameTo(SPARE);
+        }
+      }
+    }
+  }
+
+  /** Gives back the space of a spare that is not needed now. */
+  public void dropSpare() throws IOException {
+    wantedSpareBlocks = 0;
+    disk.delete(SPARE);
+  }
+
+  private static void fillWithZeros(DiskFile file, int fromBlock, int toBlock) throws IOException {
+    byte[] zeros = new byte[ZEROS_BYTES];
+    long end = (long) toBlock * Segment.BLOCK_BYTES;
+    for (long at = (long) fromBlock * Segment.BLOCK_BYTES; at < end; at += zeros.length) {
+      file.write(at, zeros, 0, (int) Math.min(zeros.length, end - at));
+    }
+  }
+
+  private Segment segmentAt(long position) throws IOException {
+    if (segment == null || segment.number != Position.segment(position)) {
+      close();
+      segment = Segment.open(disk, Position.segment(position), salt);
+    }
+    return segment;
+  }
+
+  @Override
+  public void close() throws IOException {
+    Segment open = segment;
+    segment = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.loam.internal.storage.tree;
+
+import dev.loam.Value;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A list's items as members. An item's name is its index, so both ends are equally near. */
+public final class Items {
+  /** The index of a new list's first item, with room on either side. */
+  static final long FIRST_INDEX = 1L << 55;
+
+  private Items() {}
+
+  public static byte[] name(long index) {
+    return ByteBuffer.allocate(Long.BYTES).putLong(index).array();
+  }
+
+  public static long index(Member item) {
+    return ByteBuffer.wrap(item.name).getLong();
+  }
+
+  public static Value value(Member item) {
+    return Decoder.trusted(item.bytes(), 0, item.length()).value();
+  }
+
+  /** Returns the number of values in an item, itself included, without building them. */
+  public static long valueCount(Member item) {
+    return Decoder.trusted(item.bytes(), 0, item.length()).skipValue();
+  }
+
+  /** Returns the item at an index, or null if that is a hole. */
+  public static @Nullable Member at(Branch list, long index) {
+    Member item = list.members.find(name(index));
+    return item == null || item.isTombstone() ? null : item;
+  }
+
+  static Member member(long index, Value value) {
+    return new Member(name(index), encode(value));
+  }
+
+  /** Returns an item's stored form. Two values are equal exactly if these are. */
+  public static byte[] encode(Value value) {
+    return new Encoder(Packed.bytes(value).length + 16).value(value).toByteArray();
+  }
+}

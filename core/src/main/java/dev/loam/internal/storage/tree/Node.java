@@ -1,0 +1,60 @@
+package dev.loam.internal.storage.tree;
+
+import dev.loam.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value that has a key. Only the draft that made a node, or the reader that decodes it, sets its
+ * fields, and only before anybody else can see it.
+ */
+public sealed class Node extends Member permits Branch {
+  /** The deadline of what has none. */
+  public static final long NEVER = Long.MAX_VALUE;
+
+  public final Value.Type type;
+  public long version;
+  public long revision;
+  public long modifiedMillis;
+
+  /** The revision at version 0. No older layer holds anything of this node. */
+  public long bornRevision;
+
+  /** When the node ends; null if it is sticky. */
+  public @Nullable Deadline term;
+
+  /** The time at which the parent has this node filed. No deadline at or beneath it is earlier. */
+  public long dueMillis = NEVER;
+
+  public Node(byte[] name, Value.Type type, byte[] bytes) {
+    this(name, type, bytes, null);
+  }
+
+  public Node(byte[] name, Value.Type type, byte[] near, @Nullable Distant distant) {
+    super(name, near, distant);
+    this.type = type;
+  }
+
+  public final long deadlineMillis() {
+    return term == null ? NEVER : term.deadlineMillis();
+  }
+
+  /** Returns how many nodes at or beneath this one have a deadline of their own. */
+  public long expiringCount() {
+    return term == null ? 0 : 1;
+  }
+
+  @Override
+  public long weight() {
+    return super.weight() + (term == null ? 14 : name.length + 56);
+  }
+
+  final <T extends Node> T copyMetadataTo(T copy) {
+    copy.version = version;
+    copy.revision = revision;
+    copy.modifiedMillis = modifiedMillis;
+    copy.bornRevision = bornRevision;
+    copy.term = term;
+    copy.dueMillis = dueMillis;
+    return copy;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.loam.internal.value;
+
+import dev.loam.LoamException;
+
+/** Every limit on what a store accepts. Past one, the refusal names it. */
+public final class Limits {
+  /** Bytes of UTF-8 in one name. */
+  public static final int NAME_BYTES = 4 << 10;
+
+  /** Names in a key plus levels of nesting in its value. */
+  public static final int DEPTH = 256;
+
+  /** Bytes in one string or string of bytes. */
+  public static final int SCALAR_BYTES = 16 << 20;
+
+  /** Bytes of names and values in one request or one commit. */
+  public static final int COMMIT_BYTES = 32 << 20;
+
+  /** Digits in one number. */
+  public static final int NUMBER_DIGITS = 1_000;
+
+  /** References that one query may follow, one through another. */
+  public static final int REFERENCE_DEPTH = 32;
+
+  /** References that one query may follow in all. */
+  public static final int REFERENCES = 1_000_000;
+
+  /** The longest duration: a thousand years. */
+  public static final long DURATION_MILLIS = 365_000L * 24 * 60 * 60 * 1000;
+
+  /** A generous guess at the heap for one value, while it is parsed, applied and logged. */
+  public static final int HEAP_BYTES_PER_VALUE = 400;
+
+  private Limits() {}
+
+  /** Returns the refusal for something past a limit, such as "a name" and "4 KiB". */
+  public static LoamException exceeded(String what, String limit) {
+    return new LoamException(LoamException.Kind.LIMIT, what + " is past the limit of " + limit);
+  }
+
+  /** Refuses a name of this length if it is too long. */
+  public static void checkName(int bytes) {
+    if (bytes > NAME_BYTES) {
+      throw exceeded("a name of " + bytes + " bytes", "4 KiB");
+    }
+  }
+
+  /** Refuses this many levels if they are too many. */
+  public static void checkDepth(int levels) {
+    if (levels > DEPTH) {
+      throw exceeded("the depth of a key and its value", DEPTH + " levels");
+    }
+  }
+
+  /** Refuses a scalar of this length if it is too long. */
+  public static void checkScalar(long bytes) {
+    if (bytes > SCALAR_BYTES) {
+      throw exceeded("a string of " + bytes + " bytes", "16 MiB for one scalar");
+    }
+  }
+
+  /** Refuses a request or commit of this size if it is too large. */
+  public static void checkCommit(long bytes) {
+    if (bytes > COMMIT_BYTES) {
+      throw exceeded("the data", "32 MiB for one request or commit");
+    }
+  }
+
+  /**
+   * Refuses input of so many small values that holding them would exhaust the heap. It depends on
+   * the process, so it is for doors and never for a command as it runs.
+   */
+  public static void checkValues(long count) {
+    long most = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_VALUE;
+    if (count > most) {
+      throw exceeded(
+          "the number of values", most + " that the heap allows at once; send them in parts");
+    }
+  }
+
+  /** Returns a revision that a caller gave. Inside Loam, negative ones have other meanings. */
+  public static long checkRevision(long revision) {
+    if (revision < 0) {
+      throw LoamException.invalid("a revision cannot be negative");
+    }
+    return revision;
+  }
+}

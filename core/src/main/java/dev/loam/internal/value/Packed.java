@@ -1,0 +1,162 @@
+package dev.loam.internal.value;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.Value;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keys and values as the UTF-8 arrays that they are made of. Nothing is copied, so an array that
+ * passes through here must never be changed, and text must be valid UTF-8.
+ */
+public final class Packed {
+  private static final byte[] NO_BYTES = {};
+  private static final byte[][] NO_NAMES = {};
+  private static final Value[] NO_CHILDREN = {};
+
+  private static @Nullable Accessor installed;
+  private static final Accessor ACCESSOR = loadAccessor();
+  private static final Key SYSTEM = systemKey(NO_NAMES);
+
+  /**
+   * Reaches the fields of {@link Key} and {@link Value}, which the API does not show. Its one
+   * subclass lies in the API's package, and installs itself when it is loaded.
+   */
+  public abstract static class Accessor {
+    protected static void install(Accessor accessor) {
+      installed = accessor;
+    }
+
+    protected abstract Key key(byte[][] names, boolean isSystem);
+
+    protected abstract byte[][] names(Key key);
+
+    protected abstract byte[][] names(Value object);
+
+    protected abstract boolean isSystem(Key key);
+
+    protected abstract Value value(Value.Type type, byte[] bytes, byte[][] names, Value[] children);
+
+    protected abstract byte[] bytes(Value scalar);
+
+    protected abstract Value[] children(Value container);
+
+    protected abstract int depth(Value value);
+
+    protected abstract int size(Value value);
+  }
+
+  private Packed() {}
+
+  private static Accessor loadAccessor() {
+    try {
+      Class.forName("dev.loam.PackedAccessor");
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+    return requireNonNull(installed);
+  }
+
+  /** Returns the user's key with these names, if it is within the limits. */
+  public static Key key(byte[][] names) {
+    Limits.checkDepth(names.length);
+    for (byte[] name : names) {
+      Limits.checkName(name.length);
+    }
+    return ACCESSOR.key(names, false);
+  }
+
+  /** Returns the key of a member. */
+  public static Key child(Key key, byte[] name) {
+    boolean isSystem = isSystem(key);
+    if (!isSystem) {
+      Limits.checkDepth(key.size() + 1);
+      Limits.checkName(name.length);
+    }
+    byte[][] names = Arrays.copyOf(ACCESSOR.names(key), key.size() + 1);
+    names[key.size()] = name;
+    return ACCESSOR.key(names, isSystem);
+  }
+
+  /** Returns the root of the system space, which holds Loam's own records. */
+  public static Key systemRoot() {
+    return SYSTEM;
+  }
+
+  /** Returns the key with these names in the system space. */
+  public static Key systemKey(byte[][] names) {
+    return ACCESSOR.key(names, true);
+  }
+
+  /** Returns whether the key lies in the system space. */
+  public static boolean isSystem(Key key) {
+    return ACCESSOR.isSystem(key);
+  }
+
+  /** Returns one name of a key. */
+  public static byte[] name(Key key, int index) {
+    return ACCESSOR.names(key)[index];
+  }
+
+  /** Returns the name of an object's member, counted in order from 0. */
+  public static byte[] name(Value object, int index) {
+    return ACCESSOR.names(object)[index];
+  }
+
+  /** Returns a scalar's content: a string's UTF-8, bytes as they are, or else its JSON text. */
+  public static byte[] bytes(Value scalar) {
+    return ACCESSOR.bytes(scalar);
+  }
+
+  /** Returns a list's items, or an object's members in the order of their names. */
+  public static Value[] children(Value container) {
+    return ACCESSOR.children(container);
+  }
+
+  /** Returns a scalar with this content. The limit on its size is checked when it is stored. */
+  public static Value scalar(Value.Type type, byte[] bytes) {
+    return ACCESSOR.value(type, bytes, NO_NAMES, NO_CHILDREN);
+  }
+
+  /** Returns a list of these items. */
+  public static Value list(Value[] items) {
+    return ACCESSOR.value(Value.Type.LIST, NO_BYTES, NO_NAMES, items);
+  }
+
+  /** Returns an object. The names must be distinct and in the order of their unsigned bytes. */
+  public static Value object(byte[][] names, Value[] members) {
+    return ACCESSOR.value(Value.Type.OBJECT, NO_BYTES, names, members);
+  }
+
+  /** Returns an object with the members of a map that came from {@link #newMembers}. */
+  public static Value object(SortedMap<byte[], Value> members) {
+    return object(members.keySet().toArray(NO_NAMES), members.values().toArray(NO_CHILDREN));
+  }
+
+  /** Returns an empty map that keeps names in the order of their code points. */
+  public static SortedMap<byte[], Value> newMembers() {
+    return new TreeMap<>(new NameOrder());
+  }
+
+  /** Returns the levels of nesting in a value: 0 for a scalar or an empty container. */
+  public static int depth(Value value) {
+    return ACCESSOR.depth(value);
+  }
+
+  /** Returns the bytes of a value's names and scalars, plus one for each part; at most 2 GiB. */
+  public static int size(Value value) {
+    return ACCESSOR.size(value);
+  }
+
+  private static final class NameOrder implements Comparator<byte[]> {
+    @Override
+    public int compare(byte[] left, byte[] right) {
+      return Arrays.compareUnsigned(left, right);
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.loam.internal.value.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.loam.LoamException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+
+/** Strict UTF-8: text that could not come back exactly is refused instead of being replaced. */
+public final class Utf8 {
+  private Utf8() {}
+
+  /** Returns the text's UTF-8, and refuses half of a surrogate pair. */
+  public static byte[] encode(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))
+          && Character.isBmpCodePoint(text.codePointAt(i++))) {
+        throw LoamException.invalid("the text is not Unicode: it holds half of a surrogate pair");
+      }
+    }
+    return text.getBytes(UTF_8);
+  }
+
+  /** Returns whether the bytes are well-formed UTF-8. */
+  public static boolean isValid(byte[] bytes) {
+    int highBits = 0;
+    for (byte b : bytes) {
+      highBits |= b;
+    }
+    if (highBits >= 0) {
+      return true;
+    }
+    CharsetDecoder decoder = UTF_8.newDecoder();
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    CharBuffer discarded = CharBuffer.allocate(Math.min(bytes.length + 1, 4096));
+    CoderResult result;
+    do {
+      result = decoder.decode(in, discarded.clear(), true);
+    } while (result.isOverflow());
+    return !result.isError();
+  }
+
+  /** Returns the bytes if they are well-formed UTF-8, and else refuses them. */
+  public static byte[] require(byte[] bytes) {
+    if (!isValid(bytes)) {
+      throw LoamException.invalid("the text is not UTF-8");
+    }
+    return bytes;
+  }
+}

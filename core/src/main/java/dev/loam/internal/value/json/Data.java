@@ -1,0 +1,32 @@
+package dev.loam.internal.value.json;
+
+import dev.loam.Value;
+
+/** Something shaped like a value that can be walked without being held in memory whole. */
+public interface Data {
+  Value.Type type();
+
+  /** Returns a scalar's content, as {@link dev.loam.internal.value.Packed#bytes} does. */
+  byte[] bytes();
+
+  /** Starts a walk over a list's items or an object's members. */
+  Children children();
+
+  /** Returns all of it as a value. */
+  Value value();
+
+  static Data of(Value value) {
+    return new ValueData(value);
+  }
+
+  /** A position among the items of a list or the members of an object. */
+  interface Children {
+    /** Moves to the next child, and returns whether there is one. */
+    boolean next();
+
+    /** Returns the name of the member at the position. */
+    byte[] name();
+
+    Data data();
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * What the API's types share with the rest of Loam: the arrays inside keys and values, and the
+ * limits.
+ */
+@NullMarked
+package dev.loam.internal.value;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,141 @@
+package dev.loam.internal.webhooks;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.loam.Durations;
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.topics.Delivery;
+import dev.loam.internal.commands.topics.DeliveryCommands;
+import dev.loam.internal.commands.topics.Outbox;
+import dev.loam.internal.commands.topics.WebhookUrl;
+import dev.loam.internal.commands.tree.Composites;
+import java.time.Duration;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Works through outboxes under one courier's claim, each on the thread that asks for it. */
+final class OutboxSender {
+  private static final long HOLD_EVERY_MILLIS = Outbox.CLAIM_MILLIS / 3;
+
+  /** Large messages that are being sent share this much heap. One alone may take more. */
+  private static final int ROOM_KIB =
+      (int) Math.min(1 << 20, Runtime.getRuntime().maxMemory() >> 13);
+
+  /** A message is held as a value and as JSON, and both are copied once. */
+  private static final int HEAP_BYTES_PER_BYTE = 4;
+
+  private final Semaphore room = new Semaphore(ROOM_KIB, true);
+  private final Backend backend;
+  private final AddressGuard guard;
+  private final ScheduledExecutorService timer;
+  private final Duration replyWithin;
+  private final long courier = UUID.randomUUID().getLeastSignificantBits();
+  private final Set<WebhookCall> calls = ConcurrentHashMap.newKeySet();
+
+  /** How a round ended. */
+  sealed interface Outcome {}
+
+  /** The outbox is empty, or the courier was told to stop. */
+  record Done() implements Outcome {}
+
+  /** There was nothing to claim: the outbox is gone, or another courier has it. */
+  record Taken() implements Outcome {}
+
+  /** An attempt failed, and with it so many in a row. */
+  record Failed(String authority, String reason, long attempts) implements Outcome {}
+
+  OutboxSender(
+      Backend backend, AddressGuard guard, ScheduledExecutorService timer, Duration replyWithin) {
+    this.backend = backend;
+    this.guard = guard;
+    this.timer = timer;
+    this.replyWithin = replyWithin;
+  }
+
+  /** Sends what waits for a URL, in order, until an attempt fails or it may not go on. */
+  Outcome deliver(String url, BooleanSupplier mayGoOn) {
+    WebhookUrl endpoint = WebhookUrl.parse(url).orElseThrow();
+    DeliveryCommands.Claim claim = new DeliveryCommands.Claim(url, courier);
+    Value next = backend.execute(claim);
+    if (next == null) {
+      return new Taken();
+    }
+    while (next != null) {
+      Delivery delivery = Delivery.fromValue(next);
+      String failure = attempt(url, new WebhookCall(endpoint, guard), delivery);
+      var settle = new DeliveryCommands.Settle(url, courier, delivery.id(), failure);
+      if (failure != null || !mayGoOn.getAsBoolean()) {
+        backend.execute(settle);
+        return failure == null
+            ? new Done()
+            : new Failed(endpoint.authority(), failure, delivery.failedAttempts() + 1);
+      }
+      next = Composites.Batch.result(backend.execute(Composites.Batch.of(settle, claim)), 1);
+    }
+    return new Done();
+  }
+
+  /** Fails the attempts that are under way. */
+  void cancelAll(String reason) {
+    calls.forEach(call -> call.cancel(reason));
+  }
+
+  private @Nullable String attempt(String url, WebhookCall call, Delivery delivery) {
+    calls.add(call);
+    Future<?> holding =
+        timer.scheduleWithFixedDelay(
+            () -> hold(url, call), HOLD_EVERY_MILLIS, HOLD_EVERY_MILLIS, MILLISECONDS);
+    try {
+      Value small = delivery.message();
+      return small == null ? sendLarge(call, delivery) : send(call, delivery, small);
+    } finally {
+      holding.cancel(false);
+      calls.remove(call);
+    }
+  }
+
+  private @Nullable String sendLarge(WebhookCall call, Delivery delivery) {
+    int kib = (int) Math.min(ROOM_KIB, (HEAP_BYTES_PER_BYTE * delivery.messageBytes()) >> 10);
+    room.acquireUninterruptibly(kib);
+    try {
+      Value message = backend.execute(new DeliveryCommands.Message(delivery.id()));
+      // One that was dropped meanwhile is no longer first in the queue, so settling it does
+      // nothing.
+      return message == null ? null : send(call, delivery, message);
+    } finally {
+      room.release(kib);
+    }
+  }
+
+  private @Nullable String send(WebhookCall call, Delivery delivery, Value message) {
+    byte[] body = delivery.body(message);
+    Future<?> deadline =
+        timer.schedule(
+            () -> call.cancel("no reply within " + Durations.format(replyWithin)),
+            replyWithin.toMillis(),
+            MILLISECONDS);
+    try {
+      return call.send(delivery.id(), body);
+    } finally {
+      deadline.cancel(false);
+    }
+  }
+
+  /** Two calls to one subscriber at once could arrive out of order, so one must give way. */
+  private void hold(String url, WebhookCall call) {
+    backend.submit(
+        new DeliveryCommands.Hold(url, courier),
+        (isHeld, failure) -> {
+          if (isHeld == null || !isHeld.asBoolean()) {
+            call.cancel("the claim on the delivery was lost");
+          }
+        });
+  }
+}

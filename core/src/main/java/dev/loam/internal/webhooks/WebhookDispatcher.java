@@ -1,0 +1,249 @@
+package dev.loam.internal.webhooks;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.Subscription;
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Bugs;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.commands.topics.DeliveryCommands;
+import dev.loam.internal.commands.topics.Outbox;
+import dev.loam.internal.commands.topics.TopicCommands;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Delivers the queued messages to their subscribers. Any number of couriers may work on one store:
+ * each sends to a URL only while it holds the claim on that outbox. Every URL that is being called
+ * has a thread of its own, so that a slow one holds up no other.
+ *
+ * <p>Its threads are never interrupted, because that would close the store's files.
+ */
+public final class WebhookDispatcher implements AutoCloseable {
+  /** The request header that repeats the JSON-RPC id, and marks a request as a delivery. */
+  public static final String ID_HEADER = "Loam-Delivery-Id";
+
+  private static final Duration REPLY_WITHIN = Duration.ofSeconds(10);
+  private static final Duration BRIEF_ATTEMPT = Duration.ofSeconds(2);
+  private static final int MAX_CALLS = 1_024;
+  private static final long FIRST_BACKOFF_MILLIS = 250;
+  private static final long MAX_BACKOFF_MILLIS = 30_000;
+
+  /** A change of leader and the end of a dead courier's claim are announced by nobody. */
+  private static final long LOOK_EVERY_MILLIS = 1_000;
+
+  private final Backend backend;
+  private final Consumer<String> warnings;
+  private final ScheduledThreadPoolExecutor timer =
+      new ScheduledThreadPoolExecutor(1, WebhookDispatcher::daemon);
+  private final ExecutorService senders = Executors.newCachedThreadPool(WebhookDispatcher::daemon);
+  private final OutboxSender rounds;
+  private final Semaphore room = new Semaphore(MAX_CALLS);
+
+  /** The URLs that are being called, or are waiting for their next attempt. */
+  private final Set<String> busy = ConcurrentHashMap.newKeySet();
+
+  private final Semaphore reasonsToLook = new Semaphore(1);
+
+  /** False from a look that finds nothing until the next news. In a cluster a look costs a sync. */
+  private boolean mayHaveWork = true;
+
+  private final AtomicBoolean isClosed = new AtomicBoolean();
+
+  /** Opened when it is first needed, since a cluster's node may start without a majority. */
+  private @Nullable Feed news;
+
+  private WebhookDispatcher(
+      Backend backend, AddressGuard guard, Duration replyWithin, Consumer<String> warnings) {
+    this.backend = backend;
+    this.warnings = warnings;
+    this.rounds = new OutboxSender(backend, guard, timer, replyWithin);
+    timer.setRemoveOnCancelPolicy(true);
+    timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    timer.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+  }
+
+  /**
+   * Starts delivering, until it is closed. Close it before the backend.
+   *
+   * @param maySend whether this process is the one to send: in a cluster, whether it leads
+   * @param warnings takes a line for a subscriber that starts to fail, or a failure of the store
+   */
+  public static WebhookDispatcher start(
+      Backend backend, AddressGuard guard, BooleanSupplier maySend, Consumer<String> warnings) {
+    WebhookDispatcher courier = new WebhookDispatcher(backend, guard, REPLY_WITHIN, warnings);
+    courier.senders.execute(
+        () -> courier.dispatch(() -> !courier.isClosed.get() && maySend.getAsBoolean()));
+    return courier;
+  }
+
+  /**
+   * Makes one attempt, of a few seconds at most, at what waits for a topic's subscribers on
+   * loopback. It is for a process that publishes while no server runs.
+   *
+   * @return one line for each subscriber that failed, whose messages stay queued
+   */
+  public static List<String> attemptOnce(Backend backend, Key topic) {
+    Set<String> failures = ConcurrentHashMap.newKeySet();
+    long endNanos = System.nanoTime() + BRIEF_ATTEMPT.toNanos();
+    try (WebhookDispatcher courier =
+        new WebhookDispatcher(backend, AddressGuard.loopbackOnly(), BRIEF_ATTEMPT, failures::add)) {
+      for (Value each :
+          requireNonNull(backend.execute(new TopicCommands.Subscriptions(topic))).asList()) {
+        Subscription subscription = Subscription.fromValue(each);
+        if (subscription.topic().equals(topic) && subscription.waiting() > 0) {
+          courier.senders.execute(() -> courier.attempt(subscription.subscriber(), endNanos));
+        }
+      }
+      courier.finishWithin(BRIEF_ATTEMPT.multipliedBy(2));
+    }
+    return new ArrayList<>(failures);
+  }
+
+  private void attempt(String url, long endNanos) {
+    try {
+      if (rounds.deliver(url, () -> System.nanoTime() < endNanos)
+          instanceof OutboxSender.Failed failed) {
+        warn(failed);
+      }
+    } catch (LoamException e) {
+      warn(e);
+    }
+  }
+
+  private void dispatch(BooleanSupplier maySend) {
+    try {
+      boolean wasFailing = false;
+      while (!isClosed.get()) {
+        boolean unused = reasonsToLook.tryAcquire(LOOK_EVERY_MILLIS, MILLISECONDS);
+        reasonsToLook.drainPermits();
+        try {
+          look(maySend);
+          wasFailing = false;
+        } catch (RuntimeException e) {
+          if (!wasFailing && !isClosed.get()) {
+            warn(e);
+          }
+          wasFailing = true;
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      if (news != null) {
+        news.close();
+      }
+    }
+  }
+
+  private void look(BooleanSupplier maySend) {
+    while (news != null && news.pollNow() != null) {
+      // An announcement says only that there is something to look at.
+      mayHaveWork = true;
+    }
+    if (!maySend.getAsBoolean() || !mayHaveWork) {
+      return;
+    } else if (news == null) {
+      news = backend.follow(Interest.topic(Outbox.ALL), Feed.NOW);
+      news.onReady(reasonsToLook::release);
+    }
+    List<Value> urls = requireNonNull(backend.execute(new DeliveryCommands.Waiting())).asList();
+    mayHaveWork = !urls.isEmpty();
+    for (Value waiting : urls) {
+      String url = waiting.asString();
+      if (!busy.contains(url) && room.tryAcquire()) {
+        busy.add(url);
+        senders.execute(() -> serve(url, maySend));
+      }
+    }
+  }
+
+  private void serve(String url, BooleanSupplier maySend) {
+    long pauseMillis = LOOK_EVERY_MILLIS;
+    try {
+      OutboxSender.Outcome outcome = rounds.deliver(url, maySend);
+      if (outcome instanceof OutboxSender.Failed failed) {
+        pauseMillis = backoffMillis(failed.attempts());
+        if (failed.attempts() == 1) {
+          warn(failed);
+        }
+      } else {
+        pauseMillis = outcome instanceof OutboxSender.Taken ? FIRST_BACKOFF_MILLIS : 0;
+      }
+    } catch (LoamException e) {
+      warn(e);
+    } finally {
+      room.release();
+      Future<?> unused = timer.schedule(() -> resume(url), pauseMillis, MILLISECONDS);
+    }
+  }
+
+  private void resume(String url) {
+    busy.remove(url);
+    reasonsToLook.release();
+  }
+
+  /** Returns the pause after so many failures in a row. */
+  static long backoffMillis(long failedAttempts) {
+    return Math.min(MAX_BACKOFF_MILLIS, FIRST_BACKOFF_MILLIS << Math.min(failedAttempts - 1, 20));
+  }
+
+  private void warn(OutboxSender.Failed failed) {
+    warnings.accept(
+        "cannot deliver to " + failed.authority() + ": " + failed.reason() + "; it stays queued");
+  }
+
+  private void warn(RuntimeException failure) {
+    if (failure instanceof LoamException) {
+      warnings.accept("deliveries are held up: " + failure.getMessage());
+    } else {
+      Bugs.log("the delivery of messages", failure);
+    }
+  }
+
+  /** Gives the attempts under way a moment to end, so that a clean stop repeats no message. */
+  @Override
+  public void close() {
+    if (!isClosed.getAndSet(true)) {
+      reasonsToLook.release();
+      finishWithin(Duration.ofSeconds(1));
+      rounds.cancelAll("Loam stopped before the reply came");
+      finishWithin(Duration.ofSeconds(1));
+      timer.shutdown();
+    }
+  }
+
+  private void finishWithin(Duration time) {
+    senders.shutdown();
+    try {
+      boolean unused = senders.awaitTermination(time.toSeconds(), SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "loam-courier");
+    thread.setDaemon(true);
+    return thread;
+  }
+}

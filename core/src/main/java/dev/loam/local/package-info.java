@@ -1,8 +1,0 @@
-/**
- * The backend for a tree that this process holds: reads, transactions, feeds, renewals and sweeps.
- * Where commits come from, Loam's own log or Raft's, is behind {@link dev.loam.local.CommitSource}.
- */
-@NullMarked
-package dev.loam.local;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What Loam's outgoing connections share: the host of a URL, and the client's side of TLS. */
-@NullMarked
-package dev.loam.net;
-
-import org.jspecify.annotations.NullMarked;

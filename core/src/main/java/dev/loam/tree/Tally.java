@@ -1,8 +1,0 @@
-package dev.loam.tree;
-
-/** What a tree knows of its commits, beside their nodes. {@link Tree} explains each part. */
-record Tally(long revision, long lastMessageRevision, long freshBytes, Remains remains) {
-  Tally takingAtLeast(long bytes) {
-    return new Tally(revision, lastMessageRevision, Math.max(freshBytes, bytes), remains);
-  }
-}

@@ -1,0 +1,66 @@
+package dev.loam.internal.commands.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.loam.Key;
+import dev.loam.internal.commands.Commands;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Machine;
+import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+
+/** Runs queries on the bare state machine, each by way of its encoding. */
+final class QueryRunner {
+  static final Key LISTENER_ROOT = Key.of("apocrypha");
+
+  private final Machine machine;
+  long nowMillis = 1_518_324_872_000L;
+
+  QueryRunner() {
+    this(RulesVersion.CURRENT);
+  }
+
+  QueryRunner(RulesVersion rules) {
+    machine = new Machine(Tree.empty(), new Encoder(), rules);
+  }
+
+  String loam(String... words) {
+    return run(Query.parse(List.of(words)));
+  }
+
+  String apocrypha(String... words) {
+    byte[][] utf8 = Arrays.stream(words).map(word -> word.getBytes(UTF_8)).toArray(byte[][]::new);
+    return run(Query.parseApocrypha(utf8, LISTENER_ROOT));
+  }
+
+  /** A read is both streamed and held, and the two must agree. */
+  String run(Command given) {
+    Command command = Commands.decode(Decoder.of(Commands.encode(given)));
+    if (command.writes()) {
+      return new String(machine.run(command, nowMillis).asBytes(), UTF_8);
+    }
+    byte[] held = command.run(reading()).asBytes();
+    ByteArrayOutputStream streamed = new ByteArrayOutputStream();
+    try {
+      StreamingCommand.of(command).print(reading(), streamed);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    assertThat(streamed.toByteArray()).isEqualTo(held);
+    return new String(held, UTF_8);
+  }
+
+  Context reading() {
+    return Context.reading(machine.tree(), nowMillis);
+  }
+}

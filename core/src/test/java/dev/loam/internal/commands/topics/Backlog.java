@@ -1,0 +1,31 @@
+package dev.loam.internal.commands.topics;
+
+import static dev.loam.internal.client.BackedStore.backendOf;
+
+import dev.loam.Store;
+import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Works through what waits for a subscriber as a courier does, but calls nobody. */
+public final class Backlog {
+  private static final long COURIER = 42;
+
+  private Backlog() {}
+
+  /** Takes all messages for a URL, and returns them by their delivery ids, in order. */
+  public static Map<Long, Value> drain(Store store, String url) {
+    Backend backend = backendOf(store);
+    Map<Long, Value> messages = new LinkedHashMap<>();
+    while (true) {
+      Value claimed = backend.execute(new DeliveryCommands.Claim(url, COURIER));
+      if (claimed == null) {
+        return messages;
+      }
+      long id = Delivery.fromValue(claimed).id();
+      messages.put(id, backend.execute(new DeliveryCommands.Message(id)));
+      backend.execute(new DeliveryCommands.Settle(url, COURIER, id, null));
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** The Speedy KV door: keys over HTTP, permanent or expiring, in the subtree {@code kv}. */
-@NullMarked
-package dev.loam.server.speedy;
-
-import org.jspecify.annotations.NullMarked;
