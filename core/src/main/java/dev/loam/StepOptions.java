@@ -1,7 +1,6 @@
 package dev.loam;
 
-import dev.loam.internal.commands.steps.Holder;
-import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.value.Limits;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -24,16 +23,11 @@ public record StepOptions(
     Optional<Lifetime> lifetime) {
   /** A lease of 15 seconds, three attempts for an item, and interrupted runs repeated. */
   public static final StepOptions DEFAULTS =
-      new StepOptions(
-          Optional.empty(),
-          Duration.ofMillis(Holder.DEFAULT_LEASE_MILLIS),
-          false,
-          StepRequest.DEFAULT_ATTEMPTS,
-          Optional.empty());
+      new StepOptions(Optional.empty(), Duration.ofSeconds(15), false, 3, Optional.empty());
 
   /** Refuses a lease shorter than 100 ms. */
   public StepOptions {
-    Holder.checkLease(TimeUnit.MILLISECONDS.convert(lease));
+    Limits.checkLease(TimeUnit.MILLISECONDS.convert(lease));
   }
 
   /** Returns these options with a limit on waiting. Zero does not wait at all. */

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
 import dev.loam.cluster.ratis.Peer;
-import dev.loam.internal.net.ClientTls;
+import dev.loam.internal.value.UrlAuthority;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,7 +32,7 @@ final class PeerAddresses {
       if (!peer.hasValidHost()) {
         throw LoamException.invalid("the host of " + peer + " is neither a name nor an address");
       } else if (options.tls() != null) {
-        ClientTls.checkHostName(peer.host());
+        UrlAuthority.checkTlsHostName(peer.host());
       }
       resolved.put(peer, new InetSocketAddress(peer.host(), peer.port()));
     }

@@ -6,8 +6,8 @@ import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
+import dev.loam.StepOptions;
 import dev.loam.Value;
-import dev.loam.internal.commands.steps.Holder;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.value.Limits;
@@ -68,8 +68,8 @@ record VerbCall(
     private int at = 1;
     private long waitMillis;
     private long timeoutMillis = Limits.DURATION_MILLIS;
-    private long leaseMillis = Holder.DEFAULT_LEASE_MILLIS;
-    private int attempts = StepRequest.DEFAULT_ATTEMPTS;
+    private long leaseMillis = StepOptions.DEFAULTS.lease().toMillis();
+    private int attempts = StepOptions.DEFAULTS.attempts();
     private int jobs = 1;
     private @Nullable List<String> onlyVariables;
 
@@ -134,7 +134,7 @@ record VerbCall(
         case "--wait" -> waitMillis = duration(word, 0);
         case "--no-wait" -> waitMillis = 0;
         case "--timeout" -> timeoutMillis = duration(word, 1);
-        case "--lease" -> leaseMillis = duration(word, Holder.MIN_LEASE_MILLIS);
+        case "--lease" -> leaseMillis = duration(word, Limits.MIN_LEASE_MILLIS);
         case "--result", "--at-most-once" -> only(Verb.ONCE, word);
         case "--stdin", "--any-dir" -> only(Verb.CACHE, word);
         case "--only-env" -> onlyVariables = names(word);

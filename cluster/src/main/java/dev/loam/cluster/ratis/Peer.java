@@ -3,7 +3,7 @@ package dev.loam.cluster.ratis;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.cluster.storage.Identity;
-import dev.loam.internal.net.UrlAuthority;
+import dev.loam.internal.value.UrlAuthority;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.loam.cluster.ratis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.internal.net.UrlAuthority;
+import dev.loam.internal.value.UrlAuthority;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;

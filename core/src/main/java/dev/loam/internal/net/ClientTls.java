@@ -40,16 +40,6 @@ public final class ClientTls {
     }
   }
 
-  /** Refuses a host whose name Java matches with no certificate. */
-  public static void checkHostName(String host) {
-    if (host.indexOf('_') >= 0) {
-      throw LoamException.invalid(
-          "TLS allows no underscore in a host's name, and "
-              + host
-              + " has one; give the host a name without, or use its IP address");
-    }
-  }
-
   /** Shakes hands, and returns the socket that encrypts. */
   public Socket secure(Socket socket, String host, int port) throws IOException {
     SSLSocket secured = (SSLSocket) sockets.createSocket(socket, host, port, true);

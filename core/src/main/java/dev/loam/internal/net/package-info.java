@@ -1,4 +1,4 @@
-/** What Loam's outgoing connections share: the host of a URL, and the client's side of TLS. */
+/** What Loam's outgoing connections share: the client's side of TLS. */
 @NullMarked
 package dev.loam.internal.net;
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.loam.LoamException;
 import dev.loam.internal.net.ClientTls;
-import dev.loam.internal.net.UrlAuthority;
+import dev.loam.internal.value.UrlAuthority;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +36,7 @@ final class ServerAddress {
     } else if (!isUnix && (!isHttp || authority == null || authority.port() > 0xFFFF)) {
       throw LoamException.invalid(uri + " is not a server's URL; write http://HOST:PORT");
     } else if (isSecure && authority != null) {
-      ClientTls.checkHostName(authority.host());
+      UrlAuthority.checkTlsHostName(authority.host());
     }
     for (int i = 0; token != null && i < token.length(); i++) {
       if (token.charAt(i) <= ' ' || token.charAt(i) > '~') {

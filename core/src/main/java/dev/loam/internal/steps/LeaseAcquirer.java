@@ -42,12 +42,14 @@ public final class LeaseAcquirer {
 
   /** Prepares an attempt whose work is Java code. */
   static LeaseAcquirer inProcess(Backend backend, StepRequest request, long leaseMillis) {
-    return new LeaseAcquirer(backend, request, id -> Holder.inProcess(id, leaseMillis));
+    return new LeaseAcquirer(
+        backend, request, id -> ProcessLiveness.holderInProcess(id, leaseMillis));
   }
 
   /** Prepares an attempt whose work is a process. */
   public static LeaseAcquirer ofCommand(Backend backend, StepRequest request, long leaseMillis) {
-    return new LeaseAcquirer(backend, request, id -> Holder.ofCommand(id, leaseMillis));
+    return new LeaseAcquirer(
+        backend, request, id -> ProcessLiveness.holderOfCommand(id, leaseMillis));
   }
 
   /** Returns the decision from one read. It knows nothing of this machine, and so starts fast. */

@@ -37,21 +37,31 @@ public final class ProcessLiveness {
 
   private ProcessLiveness() {}
 
+  /** Returns a new holder for work that runs inside this JVM. */
+  static Holder holderInProcess(String id, long leaseMillis) {
+    return new Holder(id, label(), leaseMillis, machine(), self(), false);
+  }
+
+  /** Returns a new holder that is about to start a command. */
+  static Holder holderOfCommand(String id, long leaseMillis) {
+    return new Holder(id, label(), leaseMillis, machine(), starting(), true);
+  }
+
   /** Returns a name that is equal for exactly those who see the same processes, or else none. */
   public static String machine() {
     return MACHINE;
   }
 
-  public static String label() {
+  static String label() {
     return LABEL;
   }
 
-  public static String self() {
+  static String self() {
     return SELF == null ? "" : PID + " " + SELF.startTicks();
   }
 
   /** Returns the trace of a holder whose command is about to start. */
-  public static String starting() {
+  static String starting() {
     if (SELF == null) {
       return "";
     }

@@ -28,6 +28,9 @@ public final class Limits {
   /** The longest duration: a thousand years. */
   public static final long DURATION_MILLIS = 365_000L * 24 * 60 * 60 * 1000;
 
+  /** The shortest lease. */
+  public static final long MIN_LEASE_MILLIS = 100;
+
   /** A generous guess at the heap for one value, while it is parsed, applied and logged. */
   public static final int HEAP_BYTES_PER_VALUE = 400;
 
@@ -84,5 +87,12 @@ public final class Limits {
       throw LoamException.invalid("a revision cannot be negative");
     }
     return revision;
+  }
+
+  /** Refuses a lease that is too short to be renewed in time, or absurdly long. */
+  public static void checkLease(long millis) {
+    if (millis < MIN_LEASE_MILLIS || millis > DURATION_MILLIS) {
+      throw LoamException.invalid("a lease must last from 100ms to 1,000 years");
+    }
   }
 }

@@ -1,5 +1,5 @@
 /**
- * What the API's types share with the rest of Loam: the arrays inside keys and values, and the
+ * What the API's types share with the rest of Loam: the arrays inside keys and values, URLs and the
  * limits.
  */
 @NullMarked

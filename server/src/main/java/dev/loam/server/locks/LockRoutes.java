@@ -3,6 +3,7 @@ package dev.loam.server.locks;
 import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.LoamException;
+import dev.loam.StepOptions;
 import dev.loam.Value;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.FinishResult;
@@ -120,7 +121,7 @@ public final class LockRoutes {
         hasPeriod ? verb.periodMillis(period.orElseThrow()) : 0,
         verb == Verb.CACHE ? StepRequest.variantOf(variant) : "",
         verb == Verb.ONCE && atMostOnce,
-        fields.count("attempts", StepRequest.DEFAULT_ATTEMPTS),
+        fields.count("attempts", StepOptions.DEFAULTS.attempts()),
         null);
   }
 
@@ -132,7 +133,7 @@ public final class LockRoutes {
         fields
             .text("lease")
             .map(text -> Durations.parse(text).toMillis())
-            .orElse(Holder.DEFAULT_LEASE_MILLIS);
+            .orElse(StepOptions.DEFAULTS.lease().toMillis());
     return new Holder(
         id, fields.text("holder").orElse("an HTTP client"), leaseMillis, "", "", false);
   }

@@ -29,8 +29,6 @@ public record StepRequest(
   /** The period of a cache that never goes stale. */
   public static final long FOREVER = Limits.DURATION_MILLIS;
 
-  public static final int DEFAULT_ATTEMPTS = 3;
-
   public StepRequest {
     if (key.isRoot()) {
       throw LoamException.invalid(verb.label() + " needs a key; the root cannot be a step");

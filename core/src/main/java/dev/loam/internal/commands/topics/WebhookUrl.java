@@ -1,7 +1,6 @@
 package dev.loam.internal.commands.topics;
 
-import dev.loam.internal.net.ClientTls;
-import dev.loam.internal.net.UrlAuthority;
+import dev.loam.internal.value.UrlAuthority;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Optional;
@@ -32,7 +31,7 @@ public record WebhookUrl(URI uri, UrlAuthority address) {
   /** Refuses a URL that no delivery could ever reach. */
   public void checkHostName() {
     if (isSecure()) {
-      ClientTls.checkHostName(host());
+      UrlAuthority.checkTlsHostName(host());
     }
   }
 

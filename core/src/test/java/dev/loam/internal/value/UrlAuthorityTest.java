@@ -1,4 +1,4 @@
-package dev.loam.internal.net;
+package dev.loam.internal.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

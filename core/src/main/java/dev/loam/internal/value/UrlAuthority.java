@@ -1,5 +1,6 @@
-package dev.loam.internal.net;
+package dev.loam.internal.value;
 
+import dev.loam.LoamException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import org.jspecify.annotations.Nullable;
@@ -34,5 +35,15 @@ public record UrlAuthority(@Nullable String userInfo, String host, int port) {
         hostStart == 0 ? null : decoded.substring(0, decoded.lastIndexOf('@')),
         raw.substring(hostStart, hostStart + lettered.getHost().length()),
         lettered.getPort());
+  }
+
+  /** Refuses a host whose name Java matches with no certificate. */
+  public static void checkTlsHostName(String host) {
+    if (host.indexOf('_') >= 0) {
+      throw LoamException.invalid(
+          "TLS allows no underscore in a host's name, and "
+              + host
+              + " has one; give the host a name without, or use its IP address");
+    }
   }
 }
