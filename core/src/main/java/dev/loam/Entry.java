@@ -6,7 +6,7 @@ import java.util.Optional;
 /**
  * A value with its metadata, both from the same instant.
  *
- * @param value the exact value, which never fades
+ * @param value the exact value, without the noise that a fading {@link Policy} adds to other reads
  * @param stat the metadata
  */
 public record Entry(Value value, Stat stat) {
@@ -30,7 +30,7 @@ public record Entry(Value value, Stat stat) {
     return stat.lifetime();
   }
 
-  /** Returns when the node ends, by its own lifetime or an ancestor's; empty for never. */
+  /** Returns when the node expires, by its own lifetime or an ancestor's; empty for never. */
   public Optional<Instant> expires() {
     return stat.expires();
   }

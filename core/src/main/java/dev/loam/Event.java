@@ -8,7 +8,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What one commit did beneath a watched key or on a topic, or else a gap in the history.
+ * What one commit did beneath a watched key or on a topic, or else a {@linkplain #isGap gap} in the
+ * history.
  *
  * @param revision the commit's number. A watch that starts after it misses nothing. For a gap, the
  *     last commit that was missed.
@@ -65,7 +66,10 @@ public record Event(long revision, Instant time, List<Change> changes) {
     }
   }
 
-  /** Returns whether commits were missed because their history is gone. Read the key afresh. */
+  /**
+   * Returns whether commits were missed because the store no longer has their history. After a gap,
+   * read the watched key again to learn its current value.
+   */
   public boolean isGap() {
     return changes.isEmpty();
   }

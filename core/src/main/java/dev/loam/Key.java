@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The address of a node: a list of names, each any text. Keys are immutable. */
+/**
+ * The address of a node: a list of names from the root down, where a name may be any string. Keys
+ * are immutable.
+ */
 public final class Key {
   private static final Key ROOT = new Key(new byte[0][], false);
 

@@ -8,19 +8,19 @@ import java.util.concurrent.TimeUnit;
 /**
  * How long a node lives. No node outlives an ancestor.
  *
- * @param kind what ends the node
+ * @param kind what makes the node expire
  * @param millis the length of the lifetime; 0 for a sticky one
  */
 public record Lifetime(Kind kind, long millis) {
   private static final Lifetime STICKY = new Lifetime(Kind.STICKY, 0);
 
-  /** What ends a node. */
+  /** What makes a node expire. */
   public enum Kind {
-    /** Only its deletion. */
+    /** The node never expires, and stays until it is deleted. */
     STICKY,
-    /** The time since it was written. */
+    /** The node expires a fixed time after it was written. */
     TTL,
-    /** The time since it was last written or read. */
+    /** The node expires when it has been neither read nor written for a time. */
     IDLE
   }
 
@@ -39,12 +39,12 @@ public record Lifetime(Kind kind, long millis) {
     return STICKY;
   }
 
-  /** Returns the lifetime of a node that ends this long after it is written. */
+  /** Returns the lifetime of a node that expires this long after it is written. */
   public static Lifetime ttl(Duration duration) {
     return new Lifetime(Kind.TTL, TimeUnit.MILLISECONDS.convert(duration));
   }
 
-  /** Returns the lifetime of a node that ends this long after it was last written or read. */
+  /** Returns the lifetime of a node that expires this long after it was last written or read. */
   public static Lifetime idle(Duration duration) {
     return new Lifetime(Kind.IDLE, TimeUnit.MILLISECONDS.convert(duration));
   }

@@ -13,7 +13,7 @@ public final class Loam {
   private Loam() {}
 
   /**
-   * Opens the store in a directory, which its first write creates. Any number of threads and
+   * Opens the store in a directory, which is created by the first write. Any number of threads and
    * processes may have it open at once.
    */
   public static Store open(Path directory) {

@@ -2,7 +2,10 @@ package dev.loam;
 
 import org.jspecify.annotations.Nullable;
 
-/** A failure of a store or a refusal by it. The message is one line; {@link #kind} is for code. */
+/**
+ * A store has failed, or has refused a request. The message is one line for people, and {@link
+ * #kind} lets code tell the causes apart.
+ */
 public class LoamException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
@@ -51,7 +54,10 @@ public class LoamException extends RuntimeException {
     this.kind = kind;
   }
 
-  /** Returns a failure of the class that suits the kind. */
+  /**
+   * Returns a {@link ConflictException} for {@code CONFLICT}, and a plain failure for any other
+   * kind.
+   */
   public static LoamException of(Kind kind, String message) {
     return kind == Kind.CONFLICT
         ? new ConflictException(message)

@@ -11,10 +11,13 @@ import org.jspecify.annotations.Nullable;
  * <p>A refusal is a {@link LoamException}, and changes nothing.
  */
 public interface Operations {
-  /** Returns the value, and renews the node and its ancestors if they are idle ones. */
+  /**
+   * Returns the value, or empty if the key is missing. The read restarts the {@linkplain
+   * Lifetime#idle idle} lifetimes of the node and its ancestors.
+   */
   Optional<Value> get(Key key);
 
-  /** Returns the value, which must exist. */
+  /** Returns the value, or throws a {@link LoamException} of the kind {@code MISSING}. */
   Value fetch(Key key);
 
   /** Returns the value, or the fallback if there is none. */
@@ -23,10 +26,10 @@ public interface Operations {
   /** Returns the exact value with its version and other metadata. */
   Optional<Entry> entry(Key key);
 
-  /** Returns the node's metadata, and renews nothing. */
+  /** Returns the node's metadata, without restarting any idle lifetime. */
   Optional<Stat> stat(Key key);
 
-  /** Returns whether the key holds a value, and renews nothing. */
+  /** Returns whether the key holds a value, without restarting any idle lifetime. */
   boolean contains(Key key);
 
   /** Returns the top-level names, in order. */
@@ -35,13 +38,16 @@ public interface Operations {
   /** Returns the names of an object's members, in order; none if the key is missing. */
   List<String> keys(Key key);
 
-  /** Returns up to {@code limit} names that follow {@code after}, or the first if it is null. */
+  /**
+   * Returns up to {@code limit} names that follow {@code after}, starting at the first name if
+   * {@code after} is null.
+   */
   List<String> keys(Key key, @Nullable String after, int limit);
 
   /**
-   * Stores a value, creating missing parents. Its lifetime is that of its parent's policy, else
-   * sticky. In a transaction that reads the key or an ancestor, it keeps its deadlines as with
-   * {@link #putIfRevision(Key, long, Value)}.
+   * Stores a value, creating missing parents. The node gets the lifetime that its parent's {@link
+   * Policy} gives, and otherwise never expires. In a transaction that reads the key or an ancestor,
+   * the node keeps its deadlines, as with {@link #putIfRevision(Key, long, Value)}.
    *
    * @return the revision of the commit, which inside a transaction is provisional
    */
@@ -50,16 +56,19 @@ public interface Operations {
   /** Stores a value with the given lifetime, and returns the revision of the commit. */
   long put(Key key, Value value, Lifetime lifetime);
 
-  /** Stores a value if the key is missing, and returns whether it was. */
+  /** Stores a value if the key is missing, and returns whether it was stored. */
   boolean putIfAbsent(Key key, Value value);
 
-  /** Stores a value with the given lifetime if the key is missing, and returns whether it was. */
+  /**
+   * Stores a value with the given lifetime if the key is missing, and returns whether it was
+   * stored.
+   */
   boolean putIfAbsent(Key key, Value value, Lifetime lifetime);
 
   /**
-   * Stores a value if the node is still at that revision, and returns whether it was. Revision 0
-   * stands for a missing key. Unless a policy gives a lifetime, the node and its members keep the
-   * deadlines that they had.
+   * Stores a value if the node is still at that revision, and returns whether it was stored.
+   * Revision 0 stands for a missing key. Unless a policy gives a lifetime, the node and its members
+   * keep the deadlines that they had.
    */
   boolean putIfRevision(Key key, long revision, Value value);
 
@@ -69,7 +78,10 @@ public interface Operations {
   /** Applies a JSON Merge Patch (RFC 7396), and returns the revision of the commit. */
   long merge(Key key, Value patch);
 
-  /** Applies a patch. The lifetime applies if that creates or replaces the node. */
+  /**
+   * Applies a JSON Merge Patch. The lifetime is used only if the patch creates or replaces the
+   * node.
+   */
   long merge(Key key, Value patch, Lifetime lifetime);
 
   /** Deletes a node with all beneath it, and returns whether there was one. */
@@ -81,28 +93,33 @@ public interface Operations {
    */
   long append(Key key, Value... items);
 
-  /** Adds items at the end of a list. The lifetime applies if that creates the list. */
+  /** Adds items at the end of a list. The lifetime is used only if this call creates the list. */
   long append(Key key, Lifetime lifetime, Value... items);
 
   /** Adds items, in their order, at the front of a list, and returns the revision. */
   long prepend(Key key, Value... items);
 
-  /** Adds items at the front of a list. The lifetime applies if that creates the list. */
+  /** Adds items at the front of a list. The lifetime is used only if this call creates the list. */
   long prepend(Key key, Lifetime lifetime, Value... items);
 
-  /** Takes the last item of a list. The list stays, even if it is then empty. */
+  /** Removes and returns the last item of a list. The list stays, even if it is then empty. */
   Optional<Value> pop(Key key);
 
-  /** Takes the first item of a list. The list stays, even if it is then empty. */
+  /** Removes and returns the first item of a list. The list stays, even if it is then empty. */
   Optional<Value> shift(Key key);
 
-  /** Takes the first equal item from a list, and returns whether there was one. */
+  /** Removes the first equal item from a list, and returns whether there was one. */
   boolean remove(Key key, Value item);
 
-  /** Adds to an integer, or to text that spells one, and returns the sum. Missing counts as 0. */
+  /**
+   * Adds to an integer, or to text that spells one, and returns the sum. A missing key counts as 0.
+   */
   Value increment(Key key, long amount);
 
-  /** Adds to an integer. The lifetime applies if that creates it, as for a counter of requests. */
+  /**
+   * Adds to an integer. The lifetime is used only if this call creates the node, which suits a
+   * counter of requests per minute.
+   */
   Value increment(Key key, long amount, Lifetime lifetime);
 
   /** Gives a node another lifetime, counted from now, and returns whether there is such a node. */

@@ -7,10 +7,12 @@ import java.util.Map;
  * Rules that belong to a key, whether or not anything is stored there.
  *
  * @param lifetime the lifetime of the key's new members, unless a write gives its own
- * @param jitter the fraction, from 0 to 1, by which a new member's lifetime may be longer or
- *     shorter
- * @param fade whether reads of new idle members get noise as those near their end
- * @param capacity the most expiring nodes that may lie beneath the key; 0 for no limit
+ * @param jitter the fraction, from 0 to 1, by which a new member's lifetime is randomly made longer
+ *     or shorter
+ * @param fade whether new members with an idle lifetime fade: as such a member nears its deadline,
+ *     reads of it return more and more noise. The stored value does not change.
+ * @param capacity the most expiring nodes that may lie beneath the key, or 0 for no limit. Past it,
+ *     those closest to expiry are evicted.
  */
 public record Policy(Lifetime lifetime, double jitter, boolean fade, long capacity) {
   /** No rules. Setting this removes a key's policy. */
@@ -46,7 +48,10 @@ public record Policy(Lifetime lifetime, double jitter, boolean fade, long capaci
     return new Policy(lifetime, jitter, fade, nodes);
   }
 
-  /** Reads an object with any of {@code ttl} or {@code idle}, and the other components' names. */
+  /**
+   * Reads a policy from a JSON object with the optional fields {@code ttl} or {@code idle}, {@code
+   * jitter}, {@code fade} and {@code capacity}.
+   */
   public static Policy fromValue(Value value) {
     if (value.type() != Value.Type.OBJECT) {
       throw LoamException.invalid("a policy is a JSON object, such as {\"idle\": \"5m\"}");
@@ -80,7 +85,8 @@ public record Policy(Lifetime lifetime, double jitter, boolean fade, long capaci
   }
 
   /**
-   * JDKs differ in the other digits and the longer exponents that they take, and nodes must not.
+   * Accepts only ASCII digits and exponents of up to nine digits. JDK versions differ in what else
+   * they parse, and all nodes of a cluster must agree.
    */
   private static Value plainNumber(Value value) {
     if ((value.type() == Value.Type.NUMBER || value.type() == Value.Type.STRING)

@@ -6,14 +6,15 @@ public interface Run {
   String id();
 
   /**
-   * Returns a number that is higher for each new holder. A system that refuses a lower number than
-   * the highest it has seen is safe from a holder that has lost its lease without noticing.
+   * Returns a fencing token: a number that is higher for each new holder of the lease. A system
+   * that refuses a lower number than the highest it has seen is safe from a holder that has lost
+   * its lease without noticing.
    */
   long fence();
 
   /** Returns which attempt this is since the last success, counted from 1. */
   long attempt();
 
-  /** Returns false once the lease could not be kept. The thread is then interrupted too. */
+  /** Returns false once the lease has been lost. The thread is then interrupted too. */
   boolean isHeld();
 }

@@ -4,9 +4,9 @@ import java.time.Duration;
 import java.time.InstantSource;
 
 /**
- * How a program keeps a store that it has open. None of this affects durability.
+ * Settings for a store that this process opens in a directory. None of them affects durability.
  *
- * @param eraseWithin how soon after its end expired data must have left the store's files
+ * @param eraseWithin how soon after it expires data must be erased from the store's files
  * @param clock the source of modified times and deadlines
  */
 public record Settings(Duration eraseWithin, InstantSource clock) {

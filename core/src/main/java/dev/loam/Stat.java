@@ -12,7 +12,7 @@ import java.util.Optional;
  * @param revision the store-wide number of the last commit at or beneath the node
  * @param modified the time of that commit
  * @param lifetime the node's own lifetime
- * @param expires when the node ends, by its own lifetime or an ancestor's; empty for never
+ * @param expires when the node expires, by its own lifetime or an ancestor's; empty for never
  */
 public record Stat(
     Value.Type type,

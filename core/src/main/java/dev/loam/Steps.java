@@ -6,13 +6,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Work that runs once, at intervals, for a cache, under a lock or from a queue. These are the
- * shell's script verbs, and a key can be shared with them.
+ * Steps: work that the store coordinates across processes, so that it runs once, at intervals, on a
+ * cache miss, under a lock or on an item from a queue. These are the shell's script verbs, and a
+ * key can be shared with them.
  *
  * <p>The work runs on the calling thread, under a lease that is renewed meanwhile. Two callers
- * never run it at once for one key: the second waits and then decides afresh. If the work throws,
- * no success is recorded and the exception passes on. If the lease cannot be renewed, the thread is
- * interrupted. The key holds a record that people can read, and deleting it resets the step.
+ * never run it at once for one key: the second waits, and then checks again whether it has to run.
+ * If the work throws, no success is recorded and the exception propagates. If the lease cannot be
+ * renewed, the thread is interrupted. The key holds a record that people can read, and deleting it
+ * resets the step.
  *
  * <p>Each method may throw a {@link LoamException} of the kind {@code BUSY} (the wait ran out, or
  * the step is nested in one on the same key), {@code LOCK_LOST}, or {@code WRONG_TYPE} (the key
@@ -120,8 +122,8 @@ public interface Steps {
       Key key, Duration interval, StepOptions options, RunTask<E> work) throws E;
 
   /**
-   * Returns the stored result if it is younger than {@code maxAge}, and else that of the work. Of
-   * callers who miss together, one does the work. For no limit, pass {@code
+   * Returns the stored result if it is younger than {@code maxAge}, and else that of the work. If
+   * several callers miss at the same time, only one does the work. For no limit, pass {@code
    * ChronoUnit.FOREVER.getDuration()}.
    */
   default <E extends Exception> Value cached(Key key, Duration maxAge, Work<Value, E> work)
@@ -162,8 +164,8 @@ public interface Steps {
 
   /**
    * Runs the work on the first item of a list, and returns whether there was one. Success removes
-   * the item. An exception or a crash returns it to the back, and after three attempts moves it to
-   * the sibling list {@code NAME.failed}.
+   * the item. An exception or a crash returns it to the back of the list, and after three attempts
+   * moves it to the sibling list {@code NAME.failed}.
    */
   default <E extends Exception> boolean claim(Key list, ItemTask<E> work) throws E {
     return claim(list, StepOptions.DEFAULTS, (item, run) -> work.accept(item));

@@ -31,11 +31,12 @@ public interface Store extends Operations, Topics, Steps, AutoCloseable {
 
   /**
    * Runs the body exactly once and commits its changes, so it may have side effects. Such
-   * transactions take turns, across threads and processes. An exception discards the changes.
+   * transactions run one at a time, across threads and processes. An exception discards the
+   * changes.
    *
-   * <p>Plain writes do not wait. If one changes what the body read, this throws {@link
-   * ConflictException}. Nesting, and writing through the store inside the body, throw {@link
-   * IllegalStateException}.
+   * <p>Writes outside a transaction do not wait for it. If one changes what the body read, this
+   * throws {@link ConflictException}. Nesting, and writing through the store inside the body, throw
+   * {@link IllegalStateException}.
    */
   <T extends @Nullable Object, E extends Exception> T transaction(Transaction.Body<T, E> body)
       throws E;
@@ -45,7 +46,8 @@ public interface Store extends Operations, Topics, Steps, AutoCloseable {
 
   /**
    * Runs the body and commits its changes, and runs it again whenever what it read has changed.
-   * After two conflicts it waits its turn, and other updates give way to it.
+   * After two conflicts it joins a queue, and other updates of the same keys wait for it, so it
+   * cannot starve.
    */
   <T extends @Nullable Object, E extends Exception> T update(Transaction.Body<T, E> body) throws E;
 
@@ -65,7 +67,8 @@ public interface Store extends Operations, Topics, Steps, AutoCloseable {
   Watch watch(Key key, long afterRevision);
 
   /**
-   * Writes a subtree as exact JSON, from one snapshot and in bounded memory; nothing if missing.
+   * Writes a subtree as exact JSON, from one snapshot and in bounded memory. Writes nothing if the
+   * key is missing.
    */
   void export(Key key, OutputStream out) throws IOException;
 
@@ -81,10 +84,10 @@ public interface Store extends Operations, Topics, Steps, AutoCloseable {
    */
   String check();
 
-  /** Gives back all the space that can be, and erases what has expired or been deleted. */
+  /** Frees as much disk space as possible, and erases what has expired or been deleted. */
   void compact();
 
-  /** Finishes the writes that were started, and lets go of the store. */
+  /** Finishes the writes that were started, and releases the store's files and connections. */
   @Override
   void close();
 }

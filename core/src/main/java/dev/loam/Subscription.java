@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * One subscriber of one topic, and how its deliveries fare.
+ * One subscriber of one topic, and the state of deliveries to it.
  *
  * @param waiting the topic's messages that are yet to be delivered to it
  * @param dropped the topic's messages that it will never get, because its backlog was full

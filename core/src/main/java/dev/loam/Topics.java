@@ -26,7 +26,7 @@ public interface Topics {
    */
   Watch listen(Key topic);
 
-  /** Listens to the messages that follow a revision, as far as the store's history reaches. */
+  /** Listens to the messages that follow a revision, as far back as the store's history reaches. */
   Watch listen(Key topic, long afterRevision);
 
   /** Listens to the messages that are published from now on. */
@@ -35,17 +35,17 @@ public interface Topics {
   }
 
   /**
-   * Has each later message sent to an http or https URL, at least once and in order. Returns false
-   * if it was subscribed already, which stays one subscription.
+   * Subscribes a webhook: each later message is sent to the http or https URL, at least once and in
+   * order. Returns false, and changes nothing, if the URL was subscribed already.
    */
   boolean subscribe(Key topic, String url);
 
-  /** Has each later message sent to a URL, and returns whether the subscription is new. */
+  /** Subscribes a webhook, and returns whether the subscription is new. */
   default boolean subscribe(String topic, String url) {
     return subscribe(Key.of(topic), url);
   }
 
-  /** Ends a subscription and drops what waits for it; returns whether there was one. */
+  /** Ends a subscription and drops its undelivered messages; returns whether there was one. */
   boolean unsubscribe(Key topic, String url);
 
   /** Ends a subscription, and returns whether there was one. */
@@ -61,6 +61,8 @@ public interface Topics {
     return subscribers(Key.of(topic));
   }
 
-  /** Returns every subscription to a topic at or beneath the key, with how its deliveries fare. */
+  /**
+   * Returns every subscription to a topic at or beneath the key, with the state of its deliveries.
+   */
   List<Subscription> subscriptions(Key key);
 }

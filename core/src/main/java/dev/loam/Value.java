@@ -271,7 +271,9 @@ public final class Value {
     return Optional.empty();
   }
 
-  /** Returns the member of that name, which must exist. */
+  /**
+   * Returns the member of that name, or throws a {@link LoamException} of the kind {@code MISSING}.
+   */
   public Value fetch(String name) {
     Optional<Value> member = get(name);
     if (member.isEmpty()) {

@@ -83,7 +83,10 @@ public final class Packed {
     return ACCESSOR.key(names, isSystem);
   }
 
-  /** Returns the root of the system space, which holds Loam's own records. */
+  /**
+   * Returns the root of the system space: a separate tree, out of users' reach, that holds Loam's
+   * own records.
+   */
   public static Key systemRoot() {
     return SYSTEM;
   }

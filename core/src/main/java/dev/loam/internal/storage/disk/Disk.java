@@ -13,7 +13,7 @@ public interface Disk extends Closeable {
   /** Returns a file's path, for messages; the directory's own if the name is empty. */
   String path(String name);
 
-  /** Returns the directory's names, less dot files and lost+found; none if it does not exist. */
+  /** Lists the directory, without dot files and lost+found. A missing directory counts as empty. */
   List<String> list() throws IOException;
 
   boolean exists(String name) throws IOException;
@@ -21,12 +21,14 @@ public interface Disk extends Closeable {
   /** Makes the directory, private to its owner, and makes its own name durable. */
   void createDirectory() throws IOException;
 
-  /** Makes a new, empty file. One of that name is unlinked first, never overwritten. */
+  /**
+   * Makes a new, empty file. An existing file of that name is unlinked first, never overwritten.
+   */
   DiskFile create(String name) throws IOException;
 
   /**
-   * Opens a file, also to write unless the disk is read-only, or throws {@link
-   * NoSuchFileException}.
+   * Opens a file for reading and, unless the disk is read-only, for writing. Throws {@link
+   * NoSuchFileException} if it is missing.
    */
   DiskFile open(String name) throws IOException;
 
@@ -36,15 +38,15 @@ public interface Disk extends Closeable {
   /** Renames a file atomically, replacing any of the new name. */
   void rename(String from, String to) throws IOException;
 
-  /** Unlinks a file if there is one. Those who have it open can go on reading it. */
+  /** Unlinks a file if there is one. Processes that have it open can go on reading it. */
   void delete(String name) throws IOException;
 
   /** Makes every creation, rename and deletion so far durable. */
   void syncDirectory() throws IOException;
 
   /**
-   * Syncs a file, and returns whether the device then holds a range of it as it reads. After a
-   * failed sync the kernel's cache may keep bytes that it will never write.
+   * Syncs a file, and returns whether a range of it is then the same on the device as in the page
+   * cache. After a failed sync the kernel's cache may keep bytes that it will never write.
    *
    * @param position a multiple of 4,096, as is the length
    */
@@ -56,7 +58,7 @@ public interface Disk extends Closeable {
    */
   @Nullable Closeable tryLock(LockName name) throws IOException;
 
-  /** Returns the few words of memory that all processes on the store share. */
+  /** Returns the memory-mapped header that all processes on the store share. */
   SharedHeader hints() throws IOException;
 
   /** Returns why nothing can be written here, with the remedy, or null if it can. */
@@ -72,20 +74,24 @@ public interface Disk extends Closeable {
     }
   }
 
-  /** Refuses a file that is a symbolic link, if there is one of this name. */
+  /** Throws if the file exists and is a symbolic link. */
   default void refuseSymbolicLink(String name) throws IOException {}
 
-  /** Refuses a file that is a link of either kind, if there is one of this name. */
+  /** Throws if the file exists and is a symbolic link or has other hard links. */
   default void refuseLink(String name) throws IOException {}
 
   /**
-   * Returns whether the lock file and the hints, as far as they are open, still have their names.
+   * Returns false if the lock file or the shared header's file has been deleted or replaced since
+   * this process opened it.
    */
   default boolean isUnchanged() throws IOException {
     return true;
   }
 
-  /** Refuses to go on with files that no other process would share, so that no write is lost. */
+  /**
+   * Throws unless {@link #isUnchanged}. Other processes would not see this one's locks and commits,
+   * so writes could be lost.
+   */
   default void checkUnchanged() throws IOException {
     if (!isUnchanged()) {
       throw new IOException("its files were deleted or replaced while it was open; open it again");
@@ -93,20 +99,20 @@ public interface Disk extends Closeable {
   }
 
   /**
-   * Has a listener called once, on any thread, after the next write to a file by any process.
-   * Returns false if the system cannot tell, so that the caller has to keep looking.
+   * Calls the listener once, on any thread, after the next write to a file by any process. Returns
+   * false if the system cannot report writes, in which case the caller has to poll.
    */
   default boolean notifyOfNextWrite(Runnable listener) {
     return false;
   }
 
-  /** Writes a small file whole and puts it durably in the place of the old one. */
+  /** Replaces a small file atomically and durably. */
   default void replace(String name, byte[] content) throws IOException {
     String temporary = name + ".tmp";
-    try (TempFile scratch = new TempFile(this, temporary)) {
-      scratch.file().write(0, content, 0, content.length);
-      scratch.file().sync();
-      scratch.renameTo(name);
+    try (TempFile temp = new TempFile(this, temporary)) {
+      temp.file().write(0, content, 0, content.length);
+      temp.file().sync();
+      temp.renameTo(name);
     }
     syncDirectory();
   }

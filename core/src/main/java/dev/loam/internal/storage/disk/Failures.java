@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 
-/** The failures of a disk, in the words that users get. */
+/** Turns I/O failures and corruption into the exceptions that users see. */
 public final class Failures {
   private Failures() {}
 

@@ -25,23 +25,23 @@ public final class LocalDisk implements Disk {
 
   private final Path directory;
   private final Path lockPath;
-  private final Path hintsPath;
+  private final Path headerPath;
   private volatile @Nullable String whyReadOnly;
-  private volatile @Nullable Object hintsKey;
+  private volatile @Nullable Object headerFileKey;
   private volatile @Nullable LockFile lockFile;
-  private volatile @Nullable SharedHeader hints;
+  private volatile @Nullable SharedHeader header;
   private @Nullable WriteNotifier notifier;
   private boolean isClosed;
 
   private LocalDisk(Path directory) {
     this.directory = directory;
     this.lockPath = directory.resolve(LOCK_FILE);
-    this.hintsPath = directory.resolve(HINTS_FILE);
+    this.headerPath = directory.resolve(HINTS_FILE);
   }
 
   /**
-   * Returns the disk for a directory, which need not exist. It refuses another user's, and is
-   * read-only for good if the directory is so now.
+   * Returns the disk for a directory, which need not exist. A directory of another user is refused.
+   * If the directory is read-only now, the disk stays read-only.
    */
   public static LocalDisk at(Path directory) {
     LocalDisk disk = new LocalDisk(directory.toAbsolutePath());
@@ -79,7 +79,7 @@ public final class LocalDisk implements Disk {
                 + " would damage both; delete one of the two, or replace it with a copy by cp -a");
       }
     } catch (NoSuchFileException deletedMeanwhile) {
-      // What is gone is shared with nobody.
+      // A file that no longer exists has no links to refuse.
     }
   }
 
@@ -126,7 +126,8 @@ public final class LocalDisk implements Disk {
               + type
               + "); use a local disk, and loam-server to share it");
     }
-    // Any of them may be new, made here or by a process that was killed before it synced.
+    // Any ancestor directory may be new, made here or by a process that was killed before it
+    // synced.
     for (Path parent = directory.toRealPath().getParent();
         parent != null;
         parent = parent.getParent()) {
@@ -154,7 +155,8 @@ public final class LocalDisk implements Disk {
   }
 
   /**
-   * Only a FileChannel can map, and an interrupt closes it, so that is put off until afterwards.
+   * Only a FileChannel can map, and an interrupt closes it, so the interrupt is deferred until the
+   * file is mapped.
    */
   private MappedFile map(String name, FileChannel.MapMode mode) throws IOException {
     boolean wasInterrupted = Thread.interrupted();
@@ -219,7 +221,7 @@ public final class LocalDisk implements Disk {
   public @Nullable Closeable tryLock(LockName name) throws IOException {
     LockFile open = lockFile;
     if (open == null && isReadOnly() && !Files.exists(lockPath)) {
-      // A writer would have made the file, so there is none to keep out.
+      // Every writer creates the lock file, so there is no writer to keep out.
       return () -> {};
     }
     open = open == null ? openLockFile() : open;
@@ -237,15 +239,16 @@ public final class LocalDisk implements Disk {
 
   @Override
   public boolean isUnchanged() throws IOException {
-    if (hints != null && hintsKey == null) {
-      // A writer has come if there are hints now, and this process would miss what it publishes.
-      return !hasHintsFile();
+    if (header != null && headerFileKey == null) {
+      // This reader found no header file and uses a private one. If the file exists now, a writer
+      // has arrived, and this process would miss its commits.
+      return !hasHeaderFile();
     }
     LockFile open = lockFile;
-    Object mapped = hintsKey;
+    Object mapped = headerFileKey;
     try {
       return (open == null || open.fileKey.equals(LockFile.fileKey(lockPath)))
-          && (mapped == null || mapped.equals(LockFile.fileKey(hintsPath)));
+          && (mapped == null || mapped.equals(LockFile.fileKey(headerPath)));
     } catch (NoSuchFileException e) {
       return false;
     }
@@ -265,40 +268,41 @@ public final class LocalDisk implements Disk {
 
   @Override
   public SharedHeader hints() throws IOException {
-    SharedHeader mapped = hints;
-    return mapped == null ? openHints() : mapped;
+    SharedHeader mapped = header;
+    return mapped == null ? openHeader() : mapped;
   }
 
-  private synchronized SharedHeader openHints() throws IOException {
-    SharedHeader mapped = hints;
+  private synchronized SharedHeader openHeader() throws IOException {
+    SharedHeader mapped = header;
     if (mapped == null) {
-      mapped = isReadOnly() ? mapHintsToRead() : mapHints();
-      hints = mapped;
+      mapped = isReadOnly() ? mapHeaderToRead() : mapHeader();
+      header = mapped;
     }
     return mapped;
   }
 
-  private boolean hasHintsFile() {
-    return hintsPath.toFile().length() >= SharedHeader.BYTES;
+  private boolean hasHeaderFile() {
+    return headerPath.toFile().length() >= SharedHeader.BYTES;
   }
 
-  private SharedHeader mapHintsToRead() throws IOException {
-    if (!hasHintsFile()) {
+  private SharedHeader mapHeaderToRead() throws IOException {
+    if (!hasHeaderFile()) {
       return SharedHeader.readOnly(ByteBuffer.allocate(SharedHeader.BYTES));
     }
-    hintsKey = LockFile.fileKey(hintsPath);
+    headerFileKey = LockFile.fileKey(headerPath);
     return SharedHeader.readOnly(map(HINTS_FILE).window(0));
   }
 
-  private SharedHeader mapHints() throws IOException {
-    if (!hasHintsFile()) {
-      // The block is allocated now, since a store to a hole on a full disk is a signal. The byte
-      // lies past the words, which a process that got here first may already be using.
-      try (LocalFile file = new LocalFile(hintsPath, StandardOpenOption.CREATE)) {
+  private SharedHeader mapHeader() throws IOException {
+    if (!hasHeaderFile()) {
+      // The block is allocated now, because writing to a mapped hole on a full disk raises SIGBUS.
+      // The byte written lies past the header, which a process that got here first may already be
+      // using.
+      try (LocalFile file = new LocalFile(headerPath, StandardOpenOption.CREATE)) {
         file.write(SharedHeader.BYTES, new byte[1], 0, 1);
       }
     }
-    hintsKey = LockFile.fileKey(hintsPath);
+    headerFileKey = LockFile.fileKey(headerPath);
     MappedByteBuffer words =
         (MappedByteBuffer) map(HINTS_FILE, FileChannel.MapMode.READ_WRITE).window(0);
     return new SharedHeader(words, new Force(words));
@@ -325,7 +329,7 @@ public final class LocalDisk implements Disk {
       notifier.notifyOnce(listener);
       return true;
     } catch (IOException e) {
-      // The directory is yet to be made, or the user has used up the kernel's watches.
+      // The directory is yet to be made, or the user has used up the kernel's inotify watches.
       return false;
     }
   }

@@ -30,7 +30,7 @@ final class LocalFile implements DiskFile {
   /** The JDK keeps a native buffer as large as each thread's largest transfer. */
   private static final int MAX_TRANSFER_BYTES = 2 << 20;
 
-  /** Reads that pass the cache by must be aligned to the device's sectors, which this is. */
+  /** Direct I/O must be aligned to the device's sectors, and a page is a multiple of them. */
   private static final int PAGE_BYTES = 4096;
 
   private static final ExecutorService CALLING_THREAD = new CallingThread();
@@ -76,8 +76,8 @@ final class LocalFile implements DiskFile {
           AsynchronousFileChannel.open(
               path, Set.of(StandardOpenOption.READ, direct()), CALLING_THREAD);
     } catch (FileSystemException noDevice) {
-      // File systems such as tmpfs and squashfs refuse this, and write nothing back that could
-      // fail.
+      // File systems such as tmpfs and squashfs refuse direct I/O, but they also have no write-back
+      // that could fail.
       return true;
     }
     try (device;
@@ -97,7 +97,10 @@ final class LocalFile implements DiskFile {
     }
   }
 
-  /** Returns O_DIRECT. Newer compilers warn of any mention of its class, and cannot be hushed. */
+  /**
+   * Returns O_DIRECT. Newer compilers warn of any mention of its class, and the warning cannot be
+   * suppressed, hence the reflection.
+   */
   private static OpenOption direct() throws IOException {
     try {
       return (OpenOption)

@@ -19,16 +19,24 @@ import org.jspecify.annotations.Nullable;
  * locks that the process has on it, so everybody who opens the store shares this one.
  */
 final class LockFile {
-  /** The byte that is locked, shared, for as long as the file is open. */
+  /**
+   * The byte on which a shared lock is held while the file is open. Taking that lock fails if
+   * another class loader in this JVM has the store open.
+   */
   private static final long PRESENCE = 1_000;
 
-  /** By file key. It also keeps descriptors that must never be closed from being collected. */
+  /**
+   * The open lock files, by file key. The map also keeps them from the garbage collector, which
+   * would close their descriptors and so drop the locks.
+   */
   private static final Map<Object, LockFile> OPEN = new HashMap<>();
 
   final Object fileKey;
   private final LocalFile file;
 
-  /** The same, unless the first to open the file could only read it. */
+  /**
+   * A handle that can take exclusive locks. It is {@link #file}, unless that was opened read-only.
+   */
   private volatile @Nullable LocalFile writable;
 
   private @Nullable FileLock presence;
@@ -39,7 +47,7 @@ final class LockFile {
     this.file = file;
   }
 
-  /** Opens the file for locks of both kinds, and creates it if need be. */
+  /** Opens the file for shared and exclusive locks, and creates it if need be. */
   static LockFile open(Path path) throws IOException {
     synchronized (OPEN) {
       LockFile shared = Files.exists(path) ? OPEN.get(fileKey(path)) : null;

@@ -6,9 +6,9 @@ public enum LockName {
   LOG("writing to"),
   /** Running an exclusive transaction. */
   TURN("running a transaction on"),
-  /** Writing the log's tail out as a run, changing the manifest, or deleting files. */
+  /** Flushing the memtable to a run, changing the manifest, or deleting files. */
   MANIFEST("writing or checking a checkpoint of"),
-  /** Merging runs. It is taken before the manifest's lock. */
+  /** Compacting runs. It is taken before the manifest's lock. */
   MERGE("compacting"),
   /** Preparing the next log segment. */
   SPARE("preparing a log file of");

@@ -5,14 +5,19 @@ import org.jspecify.annotations.Nullable;
 
 /** One wait for a lock. If it gets long, it logs which process it is waiting for. */
 public final class LockWait {
-  private static final long FIRST_LOOK_NANOS = 50_000_000;
-  private static final long NANOS_BETWEEN_LOOKS = 500_000_000;
-  private static final long LONG_NANOS = 2_000_000_000L;
+  private static final long FIRST_CHECK_NANOS = 50_000_000;
+  private static final long CHECK_INTERVAL_NANOS = 500_000_000;
+  private static final long LOG_AFTER_NANOS = 2_000_000_000L;
 
-  /** A frozen container, or a stopped process in another one, looks like a holder at work. */
-  private static final long UPKEEP_NANOS = 60_000_000_000L;
+  /**
+   * Maintenance needs a timeout because a holder in a frozen container, or one that is stopped in
+   * another container, cannot be told from one that is working.
+   */
+  private static final long MAINTENANCE_TIMEOUT_NANOS = 60_000_000_000L;
 
-  /** Ends the wait of upkeep, which can be done later, for a process that may never go on. */
+  /**
+   * Maintenance, which can be done later, has stopped waiting for a holder that may never resume.
+   */
   public static final class GivenUpException extends IOException {
     private static final long serialVersionUID = 1;
 
@@ -23,15 +28,15 @@ public final class LockWait {
 
   private final Disk disk;
   private final LockName lock;
-  private final boolean isForUpkeep;
+  private final boolean isForMaintenance;
   private final long startNanos = System.nanoTime();
-  private long nextLookNanos = FIRST_LOOK_NANOS;
+  private long nextCheckNanos = FIRST_CHECK_NANOS;
   private boolean hasLogged;
 
-  private LockWait(Disk disk, LockName lock, boolean isForUpkeep) {
+  private LockWait(Disk disk, LockName lock, boolean isForMaintenance) {
     this.disk = disk;
     this.lock = lock;
-    this.isForUpkeep = isForUpkeep;
+    this.isForMaintenance = isForMaintenance;
   }
 
   /** Starts a wait that lasts as long as it takes. */
@@ -39,25 +44,26 @@ public final class LockWait {
     return new LockWait(disk, lock, false);
   }
 
-  /** Starts a wait that is given up if the holder is stopped, and else after a minute. */
+  /** Starts a wait that is given up if the holder is stopped, or after a minute at the latest. */
   public static LockWait forUpkeep(Disk disk, LockName lock) {
     return new LockWait(disk, lock, true);
   }
 
-  /** Is called after each try that found the lock taken. */
+  /** Records that an attempt found the lock taken, and logs or gives up if it is time to. */
   public void noteFailedTry() throws GivenUpException {
     long waitedNanos = System.nanoTime() - startNanos;
-    if (waitedNanos < nextLookNanos || (hasLogged && !isForUpkeep)) {
+    if (waitedNanos < nextCheckNanos || (hasLogged && !isForMaintenance)) {
       return;
     }
-    nextLookNanos = waitedNanos + NANOS_BETWEEN_LOOKS;
+    nextCheckNanos = waitedNanos + CHECK_INTERVAL_NANOS;
     LockHolder holder = LockHolder.find(disk, lock);
     if (holder != null && holder.isThisProcess()) {
       return;
     }
-    if (isForUpkeep && (waitedNanos > UPKEEP_NANOS || (holder != null && holder.isStopped()))) {
+    if (isForMaintenance
+        && (waitedNanos > MAINTENANCE_TIMEOUT_NANOS || (holder != null && holder.isStopped()))) {
       throw new GivenUpException("it is held up by " + describe(holder));
-    } else if (waitedNanos > LONG_NANOS && !hasLogged) {
+    } else if (waitedNanos > LOG_AFTER_NANOS && !hasLogged) {
       hasLogged = true;
       System.getLogger("dev.loam")
           .log(System.Logger.Level.WARNING, "waiting for " + describe(holder));

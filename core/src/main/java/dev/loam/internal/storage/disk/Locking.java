@@ -6,8 +6,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Waits for a lock by trying again. The kernel's own waiting would report deadlocks that are none,
- * since it takes all threads of a process for one owner, and an interrupt would drop every lock.
+ * Waits for a file lock by polling. A blocking lock call would report false deadlocks, because the
+ * kernel treats all threads of a process as one owner, and an interrupt would close the channel and
+ * so drop every lock.
  */
 public final class Locking {
   private static final long FIRST_PAUSE_NANOS = 30_000;
@@ -60,11 +61,11 @@ public final class Locking {
 
   private static Closeable acquireInterruptibly(Disk disk, LockName name, LockWait wait)
       throws IOException, InterruptedException {
-    SharedHeader hints = disk.hints();
-    long asked = hints.waiterNanos(name);
-    if (asked != 0) {
-      hints.setWaiterNanos(name, 0);
-      LockSupport.parkNanos(Math.min(asked, 2 * LONGEST_PAUSE_NANOS));
+    SharedHeader header = disk.hints();
+    long waiterNanos = header.waiterNanos(name);
+    if (waiterNanos != 0) {
+      header.setWaiterNanos(name, 0);
+      LockSupport.parkNanos(Math.min(waiterNanos, 2 * LONGEST_PAUSE_NANOS));
     }
     for (long pause = FIRST_PAUSE_NANOS;
         ;
@@ -72,12 +73,12 @@ public final class Locking {
       Closeable lock = disk.tryLock(name);
       if (lock != null) {
         if (pause > FIRST_PAUSE_NANOS) {
-          hints.setWaiterNanos(name, 0);
+          header.setWaiterNanos(name, 0);
         }
         return lock;
       }
       wait.noteFailedTry();
-      hints.setWaiterNanos(name, pause + FIRST_PAUSE_NANOS);
+      header.setWaiterNanos(name, pause + FIRST_PAUSE_NANOS);
       LockSupport.parkNanos(pause);
       if (Thread.interrupted()) {
         throw new InterruptedException();

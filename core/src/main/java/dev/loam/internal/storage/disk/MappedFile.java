@@ -3,8 +3,9 @@ package dev.loam.internal.storage.disk;
 import java.nio.ByteBuffer;
 
 /**
- * A file in memory. A buffer holds at most 2 GiB, so a large file is seen through windows, which
- * overlap so that anything up to {@link #OVERLAP_BYTES} long lies whole in the one it starts in.
+ * A memory-mapped file. A buffer holds at most 2 GiB, so a large file is seen through windows,
+ * which overlap so that anything up to {@link #OVERLAP_BYTES} long lies entirely within the window
+ * in which it starts.
  *
  * @param windows little-endian buffers, each starting {@link #STRIDE_BYTES} after the one before
  */

@@ -13,8 +13,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who may write where. Loam's files are private to the user who makes them, so one that
- * another user made, root above all, would lock the owner out.
+ * Decides who may write where. Loam's files are private to the user who makes them, so a file made
+ * by another user, typically root under sudo, would lock the store's owner out.
  */
 public final class Permissions {
   private static final String ROOT = "root";
@@ -25,11 +25,11 @@ public final class Permissions {
    * Returns why a store can only be read, or null if it can be written too. The lock file, which
    * the first writer makes, stands for all of the store's files.
    *
-   * @throws IOException if the store is another user's, unless this one can read it and no more
+   * @throws IOException if the store is another user's, unless this user has read-only access to it
    */
   static @Nullable String whyReadOnly(Path directory, Path lockFile) throws IOException {
     String reason = null;
-    String stranger = null;
+    String otherOwner = null;
     for (Path path : new Path[] {directory, lockFile}) {
       if (!Files.exists(path)) {
         break;
@@ -40,14 +40,15 @@ public final class Permissions {
         if (!Files.isReadable(path)) {
           throw belongsTo(owner);
         }
-        // Root lends a volume to other users through its group, and then the modes decide.
-        boolean isLent = !isSelf(ROOT) && Files.getOwner(directory).getName().equals(ROOT);
-        stranger = isLent ? stranger : owner;
+        // A directory of root's may be shared with other users through its group, as a container's
+        // volume often is. Then the file modes decide.
+        boolean isSharedByRoot = !isSelf(ROOT) && Files.getOwner(directory).getName().equals(ROOT);
+        otherOwner = isSharedByRoot ? otherOwner : owner;
       }
       reason = reason != null ? reason : whyReadOnly(path, attributes);
     }
-    if (reason == null && stranger != null) {
-      throw belongsTo(stranger);
+    if (reason == null && otherOwner != null) {
+      throw belongsTo(otherOwner);
     }
     return reason;
   }
@@ -79,8 +80,8 @@ public final class Permissions {
   }
 
   /**
-   * Makes a directory and its missing parents, and keeps other users out of it, unless it is one
-   * that root has lent. Root may make none inside a directory of another user.
+   * Makes a directory and its missing parents, and keeps other users out of it, unless root owns it
+   * and shares it with this user. Root is refused inside a directory of another user.
    */
   public static void createPrivateDirectory(Path directory) throws IOException {
     Path existing = directory.toAbsolutePath();
@@ -104,7 +105,10 @@ public final class Permissions {
     }
   }
 
-  /** Java has no name for a uid that the password file lacks, but Linux shows it as an owner. */
+  /**
+   * Returns whether this process runs as the user. Java has no {@code user.name} for a uid that the
+   * password file lacks, so the owner of {@code /proc/self} is compared too.
+   */
   private static boolean isSelf(String user) throws IOException {
     if (user.equals(System.getProperty("user.name"))) {
       return true;

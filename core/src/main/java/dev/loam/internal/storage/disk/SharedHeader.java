@@ -7,15 +7,15 @@ import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The words that processes share through a mapped file, so that one memory read tells a reader it
- * is current. They are exact while any process runs. After a restart of the machine they may be old
- * or zero, so opening a store checks them.
+ * The 64-bit words that all processes on a store share through the mapped file {@code hints}, so
+ * that one memory read tells a reader whether it is up to date. They are exact while any process
+ * runs. After a reboot they may be stale or zero, so opening a store verifies them.
  *
  * <pre>
- *  0  the log position up to which everything is durable (48 bits), and a check of it (16 bits)
+ *  0  the log position up to which everything is durable (48 bits), and its checksum (16 bits)
  *  8  a number that rises whenever the manifest changes: its generation, or more
  * 16  1 while a writer is between its first write and publishing, so still 1 if it died there
- * 64  for each lock: the nanoseconds for which a waiter asks others to stand back
+ * 64  for each lock: how many nanoseconds newcomers should pause so that a waiter goes first
  * </pre>
  */
 public final class SharedHeader {
@@ -27,13 +27,13 @@ public final class SharedHeader {
 
   private final ByteBuffer words;
 
-  /** Is null if the words can only be read. */
+  /** Syncs the header's file. It is null if the header is read-only. */
   private final @Nullable Sync persist;
 
-  /** The durable position that this process has found, if it cannot publish one. */
+  /** The durable position that a read-only process has found, which it cannot publish to others. */
   private volatile long ownPosition;
 
-  /** Syncs the file behind the words. */
+  /** Syncs the header's file. */
   public interface Sync {
     void run() throws IOException;
   }
@@ -44,29 +44,32 @@ public final class SharedHeader {
     this.persist = persist;
   }
 
-  /** Returns hints that follow those of the writers, and change nothing for anybody else. */
+  /** Returns a header that shows what writers publish, and never changes the shared memory. */
   public static SharedHeader readOnly(ByteBuffer words) {
     return new SharedHeader(words, null);
   }
 
-  /** Returns the durable position, or 0 if the word is unset or spoilt. */
+  /** Returns the durable position, or 0 if the word is unset or fails its checksum. */
   public long position() {
     long word = get(POSITION);
-    return Math.max(ownPosition, word == checked(word >>> 16) ? word >>> 16 : 0);
+    return Math.max(ownPosition, word == withChecksum(word >>> 16) ? word >>> 16 : 0);
   }
 
   public void publishPosition(long position) {
     if (persist == null) {
       ownPosition = position;
     }
-    set(POSITION, checked(position));
+    set(POSITION, withChecksum(position));
   }
 
   public long generation() {
     return get(GENERATION);
   }
 
-  /** Always moves the word on: after a power cut it may be ahead of the manifest that survived. */
+  /**
+   * Announces a new manifest. The word always rises, because after a power cut it may already be
+   * ahead of the generation of the manifest that survived.
+   */
   public void publishGeneration(long generation) {
     set(GENERATION, Math.max(generation, generation() + 1));
   }
@@ -83,7 +86,10 @@ public final class SharedHeader {
     set(WRITING, 0);
   }
 
-  /** Syncs the hints. A durable position then tells damage at the log's end from a torn write. */
+  /**
+   * Syncs the header. With a durable position, recovery can tell corruption at the log's end from a
+   * torn write.
+   */
   public void persist() throws IOException {
     if (persist != null) {
       persist.run();
@@ -100,11 +106,12 @@ public final class SharedHeader {
     set(WAITERS + Long.BYTES * lock.ordinal(), nanos);
   }
 
-  private static long checked(long position) {
+  private static long withChecksum(long position) {
     return (position << 16) | ((position * 0x9E3779B97F4A7C15L) >>> 48);
   }
 
-  // Fences around plain aligned accesses: a VarHandle would cost a cold JVM several milliseconds.
+  // These are plain aligned accesses with fences, because a VarHandle would cost a cold JVM several
+  // milliseconds.
   private long get(int offset) {
     long word = words.getLong(offset);
     VarHandle.acquireFence();

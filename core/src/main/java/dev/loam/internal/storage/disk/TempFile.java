@@ -3,7 +3,7 @@ package dev.loam.internal.storage.disk;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** A file under a temporary name, which is deleted on closing unless it has got its real one. */
+/** A file under a temporary name, which is deleted on closing unless it has been renamed. */
 public final class TempFile implements Closeable {
   private final Disk disk;
   private final String name;

@@ -10,8 +10,9 @@ import java.nio.file.Path;
 import java.nio.file.WatchService;
 
 /**
- * Has the kernel tell of the next write to any file of a directory. It tells once for each request,
- * so that a stream of writes costs their writer nothing.
+ * Reports the next write to any file of a directory, through the kernel's file notifications. Each
+ * request is answered once and then cancelled, so that a stream of writes costs their writer
+ * nothing.
  */
 final class WriteNotifier implements Runnable, Closeable {
   private final Path directory;

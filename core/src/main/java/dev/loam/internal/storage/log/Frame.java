@@ -1,7 +1,7 @@
 package dev.loam.internal.storage.log;
 
 /**
- * What one sync made durable.
+ * One record of the write-ahead log: the commits that one sync made durable.
  *
  * @param revision the store's revision after the commits in the payload
  * @param end the position that follows the frame

@@ -12,7 +12,7 @@ public final class LogReader implements Closeable {
   private final long salt;
   private @Nullable Segment segment;
 
-  /** The segment after the present one and the place where it takes over, once that is needed. */
+  /** The next segment, opened only when the reader needs to know where the current one ends. */
   private @Nullable Segment successor;
 
   private long segmentEnd;
@@ -35,7 +35,7 @@ public final class LogReader implements Closeable {
     return position;
   }
 
-  /** Goes on from another position. */
+  /** Continues reading from another position. */
   public void moveTo(long newPosition) throws IOException {
     if (Position.segment(newPosition) != Position.segment(position)) {
       close();
@@ -55,7 +55,8 @@ public final class LogReader implements Closeable {
         current.close();
         segment = successor;
         successor = null;
-        // A process that can only read may have taken the frame that recovery has since copied.
+        // Recovery copies a frame that is in doubt to the start of the next segment. A read-only
+        // process may already have read the original, and must then skip the copy.
         boolean hasReadCopiedFrame = position > segmentEnd;
         position = Position.startOf(current.number + 1);
         if (hasReadCopiedFrame) {

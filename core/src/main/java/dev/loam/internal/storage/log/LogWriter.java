@@ -10,17 +10,23 @@ import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Appends to the log. The caller holds {@link LockName#LOG}, except to prepare a spare. */
+/**
+ * Appends to the write-ahead log. The caller holds {@link LockName#LOG}, except to prepare a spare,
+ * which is a zero-filled file that will become the next segment.
+ */
 public final class LogWriter implements Closeable {
   public static final String SPARE = "spare";
   public static final String SPARE_SCRATCH = "spare.tmp";
   public static final String SEGMENT_SCRATCH = "log.tmp";
 
-  /** A quiet store's segments are small, and each one that fills quickly doubles the next. */
+  /**
+   * A quiet store's segments are small, and after one that fills quickly the next is twice as
+   * large.
+   */
   private static final int SMALLEST_BLOCKS = 64;
 
   private static final int LARGEST_BLOCKS = 2048;
-  private static final long QUICKLY_NANOS = 10_000_000_000L;
+  private static final long BUSY_FILL_NANOS = 10_000_000_000L;
   private static final int SPARE_STEP_BLOCKS = 256;
   private static final int ZEROS_BYTES = 256 << 10;
 
@@ -37,7 +43,10 @@ public final class LogWriter implements Closeable {
     this.salt = salt;
   }
 
-  /** Returns the place for a payload: the log's end if it fits there, else in a new segment. */
+  /**
+   * Returns the position at which to write a payload: the log's end if it fits there, else in a new
+   * segment.
+   */
   public long makeRoom(long end, long revisionBefore, int payloadBytes) throws IOException {
     Segment current = segmentAt(end);
     int needed = Segment.blocksFor(payloadBytes);
@@ -46,7 +55,7 @@ public final class LogWriter implements Closeable {
     } else if (1 + needed >= Position.BLOCKS) {
       throw Limits.exceeded("the commit", "256 MiB in one frame of the log");
     }
-    boolean isBusy = hasStartedSegment && System.nanoTime() - startedNanos < QUICKLY_NANOS;
+    boolean isBusy = hasStartedSegment && System.nanoTime() - startedNanos < BUSY_FILL_NANOS;
     int blocks = isBusy ? Math.min(LARGEST_BLOCKS, 2 * current.blocks) : SMALLEST_BLOCKS;
     if (!useSpare(end, revisionBefore, 1 + needed)) {
       create(end, revisionBefore, Math.max(blocks, 1 + needed), null);
@@ -70,27 +79,28 @@ public final class LogWriter implements Closeable {
    * Ends the log's segment at a position and starts the next, and returns the new end. A new store
    * starts from position 0.
    *
-   * @param carried a frame that stood at that position, to stand first in the new segment instead
+   * @param copiedFrame the frame in doubt at that position, which becomes the first of the new
+   *     segment
    */
-  public long startSegment(long end, long revisionBefore, @Nullable Frame carried)
+  public long startSegment(long end, long revisionBefore, @Nullable Frame copiedFrame)
       throws IOException {
-    int carriedBlocks = carried == null ? 0 : Segment.blocksFor(carried.payload().length);
-    create(end, revisionBefore, Math.max(SMALLEST_BLOCKS, 1 + carriedBlocks), carried);
-    return Position.startOf(Position.segment(end) + 1) + carriedBlocks;
+    int copiedBlocks = copiedFrame == null ? 0 : Segment.blocksFor(copiedFrame.payload().length);
+    create(end, revisionBefore, Math.max(SMALLEST_BLOCKS, 1 + copiedBlocks), copiedFrame);
+    return Position.startOf(Position.segment(end) + 1) + copiedBlocks;
   }
 
-  private void create(long end, long revisionBefore, int blocks, @Nullable Frame carried)
+  private void create(long end, long revisionBefore, int blocks, @Nullable Frame copiedFrame)
       throws IOException {
     long number = Position.segment(end) + 1;
-    try (TempFile scratch = new TempFile(disk, SEGMENT_SCRATCH)) {
-      fillWithZeros(scratch.file(), 0, blocks);
-      Segment next = new Segment(scratch.file(), number, salt);
+    try (TempFile temp = new TempFile(disk, SEGMENT_SCRATCH)) {
+      fillWithZeros(temp.file(), 0, blocks);
+      Segment next = new Segment(temp.file(), number, salt);
       next.writeHeader(end, revisionBefore);
-      if (carried != null) {
-        next.write(1, carried.revision(), carried.payload());
+      if (copiedFrame != null) {
+        next.write(1, copiedFrame.revision(), copiedFrame.payload());
       }
-      scratch.file().sync();
-      scratch.renameTo(Segment.name(number));
+      temp.file().sync();
+      temp.renameTo(Segment.name(number));
     }
     disk.syncDirectory();
   }
@@ -117,25 +127,28 @@ public final class LogWriter implements Closeable {
     return wantedSpareBlocks > 0;
   }
 
-  /** Makes the next segment's file, so that no commit has to wait for that. Any thread may. */
+  /**
+   * Makes the next segment's file, so that no commit has to wait for that. Any thread may call
+   * this.
+   */
   public void prepareSpare() throws IOException {
     int blocks = wantedSpareBlocks;
     wantedSpareBlocks = 0;
     try (Closeable lock = disk.tryLock(LockName.SPARE)) {
       if (lock != null && blocks > 0 && !disk.exists(SPARE)) {
-        try (TempFile scratch = new TempFile(disk, SPARE_SCRATCH)) {
+        try (TempFile temp = new TempFile(disk, SPARE_SCRATCH)) {
           // One large sync would hold up the commits' syncs, which share the device.
           for (int from = 0; from < blocks; from += SPARE_STEP_BLOCKS) {
-            fillWithZeros(scratch.file(), from, Math.min(blocks, from + SPARE_STEP_BLOCKS));
-            scratch.file().sync();
+            fillWithZeros(temp.file(), from, Math.min(blocks, from + SPARE_STEP_BLOCKS));
+            temp.file().sync();
           }
-          scratch.renameTo(SPARE);
+          temp.renameTo(SPARE);
         }
       }
     }
   }
 
-  /** Gives back the space of a spare that is not needed now. */
+  /** Deletes the spare to free its disk space. */
   public void dropSpare() throws IOException {
     wantedSpareBlocks = 0;
     disk.delete(SPARE);

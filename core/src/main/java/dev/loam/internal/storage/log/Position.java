@@ -1,10 +1,13 @@
 package dev.loam.internal.storage.log;
 
-/** A place in the log, as one long that rises: a segment's number, and a block in that segment. */
+/**
+ * A position in the log, packed into one long that grows as the log does: a segment's number, and a
+ * block in that segment.
+ */
 public final class Position {
   private static final int BLOCK_BITS = 16;
 
-  /** More blocks than a segment can have. */
+  /** The exclusive upper bound on the blocks in a segment. */
   static final int BLOCKS = 1 << BLOCK_BITS;
 
   /** Where a new store's first frame goes. */

@@ -21,8 +21,8 @@ import java.io.IOException;
  * place. The log goes on in a new segment, which also leaves torn bytes where they can be looked
  * at.
  *
- * <p>A process that can only read copies nothing. It takes the frame in doubt if the device holds
- * it after a sync. Otherwise the frame was never acknowledged, and the log ends before it.
+ * <p>A read-only process copies nothing. It accepts the frame in doubt if the device holds it after
+ * a sync. Otherwise the frame was never acknowledged, and the log ends before it.
  */
 public final class Recovery {
   private Recovery() {}

@@ -7,11 +7,14 @@ import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads whatever frames of a damaged log are whole, for salvage. */
+/** Reads the frames of a damaged log that are still intact, for salvage. */
 public final class SalvageLogReader {
   private SalvageLogReader() {}
 
-  /** Passes on every whole frame in order, and a line for every place that is not whole. */
+  /**
+   * Passes every intact frame to {@code frames}, in order, and describes each damaged stretch to
+   * {@code losses}.
+   */
   public static void read(Disk disk, Consumer<Frame> frames, Consumer<String> losses)
       throws IOException {
     long[] numbers =
@@ -63,7 +66,10 @@ public final class SalvageLogReader {
     }
   }
 
-  /** Returns the salt in a segment's header, if the header is whole by it. */
+  /**
+   * Returns the salt in a segment's header, or null if the header fails its checksum with that
+   * salt.
+   */
   private static @Nullable Long saltIn(Disk disk, long number) throws IOException {
     try (DiskFile file = disk.open(Segment.name(number))) {
       byte[] bytes = new byte[Long.BYTES];

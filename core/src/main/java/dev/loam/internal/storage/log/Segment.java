@@ -68,7 +68,7 @@ public final class Segment implements Closeable {
     return (FRAME_HEAD_BYTES + payloadBytes + BLOCK_BYTES - 1) / BLOCK_BYTES;
   }
 
-  /** Returns the header, and reports damage if it is not whole. */
+  /** Returns the header, and reports damage if it fails its checksum. */
   Frame header(Disk disk) throws IOException {
     Frame header = read(0);
     if (header == null) {
@@ -88,7 +88,7 @@ public final class Segment implements Closeable {
         new Encoder().fixed(previousEnd, Long.BYTES).fixed(salt, Long.BYTES).toByteArray());
   }
 
-  /** Returns the frame at a block, or null if no whole one is there. */
+  /** Returns the frame at a block, or null if there is none with a valid checksum. */
   @Nullable Frame read(int block) throws IOException {
     byte[] head = head(block);
     Decoder in = Decoder.of(head);
@@ -113,7 +113,10 @@ public final class Segment implements Closeable {
     return Arrays.equals(head(block), new byte[FRAME_HEAD_BYTES]);
   }
 
-  /** Syncs the segment, and returns whether the device then holds these blocks as they read. */
+  /**
+   * Syncs the segment, and returns whether these blocks are then the same on the device as in the
+   * page cache.
+   */
   boolean isStored(Disk disk, int fromBlock, int toBlock) throws IOException {
     return disk.isStored(
         name(number), (long) fromBlock * BLOCK_BYTES, (toBlock - fromBlock) * BLOCK_BYTES);
@@ -134,7 +137,8 @@ public final class Segment implements Closeable {
   }
 
   /**
-   * Writes a frame, a usual one in one call, through a buffer that the caller keeps for the next.
+   * Writes a frame, in a single call unless it is large. {@code frame} is a buffer that the caller
+   * reuses.
    */
   void write(int block, long revision, byte[] payload, int length, Encoder frame)
       throws IOException {

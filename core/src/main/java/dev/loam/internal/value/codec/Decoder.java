@@ -37,7 +37,9 @@ public final class Decoder {
     this.checksText = checksText;
   }
 
-  /** Reads bytes from outside, whose text, numbers and order of names are checked too. */
+  /**
+   * Reads untrusted bytes, and also validates their UTF-8, their numbers and the order of names.
+   */
   public static Decoder of(byte[] bytes) {
     return new Decoder(bytes, 0, bytes.length, true);
   }
@@ -133,7 +135,7 @@ public final class Decoder {
     return Packed.key(names());
   }
 
-  /** Reads a flag for the system space and then a key. Bytes from outside may not set that flag. */
+  /** Reads a flag for the system space and then a key. Untrusted bytes may not set that flag. */
   public Key keyInEitherSpace() {
     boolean isSystem = flag();
     require(!isSystem || !checksText);
@@ -183,7 +185,7 @@ public final class Decoder {
         : Packed.object(names.toArray(new byte[0][]), values);
   }
 
-  /** Passes over a value that is trusted, and returns the number of values in it and itself. */
+  /** Skips a trusted value, and returns the number of values in it, itself included. */
   public long skipValue() {
     Value.Type type = choice(TYPES);
     int size = length();
@@ -210,7 +212,10 @@ public final class Decoder {
     return flag() ? new Lifetime(choice(Lifetime.Kind.values()), number()) : null;
   }
 
-  /** Notes the start of something that may hold more of its kind, and refuses too deep a nest. */
+  /**
+   * Enters a structure that can nest, such as a command that wraps others, and refuses nesting that
+   * is too deep.
+   */
   public void enter() {
     require(++nesting <= MAX_NESTING);
   }

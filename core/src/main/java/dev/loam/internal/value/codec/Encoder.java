@@ -35,7 +35,7 @@ public final class Encoder {
     return valueCount;
   }
 
-  /** Forgets all but the first bytes. */
+  /** Discards everything after the first {@code sizeBytes} bytes. */
   public void truncate(int sizeBytes) {
     size = sizeBytes;
   }
@@ -81,7 +81,7 @@ public final class Encoder {
     return this;
   }
 
-  /** Writes any long, in few bytes if it is small and not negative. */
+  /** Writes any long as a varint, which is short if the number is small and not negative. */
   public Encoder number(long value) {
     reserve(10);
     int at = size;
@@ -114,7 +114,7 @@ public final class Encoder {
     return bytes(Utf8.encode(text));
   }
 
-  /** Writes a key's names. Which space it lies in is not written. */
+  /** Writes a key's names. Whether it is a system key is not written. */
   public Encoder key(Key key) {
     number(key.size());
     for (int i = 0; i < key.size(); i++) {

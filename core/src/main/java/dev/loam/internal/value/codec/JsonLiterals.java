@@ -4,11 +4,11 @@ import dev.loam.Value;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 
-/** The spelling of the scalars that a value keeps as their JSON text. */
+/** Validates nulls, booleans and numbers, which a value keeps as their JSON text. */
 public final class JsonLiterals {
   private JsonLiterals() {}
 
-  /** Returns whether the bytes are content that a scalar of this type may have. */
+  /** Returns whether the bytes are valid content for a scalar of this type. */
   public static boolean spells(Value.Type type, byte[] text) {
     return switch (type) {
       case NULL -> Packed.scalar(type, text).equals(Value.NULL);

@@ -8,7 +8,9 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 
-/** Strict UTF-8: text that could not come back exactly is refused instead of being replaced. */
+/**
+ * Strict UTF-8: malformed text is refused, where the JDK would substitute a replacement character.
+ */
 public final class Utf8 {
   private Utf8() {}
 

@@ -7,13 +7,19 @@ import dev.loam.internal.value.Packed;
 import java.util.Arrays;
 import java.util.Base64;
 
-/** How JSON tells bytes from a user's object that looks the same. */
+/**
+ * The JSON notation for bytes, <code>{"$bytes": "BASE64"}</code>. A user's own object of that shape
+ * is escaped with one more {@code $}.
+ */
 public final class BytesNotation {
   static final byte[] NAME = "$bytes".getBytes(US_ASCII);
 
   private BytesNotation() {}
 
-  /** Returns whether an object with only this member is bytes, or an escape of their notation. */
+  /**
+   * Returns whether an object with only this member is bytes, or an escaped object of the same
+   * shape.
+   */
   public static boolean matches(byte[] name, Data member) {
     int extra = name.length - NAME.length;
     if (extra < 0 || !Arrays.equals(name, extra, name.length, NAME, 0, NAME.length)) {

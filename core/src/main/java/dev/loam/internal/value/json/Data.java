@@ -2,7 +2,7 @@ package dev.loam.internal.value.json;
 
 import dev.loam.Value;
 
-/** Something shaped like a value that can be walked without being held in memory whole. */
+/** A read-only view of a value that can be traversed without loading all of it into memory. */
 public interface Data {
   Value.Type type();
 
@@ -19,7 +19,7 @@ public interface Data {
     return new ValueData(value);
   }
 
-  /** A position among the items of a list or the members of an object. */
+  /** A cursor over the items of a list or the members of an object. */
   interface Children {
     /** Moves to the next child, and returns whether there is one. */
     boolean next();

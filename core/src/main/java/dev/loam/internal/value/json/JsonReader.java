@@ -27,7 +27,7 @@ import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonReadFeature;
 
 /**
- * Reads JSON into exact values, within Loam's limits. Of members with one name, the last counts.
+ * Reads JSON into exact values, within Loam's limits. If a name is repeated, the last member wins.
  */
 public final class JsonReader {
   /** From this size on, a text is never held as chars, which would take several times its bytes. */
@@ -40,7 +40,7 @@ public final class JsonReader {
 
   private JsonReader() {}
 
-  /** Holds Jackson back until some JSON is really parsed. */
+  /** A holder class, so that Jackson is loaded only when some JSON has to be parsed. */
   private static final class Parsers {
     // Jackson's own limits lie a little beyond Loam's, so that the refusal is in Loam's words.
     static final JsonFactory FACTORY =

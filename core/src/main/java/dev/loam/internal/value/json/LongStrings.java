@@ -9,12 +9,14 @@ import java.io.Writer;
 import java.util.Arrays;
 import tools.jackson.core.JsonParser;
 
-/** Takes a parser's strings as UTF-8 piece by piece, so that a long one is never held as chars. */
+/**
+ * Collects a parser's strings as UTF-8 piece by piece, so that a long one is never held as chars.
+ */
 final class LongStrings extends Writer {
   private final Encoder utf8;
   private String pendingSurrogate = "";
 
-  /** Makes room for any string of a text of this size. */
+  /** Makes a buffer large enough for any string in a JSON text of this size. */
   LongStrings(int textBytes) {
     utf8 = new Encoder(Math.min(textBytes, Limits.SCALAR_BYTES));
   }

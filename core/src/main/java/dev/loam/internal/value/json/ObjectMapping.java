@@ -41,10 +41,11 @@ public final class ObjectMapping {
           .addModule(
               new SimpleModule()
                   .setSerializerModifier(new ClassCheck())
-                  .addSerializer(Value.class, new Writing<>(value -> value))
-                  .addSerializer(byte[].class, new Writing<byte[]>(Value::of))
-                  .addDeserializer(Value.class, new Reading<>(value -> value, Value.NULL))
-                  .addDeserializer(byte[].class, new Reading<>(Value::asBytes, null)))
+                  .addSerializer(Value.class, new AsValueSerializer<>(value -> value))
+                  .addSerializer(byte[].class, new AsValueSerializer<byte[]>(Value::of))
+                  .addDeserializer(
+                      Value.class, new FromValueDeserializer<>(value -> value, Value.NULL))
+                  .addDeserializer(byte[].class, new FromValueDeserializer<>(Value::asBytes, null)))
           .build();
 
   private static final ClassValue<Set<String>> IGNORED_PROPERTIES =
@@ -70,7 +71,7 @@ public final class ObjectMapping {
 
   private ObjectMapping() {}
 
-  /** Returns the value of an object, which is sure to read back from it. */
+  /** Maps an object to a value, and refuses it if mapping the value back would not restore it. */
   public static Value toValue(@Nullable Object object) {
     try {
       Value value = Value.parse(MAPPER.writeValueAsString(object));
@@ -126,7 +127,10 @@ public final class ObjectMapping {
     return IGNORED_PROPERTIES.get(type);
   }
 
-  /** Jackson's advice on its own features is of no use to Loam's users. */
+  /**
+   * Returns Jackson's message without its advice on Jackson features, which Loam's users cannot
+   * set.
+   */
   private static String problem(JacksonException failure) {
     return failure
         .getOriginalMessage()
@@ -160,10 +164,10 @@ public final class ObjectMapping {
     }
   }
 
-  private static final class Writing<T> extends ValueSerializer<T> {
+  private static final class AsValueSerializer<T> extends ValueSerializer<T> {
     private final Function<T, Value> toValue;
 
-    Writing(Function<T, Value> toValue) {
+    AsValueSerializer(Function<T, Value> toValue) {
       this.toValue = toValue;
     }
 
@@ -173,11 +177,11 @@ public final class ObjectMapping {
     }
   }
 
-  private static final class Reading<T> extends ValueDeserializer<T> {
+  private static final class FromValueDeserializer<T> extends ValueDeserializer<T> {
     private final Function<Value, T> fromValue;
     private final @Nullable T forNull;
 
-    Reading(Function<Value, T> fromValue, @Nullable T forNull) {
+    FromValueDeserializer(Function<Value, T> fromValue, @Nullable T forNull) {
       this.fromValue = fromValue;
       this.forNull = forNull;
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Refuses an object that would not read back from its JSON form. Jackson writes whatever getters it
  * finds, so without this check a private field or the nanoseconds of a timestamp would be lost
- * without a word.
+ * silently.
  *
  * <p>JSON does not say which class a value had. So the elements of a bare collection, and whatever
  * is declared as {@code Object}, are each read back as their own class.
@@ -39,27 +39,27 @@ final class RoundTrip {
   private RoundTrip() {}
 
   static void check(@Nullable Object object) {
-    new RoundTrip().checkAlone(object);
+    new RoundTrip().checkAsOwnClass(object);
   }
 
-  /** Refuses a class whose getters say nothing of the JSON that it stands for. */
+  /** Refuses another library's JSON tree, whose getters describe the node and not its content. */
   static void checkClass(Class<?> type) {
     if (FOREIGN_TREES.stream().anyMatch(type.getName()::startsWith)) {
       throw refusal(type, "it is another library's JSON; use Value.parse(json.toString())");
     }
   }
 
-  private void checkAlone(@Nullable Object object) {
+  private void checkAsOwnClass(@Nullable Object object) {
     if (object instanceof Double || object instanceof Float) {
       Value.of(((Number) object).doubleValue()); // This refuses NaN, which is written as a string.
     } else if (object instanceof Map<?, ?> map) {
       map.forEach(this::checkMember);
     } else if (object instanceof Collection<?> items) {
-      items.forEach(this::checkAlone);
+      items.forEach(this::checkAsOwnClass);
     } else if (object instanceof Object[] items) {
-      checkAlone(Arrays.asList(items));
+      checkAsOwnClass(Arrays.asList(items));
     } else if (object instanceof Optional<?> optional) {
-      checkAlone(optional.orElse(null));
+      checkAsOwnClass(optional.orElse(null));
     } else if (object != null
         && !isPlainData(object)
         && !(object instanceof Value || object instanceof byte[])) {
@@ -72,7 +72,7 @@ final class RoundTrip {
     if (!(key instanceof String) && !key.equals(ObjectMapping.readBackAsKey(key, typeOf(key)))) {
       throw refusal(key.getClass(), "as a map's key it would read back changed; use strings");
     }
-    checkAlone(value);
+    checkAsOwnClass(value);
   }
 
   /** Returns whether it is something that Jackson makes of JSON when no class is declared. */
@@ -112,7 +112,10 @@ final class RoundTrip {
     }
   }
 
-  /** Compares two objects that are not equal, which many classes are to no copy of theirs. */
+  /**
+   * Compares by structure two objects that {@code equals} tells apart, since many classes do not
+   * override it.
+   */
   private boolean matches(@Nullable Object original, @Nullable Object copy, String place) {
     if (original == null || copy == null) {
       return ObjectMapping.isWrittenAsNull(original == null ? copy : original);
@@ -128,7 +131,7 @@ final class RoundTrip {
     } else if (original.getClass() == copy.getClass()) {
       return !compared.add(original) || fieldsMatch(original, copy);
     } else if (isPlainData(copy)) {
-      checkAlone(original);
+      checkAsOwnClass(original);
       return true;
     }
     return false;
@@ -143,7 +146,7 @@ final class RoundTrip {
       return true;
     }
     // A set has no order to pair its elements by.
-    checkAlone(originals);
+    checkAsOwnClass(originals);
     return copies.stream().allMatch(RoundTrip::isPlainData)
         || classesOf(originals).equals(classesOf(copies));
   }

@@ -20,7 +20,10 @@ public final class YamlWriter {
   /** A key without {@code ?} may take 1,024 characters, and an escape takes six for one byte. */
   private static final int MOST_SIMPLE_KEY_BYTES = 128;
 
-  /** A reader holds a whole line at four bytes a character. */
+  /**
+   * Base64 is wrapped because a YAML parser holds a whole line in memory, at four bytes a
+   * character.
+   */
   private static final int BASE64_LINE_CHARACTERS = 1024;
 
   private static final String SHORT_ESCAPED = "\"\\\n\r\t";
