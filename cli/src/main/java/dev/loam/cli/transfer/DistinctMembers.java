@@ -9,9 +9,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Is told the parts of a file's values in order, and passes them on to a partitioner. The first
- * reading finds the members that a later one of the same name overrides, and all other readings
- * leave those out.
+ * Removes members with duplicate names from a stream of parser events, so that the last one wins,
+ * and passes the rest to a {@link Partitioner}. The first pass over the file finds the members that
+ * a later one overrides, and subsequent passes leave them out.
  */
 final class DistinctMembers {
   /** The further names of a wider object are spilled to disk. */
@@ -28,7 +28,7 @@ final class DistinctMembers {
   /** How many containers are open around the member that is being left out, or else 0. */
   private int omittingAtDepth;
 
-  /** An object has the number of its first member. */
+  /** An open object or list. An object is identified by the number of its first member. */
   private record Container(long number, Map<String, Member> members) {}
 
   DistinctMembers(RepeatedNames repeats, Partitioner next) {

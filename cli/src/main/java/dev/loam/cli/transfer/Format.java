@@ -20,7 +20,7 @@ public enum Format {
     return format;
   }
 
-  /** Returns the format that a file's name promises, if it promises one. */
+  /** Returns the format that a file's extension implies, or null. */
   static @Nullable Format ofFile(String name) {
     String plain = name.endsWith(".gz") ? name.substring(0, name.length() - 3) : name;
     int dot = plain.lastIndexOf('.');

@@ -16,7 +16,7 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.core.exc.StreamConstraintsException;
 
-/** Tells a sink the JSON values of a text, which may have comments and trailing commas. */
+/** Parses JSON, which may have comments and trailing commas, and streams its values to a sink. */
 final class JsonInput {
   private final JsonParser parser;
   private final DistinctMembers sink;
@@ -101,7 +101,10 @@ final class JsonInput {
     }
   }
 
-  /** Whether an object stands for bytes is known only once it has ended after one name. */
+  /**
+   * Reads an object. It looks ahead, because an object is the notation for bytes only if it ends
+   * after its first name.
+   */
   private void object() {
     String name = nextMember();
     if (name != null && parser.currentToken().isScalarValue() && name.startsWith("$")) {

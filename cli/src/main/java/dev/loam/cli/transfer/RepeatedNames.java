@@ -78,7 +78,7 @@ final class RepeatedNames implements AutoCloseable {
     }
   }
 
-  /** Ends a reading of the file. All repeats are known after the first. */
+  /** Ends a pass over the file. All repeats are known after the first. */
   void complete() throws IOException {
     for (SpillFile file : spillFiles.values()) {
       file.compareNames();

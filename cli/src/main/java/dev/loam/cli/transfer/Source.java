@@ -66,7 +66,7 @@ public final class Source implements AutoCloseable {
     return copy;
   }
 
-  /** Returns a nameless private file, for what a reading cannot keep in memory. */
+  /** Returns a nameless private file, for what a pass cannot keep in memory. */
   FileChannel temporaryFile() throws IOException {
     return temporaryFile(temporaryDirectory);
   }
@@ -90,14 +90,15 @@ public final class Source implements AutoCloseable {
     return file.size();
   }
 
-  /** Returns how far the present reading has come. Any thread may ask. */
+  /** Returns how far the current pass over the file has come. Any thread may ask. */
   public long positionBytes() {
     return positionBytes;
   }
 
   /**
-   * Returns the format that the user has named, else the one that the file's name promises. Failing
-   * both, a file that starts as only YAML can is YAML.
+   * Returns the format that the user has named, else the one that the file's extension implies.
+   * Failing both, it is YAML if it starts with {@code ---}, {@code %YAML} or {@code #}, and JSON
+   * otherwise.
    */
   Format format(@Nullable Format named) throws IOException {
     String start;
@@ -127,7 +128,10 @@ public final class Source implements AutoCloseable {
     return text;
   }
 
-  /** A decoder reads ahead of its parser, so the place of its failure has to be looked for. */
+  /**
+   * A decoder reads ahead of its parser, so the line with the malformed bytes is found by reading
+   * the file again.
+   */
   long firstLineThatIsNotUtf8() throws IOException {
     long line = 1;
     try (Reader text = new BufferedReader(new InputStreamReader(bytes(), UTF_8))) {
@@ -154,7 +158,7 @@ public final class Source implements AutoCloseable {
     file.close();
   }
 
-  /** A stream that counts what it has given. */
+  /** A stream that counts the bytes read from it. */
   private abstract static class Counted extends InputStream {
     long countBytes;
 
@@ -181,7 +185,7 @@ public final class Source implements AutoCloseable {
       return file.read(ByteBuffer.wrap(bytes, from, length), countBytes);
     }
 
-    /** By this a gzip stream learns whether another member follows. */
+    /** GZIPInputStream calls this to learn whether another member follows. */
     @Override
     public int available() throws IOException {
       return (int) Math.min(BUFFER_BYTES, file.size() - countBytes);

@@ -16,9 +16,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a sink the value of a YAML document, with its merge keys resolved.
+ * Streams the value of a YAML document to a sink, with its merge keys resolved.
  *
- * @param droppedTags is told each tag whose meaning a stored value cannot keep
+ * @param droppedTags receives each tag whose meaning a stored value cannot keep
  */
 record YamlInput(YamlTokens tokens, DistinctMembers sink, Consumer<String> droppedTags) {
   void read() {
@@ -71,8 +71,9 @@ record YamlInput(YamlTokens tokens, DistinctMembers sink, Consumer<String> dropp
   }
 
   /**
-   * Tells the wanted members of a mapping. What {@code <<} brings in only fills the gaps, so it
-   * waits for the mapping's end. Of several {@code <<}, the last has the first turn.
+   * Streams the wanted members of a mapping. A merge key {@code <<} supplies only the names that
+   * the mapping lacks, so it is applied at the mapping's end. Of several {@code <<}, the last takes
+   * precedence.
    */
   private void members(Supplier<YamlToken> rest, Predicate<String> isWanted) {
     Deque<List<YamlToken>> merged = new ArrayDeque<>(0);
@@ -115,7 +116,7 @@ record YamlInput(YamlTokens tokens, DistinctMembers sink, Consumer<String> dropp
     } else if (!sink.remembersAllNames()) {
       throw Limits.exceeded("a mapping with <<", "100,000 members");
     }
-    // A name that this very mapping repeats is told again, so that its last value counts.
+    // A name that this very mapping repeats is passed on again, so that its last value counts.
     Set<String> added = new HashSet<>();
     members(rest, name -> sink.has(name) ? added.contains(name) : added.add(name));
   }

@@ -34,10 +34,10 @@ abstract class YamlParser {
   }
 
   /**
-   * Returns the parser for a file. YAML 1.2's is the rule, since it takes more of the files that
-   * people write, such as those with tabs. But Ruby and PyYAML write YAML 1.1, where U+2028 and
-   * U+2029 break a line and are followed by indentation, and no parser reads them both ways. The
-   * parser of 1.2 also lacks their escapes, {@code \L} and {@code \P}.
+   * Returns the parser for a file. YAML 1.2's is the default, since it accepts more of the files
+   * that people write, such as those with tabs. But Ruby and PyYAML write YAML 1.1, where U+2028
+   * and U+2029 break a line and are followed by indentation, and no parser reads them both ways.
+   * The parser of 1.2 also lacks their escapes, {@code \L} and {@code \P}.
    */
   static Function<Reader, YamlParser> forFile(Source source) throws IOException {
     if (!mayHoldSeparators(source)) {
@@ -99,7 +99,7 @@ abstract class YamlParser {
         : LoamException.invalid("malformed YAML: " + failure.getMessage());
   }
 
-  /** Bounds what the scanner can take into memory before it has something to tell. */
+  /** Bounds what the scanner can take into memory before it produces an event. */
   private final class BoundedLookahead extends FilterReader {
     /** It may wrap around, as the scanner's own index does. */
     private int codePoints;

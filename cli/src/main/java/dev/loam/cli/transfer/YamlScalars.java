@@ -14,8 +14,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What YAML's scalars stand for. What JSON cannot hold, or what YAML 1.1 and 1.2 read differently
- * ({@code .inf}, {@code 012}, {@code 1e3}, {@code no}, dates), stays the text that it is, so
+ * Converts YAML's scalars to values. What JSON cannot hold, or what YAML 1.1 and 1.2 read
+ * differently ({@code .inf}, {@code 012}, {@code 1e3}, {@code no}, dates), stays a string, so
  * nothing is lost.
  */
 final class YamlScalars {
@@ -32,7 +32,10 @@ final class YamlScalars {
           "(?:\\+|(-))?(?=\\.?[0-9])(0|[1-9][0-9]*)?(?:\\.([0-9]*))?([eE][-+]?[0-9]+)?");
   private static final Pattern HEX_OR_OCTAL = Pattern.compile("0x[0-9a-fA-F]+|0o[0-7]+");
 
-  /** Ruby writes a symbol after a colon. Text such as {@code ::1} or {@code :8080} is none here. */
+  /**
+   * Ruby writes a symbol after a colon. Text such as {@code ::1} or {@code :8080} is not taken for
+   * a symbol.
+   */
   private static final Pattern SYMBOL =
       Pattern.compile(":(?:([\"'])(.*)\\1|([\\p{L}_].*))", Pattern.DOTALL);
 

@@ -1,14 +1,14 @@
 package dev.loam.cli.transfer;
 
 /**
- * One step through a YAML stream.
+ * One token of a YAML stream.
  *
  * @param text a scalar's content, or the anchor that an alias names
  * @param tag a node's tag, or empty
  * @param isPlain whether it is a scalar that is neither in quotes nor a block
  */
 record YamlToken(Kind kind, String text, String tag, boolean isPlain) {
-  /** What the step is. */
+  /** The kinds of token. */
   enum Kind {
     MAPPING,
     SEQUENCE,
@@ -17,7 +17,7 @@ record YamlToken(Kind kind, String text, String tag, boolean isPlain) {
     ALIAS,
     DOCUMENT,
     STREAM_END,
-    /** A step that says nothing, such as the end of a document. */
+    /** A token that carries no data, such as the end of a document. */
     OTHER
   }
 
@@ -33,7 +33,7 @@ record YamlToken(Kind kind, String text, String tag, boolean isPlain) {
     return new YamlToken(Kind.ALIAS, anchor, "", false);
   }
 
-  /** Returns whether it is a scalar whose look decides its type. */
+  /** Returns whether it is a plain, untagged scalar, whose type is inferred from its text. */
   boolean isImplicit() {
     return isPlain && tag.isEmpty();
   }

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The tokens of a YAML document, with each alias spelled out, within a limit. */
+/** The tokens of a YAML document, with each alias expanded, up to a limit. */
 final class YamlTokens {
   private static final int MOST_REPEATED_TOKENS = 1_000_000;
 

@@ -1,7 +1,7 @@
 /**
- * Imports JSON, JSON Lines and YAML, in memory that does not grow with the file. The reader of a
- * format tells {@code DistinctMembers} what it finds, which passes on the members that count, and
- * {@code Partitioner} makes commits of those.
+ * Imports JSON, JSON Lines and YAML, in memory that does not grow with the file. Each format's
+ * parser streams events to {@code DistinctMembers}, which drops members that a later one overrides,
+ * and {@code Partitioner} cuts the rest into commits.
  */
 @NullMarked
 package dev.loam.cli.transfer;

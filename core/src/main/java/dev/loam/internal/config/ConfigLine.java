@@ -7,8 +7,8 @@ import java.util.Locale;
 
 /**
  * One {@code name = value} line of the configuration file. A path that is misread names another,
- * empty store, so whatever could be read in two ways is refused. No refusal shows the line, since
- * it may hold a token.
+ * empty store, so whatever could be read in two ways is refused. No error message shows the line,
+ * since it may hold a token.
  *
  * <p>The Python client's {@code _config.py} and loamc's {@code config.c} follow the same rules.
  *
@@ -40,7 +40,10 @@ record ConfigLine(String name, String value, char quote, String comment) {
     return line;
   }
 
-  /** The environment's spelling, as in {@code export LOAM_CA_FILE}, is as good as the file's. */
+  /**
+   * Accepts the name of the environment variable too: {@code export LOAM_CA_FILE} means {@code
+   * ca-file}.
+   */
   private static String canonical(String name) {
     String lower = name.toLowerCase(Locale.ROOT).replace('_', '-');
     if (lower.startsWith("export ") || lower.startsWith("export\t")) {
@@ -95,7 +98,10 @@ record ConfigLine(String name, String value, char quote, String comment) {
     return path;
   }
 
-  /** Finds what other formats put around a value, and what word processors put into it. */
+  /**
+   * Looks for punctuation left over from other formats, such as a trailing semicolon, and for the
+   * curly quotes and invisible characters that word processors insert.
+   */
   private boolean hasStrayCharacter() {
     for (int i = 0; i < value.length(); i++) {
       int type = Character.getType(value.charAt(i));
@@ -115,7 +121,9 @@ record ConfigLine(String name, String value, char quote, String comment) {
     return text.startsWith("#", at) || text.startsWith(";", at) || text.startsWith("//", at);
   }
 
-  /** Each language has its own idea of white space, and all agree on these two. */
+  /**
+   * Only space and tab count as blank, because Java, Python and C disagree about other white space.
+   */
   private static boolean isBlank(char character) {
     return character == ' ' || character == '\t';
   }

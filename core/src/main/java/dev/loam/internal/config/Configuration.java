@@ -50,7 +50,10 @@ public final class Configuration {
         source + " needs a directory, not " + Value.of(word) + "; " + remedy);
   }
 
-  /** Returns a variable that names a place, and refuses one that cannot be what was meant. */
+  /**
+   * Returns an environment variable that holds a path or address, and refuses one that is empty or
+   * not UTF-8.
+   */
   public @Nullable String variable(String name) {
     String value = environment.get(name);
     if (value != null && (value.isEmpty() || value.indexOf('\uFFFD') >= 0)) {
@@ -60,7 +63,10 @@ public final class Configuration {
     return value;
   }
 
-  /** Returns Loam's place in an XDG directory, given its variable and its default within home. */
+  /**
+   * Returns Loam's subdirectory of an XDG base directory, given that directory's variable and its
+   * default path beneath the home directory.
+   */
   public String directory(String variable, String inHome) {
     String given = environment.get(variable);
     return (given != null && given.startsWith("/") ? given : home() + "/" + inHome) + "/loam";

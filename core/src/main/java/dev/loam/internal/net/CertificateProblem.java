@@ -7,7 +7,7 @@ import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.PKIXReason;
 
-/** Puts Java's reasons for refusing a certificate into an operator's words. */
+/** Explains why Java rejected a certificate, in words that an operator can act on. */
 public final class CertificateProblem {
   private CertificateProblem() {}
 
@@ -36,7 +36,9 @@ public final class CertificateProblem {
         : "it is unfit (" + message + "); have a new one issued";
   }
 
-  /** An authority that was made anew under its old name shows as a wrong signature. */
+  /**
+   * A certificate authority that was recreated under its old name shows up as an invalid signature.
+   */
   private static boolean lacksAuthority(Throwable cause) {
     return cause instanceof CertPathBuilderException
         || (cause instanceof CertPathValidatorException invalid

@@ -40,7 +40,7 @@ public final class ClientTls {
     }
   }
 
-  /** Shakes hands, and returns the socket that encrypts. */
+  /** Performs the TLS handshake, and returns the encrypted socket. */
   public Socket secure(Socket socket, String host, int port) throws IOException {
     SSLSocket secured = (SSLSocket) sockets.createSocket(socket, host, port, true);
     SSLParameters parameters = secured.getSSLParameters();
@@ -72,7 +72,9 @@ public final class ClientTls {
     return context;
   }
 
-  /** Returns what accepts the certificates that one of these authorities has signed. */
+  /**
+   * Returns a trust manager that accepts the certificates that one of these authorities has signed.
+   */
   public static X509ExtendedTrustManager trustManager(Collection<? extends Certificate> authorities)
       throws IOException, GeneralSecurityException {
     KeyStore anchors = KeyStore.getInstance(KeyStore.getDefaultType());

@@ -5,8 +5,8 @@ import java.lang.reflect.Proxy;
 import java.util.function.IntConsumer;
 
 /**
- * What this process did on a signal before that was changed. Signals are named as {@code kill -s}
- * takes them, such as {@code INT}.
+ * A signal's previous disposition (default, ignored or handled), kept so that it can be restored.
+ * Signals are named as {@code kill -s} takes them, such as {@code INT}.
  */
 public final class Disposition {
   private final String signal;
@@ -19,7 +19,10 @@ public final class Disposition {
     this.isIgnored = isIgnored;
   }
 
-  /** Has a signal's number passed to a handler, on a thread of its own. */
+  /**
+   * Installs a handler, which gets the signal's number on a thread of its own, and returns the
+   * previous disposition.
+   */
   public static Disposition handle(String signal, IntConsumer handler) {
     return install(
         signal,
@@ -33,7 +36,7 @@ public final class Disposition {
                 }));
   }
 
-  /** Leaves a signal to the system. */
+  /** Gives a signal its default action. */
   public static void reset(String signal) {
     install(signal, (type, number) -> type.getField("SIG_DFL").get(null));
   }
@@ -52,7 +55,10 @@ public final class Disposition {
     Object make(Class<?> handlerType, int number) throws ReflectiveOperationException;
   }
 
-  /** The JDK has only {@code sun.misc.Signal}, which javac never compiles without a warning. */
+  /**
+   * Uses reflection, because the JDK has only {@code sun.misc.Signal}, which javac never compiles
+   * without a warning.
+   */
   private static Disposition install(String signal, HandlerFactory factory) {
     try {
       Class<?> signalType = Class.forName("sun.misc.Signal");

@@ -8,15 +8,15 @@ import javax.management.NotificationEmitter;
 import javax.management.NotificationListener;
 
 /**
- * Asks for a full collection whenever a young one has made the heap grow, as Java 17's serial
- * collector does by itself. Since Java 23 that collector grows the old generation to its maximum
- * first, and no flag changes that. Every top layer of the tree lives long enough to get there, so a
- * busy process would fill a quarter of the machine's memory with garbage.
+ * Asks for a full garbage collection whenever a young one has made the heap grow, as Java 17's
+ * serial collector does by itself. Since Java 23 that collector grows the old generation to its
+ * maximum first, and no flag changes that. Every memtable lives long enough to be promoted to the
+ * old generation, so a busy process would fill a quarter of the machine's memory with garbage.
  */
 public final class FullCollections implements Runnable {
-  private static final int FIRST_RELEASE_IN_NEED = 23;
+  private static final int FIRST_AFFECTED_RELEASE = 23;
 
-  /** The name of the serial collector's young half. */
+  /** The name of the serial collector's young-generation MXBean. */
   private static final String YOUNG_COLLECTOR = "Copy";
 
   /** A short command has ended by then, and is spared loading the management classes. */
@@ -24,9 +24,9 @@ public final class FullCollections implements Runnable {
 
   private FullCollections() {}
 
-  /** Starts following this JVM's collections, if it needs that. */
+  /** Starts listening to this JVM's collections, if its release is affected. */
   public static void start() {
-    if (Integer.getInteger("java.specification.version", 0) >= FIRST_RELEASE_IN_NEED) {
+    if (Integer.getInteger("java.specification.version", 0) >= FIRST_AFFECTED_RELEASE) {
       Thread thread = new Thread(new FullCollections(), "loam-heap");
       thread.setDaemon(true);
       thread.start();

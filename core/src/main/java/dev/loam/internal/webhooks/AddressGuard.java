@@ -20,9 +20,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Decides where a delivery may go, so that whoever can subscribe cannot make Loam call into the
- * network that it stands in. It judges the address that is about to be connected to, and itself
- * resolves no name and opens no connection.
+ * Decides where a delivery may go, so that a subscriber cannot make Loam call into its own private
+ * network (server-side request forgery). It checks the address that is about to be connected to,
+ * and itself resolves no name and opens no connection.
  */
 public final class AddressGuard {
   private static final String OCTET = "(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
@@ -104,7 +104,7 @@ public final class AddressGuard {
     try {
       return address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null;
     } catch (SocketException unknown) {
-      return true; // In doubt the delivery waits.
+      return true; // When in doubt, refuse: the delivery stays queued.
     }
   }
 

@@ -24,14 +24,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt at a delivery: one POST on a connection of its own. It is written on a socket because
+ * One attempt at a delivery: one POST on a connection of its own. It uses a plain socket because
  * the JDK's HTTP clients resolve the name themselves, so that the address that they connect to need
- * not be the one that the guard has judged.
+ * not be the one that {@link AddressGuard} has checked.
  */
 final class WebhookCall {
   private static final Pattern STATUS_LINE = Pattern.compile("HTTP/1\\.\\d (\\d{3})\\b");
   private static final int MAX_REPLY_BYTES = 64 << 10;
-  private static final int FAREWELL_MILLIS = 200;
+  private static final int DRAIN_MILLIS = 200;
 
   private final WebhookUrl endpoint;
   private final AddressGuard guard;
@@ -53,7 +53,7 @@ final class WebhookCall {
       status = readStatus(in);
       // Closing on unread bytes would reset the connection under a subscriber that is still
       // writing.
-      connection.setSoTimeout(FAREWELL_MILLIS);
+      connection.setSoTimeout(DRAIN_MILLIS);
       connection.shutdownOutput();
       in.readNBytes(MAX_REPLY_BYTES);
     } catch (UnknownHostException e) {

@@ -1,4 +1,7 @@
-/** Delivers queued messages to subscribers over HTTP, on the side that has threads and sockets. */
+/**
+ * Delivers queued messages to subscribers over HTTP. The queues themselves are kept by the
+ * deterministic commands in {@code commands.topics}; the threads and sockets are here.
+ */
 @NullMarked
 package dev.loam.internal.webhooks;
 

@@ -50,27 +50,27 @@ public final class ServerToken {
   }
 
   /** The file appears whole or not at all, and servers that start together agree on one. */
-  private static void create(Path file, Path draft) throws IOException {
+  private static void create(Path file, Path temp) throws IOException {
     try (FileChannel out =
         FileChannel.open(
-            draft,
+            temp,
             Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
       out.lock();
       if (Files.exists(file)) {
-        Files.deleteIfExists(draft);
+        Files.deleteIfExists(temp);
         return;
       }
       out.truncate(0).write(US_ASCII.encode(Token.newSecret() + "\n"));
       out.force(true);
-      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+      Files.move(temp, file, StandardCopyOption.ATOMIC_MOVE);
     }
     try (FileChannel directory = FileChannel.open(requireNonNull(file.getParent()))) {
       directory.force(true);
     }
   }
 
-  /** Returns this token as a store would know it. */
+  /** Returns this token in the hashed form in which a store keeps tokens. */
   public Token asToken() {
     return Token.of(secret());
   }
@@ -80,7 +80,7 @@ public final class ServerToken {
     return new String(secret, US_ASCII);
   }
 
-  /** Returns whether a caller has shown this token, in a time that does not tell how nearly. */
+  /** Returns whether a caller has presented this token. The comparison takes constant time. */
   public boolean matches(String shown) {
     return MessageDigest.isEqual(shown.getBytes(ISO_8859_1), secret);
   }

@@ -46,7 +46,8 @@ final class Browsing {
 
   /** Returns a node's summary with its indented JSON, or a sample of that if it is long. */
   static Value node(Context context, Key key) {
-    // An edit is checked against this revision, so it has to stand for all that is shown.
+    // An edit is checked against the node's revision, so the revision must also account for members
+    // that have expired.
     context.settled(key);
     LiveNode node = existing(context, key);
     Excerpt.Source json = out -> JsonWriter.write(node, 2, out);

@@ -58,7 +58,7 @@ public final class ConsoleRoutes {
     return Response.text(200, signIn.redeem(request.body())).with("Cache-Control", "no-store");
   }
 
-  /** Leaves the store alone, so that the console also opens on a cluster without a majority. */
+  /** Does not touch the store, so that the console also opens on a cluster without a majority. */
   private static Answer session(Request request) {
     Access access = request.caller().access();
     return Response.json(
@@ -112,7 +112,8 @@ public final class ConsoleRoutes {
           try {
             return output(out -> query.print(context, out));
           } finally {
-            // Taken from the context here, they never reach the store.
+            // The console must not renew idle nodes, so the renewals that the query noted are
+            // discarded.
             context.takeRenewals();
           }
         });

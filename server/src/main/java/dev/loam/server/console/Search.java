@@ -16,8 +16,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stretch of a search through names and values, in the order of keys and ignoring case. It
- * stops after a bounded amount of work and says where, so a large store is searched in steps.
+ * One page of a search through names and values, in the order of keys and ignoring case. It stops
+ * after a bounded amount of work and says where, so a large store is searched in steps.
  */
 final class Search {
   static final int MOST_HITS = 50;
@@ -34,7 +34,10 @@ final class Search {
     this.wanted = text.toLowerCase(Locale.ROOT);
   }
 
-  /** Searches beneath a key, among the keys that follow another, which may be that same key. */
+  /**
+   * Searches beneath a key, starting after the key {@code after}. To start at the beginning, pass
+   * the same key twice.
+   */
   static Value run(Context context, Key key, String text, Key after) {
     if (!after.startsWith(key)) {
       throw LoamException.invalid("a search can go on only from beneath " + key);
@@ -48,7 +51,10 @@ final class Search {
             "next", search.stoppedAt == null ? Value.NULL : search.stoppedAt.toValue()));
   }
 
-  /** Visits what follows {@code after} beneath a node that is on the way to it, or is it. */
+  /**
+   * Visits what follows {@code after} beneath a node that is {@code after} itself or an ancestor of
+   * it.
+   */
   private void resume(Key key, LiveNode node, Key after) {
     if (node.type() != Value.Type.OBJECT) {
       return;

@@ -15,8 +15,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sign-in link. Its code buys the server's token once, and only for a short while, so a link
- * that lingers in a terminal or a browser's history is worth nothing.
+ * The sign-in link. Its code can be exchanged for the server's token once, and only for a short
+ * while, so a link that lingers in a terminal or a browser's history is worth nothing.
  */
 public final class SignIn {
   static final Duration VALIDITY = Duration.ofMinutes(10);
@@ -39,7 +39,7 @@ public final class SignIn {
     return server.resolve(token == null ? "/" : "/#code=" + code);
   }
 
-  /** Returns the server's token in exchange for the code. A wrong code spends nothing. */
+  /** Returns the server's token in exchange for the code. A wrong code does not use up the link. */
   String redeem(byte[] shown) {
     if (token == null
         || !MessageDigest.isEqual(shown, code.getBytes(US_ASCII))

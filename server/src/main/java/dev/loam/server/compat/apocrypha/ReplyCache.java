@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps the replies that are costly to print.
  *
- * <p>A reply is good only in a snapshot where the listener's root has the revision that it was
- * printed at. References cannot leave that root, so this covers their targets, whichever process
- * writes. A reply that involves a deadline is never kept, so time cannot make one stale, and each
- * read of an idle node renews it.
+ * <p>A cached reply is valid only in a snapshot where the listener's root has the revision that it
+ * was printed at. References cannot leave that root, so this covers their targets, whichever
+ * process writes. A reply that involves a deadline is never kept, so time cannot make one stale,
+ * and each read of an idle node renews it.
  */
 final class ReplyCache {
   private static final int COSTLY_BYTES = 1 << 10;
@@ -35,17 +35,17 @@ final class ReplyCache {
   private static final int ENTRY_OVERHEAD_BYTES = 200;
   private static final long MOST_BYTES = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
 
-  private record Kept(long revision, Value reply) {}
+  private record CachedReply(long revision, Value reply) {}
 
   private final Key root;
   private final CounterDataPoint hits;
-  private final Cache<ByteBuffer, Kept> replies =
+  private final Cache<ByteBuffer, CachedReply> replies =
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .maximumWeight(MOST_BYTES)
           .weigher(
-              (ByteBuffer request, Kept kept) ->
-                  request.capacity() + Packed.size(kept.reply) + ENTRY_OVERHEAD_BYTES)
+              (ByteBuffer request, CachedReply cached) ->
+                  request.capacity() + Packed.size(cached.reply) + ENTRY_OVERHEAD_BYTES)
           .build();
 
   ReplyCache(Key root, Metrics metrics) {
@@ -58,7 +58,10 @@ final class ReplyCache {
     return new Lookup(request, query);
   }
 
-  /** Run, it gives the reply's text. Printed, it gives the whole message, of any length. */
+  /**
+   * A read through the cache. {@code run} returns the reply's text, and {@code print} streams the
+   * whole message with its length, however long it is.
+   */
   final class Lookup implements LocalRead {
     private final byte[] request;
     private final StreamingCommand query;
@@ -70,12 +73,12 @@ final class ReplyCache {
 
     @Override
     public Value run(Context context) {
-      Kept kept =
+      CachedReply cached =
           replies.estimatedSize() == 0 ? null : replies.getIfPresent(ByteBuffer.wrap(request));
-      if (kept != null && kept.revision == revision(context)) {
+      if (cached != null && cached.revision == revision(context)) {
         hits.inc();
-        return kept.reply;
-      } else if (kept != null) {
+        return cached.reply;
+      } else if (cached != null) {
         replies.invalidate(ByteBuffer.wrap(request));
       }
       Value reply = requireNonNull(query.run(context));
@@ -93,7 +96,7 @@ final class ReplyCache {
     /** The length comes first, so a reply too long to hold is printed twice, from one snapshot. */
     @Override
     public void print(Context context, OutputStream out) throws IOException {
-      Measure measure = new Measure();
+      CountingBuffer measure = new CountingBuffer();
       query.print(context, measure);
       out.write(ByteBuffer.allocate(Integer.BYTES).putInt(measure.length).array());
       if (measure.held == null) {
@@ -108,7 +111,7 @@ final class ReplyCache {
     private void keep(Context context, Value reply) {
       if (context.earliestDeadlineRead() == Node.NEVER
           && request.length + Packed.size(reply) <= LARGEST_REPLY_BYTES) {
-        replies.put(ByteBuffer.wrap(request), new Kept(revision(context), reply));
+        replies.put(ByteBuffer.wrap(request), new CachedReply(revision(context), reply));
       }
     }
 
@@ -119,7 +122,7 @@ final class ReplyCache {
   }
 
   /** Counts a reply's bytes, and holds them while they are few enough. */
-  private static final class Measure extends OutputStream {
+  private static final class CountingBuffer extends OutputStream {
     private @Nullable ByteArrayOutputStream held = new ByteArrayOutputStream();
     private int length;
 

@@ -27,7 +27,10 @@ final class Methods {
     add("nop", 1, given -> RpcCall.known(Value.of("ok")));
   }
 
-  /** Returns the methods of each path. Those on the ring and its monitoring know only nop. */
+  /**
+   * Returns the methods of each path. The paths for Scalaris's ring and its monitoring offer only
+   * nop.
+   */
   static Map<String, Methods> byPath() {
     Map<String, Methods> paths = new HashMap<>();
     paths.put("/api/tx.yaws", new Methods().transactions());
@@ -41,7 +44,7 @@ final class Methods {
     return paths;
   }
 
-  /** Returns what a method comes to, and refuses parameters that do not fit it. */
+  /** Returns the call for a method, and refuses parameters that do not fit it. */
   RpcCall call(String name, List<Value> parameters) {
     Function<List<Value>, RpcCall> method = methods.get(new Signature(name, parameters.size()));
     return method == null ? RpcCall.known(UNKNOWN) : method.apply(parameters);
@@ -119,7 +122,7 @@ final class Methods {
         });
   }
 
-  /** Returns an operation from its key and operands, in the order of a single call's. */
+  /** Returns an operation from its key and operands, given in the order that a single call uses. */
   private static ScalarisRequest request(Kind kind, List<Value> given) {
     boolean isWrapped = kind == Kind.WRITE || kind == Kind.TEST_AND_SET;
     Value[] operands = {Value.NULL, Value.NULL};

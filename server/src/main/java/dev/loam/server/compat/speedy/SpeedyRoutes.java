@@ -112,7 +112,8 @@ public final class SpeedyRoutes {
 
   private static Answer get(Request request) {
     Key key = keyInPath(request);
-    // Of the reads that give a whole value, only an export renews no idle key.
+    // This read must not renew an idle key, and Export is the only read of a whole value that does
+    // not.
     return Answer.run(
         Batch.of(new Reads.Describe(key, Reads.Detail.METADATA), new Reads.Export(key, 0)),
         results -> found(key, results));
