@@ -44,6 +44,13 @@
       <version>${jline.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.loam</groupId>
+      <artifactId>loam-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -39,12 +39,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcprov-jdk18on</artifactId>
       <version>${bouncycastle.version}</version>
@@ -54,6 +48,19 @@
 
   <build>
     <plugins>
+      <plugin>
+        <!-- The tests run on the class path. ModuleIT, in dist, uses the library as a module. -->
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <useModulePath>false</useModulePath>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <useModulePath>false</useModulePath>
+        </configuration>
+      </plugin>
       <plugin>
         <!-- Other modules run the Store contract suite against their own stores. -->
         <artifactId>maven-jar-plugin</artifactId>
@@ -105,10 +112,6 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <!-- The API is the package dev.loam. The packages beneath it may change at any time. -->
-              <sourceFileIncludes>
-                <sourceFileInclude>dev/loam/*.java</sourceFileInclude>
-              </sourceFileIncludes>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
               <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>

@@ -1,27 +1,31 @@
 package dev.loam;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.core.domain.JavaClass;
 import dev.loam.internal.machine.Command;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.net.Socket;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The rules that ARCHITECTURE.md states. */
-class ArchitectureTest {
-  private static final JavaClasses CORE =
-      new ClassFileImporter()
-          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-          .importPackages("dev.loam");
-
+class ArchitectureTest extends PackageRules {
   /** Each may use those before it. All may use the API's plain types. */
   private static final List<String> LAYERS =
       List.of(
@@ -48,21 +52,71 @@ class ArchitectureTest {
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage(packages(LAYERS.subList(i + 1, LAYERS.size())))
-          .check(CORE);
+          .check(classes);
     }
   }
 
   @Test
-  void doorsAndCommandsKnowNoStorage() {
+  void theApiUsesOnlyItsValuesAndOnlyLoamOpensStores() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(List.of("commands", "remote", "steps", "webhooks")))
+        .resideInAPackage("dev.loam")
+        .and()
+        .doNotBelongToAnyOf(Loam.class)
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("dev.loam.internal..")
+                .and(not(resideInAPackage("dev.loam.internal.value.."))))
+        .check(classes);
+  }
+
+  @Test
+  void theApiShowsNoInternalType() {
+    List<String> signatures =
+        classes.stream()
+            .filter(type -> type.getPackageName().equals("dev.loam"))
+            .map(JavaClass::reflect)
+            .filter(type -> Modifier.isPublic(type.getModifiers()))
+            .flatMap(ArchitectureTest::publicSignatures)
+            .toList();
+    assertThat(signatures).isNotEmpty().noneMatch(text -> text.contains("dev.loam.internal"));
+  }
+
+  private static Stream<String> publicSignatures(Class<?> type) {
+    return Stream.of(
+            Stream.of(type.getMethods()).map(Method::toGenericString),
+            Stream.of(type.getConstructors()).map(Constructor::toGenericString),
+            Stream.of(type.getFields()).map(Field::toGenericString),
+            Stream.of(type.getInterfaces()).map(Class::getName))
+        .flatMap(each -> each);
+  }
+
+  @Test
+  void commandsUseOnlyTheMachineAndValues() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(List.of("machine", "commands")))
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("dev.loam.internal..")
+                .and(
+                    not(
+                        resideInAnyPackage(
+                            packages(List.of("value", "storage.tree", "machine", "commands"))))))
+        .check(classes);
+  }
+
+  @Test
+  void clientsAndWorkersKnowNoStorage() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(List.of("remote", "steps", "webhooks")))
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
             packages(
                 List.of("storage.disk", "storage.log", "storage.checkpoint", "engine", "embedded")))
-        .check(CORE);
+        .check(classes);
   }
 
   @Test
@@ -81,9 +135,17 @@ class ArchitectureTest {
         .orShould()
         .callConstructor(Random.class)
         .orShould()
+        .callMethod(UUID.class, "randomUUID")
+        .orShould()
         .dependOnClassesThat()
-        .belongToAnyOf(InstantSource.class, ThreadLocalRandom.class, Thread.class, Files.class)
-        .check(CORE);
+        .belongToAnyOf(
+            InstantSource.class,
+            Socket.class,
+            ProcessHandle.class,
+            ThreadLocalRandom.class,
+            Thread.class,
+            Files.class)
+        .check(classes);
   }
 
   @Test
@@ -95,7 +157,7 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Files.class, FileChannel.class, java.io.File.class)
-        .check(CORE);
+        .check(classes);
   }
 
   @Test
@@ -106,6 +168,6 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("tools.jackson.databind..")
-        .check(CORE);
+        .check(classes);
   }
 }

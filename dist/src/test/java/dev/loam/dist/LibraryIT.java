@@ -26,8 +26,8 @@ class LibraryIT {
   void comesWithSourcesAndTheJavadocOfItsApi() throws IOException {
     assertThat(entries(JAR + "-sources.jar")).contains("dev/loam/Store.java");
     assertThat(entries(JAR + "-javadoc.jar"))
-        .contains("dev/loam/Store.html")
-        .noneMatch(name -> name.startsWith("dev/loam/internal/"));
+        .contains("dev.loam/dev/loam/Store.html")
+        .noneMatch(name -> name.contains("dev/loam/internal/"));
   }
 
   @Test

@@ -43,7 +43,7 @@ class ServerTest {
       --tls-cert=c --tls-key=k     | PEM
       --log-level=loud             | --log-level
       --bootstrap                  | --node
-      --store=                     | empty
+      --store=                     | needs a directory
       --unknown                    | --unknown
       """)
   void badOptionsAreRefusedBeforeTheStoreIsMade(String arguments, String complaint) {

@@ -15,6 +15,7 @@ import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Command;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -64,7 +65,7 @@ public final class LeaseAcquirer {
 
   /** Returns the decision, and waits for it no longer than until the caller gives up. */
   public Decision decide(long waitMillis, BooleanSupplier givesUp) {
-    String id = Holder.newId();
+    String id = newHolderId();
     boolean takesTurns = waitMillis > 0 && request.verb() != Verb.CLAIM;
     try {
       return await(id, takesTurns, waitMillis, givesUp);
@@ -144,7 +145,7 @@ public final class LeaseAcquirer {
    * no dead holders.
    */
   public Handover finishAndBegin(HeldLease ending, LeaseCommands.Finish finish) {
-    Command next = new LeaseCommands.Begin(request, holders.apply(Holder.newId()), List.of());
+    Command next = new LeaseCommands.Begin(request, holders.apply(newHolderId()), List.of());
     sentNanos = System.nanoTime();
     Value results = ending.close(Composites.Batch.of(finish, next));
     return new Handover(
@@ -203,5 +204,10 @@ public final class LeaseAcquirer {
       HELD_BY_THREAD.set(held);
     }
     return held;
+  }
+
+  /** Returns an id for one attempt at a lease. */
+  public static String newHolderId() {
+    return UUID.randomUUID().toString();
   }
 }

@@ -128,7 +128,9 @@ public final class LockRoutes {
   private static Holder holder(Request request, Optional<String> givenId, Fields fields) {
     // A repeated request must find its own lease, and not be told that the key is busy.
     String retryKey = request.header("Idempotency-Key");
-    String id = givenId.orElse(retryKey == null ? Holder.newId() : StepRequest.variantOf(retryKey));
+    String id =
+        givenId.orElse(
+            retryKey == null ? LeaseAcquirer.newHolderId() : StepRequest.variantOf(retryKey));
     long leaseMillis =
         fields
             .text("lease")

@@ -4,7 +4,6 @@ import dev.loam.LoamException;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
-import java.util.UUID;
 
 /**
  * Who asks for a lease, or has one.
@@ -42,10 +41,6 @@ public record Holder(
       }
     }
     return true;
-  }
-
-  public static String newId() {
-    return UUID.randomUUID().toString();
   }
 
   Holder withTrace(String newTrace) {

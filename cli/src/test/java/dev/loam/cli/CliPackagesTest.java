@@ -1,0 +1,5 @@
+package dev.loam.cli;
+
+import dev.loam.PackageRules;
+
+class CliPackagesTest extends PackageRules {}

@@ -1,0 +1,5 @@
+package dev.loam.cluster;
+
+import dev.loam.PackageRules;
+
+class ClusterPackagesTest extends PackageRules {}

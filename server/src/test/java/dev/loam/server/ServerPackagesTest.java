@@ -1,0 +1,5 @@
+package dev.loam.server;
+
+import dev.loam.PackageRules;
+
+class ServerPackagesTest extends PackageRules {}
