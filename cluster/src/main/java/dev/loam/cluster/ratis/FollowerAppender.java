@@ -49,8 +49,7 @@ final class FollowerAppender extends GrpcLogAppender {
 
   @Override
   public GrpcServicesImpl getServerRpc() {
-    return (GrpcServicesImpl)
-        SyncBeforeVoteRequest.behind(getServer().getRaftServer().getServerRpc());
+    return (GrpcServicesImpl) Interception.originalOf(getServer().getRaftServer().getServerRpc());
   }
 
   @Override

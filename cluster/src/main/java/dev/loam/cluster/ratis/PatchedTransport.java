@@ -23,15 +23,18 @@ import org.apache.ratis.server.leader.LogAppender;
 public final class PatchedTransport implements RpcType {
   private static final String PARTS = "loam.transport";
 
-  /** What the transport of one node works with. */
+  /** The node's objects that the patches need. Ratis passes them on in its {@link Parameters}. */
   record Parts(
       RaftGroupId group,
       LogFiles log,
       Snapshots snapshots,
       Followers followers,
       KnownFounders acquaintances) {
-    /** A new directory may be that of a member which has forgotten its votes and its writes. */
-    void requireWelcome() throws IOException {
+    /**
+     * Refuses to take part in Raft until the peers have accepted this directory. It could belong to
+     * a member that was wiped, and has forgotten its votes and its writes.
+     */
+    void requireAccepted() throws IOException {
       if (!acquaintances.isWelcome()) {
         throw new IOException("the node's directory has not been accepted yet");
       }
@@ -54,8 +57,8 @@ public final class PatchedTransport implements RpcType {
     return new GrpcFactory(parameters) {
       @Override
       public GrpcServices newRaftServerRpc(RaftServer server) {
-        return SyncBeforeVoteRequest.before(
-            super.newRaftServerRpc(SyncBeforeReply.before(server, parts)), parts, tls);
+        return SyncBeforeVoteRequest.around(
+            super.newRaftServerRpc(SyncBeforeReply.around(server, parts)), parts, tls);
       }
 
       @Override

@@ -37,6 +37,7 @@ import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.StateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.util.ExitUtils;
+import org.apache.ratis.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,6 +47,9 @@ public final class Raft implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Raft.class);
 
   private static final Duration STOPPING = Duration.ofSeconds(15);
+
+  /** The release whose defects this package patches. */
+  private static final String PATCHED_VERSION = "3.3.0";
 
   private final RaftSettings settings;
   private final RaftGroupId group;
@@ -62,6 +66,7 @@ public final class Raft implements Closeable {
       Followers followers,
       PeerCalls calls)
       throws IOException {
+    requirePatchedVersion(VersionInfo.getSoftwareInfoVersion());
     Identity identity = directory.identity();
     this.settings = settings;
     this.group = RaftGroupId.valueOf(identity.group());
@@ -84,6 +89,14 @@ public final class Raft implements Closeable {
             .setParameters(parameters)
             .build();
     this.division = server.getDivision(group);
+  }
+
+  /** The patches rely on Ratis's internals, so with another release they could lose writes. */
+  static void requirePatchedVersion(String found) throws IOException {
+    if (!found.equals(PATCHED_VERSION)) {
+      throw new IOException(
+          "Loam needs Apache Ratis " + PATCHED_VERSION + " on its class path, and found " + found);
+    }
   }
 
   public void start() throws IOException {

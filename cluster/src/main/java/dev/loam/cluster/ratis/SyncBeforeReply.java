@@ -1,10 +1,6 @@
 package dev.loam.cluster.ratis;
 
 import java.io.IOException;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -16,22 +12,28 @@ import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto.SnapshotChunkProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
+import org.apache.ratis.proto.RaftProtos.ReadIndexReplyProto;
+import org.apache.ratis.proto.RaftProtos.ReadIndexRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.RaftServerAsynchronousProtocol;
+import org.apache.ratis.server.protocol.RaftServerProtocol;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.statemachine.StateMachine;
 import org.apache.ratis.util.LifeCycle;
 
 /**
- * Stands between the network and Ratis, and holds each reply until what it confirms is on disk.
+ * Intercepts the peers' calls to Ratis, and holds each reply until what it acknowledges is durable.
  *
- * <p>Ratis confirms at once an append whose entries it has already queued for writing. So the reply
- * to an append waits for all earlier ones, and then the log must have synced that very entry.
+ * <p>Ratis acknowledges a repeated append at once if its entries are merely queued for writing. So
+ * the reply to an append waits for all earlier appends, and is sent only if the log has then synced
+ * the last entry of the request, in the same term.
  */
-final class SyncBeforeReply implements InvocationHandler {
+final class SyncBeforeReply implements RaftServerProtocol, RaftServerAsynchronousProtocol {
   private static final int CHUNKS_BETWEEN_SYNCS = 8;
 
   private final RaftServer server;
@@ -45,31 +47,31 @@ final class SyncBeforeReply implements InvocationHandler {
     this.parts = parts;
   }
 
-  static RaftServer before(RaftServer server, PatchedTransport.Parts parts) {
-    return (RaftServer)
-        Proxy.newProxyInstance(
-            RaftServer.class.getClassLoader(),
-            new Class<?>[] {RaftServer.class},
-            new SyncBeforeReply(server, parts));
+  static RaftServer around(RaftServer server, PatchedTransport.Parts parts) {
+    return Interception.of(RaftServer.class, server, new SyncBeforeReply(server, parts));
   }
 
   @Override
-  public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
-    try {
-      return switch (method.getName()) {
-        case "appendEntriesAsync" -> append((AppendEntriesRequestProto) arguments[0]);
-        case "requestVote" -> vote((RequestVoteRequestProto) arguments[0]);
-        case "installSnapshot" -> install((InstallSnapshotRequestProto) arguments[0]);
-        default -> method.invoke(server, arguments);
-      };
-    } catch (InvocationTargetException e) {
-      throw e.getCause();
-    }
+  public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request) {
+    throw new UnsupportedOperationException("only appendEntriesAsync waits for the sync");
   }
 
-  private CompletableFuture<AppendEntriesReplyProto> append(AppendEntriesRequestProto request)
+  @Override
+  public CompletableFuture<ReadIndexReplyProto> readIndexAsync(ReadIndexRequestProto request) {
+    throw new UnsupportedOperationException("Ratis's own reads can be stale");
+  }
+
+  /** The election's term is synced by {@link SyncBeforeVoteRequest}. */
+  @Override
+  public StartLeaderElectionReplyProto startLeaderElection(StartLeaderElectionRequestProto request)
       throws IOException {
-    parts.requireWelcome();
+    return server.startLeaderElection(request);
+  }
+
+  @Override
+  public CompletableFuture<AppendEntriesReplyProto> appendEntriesAsync(
+      AppendEntriesRequestProto request) throws IOException {
+    parts.requireAccepted();
     RaftServer.Division division = server.getDivision(parts.group());
     if (!division.getInfo().isAlive()) {
       // Ratis would refuse too, and log that as an error.
@@ -86,7 +88,7 @@ final class SyncBeforeReply implements InvocationHandler {
     synchronized (this) {
       reply = follower.appendEntriesAsync(request);
       unfinished.removeIf(CompletableFuture::isDone);
-      // Whether they have succeeded does not matter, since the log itself is checked.
+      // An earlier append may have failed. That does not matter, since the log is checked below.
       earlier =
           CompletableFuture.allOf(unfinished.toArray(CompletableFuture<?>[]::new))
               .exceptionally(failure -> null);
@@ -107,7 +109,7 @@ final class SyncBeforeReply implements InvocationHandler {
   }
 
   private AppendEntriesReplyProto withSyncedTerm(AppendEntriesReplyProto reply) {
-    // The reply names the term from before the call, so a new one shows in the server alone.
+    // The reply carries the term from before the call, so only the server shows a new term.
     try {
       long term = server.getDivision(parts.group()).getInfo().getCurrentTerm();
       if (term != syncedTerm) {
@@ -120,16 +122,18 @@ final class SyncBeforeReply implements InvocationHandler {
     return reply;
   }
 
-  private RequestVoteReplyProto vote(RequestVoteRequestProto request) throws IOException {
-    parts.requireWelcome();
+  @Override
+  public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+    parts.requireAccepted();
     RequestVoteReplyProto reply = server.requestVote(request);
     parts.log().syncNames();
     return reply;
   }
 
-  private synchronized InstallSnapshotReplyProto install(InstallSnapshotRequestProto request)
+  @Override
+  public synchronized InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto request)
       throws IOException {
-    parts.requireWelcome();
+    parts.requireAccepted();
     StateMachine machine = server.getDivision(parts.group()).getStateMachine();
     if (machine.getLifeCycleState() == LifeCycle.State.PAUSED) {
       throw new IOException("the previous snapshot is still being loaded");

@@ -84,7 +84,7 @@ class SyncBeforeReplyTest {
     raft.start();
     bare = raft.division().getRaftServer();
     gated =
-        SyncBeforeReply.before(
+        SyncBeforeReply.around(
             bare,
             new PatchedTransport.Parts(
                 group,

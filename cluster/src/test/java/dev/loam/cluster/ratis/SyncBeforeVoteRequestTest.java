@@ -40,8 +40,8 @@ class SyncBeforeVoteRequestTest {
     NodeDirectory.create(store, Identity.fresh("n1", group.getUuid(), ""));
     try (NodeDirectory directory = NodeDirectory.open(store);
         Snapshots snapshots = new Snapshots(directory)) {
-      GrpcServices canvass =
-          SyncBeforeVoteRequest.before(
+      GrpcServices patched =
+          SyncBeforeVoteRequest.around(
               network,
               new PatchedTransport.Parts(
                   group,
@@ -51,15 +51,15 @@ class SyncBeforeVoteRequestTest {
                   directory.acquaintances()),
               null);
 
-      assertThatThrownBy(() -> canvass.requestVote(request)).hasMessageContaining("accepted");
+      assertThatThrownBy(() -> patched.requestVote(request)).hasMessageContaining("accepted");
       directory.acquaintances().markWelcome();
       // The directory of the vote is not there, so it cannot be synced.
-      assertThatThrownBy(() -> canvass.requestVote(request))
+      assertThatThrownBy(() -> patched.requestVote(request))
           .isInstanceOf(NoSuchFileException.class);
       assertThat(sent).isEmpty();
 
       Files.createDirectories(directory.raft().resolve(group.getUuid() + "/current"));
-      canvass.requestVote(request);
+      patched.requestVote(request);
       assertThat(sent).containsExactly("requestVote");
     }
   }
