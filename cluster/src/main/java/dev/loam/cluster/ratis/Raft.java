@@ -71,6 +71,7 @@ public final class Raft implements Closeable {
     this.settings = settings;
     this.group = RaftGroupId.valueOf(identity.group());
     this.calls = calls;
+    TornLogTail.cut(directory.log());
     RaftProperties properties = settings.properties();
     RaftServerConfigKeys.setStorageDir(properties, List.of(directory.raft().toFile()));
     Parameters parameters = settings.parameters();

@@ -170,7 +170,7 @@ public final class NodeDirectory implements Closeable {
     return raft().resolve(identity.group().toString());
   }
 
-  Path log() {
+  public Path log() {
     return group().resolve("current");
   }
 
