@@ -14,7 +14,7 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides whether a directory may become a node, and of which cluster. */
+/** Decides at a first start whether a directory may become a node, and of which cluster. */
 final class Bootstrap {
   private static final Logger LOG = LoggerFactory.getLogger(Bootstrap.class);
 
@@ -47,7 +47,7 @@ final class Bootstrap {
     }
     boolean isFounder = options.firstStart() == NodeOptions.FirstStart.BOOTSTRAP;
     if (NodeDirectory.holdsData(options.store()) && !(isFounder && options.others().isEmpty())) {
-      // Founders with different data would each take their own for the cluster's.
+      // If founders began with different data, each would take its own for the cluster's.
       throw LoamException.invalid(
           options.store()
               + " holds data; --bootstrap it with only itself in --peers, and let empty nodes --join");
@@ -59,7 +59,7 @@ final class Bootstrap {
 
   private static Identity founder(NodeOptions options) {
     String founders = Peer.formatAll(options.peers());
-    // Nobody vouches for a sole founder, so it must never be taken for an earlier one.
+    // No peer can notice that a sole founder was wiped, so each attempt founds a new group.
     UUID group =
         options.others().isEmpty()
             ? UUID.randomUUID()
@@ -79,7 +79,10 @@ final class Bootstrap {
                     "cannot join: none of the other peers answers; check --peers and the certificates"));
   }
 
-  /** Refuses what a peer already knows to be wrong. The node is introduced once it runs. */
+  /**
+   * Refuses an identity that a peer already knows to be wrong, before any file is created. {@link
+   * JoinLoop} registers the identity once the node runs.
+   */
   private static void inquire(Identity identity, Peer peer, PeerCalls calls) {
     RaftGroupId group = calls.groupOf(peer.toRatis()).orElse(null);
     if (group == null) {

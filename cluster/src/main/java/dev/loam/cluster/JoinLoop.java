@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The thread that gets a node into its cluster, and then watches that it is still part of it. */
+/**
+ * The thread that gets a node into its cluster, and then checks that it is still a healthy member.
+ */
 final class JoinLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JoinLoop.class);
   private static final long ENTERING_NANOS = 20_000_000;
@@ -64,7 +66,7 @@ final class JoinLoop implements AutoCloseable {
     thread.setDaemon(true);
   }
 
-  /** Starts, and returns what completes once the cluster has recorded the node. */
+  /** Starts the thread, and returns a future that completes once the node is in the roster. */
   CompletableFuture<Void> start(Roster.Enrol record) {
     enrolment = record;
     thread.start();
@@ -84,7 +86,7 @@ final class JoinLoop implements AutoCloseable {
     }
   }
 
-  /** Does what is next, and returns how long to wait after that. */
+  /** Takes the next step, and returns how many nanoseconds to wait after it. */
   private long step() {
     if (!replica.raft().division().getInfo().isAlive()) {
       throw new LoamException(
@@ -129,7 +131,10 @@ final class JoinLoop implements AutoCloseable {
     }
   }
 
-  /** Had an earlier directory of this name ever voted, each other founder would know it. */
+  /**
+   * Registers this directory with every other founder. If an earlier directory had ever voted under
+   * this name, each of them would know it and refuse.
+   */
   private void found() {
     for (Peer founder : List.copyOf(strangers)) {
       try {
@@ -150,7 +155,7 @@ final class JoinLoop implements AutoCloseable {
   private void join() {
     for (Peer contact : options.others()) {
       try {
-        // This is repeated with each attempt, since it also tells a node that it has been removed.
+        // Each attempt repeats the request, since its refusal tells a node that it was removed.
         JoinRequest.make(JoinRequest.Purpose.JOIN, directory.identity(), contact, calls);
         markWelcome();
         membership.askToJoin(options.self(), contact);

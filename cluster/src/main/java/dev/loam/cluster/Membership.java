@@ -23,7 +23,7 @@ import org.apache.ratis.protocol.exceptions.ReconfigurationInProgressException;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.leader.FollowerInfo;
 
-/** Who belongs to the cluster and who leads it: the status, and changes asked for at any node. */
+/** Reports the cluster's members and its leader, and changes them. It works on any node. */
 public final class Membership {
   private static final long POLL_NANOS = 20_000_000;
 
@@ -43,7 +43,7 @@ public final class Membership {
     this.patience = patience;
   }
 
-  /** Describes the cluster as this node sees it. It asks no other, so it needs no majority. */
+  /** Describes the cluster as this node sees it. It asks no other node, so it needs no majority. */
   public Value status() {
     DivisionInfo info = raft.division().getInfo();
     StoreView view = replica.state().view();
@@ -174,7 +174,7 @@ public final class Membership {
     }
   }
 
-  /** Asks, through a member, to be added. The leader first brings this node up to date. */
+  /** Asks a member to add this node to the cluster. The leader first brings the node up to date. */
   void askToJoin(Peer self, Peer contact) throws IOException {
     SetConfigurationRequest.Arguments change =
         SetConfigurationRequest.Arguments.newBuilder()
@@ -191,7 +191,7 @@ public final class Membership {
     }
   }
 
-  /** On the leader, revokes the tokens of nodes that have been removed. A failure is met again. */
+  /** On the leader, revokes the tokens of removed nodes. The next call retries what has failed. */
   void retireThoseRemoved() {
     if (raft.division().getInfo().isLeaderReady()) {
       roster().values().stream()

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the hosts in {@code --peers} resolve to as a node starts. It opens no connection. */
+/** Resolves and checks the hosts in {@code --peers} as a node starts. It opens no connection. */
 final class PeerAddresses {
   private static final Logger LOG = LoggerFactory.getLogger(PeerAddresses.class);
 
@@ -59,7 +59,10 @@ final class PeerAddresses {
     return bound;
   }
 
-  /** Debian, for one, resolves a machine's own name to 127.0.1.1. */
+  /**
+   * Checks that the peers can reach a loopback address. A node may get one by accident: Debian, for
+   * example, resolves a machine's own name to 127.0.1.1.
+   */
   private void checkReach(InetSocketAddress loopback, List<Peer> remote) {
     Peer self = options.self();
     String problem =

@@ -1,9 +1,10 @@
 package dev.loam.cluster.ratis;
 
 /**
- * A follower's way back by a snapshot, and then by the entries that were logged meanwhile. The
- * leader must keep those, or the follower would need one snapshot after another. A follower that
- * gets no further, or no nearer, loses that claim, since it also puts erasure off.
+ * Tracks a follower that catches up from a snapshot, and then from the entries logged meanwhile.
+ * The leader must keep those entries, or the follower would need one snapshot after another. But
+ * keeping them delays erasure, so the leader stops once the follower stalls or falls further
+ * behind.
  */
 final class CatchUp {
   static final long STALL_NANOS = (RaftSettings.CHUNK_MILLIS + 2000) * 1_000_000;
@@ -13,7 +14,9 @@ final class CatchUp {
   private volatile long neededAfterIndex = NONE;
   private long progressNanos;
 
-  /** A transfer that breaks off starts again, and is progress only once it gets beyond this. */
+  /**
+   * The most chunks that any attempt has sent. A restarted transfer makes progress only beyond it.
+   */
   private long mostChunks;
 
   private long matchIndex = -1;
@@ -27,7 +30,7 @@ final class CatchUp {
     progressNanos = nowNanos;
   }
 
-  /** Notes that so many chunks of the snapshot at an index have been, or are about to be, sent. */
+  /** Records how many chunks of the snapshot at an index have been sent, or are about to be. */
   synchronized void sending(long snapshotIndex, long chunks, long nowNanos) {
     if (chunks > mostChunks) {
       mostChunks = chunks;
@@ -38,7 +41,7 @@ final class CatchUp {
     }
   }
 
-  /** Notes how far the follower's log and the leader's have got. */
+  /** Records how far the follower's log and the leader's have got. */
   synchronized void observe(long followerIndex, long leaderIndex, long nowNanos) {
     if (followerIndex > matchIndex || followerIndex >= leaderIndex) {
       matchIndex = followerIndex;
@@ -59,7 +62,7 @@ final class CatchUp {
     neededAfterIndex = goesOn ? Math.max(neededAfterIndex, followerIndex) : NONE;
   }
 
-  /** Returns whether the follower's log or snapshot has grown of late, or had no reason to. */
+  /** Returns whether the follower has recently made progress, or was already up to date. */
   synchronized boolean isAdvancing(long nowNanos) {
     return nowNanos - progressNanos < STALL_NANOS;
   }

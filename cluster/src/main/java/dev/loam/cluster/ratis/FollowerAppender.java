@@ -16,7 +16,7 @@ import org.apache.ratis.server.raftlog.RaftLogIOException;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.jspecify.annotations.Nullable;
 
-/** The leader's thread for one follower. It borrows the checkpoint for each snapshot it sends. */
+/** The leader's thread for one follower. While it sends a snapshot, it keeps the files pinned. */
 final class FollowerAppender extends GrpcLogAppender {
   private final PatchedTransport.Parts parts;
   private final String loan = UUID.randomUUID().toString();
@@ -61,7 +61,7 @@ final class FollowerAppender extends GrpcLogAppender {
     return () -> new SnapshotChunks(all.iterator(), getFollower(), onChunk);
   }
 
-  /** Returns the follower's catching up, as of now. */
+  /** Returns the follower's progress in catching up, as of now. */
   CatchUp catchUp() {
     long committedIndex = getRaftLog().getLastCommittedIndex();
     catchUp.observe(getFollower().getMatchIndex(), committedIndex, System.nanoTime());
@@ -75,7 +75,7 @@ final class FollowerAppender extends GrpcLogAppender {
         && catchUp().isAdvancing(System.nanoTime());
   }
 
-  /** Ratis asks before each append, so the next call also marks the end of a transfer. */
+  /** Ratis calls this before each append, so the next call also marks the end of a transfer. */
   @Override
   public @Nullable SnapshotInfo shouldInstallSnapshot() {
     try {
@@ -91,7 +91,9 @@ final class FollowerAppender extends GrpcLogAppender {
     }
   }
 
-  /** Ratis counts a late answer of this kind as an error, but it is no reason to end a transfer. */
+  /**
+   * Ratis counts a late report of an inconsistent log as an error, which must not end a transfer.
+   */
   @Override
   protected long getNextIndexForInconsistency(long requestFirstIndex, long replyNextIndex) {
     if (hasLoan) {
@@ -117,14 +119,14 @@ final class FollowerAppender extends GrpcLogAppender {
     return request;
   }
 
-  /** Sees to it that the follower hears of a commit soon, by an append or else by a heartbeat. */
+  /** Makes sure that the follower hears of a commit soon, from an append or else a heartbeat. */
   void oweNotice(long commitIndex) {
     if (owedCommit.accumulateAndGet(commitIndex, Math::max) > toldCommit) {
       notifyLogAppender();
     }
   }
 
-  /** A heartbeat tells of a commit only when no append is on its way. */
+  /** Sends a heartbeat to announce a commit, unless an append is about to announce it anyway. */
   private void payNotice() {
     long owed = owedCommit.get();
     if (owed > toldCommit && !hasPendingDataRequests() && !super.hasAppendEntries()) {
@@ -145,7 +147,9 @@ final class FollowerAppender extends GrpcLogAppender {
     return Math.max(hadNothingToSend ? 1 : 0, super.getWaitTimeMs());
   }
 
-  /** Such a follower gets only heartbeats: reading old data for it would be work for nothing. */
+  /**
+   * An unresponsive follower gets only heartbeats, since reading old data for it would be wasted.
+   */
   private boolean isAway() {
     return getFollower().getLastRpcResponseTime().elapsedTimeMs()
         > 2L * getServer().properties().maxRpcTimeoutMs();

@@ -11,7 +11,9 @@ import org.apache.ratis.server.leader.FollowerInfo;
 
 /** The followers as their leader sees them. On any other node there are none. */
 public final class Followers {
-  /** Others than the proposer hear of a commit this much later, unless an append tells them. */
+  /**
+   * Followers other than the proposer hear of a commit after this delay, or with the next append.
+   */
   private static final long NOTICE_DELAY_MILLIS = 4;
 
   private final Set<FollowerAppender> senders = ConcurrentHashMap.newKeySet();
@@ -33,7 +35,7 @@ public final class Followers {
     return senders.stream().map(FollowerAppender::getFollower).toList();
   }
 
-  /** Returns whether a follower still lacks an entry, and is getting nearer to it. */
+  /** Returns whether a follower still lacks an entry, and is making progress towards it. */
   public boolean isAwaited(long index) {
     return senders.stream()
         .anyMatch(sender -> sender.getFollower().getMatchIndex() < index && sender.isAdvancing());
@@ -49,8 +51,8 @@ public final class Followers {
   }
 
   /**
-   * Tells the followers of a commit, which Ratis would do only with the next heartbeat. The node
-   * that proposed it has callers waiting, and is told at once.
+   * Announces a commit to the followers, which Ratis would do only with the next heartbeat. The
+   * node that proposed the entry has callers waiting, so it is told at once.
    */
   public void announceCommit(long index, String proposer) {
     if (senders.isEmpty()) {

@@ -5,8 +5,8 @@ import java.util.concurrent.TimeUnit;
 import org.apache.ratis.util.AwaitForSignal;
 
 /**
- * A signal that waits for its receiver. Ratis's own is lost if it comes just before the wait
- * begins, and a new entry would then lie unsent until the next heartbeat.
+ * A signal that stays set until somebody waits for it. Ratis's own signal is lost if it comes just
+ * before the wait begins, and a new entry would then stay unsent until the next heartbeat.
  */
 final class LatchedSignal extends AwaitForSignal {
   private final Semaphore signals = new Semaphore(0);

@@ -14,8 +14,8 @@ import org.apache.ratis.metrics.Timekeeper;
 import org.apache.ratis.util.TimeDuration;
 
 /**
- * Takes Ratis's measurements and drops them. Ratis demands a registry; its own samples every step
- * of every entry, and starts JMX.
+ * Discards Ratis's metrics. Ratis requires a registry, and its default one samples every step of
+ * every entry, and starts JMX.
  */
 public final class NoMetrics extends MetricRegistries {
   private static final Timekeeper TIMER = () -> () -> 0;

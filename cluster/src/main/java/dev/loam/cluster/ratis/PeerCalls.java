@@ -26,7 +26,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
 import org.jspecify.annotations.Nullable;
 
-/** This node's calls to other nodes in the role of Ratis's client. Each is tried once. */
+/** Calls other nodes as a client of their Ratis servers. Each call is tried once. */
 public final class PeerCalls implements Closeable {
   private final ClientId client = ClientId.randomId();
   private final AtomicLong callIds = new AtomicLong();
@@ -51,7 +51,7 @@ public final class PeerCalls implements Closeable {
     }
   }
 
-  /** Puts a question to a peer's state machine as it stands. */
+  /** Queries a peer's state machine, which answers without consulting the leader. */
   public ByteString ask(RaftPeer peer, RaftGroupId group, ByteString question) throws IOException {
     RaftClientRequest.Type type = RaftClientRequest.staleReadRequestType(RaftLog.INVALID_LOG_INDEX);
     return call(peer, request(peer.getId(), group, type, question)).getMessage().getContent();
@@ -67,7 +67,7 @@ public final class PeerCalls implements Closeable {
             client, leader.getId(), group, callIds.incrementAndGet(), change));
   }
 
-  /** Asks the leader to hand over, and waits for that. */
+  /** Asks the leader to transfer its leadership, and waits for that. */
   public void transfer(RaftPeer leader, RaftGroupId group, RaftPeerId successor, Duration timeout)
       throws IOException {
     call(leader, transferRequest(leader.getId(), group, successor, timeout));
@@ -122,7 +122,10 @@ public final class PeerCalls implements Closeable {
     return reply;
   }
 
-  /** A channel that has failed waits ever longer to connect again, and closing it takes time. */
+  /**
+   * Replaces a failed channel, which would otherwise back off for ever longer. Closing it is slow,
+   * so another thread does that.
+   */
   private void reconnect(RaftPeer peer, Throwable failure) {
     if (tls != null) {
       tls.noteFailure(peer.getId().toString(), failure);

@@ -57,7 +57,7 @@ public final class Raft implements Closeable {
   private final RaftServer server;
   private final RaftServer.Division division;
 
-  /** Sets the server up. It does nothing until it is started. */
+  /** Builds the server, which does nothing until it is started. */
   public Raft(
       RaftSettings settings,
       NodeDirectory directory,
@@ -119,7 +119,7 @@ public final class Raft implements Closeable {
               + "; check that the address is this machine's and the port is free",
           e);
     } catch (CompletionException e) {
-      // Ratis's outer failures say only which step it had got to.
+      // The outer exceptions say only which step Ratis had reached, so report the root cause.
       Throwable root = e;
       while (root.getCause() != null) {
         root = root.getCause();
@@ -151,7 +151,7 @@ public final class Raft implements Closeable {
     return members().stream().anyMatch(member -> member.getId().toString().equals(id));
   }
 
-  /** Returns the node that this one takes for the leader, if any. */
+  /** Returns the node that this one believes to be the leader, if any. */
   public @Nullable RaftPeer leader() {
     RaftPeerId id = division.getInfo().getLeaderId();
     return id == null ? null : division.getRaftConf().getPeer(id);
@@ -172,7 +172,7 @@ public final class Raft implements Closeable {
     }
   }
 
-  /** Puts a question to a peer's state machine as it stands, and does not wait for the answer. */
+  /** Does what {@link PeerCalls#ask} does, without waiting for the answer. */
   public CompletableFuture<ByteString> ask(RaftPeer peer, ByteString question) {
     RaftClientRequest.Type type = RaftClientRequest.staleReadRequestType(RaftLog.INVALID_LOG_INDEX);
     return calls
@@ -180,7 +180,9 @@ public final class Raft implements Closeable {
         .thenApply(reply -> reply.isSuccess() ? reply.getMessage().getContent() : ByteString.EMPTY);
   }
 
-  /** Hands the lead, if this node has it, to the best follower. That spares an election timeout. */
+  /**
+   * If this node leads, transfers leadership to the best follower, to avoid an election timeout.
+   */
   public void handOver(Followers followers) {
     Duration timeout = settings.electionTimeout();
     Optional<FollowerInfo> successor =
@@ -191,7 +193,7 @@ public final class Raft implements Closeable {
                 Comparator.comparingLong(FollowerInfo::getMatchIndex)
                     .thenComparing(FollowerInfo::getLastRpcResponseTime)
                     .reversed())
-            // One that has only just gone would be waited for until the timeout.
+            // A follower that has just stopped would hold up the transfer until the timeout.
             .filter(follower -> calls.groupOf(follower.getPeer()).isPresent())
             .findFirst();
     try {
@@ -210,9 +212,9 @@ public final class Raft implements Closeable {
   }
 
   /**
-   * Ratis can wait for ever as it stops: for one, it holds its log's lock while it waits for the
-   * thread that evicts segments, which may want that lock. All that it has confirmed is synced, so
-   * leaving it behind loses nothing.
+   * Ratis can deadlock as it stops: for example, it holds its log's lock while it waits for the
+   * thread that evicts segments, which may need that lock. Everything that it has acknowledged is
+   * synced, so abandoning it loses nothing.
    */
   void closeWithin(Duration limit) throws IOException {
     FutureTask<Boolean> closing =

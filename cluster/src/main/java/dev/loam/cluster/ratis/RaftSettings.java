@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RaftSettings(
     InetSocketAddress listen, Duration electionTimeout, @Nullable MutualTls tls) {
-  /** The most that one entry carries. Ratis keeps a buffer outside the heap for the largest. */
+  /** The largest payload of one entry. Ratis keeps a buffer of that size outside the heap. */
   public static final int PAYLOAD_BYTES = 512 << 10;
 
   /** Ratis caches and purges whole segments, so small ones keep memory and erasure cheap. */
@@ -34,7 +34,8 @@ public record RaftSettings(
   static final long CHUNK_MILLIS = 8000;
 
   /**
-   * More than {@link SnapshotChunks} ever has on their way, so that Ratis never waits by itself.
+   * More chunks than {@link SnapshotChunks} ever has in flight, so that Ratis's own wait never
+   * runs.
    */
   private static final int CHUNKS_IN_FLIGHT = 16;
 
@@ -46,13 +47,15 @@ public record RaftSettings(
 
   private static final String BUNDLED = "org.apache.ratis.thirdparty";
 
-  /** The bundled gRPC logs past SLF4J. The level lasts only while the logger is referred to. */
+  /**
+   * The bundled gRPC bypasses SLF4J. Its logger keeps its level only while a field refers to it.
+   */
   private static final java.util.logging.Logger GRPC_LOG =
       java.util.logging.Logger.getLogger(BUNDLED);
 
   static {
     GRPC_LOG.setLevel(Level.SEVERE);
-    // A handful of connections needs neither a thread nor an arena for each core.
+    // A handful of connections does not need Netty's default of threads and arenas for each core.
     Map.of(
             "eventLoopThreads",
             "2",
@@ -74,7 +77,7 @@ public record RaftSettings(
     }
   }
 
-  /** Returns how long a request waits for a majority: long enough for an election and a rerun. */
+  /** Returns how long a request waits for a majority: long enough for an election and a retry. */
   public Duration patience() {
     return Duration.ofMillis(Math.max(3000, 4 * electionTimeout.toMillis()));
   }
@@ -106,8 +109,8 @@ public record RaftSettings(
     GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(4 * ENTRY_BYTES));
     RaftServerConfigKeys.Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
     RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.ONE_MB);
-    // Each chunk has the product of these two to be answered in. The gate syncs as chunks arrive,
-    // so that the last one is answered as quickly as the others.
+    // A chunk's timeout is the product of these two settings. SyncBeforeReply syncs as chunks
+    // arrive, so that the last one is acknowledged as quickly as the others.
     GrpcConfigKeys.Server.setInstallSnapshotRequestElementLimit(properties, CHUNKS_IN_FLIGHT);
     GrpcConfigKeys.Server.setInstallSnapshotRequestTimeout(
         properties, millis(CHUNK_MILLIS / CHUNKS_IN_FLIGHT));
@@ -133,7 +136,7 @@ public record RaftSettings(
   }
 
   private static void setLog(RaftProperties properties) {
-    // Composed appends can be confirmed without ever being stored.
+    // Composed appends can be acknowledged without ever being stored.
     RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(properties, false);
     // Otherwise each commit costs one more entry to replicate and sync.
     RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false);

@@ -9,8 +9,8 @@ import org.apache.ratis.util.Timestamp;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chunks of a snapshot, each held back until the one before is answered. Ratis's own wait for
- * answers does not notice a broken connection, and meanwhile the follower would hear nothing.
+ * The chunks of a snapshot, each held back until the previous one is acknowledged. Ratis's own wait
+ * does not notice a broken connection, and the follower would get no heartbeats meanwhile.
  */
 final class SnapshotChunks implements Iterator<InstallSnapshotRequestProto> {
   private static final long POLL_NANOS = 500_000;
@@ -21,7 +21,7 @@ final class SnapshotChunks implements Iterator<InstallSnapshotRequestProto> {
   private long count;
   private @Nullable Timestamp heardBeforeLastChunk;
 
-  /** Makes the chunks. The consumer is told the number of each as it leaves, from 1. */
+  /** Wraps Ratis's chunks. {@code onChunk} gets the number of each, from 1, as it is sent. */
   SnapshotChunks(
       Iterator<InstallSnapshotRequestProto> chunks, FollowerInfo follower, LongConsumer onChunk) {
     this.onChunk = onChunk;
@@ -34,7 +34,7 @@ final class SnapshotChunks implements Iterator<InstallSnapshotRequestProto> {
     return chunks.hasNext();
   }
 
-  /** Throws if the transfer has broken, upon which Ratis gives it up and later starts another. */
+  /** Throws if the transfer has broken off. Ratis then abandons it, and later starts another. */
   @Override
   public InstallSnapshotRequestProto next() {
     InstallSnapshotRequestProto chunk = chunks.next();

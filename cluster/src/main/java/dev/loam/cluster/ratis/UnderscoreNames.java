@@ -17,11 +17,14 @@ import org.apache.ratis.thirdparty.io.grpc.NameResolverRegistry;
 import org.apache.ratis.thirdparty.io.grpc.Status;
 import org.jspecify.annotations.Nullable;
 
-/** Resolves the host names with an underscore, which gRPC's resolver refuses. It gets the rest. */
+/**
+ * Resolves the host names with an underscore, which gRPC's own resolver refuses. Other names still
+ * go to that resolver.
+ */
 final class UnderscoreNames extends NameResolverProvider {
   private static final String SCHEME = "dns";
 
-  /** Of the providers for one scheme, gRPC takes the highest. Its own has 5. */
+  /** Among the providers for one scheme, gRPC takes the one of highest priority. Its own has 5. */
   private static final int PRIORITY = 6;
 
   private final NameResolverProvider usual;

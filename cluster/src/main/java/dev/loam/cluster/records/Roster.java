@@ -23,7 +23,7 @@ public final class Roster {
 
   private Roster() {}
 
-  /** Returns what each node has last said of itself, by name. */
+  /** Returns the latest record of each node, by name. */
   public static Map<String, Enrol> read(Context context) {
     Map<String, Enrol> roster = new TreeMap<>();
     ClusterCommands.members(context, MEMBERS)

@@ -1,6 +1,6 @@
 /**
  * The cluster's own records in the system space, and the commands on them. Only nodes propose these
- * commands: no client's encoding can spell one.
+ * commands: the decoder of clients' commands does not know them.
  */
 @NullMarked
 package dev.loam.cluster.records;

@@ -7,11 +7,11 @@ import java.util.TreeMap;
 import java.util.zip.CRC32C;
 
 /**
- * The running checksum of this node's commits, as it was at each of the recent entries. Each takes
- * in the one before, so a difference between two nodes shows at every later entry too.
+ * The running checksum of this node's commits, as it was at each of the recent entries. Each covers
+ * the previous one, so a difference between two nodes shows at every later entry too.
  */
 final class CommitChecksums {
-  /** These last for several seconds under full load, and nodes compare twice a second. */
+  /** This many entries cover several seconds under full load, and nodes compare twice a second. */
   private static final int KEPT = 16_384;
 
   private final TreeMap<Long, Integer> byIndex = new TreeMap<>();
@@ -37,7 +37,7 @@ final class CommitChecksums {
     lastWriteIndex = checksum == 0 ? -1 : index;
   }
 
-  /** Notes the checksum after an entry with writes, even if this node has refused them all. */
+  /** Records the checksum after an entry with writes, even if this node has refused them all. */
   synchronized void add(long index, int checksum) {
     byIndex.put(index, checksum);
     if (byIndex.size() > KEPT) {
@@ -47,7 +47,7 @@ final class CommitChecksums {
     lastWriteIndex = index;
   }
 
-  /** Notes an entry that the checksum does not cover. */
+  /** Moves past an entry that the checksum does not cover. */
   synchronized void pass(long index) {
     appliedIndex = index;
   }

@@ -19,12 +19,13 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Compares the checksum of this node's commits with the other members', and stops the node if a
- * majority agrees on another. It asks nobody while a majority is known to share the latest one.
+ * majority agrees on another. It sends no query while a majority is known to share the latest
+ * checksum.
  */
 public final class DivergenceCheck {
   private static final Logger LOG = LoggerFactory.getLogger(DivergenceCheck.class);
 
-  /** A question is this and an index. The answer is the checksum there, or empty if unknown. */
+  /** A query is this prefix and an index. The answer is the checksum there, or empty if unknown. */
   private static final ByteString QUESTION = ByteString.copyFromUtf8("checksum ");
 
   private record Round(long index, int checksum, Map<RaftPeerId, Integer> answers) {}
@@ -36,7 +37,10 @@ public final class DivergenceCheck {
   private final Set<RaftPeerId> unanswered = ConcurrentHashMap.newKeySet();
   private @Nullable Round round;
 
-  /** The index of the next round. It is a step old by then, so that the others have applied it. */
+  /**
+   * The index of the next round. It is chosen one step early, so that the peers have applied it by
+   * then.
+   */
   private long nextIndex = -1;
 
   private long confirmedIndex = -1;
@@ -60,7 +64,7 @@ public final class DivergenceCheck {
   /**
    * Counts the answers so far, and asks again. It never waits, and one thread calls it.
    *
-   * @throws dev.loam.LoamException if this node has diverged, which is then on record for good
+   * @throws dev.loam.LoamException if this node has diverged, which is then recorded on disk
    */
   public void step() throws IOException {
     List<RaftPeer> members = raft.members();

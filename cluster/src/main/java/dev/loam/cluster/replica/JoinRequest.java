@@ -10,20 +10,20 @@ import java.util.List;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 
-/** A directory's question to a peer: may it go by this name? The {@link JoinHandler} answers. */
+/** Asks a peer whether a directory may use a node's name. The {@link JoinHandler} answers. */
 public record JoinRequest(Purpose purpose, String node, String directory) {
   /** What the peer does about a name that it finds free. */
   public enum Purpose {
-    /** Nothing, so only a refusal means anything. It spares making a directory in vain. */
+    /** It records nothing. An early refusal only avoids creating a directory in vain. */
     INQUIRE,
-    /** It remembers the directory on its own disk. A founder needs that of every other founder. */
+    /** It records the directory on its own disk. A founder needs that from every other founder. */
     FOUND,
-    /** It has the cluster record the directory. One member's word is enough for that. */
+    /** It records the directory in the replicated roster, so one member's answer is enough. */
     JOIN
   }
 
   /**
-   * Introduces a node to a peer, and throws a {@code LoamException} if the name is taken.
+   * Sends the request to a peer, and throws a {@code LoamException} if the name is taken.
    *
    * @throws IOException if the peer cannot tell just now
    */

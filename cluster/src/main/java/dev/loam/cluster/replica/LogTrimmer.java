@@ -16,7 +16,10 @@ import java.util.stream.LongStream;
 
 /** Deletes the part of Raft's log that a checkpoint has replaced. */
 final class LogTrimmer {
-  /** What stays behind a checkpoint, so that a short absence needs no snapshot. */
+  /**
+   * The segments kept behind a checkpoint, so that a follower needs no snapshot after a short
+   * outage.
+   */
   private static final int KEPT_SEGMENTS = 6;
 
   private static final long POLL_NANOS = 10_000_000;
@@ -45,7 +48,7 @@ final class LogTrimmer {
     }
   }
 
-  /** Returns the index after which followers that get or have got a snapshot need the log. */
+  /** Returns the index after which followers that are catching up from a snapshot need the log. */
   long neededAfterIndex() {
     return Math.min(snapshots.oldestLentIndex(), followers.neededAfterIndex());
   }
@@ -85,7 +88,7 @@ final class LogTrimmer {
     }
   }
 
-  /** Lets the log's time pass, by which the parts of a payload that was given up are dropped. */
+  /** Adds an entry. That advances the log's clock, by which an abandoned payload's parts expire. */
   void awaitNextEntry() {
     LockSupport.parkNanos(POLL_NANOS);
     proposer.read();

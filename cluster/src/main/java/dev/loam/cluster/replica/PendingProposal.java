@@ -13,7 +13,7 @@ import org.apache.ratis.protocol.exceptions.LeaderSteppingDownException;
 import org.apache.ratis.protocol.exceptions.StateMachineException;
 import org.jspecify.annotations.Nullable;
 
-/** One proposal on its way into the log, and what is known of the attempts to get it there. */
+/** One proposal in flight, and what is known about the attempts to get it into the log. */
 final class PendingProposal {
   private static final long RETRY_NANOS = 20_000_000;
 
@@ -21,7 +21,9 @@ final class PendingProposal {
   final Proposal.Part part;
   final ProposalWaiters callers;
 
-  /** Whoever sets this, the thread that applies or the one that gives up, answers the callers. */
+  /**
+   * The thread that sets this answers the callers: either Ratis's, or the proposer's at a timeout.
+   */
   private final AtomicBoolean isSettled = new AtomicBoolean();
 
   private @Nullable CompletableFuture<RaftClientReply> attempt;
@@ -45,7 +47,10 @@ final class PendingProposal {
     return isSettled.get();
   }
 
-  /** Notes the term that the node has applied without meeting this proposal. */
+  /**
+   * Collects the last attempt's result, given the term that the node has applied so far. A new term
+   * proves that no earlier attempt is in the log, so the attempts start afresh.
+   */
   void reach(long appliedTerm) {
     if (appliedTerm != term) {
       term = appliedTerm;
@@ -69,7 +74,10 @@ final class PendingProposal {
     }
   }
 
-  /** A leader that steps down says "not the leader" also of entries that it has sent out. */
+  /**
+   * Returns whether a failure proves that the entry is not in the log. "Not the leader" does not: a
+   * leader that steps down says that also of entries which it has already replicated.
+   */
   private static boolean wasTurnedAway(Throwable failure) {
     return isCausedBy(failure, ConnectException.class)
         || isCausedBy(failure, LeaderNotReadyException.class)

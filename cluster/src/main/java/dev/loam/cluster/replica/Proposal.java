@@ -41,7 +41,7 @@ record Proposal(
   private static final int STAMP_BYTES = 1 + Long.BYTES;
   private static final Part[] PARTS = Part.values();
 
-  /** Which stretch of a payload an entry holds. The order is the format. */
+  /** Which part of a payload an entry holds. The order is the format. */
   enum Part {
     WHOLE,
     FIRST,

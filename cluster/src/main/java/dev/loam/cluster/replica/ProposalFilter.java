@@ -6,11 +6,13 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The leader's say over what enters its log, and at what time. */
+/** Decides on the leader which proposals enter the log, and which time they get. */
 final class ProposalFilter {
   private static final Logger LOG = LoggerFactory.getLogger(ProposalFilter.class);
 
-  /** Time holds still over a smaller step back than this, such as from one leader to the next. */
+  /**
+   * If the clock steps back by less than this, as under a new leader, the log's time stands still.
+   */
   private static final long SKEW_MILLIS = 1000;
 
   /** A leader of Loam 0.1.0 refuses a later release's proposals in these words, so all do. */
@@ -38,14 +40,14 @@ final class ProposalFilter {
     return latestMillis;
   }
 
-  /** Notes the time of an entry, which may be an earlier leader's. */
+  /** Records the time of an applied entry, which an earlier leader may have stamped. */
   synchronized void observe(long timeMillis) {
     latestMillis = Math.max(latestMillis, timeMillis);
   }
 
   /**
    * Returns whether a proposal is for this term, and newer than all that its proposer has had
-   * admitted. Memory is enough for that, since a leader that restarts leads in another term.
+   * admitted. That need not be stored, since a leader that restarts can only lead in a later term.
    */
   synchronized boolean admits(Proposal proposal, long currentTerm) {
     if (term != currentTerm) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** This node's tree: a checkpoint, and the entries since then applied on top. */
 public final class ReplicaState {
-  /** A payload whose next part has not come within this much of the log's time is given up. */
+  /** A payload is dropped if its next part has not arrived within this time, by the log's clock. */
   private static final long ASSEMBLY_MILLIS = 30_000;
 
   /** Large entries count as several towards the length of the log since the checkpoint. */
@@ -109,14 +109,14 @@ public final class ReplicaState {
     return null;
   }
 
-  /** Passes one of Ratis's own entries. */
+  /** Moves past one of Ratis's own entries, which carries no commands. */
   synchronized void pass(TermIndex position) {
     checksums.pass(position.getIndex());
     view = view.advanced(view.tree(), position.getIndex(), 1);
     term = position.getTerm();
   }
 
-  /** Sets the top layer aside to be written. It returns null between the parts of a payload. */
+  /** Freezes the top layer for a flush. It returns null between the parts of a payload. */
   synchronized @Nullable Freeze freeze() {
     if (view.frozen() == null) {
       if (!assemblies.isEmpty()) {
@@ -134,7 +134,7 @@ public final class ReplicaState {
     view = view.on(snapshots.publish(), 0);
   }
 
-  /** Drops everything for a checkpoint that the leader has sent. */
+  /** Discards the tree, and starts again from the checkpoint that the leader has sent. */
   synchronized void restart() throws IOException {
     assemblies.clear();
     view = StoreView.of(snapshots.publish(), 0);

@@ -1,11 +1,11 @@
 /**
- * The tree as a function of Raft's log, and the way from a command into that log.
+ * Proposes commands to Raft's log, and applies that log to this node's tree.
  *
  * <p>Each node gathers its callers' writes into one entry at a time, and answers them when it
  * applies that entry itself. Reads wait for the first entry that the node proposes after they came.
  *
  * <p>Invariants: an entry names a term, and enters the log only in that term and only once. So a
- * node that applies a later term without having met its entry knows that it never will, and
+ * node that applies a later term without having applied its entry knows that the entry is lost, and
  * proposes it again. A checkpoint is never taken between the parts of a large entry. An entry runs
  * under the rules of the release that proposed it, on every node and at every replay.
  */

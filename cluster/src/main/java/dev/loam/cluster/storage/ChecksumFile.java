@@ -9,7 +9,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /**
- * The checksum of all commits up to a checkpoint, which lies beside it and is sent with it.
+ * The checksum of all commits up to a checkpoint. The file lies beside the checkpoint, and is sent
+ * with it.
  *
  * <pre>
  * earlier:4 | index:8 | checksum:4
@@ -40,7 +41,7 @@ final class ChecksumFile {
     return checkpointIndex < content.getLong() ? earlier : content.getInt();
   }
 
-  /** Notes the checksum of the checkpoint that is to follow the present one. */
+  /** Stores the checksum of the checkpoint that will follow the present one. */
   static void write(Disk tree, long presentIndex, long nextIndex, int next) throws IOException {
     int present = read(tree, presentIndex);
     tree.replace(

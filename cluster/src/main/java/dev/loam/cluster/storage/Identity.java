@@ -5,10 +5,11 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * Who a node is. It is fixed when the node's directory is made.
+ * A node's identity, which is fixed when its directory is created.
  *
- * @param group tells this cluster from others
- * @param directory random; it tells this directory from a later one that claims the node's name
+ * @param group distinguishes this cluster from others
+ * @param directory a random id, which distinguishes this directory from a later one under the same
+ *     name
  * @param founders the first members as {@code --peers} writes them; empty for a node that joined
  */
 public record Identity(String node, UUID group, String directory, String founders) {

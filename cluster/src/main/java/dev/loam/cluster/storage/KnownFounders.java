@@ -11,8 +11,9 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Which directory each founder had when it introduced itself to this node. That is known before
- * there is a log. The node's own name is added once the others have accepted its directory.
+ * The directory id with which each founder registered at this node. Founders register before there
+ * is a log, so this has a file of its own. The node's own name is added once its peers have
+ * accepted its directory.
  */
 public final class KnownFounders {
   private static final String FILE = "acquaintances";
@@ -30,13 +31,13 @@ public final class KnownFounders {
             : Map.of();
   }
 
-  /** Returns whether another directory than this one has gone by a name. */
+  /** Returns whether a different directory has registered under a node's name. */
   public boolean knowsAnother(String node, String directory) {
     Value known = directories.get(node);
     return known != null && !known.asString().equals(directory);
   }
 
-  /** Remembers a founder's directory for good, and returns false if it has had another. */
+  /** Records a founder's directory durably, and returns false if the name has had another. */
   public synchronized boolean meet(String node, String directory) throws IOException {
     if (!directories.containsKey(node)) {
       Map<String, Value> more = new TreeMap<>(directories);

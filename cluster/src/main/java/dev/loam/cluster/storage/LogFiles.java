@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class LogFiles {
   private static final Pattern CLOSED_SEGMENT = Pattern.compile("log_\\d+-(\\d+)");
 
-  /** Two changes of a directory within this time may leave it with one time stamp. */
+  /** Two changes of a directory within this time may give it the same modification time. */
   private static final long STAMP_GRAIN_MILLIS = 20;
 
   private final Path directory;
@@ -28,7 +28,7 @@ public final class LogFiles {
     FileTime stamp = Files.getLastModifiedTime(directory);
     if (!stamp.equals(syncedStamp)) {
       Syncs.one(directory);
-      // A stamp in whole seconds comes from a file system that keeps no finer ones.
+      // A time in whole seconds suggests a file system that keeps no finer ones.
       long grain = stamp.toMillis() % 1000 == 0 ? 2000 : STAMP_GRAIN_MILLIS;
       syncedStamp = Math.abs(now - stamp.toMillis()) > grain ? stamp : null;
     }

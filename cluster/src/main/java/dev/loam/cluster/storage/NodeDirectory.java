@@ -14,7 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.ratis.util.FileUtils;
 
-/** A node's directory, which one process at a time holds. */
+/** A node's directory, which one process at a time has open. */
 public final class NodeDirectory implements Closeable {
   private static final String IDENTITY = "node";
   private static final String NEW_IDENTITY = "node.new";
@@ -41,7 +41,7 @@ public final class NodeDirectory implements Closeable {
     return store.toAbsolutePath().resolve(Checkpoints.CLUSTER);
   }
 
-  /** Returns whether a store's directory has been a node's, whatever is left of that. */
+  /** Returns whether a store's directory has ever been a node's, even if files have been lost. */
   public static boolean isUsed(Path store) {
     Path root = rootOf(store);
     return Files.exists(root.resolve(IDENTITY)) || Files.exists(root.resolve("raft"));
@@ -55,13 +55,13 @@ public final class NodeDirectory implements Closeable {
   }
 
   /**
-   * Makes a directory a node's. What an embedded store there holds becomes the node's first
-   * snapshot, and that store ends.
+   * Creates a node in a directory. The data of an embedded store there becomes the node's first
+   * snapshot, and that store is deleted.
    */
   public static void create(Path store, Identity identity) throws IOException {
     Path root = rootOf(store);
     if (!Files.exists(root)) {
-      // This refuses a directory that is not fit to be a store, in the engine's words.
+      // This refuses a directory that is unfit for a store, with the embedded store's messages.
       Embedded.create(store);
     }
     try (LocalDisk disk = LocalDisk.at(root)) {
@@ -142,7 +142,7 @@ public final class NodeDirectory implements Closeable {
     }
   }
 
-  /** Keeps the node from serving its data again, and returns the failure with which it stops. */
+  /** Marks the node so that it never starts again, and returns the failure with which it stops. */
   public LoamException markDiverged(long logIndex) throws IOException {
     String finding = "its commits differ from those of a majority by log entry " + logIndex;
     disk.replace(DIVERGED, (finding + "\n").getBytes(UTF_8));

@@ -21,7 +21,7 @@ public final class CertificateLoader implements AutoCloseable {
   private CompletableFuture<Credentials> expiry = new CompletableFuture<>();
 
   /**
-   * Reads nothing yet.
+   * Makes a loader, which reads no file yet.
    *
    * @param files what messages call the files
    * @param user puts credentials to use, or throws a {@link LoamException} and changes nothing

@@ -38,7 +38,7 @@ public final class Credentials {
     checkDates(certificateFile);
   }
 
-  /** TLS would take another certificate's key too, and then every handshake would fail. */
+  /** TLS would accept another certificate's key at the start, and then fail every handshake. */
   private static boolean arePair(PrivateKey key, PublicKey certified, Path keyFile)
       throws GeneralSecurityException {
     if (key instanceof RSAKey own && certified instanceof RSAKey other) {
@@ -84,7 +84,7 @@ public final class Credentials {
           "the certificate in %s expired at %s; renew it, or correct this machine's clock"
               .formatted(file, expiry(certificate())));
     } else if (now.isBefore(start)) {
-      // This passes by itself, as when a machine has yet to set its clock.
+      // This failure goes away by itself, for example once the machine has set its clock.
       throw new LoamException(
           LoamException.Kind.UNAVAILABLE,
           "the certificate in %s is not valid yet, only from %s; wait, or correct this machine's clock"

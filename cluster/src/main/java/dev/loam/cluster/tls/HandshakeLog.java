@@ -14,7 +14,9 @@ import org.slf4j.LoggerFactory;
 public final class HandshakeLog {
   private static final Logger LOG = LoggerFactory.getLogger(HandshakeLog.class);
 
-  /** Whoever reaches a port can fail a handshake, and must fill neither the log nor the heap. */
+  /**
+   * Anybody who reaches a port can fail a handshake, and must not fill the log or the heap by it.
+   */
   private static final int MAX_LINES = 1000;
 
   private static final Pattern CERTIFICATE_ALERT =
@@ -30,7 +32,7 @@ public final class HandshakeLog {
   /** Logs a line unless it has logged one for this party and cause. */
   public synchronized void warn(Object party, String cause, String line) {
     if (logged.size() < MAX_LINES && logged.add(List.of(party, cause))) {
-      // The names in a certificate are a stranger's text.
+      // The names in a certificate are untrusted text.
       LOG.warn("{}", line.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " "));
     }
   }

@@ -32,7 +32,7 @@ public final class MutualTls implements Closeable {
   private final PeerTrust trust = new PeerTrust(log);
   private final CertificateLoader loader;
 
-  /** Loads the files, and refuses them if peers that call this host would. */
+  /** Loads the files, and refuses them if peers that call this host would refuse them. */
   public MutualTls(Path certificate, Path key, Path authorityFile, String ownHost) {
     this.authorityFile = authorityFile;
     this.ownHost = ownHost;
@@ -46,7 +46,7 @@ public final class MutualTls implements Closeable {
     keys.updateIdentityCredentials(credentials.chain(), credentials.key());
     log.clear();
     for (X509Certificate authority : authorities) {
-      // Java does not hold an authority to its dates, so the cluster works all the same.
+      // Java does not check an authority's dates, so the cluster works all the same.
       if (Instant.now().isAfter(Credentials.expiry(authority))) {
         LOG.warn(
             "the authority {} in {} expired at {}, but is still trusted; replace or remove it",
@@ -57,7 +57,7 @@ public final class MutualTls implements Closeable {
     }
   }
 
-  /** Returns what trusts the authorities, once it has accepted this node itself. */
+  /** Returns the trust manager for the authorities, after checking that it accepts this node. */
   private X509ExtendedTrustManager tryOut(
       Credentials credentials, List<X509Certificate> authorities) {
     AdvancedTlsX509KeyManager candidate = new AdvancedTlsX509KeyManager();
@@ -79,7 +79,7 @@ public final class MutualTls implements Closeable {
     }
   }
 
-  /** Returns Ratis's form of this, which follows every reload. */
+  /** Returns the configuration for Ratis, which follows every reload. */
   public GrpcTlsConfig toRatis() {
     return GrpcTlsConfig.newBuilder()
         .setMutualTls(true)

@@ -10,7 +10,10 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** Judges the peers' certificates by the authorities that were loaded last, and logs refusals. */
+/**
+ * Verifies the peers' certificates against the authorities that were loaded last, and logs
+ * refusals.
+ */
 final class PeerTrust extends X509ExtendedTrustManager {
   private final HandshakeLog log;
   private volatile @Nullable X509ExtendedTrustManager authorities;

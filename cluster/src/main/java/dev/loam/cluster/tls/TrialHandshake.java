@@ -11,8 +11,8 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManager;
 
 /**
- * A node's handshake with itself, in memory. It meets the very checks that the peers will apply:
- * the authority, the host's name, the permitted uses and the algorithms.
+ * A node's handshake with itself, in memory. It runs the same checks that the peers will apply: the
+ * authority, the host's name, the permitted uses and the algorithms.
  */
 final class TrialHandshake {
   /** Room for all that one side sends before it waits for the other. */
@@ -23,7 +23,7 @@ final class TrialHandshake {
 
   private TrialHandshake() {}
 
-  /** Throws what a peer would that called this host. */
+  /** Throws the failure that a peer would get if it called this host. */
   static void run(KeyManager keys, TrustManager trust, String host)
       throws GeneralSecurityException, SSLException {
     SSLContext context = SSLContext.getInstance("TLS");
