@@ -4,7 +4,10 @@ import dev.loam.Event;
 import dev.loam.Watch;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Watch} that a server can read without waiting. Its reader sets the pace. */
+/**
+ * A {@link Watch} that a server can read without waiting. Events are pulled, so a slow reader
+ * causes no buffering.
+ */
 public interface Feed extends Watch {
   /** In place of a revision: only what is committed from now on. */
   long NOW = -1;

@@ -1,4 +1,4 @@
-/** The Java API's door: it turns calls into commands for a backend, and their results back. */
+/** Implements the Java API: it turns calls into commands for a backend, and their results back. */
 @NullMarked
 package dev.loam.internal.client;
 

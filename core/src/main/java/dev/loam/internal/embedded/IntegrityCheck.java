@@ -24,13 +24,13 @@ final class IntegrityCheck {
   private IntegrityCheck() {}
 
   /** Returns a summary, or throws on damage. */
-  static String of(Disk disk, Checkpoints checkpoints, LogTailer follower) throws IOException {
+  static String of(Disk disk, Checkpoints checkpoints, LogTailer tailer) throws IOException {
     // With this lock no segment is deleted meanwhile. Writers go on.
     StringBuilder notes = new StringBuilder();
     StoreView view;
     try (Closeable ignored = Locking.acquire(disk, LockName.MANIFEST)) {
       Manifest manifest = checkpoints.current().manifest();
-      view = follower.current();
+      view = tailer.current();
       checkLog(disk, manifest, view.position(), notes);
     }
     // Opened afresh, so that a file that was deleted or replaced under this process is noticed.
@@ -56,7 +56,7 @@ final class IntegrityCheck {
       for (long number = manifest.mark(); number <= Position.segment(end); number++) {
         LogReader.revisionBefore(disk, manifest.salt(), number);
         if (number < Position.segment(end)
-            && Recovery.endsInCutBytes(disk, manifest.salt(), number)) {
+            && Recovery.endsInTornWrite(disk, manifest.salt(), number)) {
           notes.append(
               "\nan unfinished write was cut off after a crash; its bytes are at the end of ");
           notes.append(disk.path(Segment.name(number)));

@@ -29,24 +29,24 @@ final class LogAppender implements Closeable {
   private static final long QUICK_NANOS = 1_000_000;
 
   private final Disk disk;
-  private final SharedHeader hints;
-  private final LogTailer follower;
+  private final SharedHeader header;
+  private final LogTailer tailer;
   private final History history;
   private final InstantSource clock;
   private final LogWriter log;
   private final CommitBatch batch = new CommitBatch();
 
   /** Keeps this process's threads apart without polling; the file lock keeps processes apart. */
-  private final ReentrantLock threads = new ReentrantLock();
+  private final ReentrantLock threadLock = new ReentrantLock();
 
   private volatile @Nullable String syncFailure;
   private volatile long lastAppendNanos = Long.MAX_VALUE;
 
-  LogAppender(Disk disk, LogTailer follower, History history, InstantSource clock, long salt)
+  LogAppender(Disk disk, LogTailer tailer, History history, InstantSource clock, long salt)
       throws IOException {
     this.disk = disk;
-    this.hints = disk.hints();
-    this.follower = follower;
+    this.header = disk.hints();
+    this.tailer = tailer;
     this.history = history;
     this.clock = clock;
     this.log = new LogWriter(disk, salt);
@@ -68,20 +68,20 @@ final class LogAppender implements Closeable {
   /**
    * Like {@link #commit}, for a write that can be left for later if the log's holder is stopped.
    */
-  void commitForUpkeep(GroupCommit.Write write) throws IOException {
-    commit(List.of(write), lockForUpkeep());
+  void commitForMaintenance(GroupCommit.Write write) throws IOException {
+    commit(List.of(write), lockForMaintenance());
   }
 
   /** Like {@link #commit}, but it returns 0 if the disk is slow or the log is not free at once. */
   int commitIfQuick(List<GroupCommit.Write> writes) throws IOException {
-    if (lastAppendNanos > QUICK_NANOS || hasFailed() || !threads.tryLock()) {
+    if (lastAppendNanos > QUICK_NANOS || hasFailed() || !threadLock.tryLock()) {
       return 0;
     }
     Closeable lock = null;
     boolean isFree = false;
     try {
-      lock = Locking.acquireIfUnwanted(disk, LockName.LOG);
-      isFree = lock != null && !hints.isWriting() && !hasFailed();
+      lock = Locking.tryAcquireUncontended(disk, LockName.LOG);
+      isFree = lock != null && !header.isWriting() && !hasFailed();
     } finally {
       if (!isFree) {
         unlock(lock);
@@ -94,12 +94,12 @@ final class LogAppender implements Closeable {
     int count;
     Tree committed = null;
     try {
-      StoreView view = follower.current();
+      StoreView view = tailer.current();
       count = run(view, writes);
       if (batch.payload().size() == 0) {
         return count;
       }
-      hints.beginWriting();
+      header.beginWriting();
       long position = log.makeRoom(view.position(), view.tree().revision(), batch.payload().size());
       try {
         append(view, position);
@@ -128,7 +128,10 @@ final class LogAppender implements Closeable {
     return count;
   }
 
-  /** Runs the first few writes. In a backup, a jump of the revisions goes ahead of the first. */
+  /**
+   * Runs the first few writes. The first write to a backup is preceded by a command that makes its
+   * revisions jump forward.
+   */
   private int run(StoreView view, List<GroupCommit.Write> writes) {
     if (!view.isUnwrittenBackup()) {
       return GroupCommit.runFirstOf(writes, batch, view.tree(), clock.millis());
@@ -149,48 +152,54 @@ final class LogAppender implements Closeable {
     if (history.wants(batch.payload().size()) && history.isAwaited(batch.tree())) {
       history.add(view.tree().revision(), batch.tree().revision(), batch.payload().toByteArray());
     }
-    follower.publish(view.advanced(batch.tree(), end, 1));
-    hints.endWriting();
+    tailer.publish(view.advanced(batch.tree(), end, 1));
+    header.endWriting();
     if (position != view.position()) {
-      // With this on disk, the loss of the whole new segment would be noticed.
+      // With the new position on disk, the loss of the whole new segment would be noticed.
       persistHints();
     }
   }
 
-  /** Freezes the top layer between two batches, and returns the view that has it. */
+  /** Freezes the memtable between two batches, and returns the view that has it. */
   StoreView freeze() throws IOException {
-    threads.lock();
+    threadLock.lock();
     try {
-      follower.current();
-      return follower.freeze();
+      tailer.current();
+      return tailer.freeze();
     } finally {
-      threads.unlock();
+      threadLock.unlock();
     }
   }
 
-  /** Moves the log on to a new segment, so that all earlier ones can go, and freezes just there. */
+  /**
+   * Moves the log on to a new segment, so that all earlier ones can be deleted, and freezes the
+   * memtable at that position.
+   */
   StoreView startSegmentAndFreeze() throws IOException {
-    Closeable lock = lockForUpkeep();
+    Closeable lock = lockForMaintenance();
     try {
-      StoreView view = follower.current();
-      hints.beginWriting();
+      StoreView view = tailer.current();
+      header.beginWriting();
       long end = log.startSegment(view.position(), view.tree().revision(), null);
-      follower.publish(view.advanced(view.tree(), end, 0));
-      hints.endWriting();
-      return follower.freeze();
+      tailer.publish(view.advanced(view.tree(), end, 0));
+      header.endWriting();
+      return tailer.freeze();
     } finally {
       unlock(lock);
     }
   }
 
-  /** Records on disk how far the log is durable, so that damage there never passes for a tear. */
+  /**
+   * Records on disk how far the log is durable, so that corruption there is never mistaken for a
+   * torn write.
+   */
   void persistHints() throws IOException {
-    hints.persist();
+    header.persist();
   }
 
   void dropSpare() throws IOException {
     if (disk.exists(LogWriter.SPARE)) {
-      Closeable lock = lockForUpkeep();
+      Closeable lock = lockForMaintenance();
       try {
         log.dropSpare();
       } finally {
@@ -199,20 +208,20 @@ final class LogAppender implements Closeable {
     }
   }
 
-  private Closeable lockForUpkeep() throws IOException {
-    return lock(LockWait.forUpkeep(disk, LockName.LOG));
+  private Closeable lockForMaintenance() throws IOException {
+    return lock(LockWait.forMaintenance(disk, LockName.LOG));
   }
 
   private Closeable lock(LockWait wait) throws IOException {
-    threads.lock();
+    threadLock.lock();
     Closeable lock = null;
     try {
       if (syncFailure != null) {
         throw new IOException("an earlier sync failed (" + syncFailure + "); open the store again");
       }
       lock = Locking.acquire(disk, LockName.LOG, wait);
-      if (hints.isWriting()) {
-        follower.recover();
+      if (header.isWriting()) {
+        tailer.recover();
       }
       return lock;
     } catch (IOException | RuntimeException | Error e) {
@@ -230,7 +239,7 @@ final class LogAppender implements Closeable {
       // What was committed stays committed, so this must not look like a refusal of it.
       syncFailure = "the log's lock could not be released: " + Failures.reason(e);
     } finally {
-      threads.unlock();
+      threadLock.unlock();
     }
   }
 

@@ -20,13 +20,16 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.concurrent.locks.LockSupport;
 
-/** Keeps this process's view level with what any process has made durable. */
+/**
+ * Keeps this process's view up to date, by replaying the log frames that any process has made
+ * durable.
+ */
 final class LogTailer implements Closeable {
   private static final long WRITER_WAIT_NANOS = 50_000;
   private static final long DRAFT_BYTES = 2 << 20;
 
   private final Disk disk;
-  private final SharedHeader hints;
+  private final SharedHeader header;
   private final Checkpoints checkpoints;
   private final History history;
   private final long salt;
@@ -36,37 +39,39 @@ final class LogTailer implements Closeable {
   private LogTailer(Disk disk, Checkpoints checkpoints, Checkpoint checkpoint, History history)
       throws IOException {
     this.disk = disk;
-    this.hints = disk.hints();
+    this.header = disk.hints();
     this.checkpoints = checkpoints;
     this.history = history;
     this.salt = checkpoint.manifest().salt();
     this.reader = new LogReader(disk, salt, checkpoint.manifest().position());
-    // If the hint differs, it is old or the manifest has just changed. Either way it is read again.
+    // If the shared header has another generation, either it is stale or the manifest has just
+    // changed. In both cases the manifest is read again.
     this.view = StoreView.of(checkpoint, checkpoint.manifest().generation());
   }
 
   /** Starts from a checkpoint, after recovering the log if its last writer did not finish. */
   static LogTailer open(Disk disk, Checkpoints checkpoints, Checkpoint checkpoint, History history)
       throws IOException {
-    LogTailer follower = new LogTailer(disk, checkpoints, checkpoint, history);
+    LogTailer tailer = new LogTailer(disk, checkpoints, checkpoint, history);
     try {
-      follower.makeHintsTrue();
-      follower.current();
-      return follower;
+      tailer.verifyPublishedPosition();
+      tailer.current();
+      return tailer;
     } catch (IOException | RuntimeException e) {
-      follower.close();
+      tailer.close();
       throw e;
     }
   }
 
-  private void makeHintsTrue() throws IOException {
-    long published = hints.position();
+  private void verifyPublishedPosition() throws IOException {
+    long published = header.position();
     if (published >= view.position() && endsAt(published)) {
       return;
     }
-    // A position that moves is kept by a live writer, which made it true when it opened the store.
+    // If the position is advancing, a live writer has already verified it, so recovery can be
+    // skipped.
     LockWait wait = LockWait.endless(disk, LockName.LOG);
-    while (hints.position() == published || hints.position() == 0) {
+    while (header.position() == published || header.position() == 0) {
       try (Closeable lock = disk.tryLock(LockName.LOG)) {
         if (lock != null) {
           recover();
@@ -94,9 +99,9 @@ final class LogTailer implements Closeable {
       try {
         long end =
             Recovery.recover(
-                disk, salt, manifest.position(), manifest.revision(), hints.position());
-        hints.publishPosition(end);
-        hints.endWriting();
+                disk, salt, manifest.position(), manifest.revision(), header.position());
+        header.publishPosition(end);
+        header.endWriting();
         return;
       } catch (NoSuchFileException e) {
         requireNewerThan(manifest, e);
@@ -107,13 +112,13 @@ final class LogTailer implements Closeable {
   /** Returns a view that holds every commit that has been acknowledged to anybody. */
   StoreView current() throws IOException {
     StoreView known = view;
-    return known.position() >= hints.position() && known.generation() == hints.generation()
+    return known.position() >= header.position() && known.generation() == header.generation()
         ? known
         : catchUp();
   }
 
   long publishedPosition() {
-    return hints.position();
+    return header.position();
   }
 
   private StoreView catchUp() throws IOException {
@@ -128,22 +133,22 @@ final class LogTailer implements Closeable {
   private synchronized StoreView catchUpUnderLock() throws IOException {
     StoreView next = view;
     // Feeds want every frame, and a newer checkpoint would skip some.
-    boolean adoptsFirst = !history.hasFeeds();
+    boolean switchesCheckpointFirst = !history.hasFeeds();
     while (true) {
-      long generation = hints.generation();
-      if (adoptsFirst && generation != next.generation()) {
+      long generation = header.generation();
+      if (switchesCheckpointFirst && generation != next.generation()) {
         next = next.on(checkpoints.current(), generation);
       }
       try {
-        next = replay(next, hints.position());
-        if (adoptsFirst || generation == next.generation()) {
+        next = replay(next, header.position());
+        if (switchesCheckpointFirst || generation == next.generation()) {
           view = next;
           return next;
         }
       } catch (NoSuchFileException e) {
         next = StoreView.of(requireNewerThan(next.checkpoint().manifest(), e), generation);
       }
-      adoptsFirst = true;
+      switchesCheckpointFirst = true;
     }
   }
 
@@ -186,12 +191,13 @@ final class LogTailer implements Closeable {
 
   /** Shows a view that this process has made durable, to its own readers and to all others. */
   synchronized void publish(StoreView next) {
-    // Others first: a value that was read here must never be missing there.
-    hints.publishPosition(next.position());
+    // Other processes are told first, so that a value that was read in this one is never missing in
+    // another.
+    header.publishPosition(next.position());
     view = next;
   }
 
-  /** Freezes the top layer, unless one is frozen already, and returns the view. */
+  /** Freezes the memtable, unless one is frozen already, and returns the view. */
   synchronized StoreView freeze() {
     if (view.frozen() == null) {
       view = view.freeze();

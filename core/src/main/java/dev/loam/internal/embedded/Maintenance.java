@@ -18,9 +18,12 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
-/** The work that keeps the log short, the runs few and expired data off the disk. */
+/**
+ * Flushes, compaction and erasure: the work that keeps the log short, the runs few and expired data
+ * off the disk.
+ */
 final class Maintenance {
-  /** The log that stays behind a checkpoint, for watchers that come back. */
+  /** How much of the log is retained after a checkpoint covers it, for watchers that resume. */
   private static final long HISTORY_BYTES = 16 << 20;
 
   private static final int HISTORY_SEGMENTS = 16;
@@ -30,26 +33,22 @@ final class Maintenance {
 
   private final Disk disk;
   private final Checkpoints checkpoints;
-  private final LogTailer follower;
+  private final LogTailer tailer;
   private final LogAppender appender;
   private final History history;
 
   Maintenance(
-      Disk disk,
-      Checkpoints checkpoints,
-      LogTailer follower,
-      LogAppender appender,
-      History history) {
+      Disk disk, Checkpoints checkpoints, LogTailer tailer, LogAppender appender, History history) {
     this.disk = disk;
     this.checkpoints = checkpoints;
-    this.follower = follower;
+    this.tailer = tailer;
     this.appender = appender;
     this.history = history;
   }
 
-  /** Writes the top layer as a run if it is larger than this, and returns whether it did. */
+  /** Flushes the memtable to a run if it is larger than this, and returns whether it did. */
   synchronized boolean flush(long aboveBytes, int aboveFrames) throws IOException {
-    StoreView view = follower.current();
+    StoreView view = tailer.current();
     boolean isLarge = view.tree().freshBytes() > aboveBytes || view.frames() > aboveFrames;
     // One small commit may have deleted most of the store.
     boolean freesSpace =
@@ -72,7 +71,7 @@ final class Maintenance {
             frozen.position(),
             oldestSegment);
     if (written != null) {
-      try (Closeable ignored = Locking.acquireForUpkeep(disk, LockName.MANIFEST)) {
+      try (Closeable ignored = Locking.acquireForMaintenance(disk, LockName.MANIFEST)) {
         for (String name : disk.list()) {
           long number = Segment.numberOf(name);
           if (number > 0 && number < oldestSegment) {
@@ -81,7 +80,7 @@ final class Maintenance {
         }
       }
     }
-    follower.current();
+    tailer.current();
     return written;
   }
 
@@ -102,7 +101,7 @@ final class Maintenance {
 
   void merge(MergePolicy policy) throws IOException {
     checkpoints.merge(policy);
-    follower.current();
+    tailer.current();
   }
 
   /** Merges once whoever is merging now has finished. */
@@ -111,14 +110,14 @@ final class Maintenance {
     merge(policy);
   }
 
-  /** Takes everything that has been swept out of every file. */
+  /** Removes from every file the data that has expired and been swept. */
   void erase() throws IOException {
     try (Closeable ignored = checkpoints.lockMerging()) {
-      if (follower.current().remains().exist()) {
+      if (tailer.current().remains().exist()) {
         checkpoints.erase(dropLog());
       }
     }
-    follower.current();
+    tailer.current();
   }
 
   /** Rewrites the store as one run and an empty log. */
@@ -127,16 +126,16 @@ final class Maintenance {
       checkpoints.mergeAll(dropLog());
     }
     appender.dropSpare();
-    follower.current();
+    tailer.current();
   }
 
-  /** Returns a checkpoint of which no commit is in the log any more. */
+  /** Flushes everything, deletes the log segments that held it, and returns the new checkpoint. */
   private synchronized Checkpoint dropLog() throws IOException {
     while (true) {
       StoreView view = appender.startSegmentAndFreeze();
       StoreView.Frozen frozen = requireNonNull(view.frozen());
       Checkpoint written = flushFrozen(view, Position.segment(frozen.position()));
-      // The layer may be one that was frozen earlier, whose flush had failed.
+      // The memtable may be one that was frozen earlier, whose flush had failed.
       if (written != null && frozen.position() == view.position()) {
         history.forgetThrough(frozen.tree().revision());
         return written;

@@ -182,7 +182,7 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
       GroupCommit.Write sweep = new GroupCommit.Write(new Lifetimes.SweepExpired(), null);
       do {
         beforeCommit();
-        appender.commitForUpkeep(sweep);
+        appender.commitForMaintenance(sweep);
       } while (mustFinish && sweep.result == null && sweep.failure == null);
     }
     appender.dropSpare();

@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a store's directory holds, and how it comes to be one. */
 public final class StoreDirectory {
-  /** Stands in a directory while a copy is written into it, so that half of one is never used. */
+  /**
+   * A marker file that exists while a backup is being written, so that a partial one is never used.
+   */
   private static final String UNFINISHED_COPY = "unfinished-copy";
 
   private static final List<String> OTHER_NAMES =
@@ -27,8 +29,8 @@ public final class StoreDirectory {
           LocalDisk.LOCK_FILE,
           LocalDisk.HINTS_FILE,
           LogWriter.SPARE,
-          LogWriter.SPARE_SCRATCH,
-          LogWriter.SEGMENT_SCRATCH,
+          LogWriter.SPARE_TEMP,
+          LogWriter.SEGMENT_TEMP,
           "token",
           "token.tmp",
           "socket");
@@ -114,7 +116,10 @@ public final class StoreDirectory {
     }
   }
 
-  /** A copy that fails keeps its marker, but not the room that the store itself may need. */
+  /**
+   * A copy that fails keeps its marker, but its data is deleted, since the original store may need
+   * the space.
+   */
   private static Manifest restore(
       Disk disk, Checkpoints checkpoints, Checkpoints.Source content, Manifest empty)
       throws IOException {

@@ -7,13 +7,16 @@ import java.io.IOException;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one chore of upkeep at a time, on a thread that lives only as long as the chore. */
+/**
+ * Runs one maintenance job at a time, such as a flush, on a thread that lives only as long as the
+ * job.
+ */
 public final class BackgroundTask {
   private static final long RETRY_NANOS = 2_000_000_000L;
 
-  /** Work whose failure loses nothing, and which is asked for again while it is due. */
-  public interface Chore {
-    void carryOut() throws IOException;
+  /** Work whose failure loses nothing, because it is started again for as long as it is due. */
+  public interface Job {
+    void run() throws IOException;
   }
 
   private final String name;
@@ -24,32 +27,35 @@ public final class BackgroundTask {
     this.name = name;
   }
 
-  /** Starts a chore, and returns false if the lane is taken. */
-  public synchronized boolean start(Chore chore) {
+  /** Starts a job, and returns false if another is running or this task has been stopped. */
+  public synchronized boolean start(Job job) {
     Thread last = thread;
     if (isStopped || (last != null && last.isAlive())) {
       return false;
     }
-    Thread started = new Thread(() -> run(chore), name);
+    Thread started = new Thread(() -> run(job), name);
     started.setDaemon(true);
     thread = started;
     started.start();
     return true;
   }
 
-  private void run(Chore chore) {
+  private void run(Job job) {
     try {
-      chore.carryOut();
+      job.run();
     } catch (IOException | RuntimeException | Error e) {
       report(e);
-      // The chore may have used up the signal with which the lane was stopped.
+      // The job may have consumed the unpark from stop(), so the flag is checked before pausing.
       if (!isStopped) {
         LockSupport.parkNanos(RETRY_NANOS);
       }
     }
   }
 
-  /** Every acknowledged write is safe regardless, so the failure is no caller's to handle. */
+  /**
+   * Logs a failure of maintenance. Every acknowledged write is safe regardless, so no caller has to
+   * handle it.
+   */
   public static void report(Throwable failure) {
     if (!(failure instanceof IOException || failure instanceof LoamException)) {
       Bugs.log("the store's upkeep", failure);
@@ -63,7 +69,7 @@ public final class BackgroundTask {
             reason);
   }
 
-  /** Waits for the chore that is running, and starts no more. */
+  /** Waits for the job that is running, and starts no more. */
   public void stop() {
     synchronized (this) {
       isStopped = true;

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a commit down to what one feed may see. */
+/** Turns a commit into an event that holds only the changes that one feed may see. */
 final class Events {
   private Events() {}
 
@@ -35,7 +35,10 @@ final class Events {
     return change.kind().counts() && change.kind() != Change.Kind.JUMP;
   }
 
-  /** An implicit parent goes with its last member, and a copy of the tree must lose it too. */
+  /**
+   * A parent that was created implicitly is removed with its last member. The watcher gets a delete
+   * for it, so that a copy built from events matches the tree.
+   */
   private static void addEmptiedAncestor(Change change, Key watched, List<Event.Change> shown) {
     Key removed = change.key();
     if (change.kind().isRemoval() && change.index() > 0 && removed.size() > watched.size()) {

@@ -6,15 +6,18 @@ import dev.loam.internal.storage.checkpoint.RetiredRuns;
 import dev.loam.internal.storage.tree.PendingErasure;
 import java.io.IOException;
 
-/** Decides when a top layer is flushed, runs are merged and expired data is erased, for any log. */
+/**
+ * Decides when the memtable is flushed, runs are compacted and expired data is erased, for both
+ * embedded and replicated stores.
+ */
 public final class FlushScheduler {
   private static final long IDLE_NANOS = 500_000_000;
 
-  /** The upkeep of one store. */
+  /** The maintenance operations of one store. */
   public interface Work {
     StoreView view() throws IOException;
 
-    /** Writes the top layer as a run, if it is still larger than either of these. */
+    /** Flushes the memtable to a run, if it is still larger than either of these. */
     void flush(long aboveBytes, int aboveFrames) throws IOException;
 
     void merge(MergePolicy policy) throws IOException;
@@ -29,7 +32,7 @@ public final class FlushScheduler {
   private final Settings settings;
   private final OpenMode mode;
 
-  /** A flush must never wait for a merge, so each has a lane. */
+  /** A flush must never wait for a merge, so each has its own thread. */
   private final BackgroundTask flushing = new BackgroundTask("loam-flush");
 
   private final BackgroundTask merging = new BackgroundTask("loam-merge");
@@ -44,7 +47,10 @@ public final class FlushScheduler {
     this.mode = mode;
   }
 
-  /** Is called with each commit. A writer that outruns the disk is held up here. */
+  /**
+   * Starts a flush if one is due. It is called with each commit, and applies backpressure: a writer
+   * that outruns the disk has to do the flush itself.
+   */
   public void keepUp(StoreView view) throws IOException {
     if (isOutrun(view)) {
       flush();
@@ -116,7 +122,10 @@ public final class FlushScheduler {
     RetiredRuns.reclaimAbove(Math.max(64 << 20, storedBytes() / 2));
   }
 
-  /** A collection disturbs the whole program, so a busy one is spared it for longer. */
+  /**
+   * Unmapping deleted runs takes a garbage collection, which pauses the whole program, so a busy
+   * store lets more of them pile up.
+   */
   private void reclaimWhileBusy() throws IOException {
     RetiredRuns.reclaimAbove(Math.max(2L << 30, storedBytes()));
   }

@@ -11,19 +11,26 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The recent commits, for feeds: in memory up to a bound, and beyond that perhaps in an archive.
+ * The recent commits, from which feeds read. A bounded number are kept in memory, and older ones
+ * may come from an {@link Archive}.
  */
 public final class History {
   private static final int CAPACITY_BYTES = 8 << 20;
 
-  /** The capacity where there is an archive, so that memory only has to serve those who keep up. */
+  /**
+   * The capacity where there is an archive, so that memory only has to serve the feeds that keep
+   * up.
+   */
   private static final int CACHE_BYTES = 1 << 20;
 
   private static final int STRETCH_OVERHEAD_BYTES = 128;
 
-  /** Older commits than memory holds. */
+  /** A source of commits that are no longer in memory, such as the log's segments. */
   public interface Archive {
-    /** Returns some stretches in order, from the one after the revision or else from the oldest. */
+    /**
+     * Returns some commits in order, starting after the revision, or at the oldest if those are
+     * gone.
+     */
     List<Stretch> after(long revision);
   }
 
@@ -33,7 +40,7 @@ public final class History {
     final long revisionAfter;
     private final byte[] encoded;
 
-    /** Shared by the feeds that read the stretch at about the same time. */
+    /** Shared by the feeds that read these commits at about the same time. */
     private volatile WeakReference<List<Commit>> decoded = new WeakReference<>(null);
 
     public Stretch(long revisionBefore, long revisionAfter, byte[] encoded) {
@@ -97,7 +104,7 @@ public final class History {
     }
   }
 
-  /** Tells the feeds whom it may concern that this newer tree can be seen. */
+  /** Wakes the feeds for which this newly visible tree may hold events. */
   public void wakeFeeds(Tree tree) {
     if (hasFeeds()) {
       for (LocalFeed feed : feeds) {
@@ -106,7 +113,7 @@ public final class History {
     }
   }
 
-  /** Makes every feed look again. */
+  /** Wakes every feed. */
   public void wakeFeeds() {
     if (hasFeeds()) {
       for (LocalFeed feed : feeds) {
@@ -130,7 +137,7 @@ public final class History {
     bytes -= byRevisionAfter.pollFirstEntry().getValue().encoded.length + STRETCH_OVERHEAD_BYTES;
   }
 
-  /** Returns stretches from the one after a revision, or if that is gone from the next there is. */
+  /** Returns the commits that follow a revision or, if those are gone, the oldest later ones. */
   List<Stretch> after(long revision) {
     Stretch next = inMemoryAfter(revision);
     if (archive != null && (next == null || next.revisionBefore > revision)) {

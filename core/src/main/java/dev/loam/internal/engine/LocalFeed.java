@@ -16,7 +16,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A position in the history. Its reader pulls, so a slow one costs nobody else anything. */
+/**
+ * A feed that is a cursor into the {@link History}. Its reader pulls events, so a slow reader holds
+ * up nobody else.
+ */
 final class LocalFeed implements Feed {
   private final CommitSource source;
   private final Interest interest;
@@ -26,7 +29,10 @@ final class LocalFeed implements Feed {
   private Iterator<Commit> commits = Collections.emptyIterator();
   private volatile long position;
 
-  /** For a topic: no message lies between the position and this, so that history is not needed. */
+  /**
+   * For a topic, a revision up to which no message follows the position, so that those commits need
+   * not be read.
+   */
   private volatile long quietThrough;
 
   private volatile @Nullable Runnable listener;
@@ -58,7 +64,8 @@ final class LocalFeed implements Feed {
       if (commits.hasNext()) {
         Commit commit = commits.next();
         if (commit.revision() > position + 1) {
-          // The store is a restored copy, and this commit has jumped over what the original did.
+          // The store is a restored copy, and this commit has skipped the revisions that the
+          // original store may have used.
           return gapThrough(commit.revision());
         } else if (commit.revision() > position) {
           position = commit.revision();
@@ -76,7 +83,8 @@ final class LocalFeed implements Feed {
       }
     }
     if (!commits.hasNext()) {
-      commits = Collections.emptyIterator(); // The spent one would keep its commits in memory.
+      commits = Collections.emptyIterator(); // The exhausted iterator would keep its commits in
+      // memory.
     }
     return null;
   }
@@ -113,7 +121,9 @@ final class LocalFeed implements Feed {
     listener = newListener;
   }
 
-  /** Returns whether the tree is news, which for a topic's listener takes a message. */
+  /**
+   * Returns whether the tree may hold events for this feed. For a topic, that needs a new message.
+   */
   boolean isConcernedBy(Tree tree) {
     return interest.kind() != Interest.Kind.TOPIC
         || restartAt >= 0

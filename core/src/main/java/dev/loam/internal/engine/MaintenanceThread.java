@@ -7,12 +7,12 @@ import java.time.InstantSource;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The thread that looks after an open store: a chore, done over and over until it is stopped.
+ * The background thread of an open store. It stores renewals, sweeps expired nodes, starts flushes
+ * and finds other processes' commits.
  *
- * <p>Other processes' commits are found by looking. While a feed is open and commits keep coming,
- * the keeper looks often. As they cease it looks ever more seldom, and has the source wake it at
- * the next write. That write is published only after its sync, so the keeper then looks often
- * again.
+ * <p>Those commits are found by polling. While a feed is open and commits keep coming, the thread
+ * polls often. As they cease it backs off, and asks the source to wake it at the next write. That
+ * write is published only after its sync, so the thread then polls often again.
  */
 final class MaintenanceThread implements Runnable {
   /** The longest pause while renewals wait to be stored. */
@@ -31,14 +31,14 @@ final class MaintenanceThread implements Runnable {
   private final History history;
   private final InstantSource clock;
   private final RenewalBuffer renewals;
-  private final Thread thread = new Thread(this, "loam-keeper");
+  private final Thread thread = new Thread(this, "loam-maintenance");
   private volatile boolean isStopping;
 
   /** Whether the present pause may be too long for a new renewal. */
-  private volatile boolean isDozing;
+  private volatile boolean isInLongPause;
 
   private volatile boolean willBeWoken;
-  private volatile long lastStirNanos = System.nanoTime();
+  private volatile long lastActivityNanos = System.nanoTime();
   private long lastRevision;
   private long millisUntilDue;
 
@@ -80,13 +80,13 @@ final class MaintenanceThread implements Runnable {
     long startMillis = clock.millis();
     boolean hasMoreToDo = backend.doChores();
     Tree tree = source.known();
-    // What was due before the chores, and still is, is not this process's to sweep.
+    // What was due before this round, and still is, is left for another node or process to sweep.
     if (tree.dueMillis() > startMillis) {
       millisUntilDue = tree.dueMillis() - startMillis;
     }
     if (tree.revision() != lastRevision) {
       lastRevision = tree.revision();
-      lastStirNanos = System.nanoTime();
+      lastActivityNanos = System.nanoTime();
     }
     return hasMoreToDo;
   }
@@ -96,17 +96,18 @@ final class MaintenanceThread implements Runnable {
         history.hasFeeds()
             ? Math.max(WATCHED_TICK_MILLIS, Math.min(millisUntilDue, watchedPauseMillis()))
             : Math.max(TICK_MILLIS, millisUntilDue);
-    // This is set before the look at the renewals, so that one of the two threads sees the other.
-    isDozing = true;
+    // This is set before the renewals are checked, so that one of the two threads sees the other.
+    isInLongPause = true;
     if (renewals.areWaiting()) {
-      isDozing = false;
+      isInLongPause = false;
     }
-    LockSupport.parkNanos(Math.min(millis, isDozing ? IDLE_TICK_MILLIS : TICK_MILLIS) * 1_000_000);
-    isDozing = false;
+    LockSupport.parkNanos(
+        Math.min(millis, isInLongPause ? IDLE_TICK_MILLIS : TICK_MILLIS) * 1_000_000);
+    isInLongPause = false;
   }
 
   private long watchedPauseMillis() {
-    long millis = (System.nanoTime() - lastStirNanos) / 1_000_000 / 4;
+    long millis = (System.nanoTime() - lastActivityNanos) / 1_000_000 / 4;
     if (millis > WATCHED_TICK_MILLIS && !willBeWoken) {
       willBeWoken = true;
       if (!source.notifyOfNextWrite(this::stir)) {
@@ -117,17 +118,17 @@ final class MaintenanceThread implements Runnable {
     return millis;
   }
 
-  /** Makes the keeper look at once, and often for a while. */
+  /** Makes the thread poll at once, and often for a while. */
   void stir() {
-    lastStirNanos = System.nanoTime();
+    lastActivityNanos = System.nanoTime();
     willBeWoken = false;
     LockSupport.unpark(thread);
   }
 
-  /** Is called after renewals were added, which must not wait out an idle pause. */
+  /** Ends a long pause after renewals were added, so that they are stored in time. */
   void noteRenewals() {
-    if (isDozing) {
-      isDozing = false;
+    if (isInLongPause) {
+      isInLongPause = false;
       LockSupport.unpark(thread);
     }
   }

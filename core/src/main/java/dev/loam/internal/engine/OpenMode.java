@@ -4,8 +4,8 @@ package dev.loam.internal.engine;
  * How a process maintains a store that it has open.
  *
  * @param hasThreads whether flushes and merges run in the background; if not, writers run them
- * @param flushBytes the memory of the top layer at which it is written as a run
- * @param flushFrames the same for the frames in the log's tail
+ * @param flushBytes the size of the memtable at which it is flushed to a run
+ * @param flushFrames the number of unflushed log frames at which it is flushed
  */
 public record OpenMode(boolean hasThreads, long flushBytes, int flushFrames) {
   private static final long FLUSH_BYTES = Math.min(24 << 20, Runtime.getRuntime().maxMemory() / 12);

@@ -13,11 +13,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads of idle nodes that are waiting to be stored together. */
+/**
+ * Buffers renewals, which are reads that extend the deadlines of idle nodes, so that many are
+ * stored in one commit.
+ */
 final class RenewalBuffer implements Context.PendingReads {
   private static final long LONGEST_WAIT_MILLIS = 700;
 
-  /** A node with less time left than this could end before the next batch is stored. */
+  /** A node with less time left than this could expire before the next batch is stored. */
   private static final long SAFE_MILLIS = 2 * MaintenanceThread.TICK_MILLIS + 100;
 
   private static final int MAX_WAITING = 100_000;
@@ -106,7 +109,7 @@ final class RenewalBuffer implements Context.PendingReads {
     return commands;
   }
 
-  /** Puts siblings together, so that a commit stamps few ancestors. */
+  /** Puts siblings together, so that each commit rewrites few ancestors. */
   private static List<Map.Entry<Key, Read>> byParent(Map<Key, Read> reads) {
     List<Map.Entry<Key, Read>> all = new ArrayList<>(reads.entrySet());
     if (all.size() <= KEYS_IN_A_COMMIT) {

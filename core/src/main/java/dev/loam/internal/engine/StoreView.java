@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  * The store as this process knows it: a checkpoint, and the log since then replayed on top.
  *
  * @param position where in the log the tree ends
- * @param frames how many frames the tree's top layer holds
- * @param frozen a layer between the checkpoint and the top one, which is being written as a run
- * @param generation the value that the manifest's hint had when the checkpoint was opened
+ * @param frames how many frames the tree's memtable holds
+ * @param frozen an immutable memtable between the checkpoint and the active one, which is being
+ *     flushed
+ * @param generation the generation in the shared header when the checkpoint was opened
  */
 public record StoreView(
     Tree tree,
@@ -23,9 +24,9 @@ public record StoreView(
     @Nullable Frozen frozen,
     long generation) {
   /**
-   * A top layer that takes no more changes.
+   * A memtable that takes no more changes.
    *
-   * @param tree the tree of which it was the top
+   * @param tree the tree whose active memtable it was
    * @param position where in the log it ends
    */
   public record Frozen(Tree tree, long position) {}

@@ -8,15 +8,18 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
-/** Lends lanes out, and has one thread that renews their leases and retires the idle ones. */
+/**
+ * A pool of {@link ClientChannel}s. One timer thread renews the session leases of the borrowed
+ * channels and closes those that have been idle for long.
+ */
 final class ChannelPool implements Runnable {
   private static final long IDLE_NANOS = 30_000_000_000L;
   private static final long MAX_RENEWAL_MILLIS = 1_000;
 
   private final Servers servers;
   private final Deque<ClientChannel> idle = new ArrayDeque<>();
-  private final Set<ClientChannel> lent = new HashSet<>();
-  private boolean isTended;
+  private final Set<ClientChannel> borrowed = new HashSet<>();
+  private boolean hasTimerThread;
   private boolean isClosed;
 
   ChannelPool(Servers servers) {
@@ -31,33 +34,33 @@ final class ChannelPool implements Runnable {
     if (isClosed) {
       throw closed();
     }
-    ClientChannel lane = idle.isEmpty() ? new ClientChannel(servers) : idle.removeLast();
-    lent.add(lane);
-    if (!isTended) {
-      isTended = true;
-      startDaemon(this, "loam-remote-keeper");
+    ClientChannel channel = idle.isEmpty() ? new ClientChannel(servers) : idle.removeLast();
+    borrowed.add(channel);
+    if (!hasTimerThread) {
+      hasTimerThread = true;
+      startDaemon(this, "loam-remote-timer");
     }
-    return lane;
+    return channel;
   }
 
-  void giveBack(ClientChannel lane) {
+  void giveBack(ClientChannel channel) {
     synchronized (this) {
-      if (!lent.remove(lane)) {
+      if (!borrowed.remove(channel)) {
         return;
       } else if (!isClosed) {
-        lane.idleSinceNanos = System.nanoTime();
-        idle.addLast(lane);
+        channel.idleSinceNanos = System.nanoTime();
+        idle.addLast(channel);
         return;
       }
     }
-    lane.retire();
+    channel.retire();
   }
 
   synchronized int lentCount() {
-    return lent.size();
+    return borrowed.size();
   }
 
-  /** Retires the idle lanes now, and the others when their calls have finished. */
+  /** Retires the idle channels now, and the others when their calls have finished. */
   void close() {
     List<ClientChannel> retired;
     synchronized (this) {
@@ -65,8 +68,8 @@ final class ChannelPool implements Runnable {
       retired = new ArrayList<>(idle);
       idle.clear();
     }
-    for (ClientChannel lane : retired) {
-      lane.retire();
+    for (ClientChannel channel : retired) {
+      channel.retire();
     }
   }
 
@@ -80,23 +83,23 @@ final class ChannelPool implements Runnable {
   @Override
   public void run() {
     long renewalMillis = Math.min(MAX_RENEWAL_MILLIS, servers.patienceMillis() / 8);
-    for (boolean hasLanes = true; hasLanes; ) {
+    for (boolean hasChannels = true; hasChannels; ) {
       LockSupport.parkNanos(renewalMillis * 1_000_000);
       List<ClientChannel> busy;
       List<ClientChannel> retired = new ArrayList<>();
       synchronized (this) {
-        busy = new ArrayList<>(lent);
+        busy = new ArrayList<>(borrowed);
         while (!idle.isEmpty() && System.nanoTime() - idle.getFirst().idleSinceNanos > IDLE_NANOS) {
           retired.add(idle.removeFirst());
         }
-        hasLanes = !lent.isEmpty() || !idle.isEmpty();
-        isTended = hasLanes;
+        hasChannels = !borrowed.isEmpty() || !idle.isEmpty();
+        hasTimerThread = hasChannels;
       }
-      for (ClientChannel lane : busy) {
-        lane.tend(renewalMillis);
+      for (ClientChannel channel : busy) {
+        channel.tend(renewalMillis);
       }
-      for (ClientChannel lane : retired) {
-        lane.retire();
+      for (ClientChannel channel : retired) {
+        channel.retire();
       }
     }
   }

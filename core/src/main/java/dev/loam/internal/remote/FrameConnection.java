@@ -16,8 +16,8 @@ final class FrameConnection {
   private static final Wire.Answer[] ANSWERS = Wire.Answer.values();
   private static final int SLICE_BYTES = 64 << 10;
 
-  /** After this long without a word, the server may be gone without our having noticed. */
-  private static final long FRESH_NANOS = 1_000_000_000;
+  /** After this long without a frame, the server may be gone without our having noticed. */
+  private static final long PING_AFTER_NANOS = 1_000_000_000;
 
   /** One frame from the server, read up to its body. */
   static final class Frame {
@@ -51,7 +51,7 @@ final class FrameConnection {
   private final ReentrantLock sending = new ReentrantLock();
   private volatile int silenceMillis;
   private volatile long sentNanos = System.nanoTime();
-  private long heardNanos;
+  private long receivedNanos;
   private long offeredClient;
 
   FrameConnection(ServerAddress endpoint, Link link, int silenceMillis) {
@@ -69,7 +69,7 @@ final class FrameConnection {
     return input;
   }
 
-  /** Returns the client number that the server drew for this connection. */
+  /** Returns the random client id that the server chose for this connection. */
   long offeredClient() {
     return offeredClient;
   }
@@ -93,14 +93,14 @@ final class FrameConnection {
   }
 
   /**
-   * Makes sure that the server of an idle connection is still there. A write sent to one that has
-   * left would be in doubt, when it could have been plainly refused.
+   * Makes sure that the server of an idle connection is still there. A write sent to a server that
+   * has gone would have an unknown outcome, whereas a failed probe proves that nothing was written.
    */
   void probe() throws NoAnswerException {
     try {
       if (link.hasUnread()) {
         throw new EOFException("it hung up");
-      } else if (System.nanoTime() - heardNanos > FRESH_NANOS) {
+      } else if (System.nanoTime() - receivedNanos > PING_AFTER_NANOS) {
         write(Wire.seal(Wire.start(Wire.Request.PING, 0)));
         if (read().type != Wire.Answer.RESULT) {
           throw new EOFException("it hung up");
@@ -126,7 +126,7 @@ final class FrameConnection {
     }
   }
 
-  /** Returns the next frame, which may be a beat. */
+  /** Returns the next frame, which may be a heartbeat. */
   Frame receiveAny() throws NoAnswerException {
     try {
       Frame frame = read();
@@ -148,7 +148,7 @@ final class FrameConnection {
     return frame;
   }
 
-  /** Renews a session's lease if nothing has been sent for so long. It never waits. */
+  /** Renews a session's lease if nothing has been sent for {@code quietMillis}. It never waits. */
   void renewAfter(long quietMillis) throws NoAnswerException {
     if (millisSinceSent() >= quietMillis && sending.tryLock()) {
       try {
@@ -159,7 +159,7 @@ final class FrameConnection {
     }
   }
 
-  /** Frees a thread whose write makes no progress, which a socket's timeout does not cover. */
+  /** Closes the connection if a send makes no progress. A socket's timeout covers only reads. */
   void closeIfStalled() {
     if (sending.isLocked() && millisSinceSent() > silenceMillis) {
       close();
@@ -196,7 +196,7 @@ final class FrameConnection {
     int length = (int) Decoder.of(readBytes(Wire.LENGTH_BYTES)).fixed(Wire.LENGTH_BYTES);
     try {
       Frame frame = new Frame(readBytes(Math.max(0, length)));
-      heardNanos = System.nanoTime();
+      receivedNanos = System.nanoTime();
       return frame;
     } catch (LoamException e) {
       throw new IOException("it sent a malformed frame", e);

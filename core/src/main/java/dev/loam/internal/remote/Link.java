@@ -10,9 +10,14 @@ interface Link extends Closeable {
 
   void write(byte[] bytes, int from, int length) throws IOException;
 
-  /** Makes a read throw {@link java.net.SocketTimeoutException} after so long a silence. */
+  /**
+   * Makes a read throw {@link java.net.SocketTimeoutException} if nothing arrives for this long.
+   */
   void limitSilence(int millis) throws IOException;
 
-  /** Returns whether something has arrived. It may be consumed, so the link is then of no use. */
+  /**
+   * Returns whether something has arrived. The check may consume input, so after a true result the
+   * link must be closed.
+   */
   boolean hasUnread() throws IOException;
 }

@@ -15,8 +15,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A feed on a connection of its own. A thread reads a bounded way ahead of the caller, and after a
- * lost connection resumes from what it has received, for as long as the feed is open.
+ * A feed on a connection of its own. A thread reads a bounded number of bytes ahead of the caller,
+ * and after a lost connection resumes from what it has received, for as long as the feed is open.
  */
 final class RemoteFeed implements Feed {
   private static final int READ_AHEAD_BYTES = 1 << 20;
@@ -45,7 +45,7 @@ final class RemoteFeed implements Feed {
   /** Returns a feed that the server has already started. It is in the set until it is closed. */
   static Feed open(Servers servers, Interest interest, long afterRevision, Set<Feed> openFeeds) {
     RemoteFeed feed = new RemoteFeed(servers, interest, afterRevision, openFeeds);
-    try (RetryPolicy attempts = new RetryPolicy(servers)) {
+    try (RetryPolicy retries = new RetryPolicy(servers)) {
       while (true) {
         try {
           FrameConnection first = feed.subscribe();
@@ -53,7 +53,7 @@ final class RemoteFeed implements Feed {
           ChannelPool.startDaemon(() -> feed.follow(first), "loam-remote-feed");
           return feed;
         } catch (NoAnswerException lost) {
-          if (!attempts.allowAnother(lost)) {
+          if (!retries.allowAnother(lost)) {
             throw RetryPolicy.refused(lost);
           }
         }
@@ -95,18 +95,18 @@ final class RemoteFeed implements Feed {
 
   private void follow(FrameConnection first) {
     FrameConnection open = first;
-    try (RetryPolicy attempts = new RetryPolicy(servers)) {
+    try (RetryPolicy retries = new RetryPolicy(servers)) {
       while (!isClosed()) {
         try {
           open = open == null ? subscribe() : open;
           receive(open.receiveAny());
-          attempts.succeeded();
+          retries.succeeded();
         } catch (NoAnswerException lost) {
           if (open != null && !isClosed()) {
             servers.abandon(open);
           }
           open = null;
-          attempts.pause();
+          retries.pause();
         }
       }
     } catch (LoamException refusal) {

@@ -5,8 +5,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Paces the tries of one request, and says when to give up. It holds the thread's interrupt back
- * until it is closed: a write that was begun is seen through, as on an embedded store.
+ * Backs off between the attempts of one request, and decides when to give up. It defers the
+ * thread's interrupt until it is closed, so that a write that has begun is finished, as on an
+ * embedded store.
  */
 final class RetryPolicy implements AutoCloseable {
   private static final long MAX_PAUSE_MILLIS = 200;
@@ -14,31 +15,34 @@ final class RetryPolicy implements AutoCloseable {
   private final Servers servers;
   private boolean wasInterrupted = Thread.interrupted();
   private int failureCount;
-  private long troubleSinceNanos = System.nanoTime();
+  private long failingSinceNanos = System.nanoTime();
 
   RetryPolicy(Servers servers) {
     this.servers = servers;
   }
 
-  /** Notes a failed try. Returns whether to make another, and if so waits until it is time. */
+  /**
+   * Records a failed attempt. Returns whether to make another, and if so waits until it is time.
+   */
   boolean allowAnother(NoAnswerException lost) {
     if (failureCount == 0) {
-      // The failed try counts, though not a long and healthy wait that came before its failure.
+      // The failed attempt counts towards the timeout, but a long, healthy wait before its failure
+      // does not.
       long earliestNanos = System.nanoTime() - servers.silenceMillis() * 1_000_000L;
-      troubleSinceNanos += Math.max(0, earliestNanos - troubleSinceNanos);
+      failingSinceNanos += Math.max(0, earliestNanos - failingSinceNanos);
     }
-    long troubleMillis = (System.nanoTime() - troubleSinceNanos) / 1_000_000;
+    long failingMillis = (System.nanoTime() - failingSinceNanos) / 1_000_000;
     // A server that answers has already waited for its cluster, so it is given less time.
     long allowedMillis = servers.patienceMillis() / (lost.isAnswer() ? 2 : 1);
     if (!servers.wasReached()
-        || (failureCount >= servers.count() && troubleMillis >= allowedMillis)) {
+        || (failureCount >= servers.count() && failingMillis >= allowedMillis)) {
       return false;
     }
     pause();
     return true;
   }
 
-  /** Notes a failed try and waits, though not before each server has had its turn. */
+  /** Records a failed attempt and backs off, though only once every server has been tried. */
   void pause() {
     wasInterrupted |= Thread.interrupted();
     int rounds = failureCount++ / servers.count();
@@ -48,10 +52,10 @@ final class RetryPolicy implements AutoCloseable {
     }
   }
 
-  /** Notes that a server has answered, so that the next trouble gets all the patience again. */
+  /** Notes that a server has answered, so that the next failure gets the full timeout again. */
   void succeeded() {
     failureCount = 0;
-    troubleSinceNanos = System.nanoTime();
+    failingSinceNanos = System.nanoTime();
   }
 
   /** Returns the failure of a request that has changed nothing. */

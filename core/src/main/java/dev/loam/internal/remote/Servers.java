@@ -38,7 +38,7 @@ final class Servers {
     return patienceMillis;
   }
 
-  /** Returns how long a server may say nothing. With others to turn to, it is less. */
+  /** Returns the read timeout, which is shorter if there are other servers to fail over to. */
   int silenceMillis() {
     return Math.max(2 * Wire.BEAT_MILLIS, patienceMillis / (endpoints.size() > 1 ? 4 : 2));
   }

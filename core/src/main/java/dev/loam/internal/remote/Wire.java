@@ -53,7 +53,7 @@ public final class Wire {
     PING,
     /** {@code command}. */
     EXECUTE,
-    /** {@code command}, a report that only reads: chunks come before the result. */
+    /** {@code command}, a streaming command that only reads: chunks come before the result. */
     PRINT,
     /** Empty: chunks come before the result. */
     BACKUP,
@@ -75,25 +75,29 @@ public final class Wire {
      * step, and keeps the session until the commit is over.
      */
     COMMIT,
-    /** Empty and unanswered; ends the session. */
+    /** Empty, and gets no answer; ends the session. */
     END,
-    /** Empty and unanswered; renews the session's lease. */
+    /** Empty, and gets no answer; renews the session's lease. */
     RENEW
   }
 
   /** What a server sends. */
   public enum Answer {
-    /** {@code version:1 | client:8}, a random number for the client to number its writes with. */
+    /**
+     * {@code version:1 | client:8}, a random client id, under which the client numbers its writes.
+     */
     HELLO,
-    /** {@code position:signed} of the feed, else -1; sent while the client is kept waiting. */
+    /**
+     * A heartbeat, sent while the client waits: {@code position:signed} of the feed, or else -1.
+     */
     BEAT,
     /** {@code bytes} of a stream. */
     CHUNK,
-    /** {@code status:1 | text}: the exit status of some words, and their standard error. */
+    /** {@code status:1 | text}: the exit status of a command line, and its standard error. */
     EXIT,
-    /** Empty; nothing was done, because the words need standard input. */
+    /** Empty; nothing was done, because the command line needs standard input. */
     WANT_INPUT,
-    /** Empty; nothing was done, because only {@code loam} itself can carry the words out. */
+    /** Empty; nothing was done, because only {@code loam} itself can run the command line. */
     WANT_SHELL,
     /** {@code text}, why the server hangs up. It has not started any unanswered request. */
     BYE,

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * What Linux's {@code /proc} says about a process.
  *
  * @param terminalGroup the process group in the foreground of its terminal, or -1
- * @param startTicks hundredths of a second from the boot to its start. With the pid, it names a
- *     process for good, whatever happens to the clock.
+ * @param startTicks hundredths of a second from the boot to its start. With the pid, it identifies
+ *     a process uniquely, whatever happens to the clock.
  */
 public record ProcessEntry(
     long pid,

@@ -80,7 +80,7 @@ public final class Checkpoints {
    */
   public @Nullable Checkpoint flush(Tree tree, long base, long position, long mark)
       throws IOException {
-    try (Closeable ignored = Locking.acquireForUpkeep(disk, LockName.MANIFEST)) {
+    try (Closeable ignored = Locking.acquireForMaintenance(disk, LockName.MANIFEST)) {
       Checkpoint checkpoint = current();
       Manifest old = checkpoint.manifest();
       if (old.position() != base) {
@@ -133,7 +133,7 @@ public final class Checkpoints {
 
   /** Keeps everybody else from merging, for {@link #erase} and {@link #mergeAll}. */
   public Closeable lockMerging() throws IOException {
-    return Locking.acquireForUpkeep(disk, LockName.MERGE);
+    return Locking.acquireForMaintenance(disk, LockName.MERGE);
   }
 
   /**
@@ -160,7 +160,7 @@ public final class Checkpoints {
       return;
     }
     Manifest.Entry merged = merge(checkpoint, count, 0);
-    try (Closeable ignored = Locking.acquireForUpkeep(disk, LockName.MANIFEST)) {
+    try (Closeable ignored = Locking.acquireForMaintenance(disk, LockName.MANIFEST)) {
       // Only now that the old files are gone for good may the reason to erase be forgotten.
       disk.delete(FLUSH_SCRATCH);
       disk.delete(MERGE_SCRATCH[1]);
@@ -196,7 +196,7 @@ public final class Checkpoints {
               checkpoint.manifest().salt(),
               out);
       scratch.file().sync();
-      try (Closeable ignored = Locking.acquireForUpkeep(disk, LockName.MANIFEST)) {
+      try (Closeable ignored = Locking.acquireForMaintenance(disk, LockName.MANIFEST)) {
         Manifest old = current().manifest();
         Manifest.Entry merged = name(scratch, old, bytes, newest.revision(), remains);
         List<Manifest.Entry> runs = new ArrayList<>(old.runs());

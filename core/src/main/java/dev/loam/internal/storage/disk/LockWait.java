@@ -45,7 +45,7 @@ public final class LockWait {
   }
 
   /** Starts a wait that is given up if the holder is stopped, or after a minute at the latest. */
-  public static LockWait forUpkeep(Disk disk, LockName lock) {
+  public static LockWait forMaintenance(Disk disk, LockName lock) {
     return new LockWait(disk, lock, true);
   }
 

@@ -26,8 +26,8 @@ public final class Locking {
    *
    * @throws LockWait.GivenUpException if the holder is stopped, or keeps the lock for too long
    */
-  public static Closeable acquireForUpkeep(Disk disk, LockName name) throws IOException {
-    return acquire(disk, name, LockWait.forUpkeep(disk, name));
+  public static Closeable acquireForMaintenance(Disk disk, LockName name) throws IOException {
+    return acquire(disk, name, LockWait.forMaintenance(disk, name));
   }
 
   /** Takes a lock, or throws if the wait is given up. An interrupt is kept for later. */
@@ -49,7 +49,8 @@ public final class Locking {
   }
 
   /** Takes a lock if nobody has it or is waiting for it, and else returns null. */
-  public static @Nullable Closeable acquireIfUnwanted(Disk disk, LockName name) throws IOException {
+  public static @Nullable Closeable tryAcquireUncontended(Disk disk, LockName name)
+      throws IOException {
     return disk.hints().waiterNanos(name) == 0 ? disk.tryLock(name) : null;
   }
 

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogWriter implements Closeable {
   public static final String SPARE = "spare";
-  public static final String SPARE_SCRATCH = "spare.tmp";
-  public static final String SEGMENT_SCRATCH = "log.tmp";
+  public static final String SPARE_TEMP = "spare.tmp";
+  public static final String SEGMENT_TEMP = "log.tmp";
 
   /**
    * A quiet store's segments are small, and after one that fills quickly the next is twice as
@@ -92,7 +92,7 @@ public final class LogWriter implements Closeable {
   private void create(long end, long revisionBefore, int blocks, @Nullable Frame copiedFrame)
       throws IOException {
     long number = Position.segment(end) + 1;
-    try (TempFile temp = new TempFile(disk, SEGMENT_SCRATCH)) {
+    try (TempFile temp = new TempFile(disk, SEGMENT_TEMP)) {
       fillWithZeros(temp.file(), 0, blocks);
       Segment next = new Segment(temp.file(), number, salt);
       next.writeHeader(end, revisionBefore);
@@ -136,7 +136,7 @@ public final class LogWriter implements Closeable {
     wantedSpareBlocks = 0;
     try (Closeable lock = disk.tryLock(LockName.SPARE)) {
       if (lock != null && blocks > 0 && !disk.exists(SPARE)) {
-        try (TempFile temp = new TempFile(disk, SPARE_SCRATCH)) {
+        try (TempFile temp = new TempFile(disk, SPARE_TEMP)) {
           // One large sync would hold up the commits' syncs, which share the device.
           for (int from = 0; from < blocks; from += SPARE_STEP_BLOCKS) {
             fillWithZeros(temp.file(), from, Math.min(blocks, from + SPARE_STEP_BLOCKS));

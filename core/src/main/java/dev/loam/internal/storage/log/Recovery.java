@@ -76,7 +76,7 @@ public final class Recovery {
   }
 
   /** Returns whether a segment that has a successor ends in a torn write. */
-  public static boolean endsInCutBytes(Disk disk, long salt, long number) throws IOException {
+  public static boolean endsInTornWrite(Disk disk, long salt, long number) throws IOException {
     try (Segment segment = Segment.open(disk, number, salt);
         Segment next = Segment.open(disk, number + 1, salt)) {
       int end = Position.block(Segment.previousEnd(next.header(disk)));
