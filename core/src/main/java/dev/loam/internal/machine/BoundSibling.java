@@ -14,12 +14,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A visible node that takes data from its sibling, the owner, and so must not outlive it. The two
- * share their ancestors' deadlines, and the sibling is given a copy of the owner's own.
+ * A node that receives data from its sibling, the owner, and so must not outlive it. An example is
+ * the list {@code jobs.failed}, which receives items from {@code jobs}. The two share their
+ * ancestors' deadlines, and the sibling is given a copy of the owner's own.
  *
- * <p>The bond is one of the owner's {@link Dependents}. It holds a limit: the deadline that the
- * sibling had for what was in it before. The sibling follows its owner up to that limit, and only
- * while nobody gives it another lifetime.
+ * <p>The bond between them is a record among the owner's {@link Dependents}. It holds a limit: the
+ * deadline that the sibling's earlier content had. The sibling's deadline follows the owner's up to
+ * that limit, and only until somebody gives the sibling another lifetime.
  */
 public final class BoundSibling {
   private static final String BONDS = "siblings";
@@ -37,7 +38,9 @@ public final class BoundSibling {
   private final boolean isNew;
   private final long deadline;
 
-  /** Looks at a sibling that is about to be written. Call {@link #bind} after the write. */
+  /**
+   * Records the state of a sibling that is about to be written. Call {@link #bind} after the write.
+   */
   public BoundSibling(Context context, Key owner, Key key) {
     this.context = context;
     this.owner = owner;
@@ -95,7 +98,7 @@ public final class BoundSibling {
     return Dependents.recordKey(owner, BONDS).child(key.name(key.size() - 1));
   }
 
-  /** Gives the bound siblings the deadline of the term that their owner is about to get. */
+  /** Gives the bound siblings the deadline that their owner is about to get. */
   static void follow(Context context, Key owner, @Nullable Deadline term) {
     for (Map.Entry<Key, Long> bond : bondsOf(context, owner).entrySet()) {
       long wanted = Math.min(bond.getValue(), term == null ? Node.NEVER : term.deadlineMillis());

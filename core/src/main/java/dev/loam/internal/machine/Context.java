@@ -35,7 +35,10 @@ public final class Context {
   /** Null in a command that only reads. */
   final @Nullable HeapBudget budget;
 
-  /** Takes the commits; null wherever a refusal may yet undo what is changed now. */
+  /**
+   * The machine that {@link #endCommit} hands commits to. It is null inside a command whose changes
+   * a refusal may still undo.
+   */
   @Nullable Machine machine;
 
   RulesVersion rules = RulesVersion.CURRENT;
@@ -114,7 +117,9 @@ public final class Context {
     return observer != null;
   }
 
-  /** Returns the keys on which a rehearsal's results so far depend; none outside a rehearsal. */
+  /**
+   * Returns the keys on which a transaction's results so far depend; none outside its trial run.
+   */
   public Set<Key> dependencies() {
     return observer == null ? Set.of() : observer.dependencies();
   }
@@ -165,7 +170,9 @@ public final class Context {
     @Nullable Value run() throws E;
   }
 
-  /** Is called before each of many steps in turn, which it makes quicker. It changes nothing. */
+  /**
+   * Prefetches the keys of the next steps. Call it before each of many steps. It changes nothing.
+   */
   public <T> void foresee(List<T> steps, int next, Function<T, @Nullable Key> keyOf) {
     Prefetch.ahead(draft.base(), steps, next, keyOf);
   }
@@ -261,13 +268,13 @@ public final class Context {
     LiveNode node = inspect(key);
     if (node != null && node.involvesDeadline()) {
       renewOnTheWayTo(key);
-      // Whatever may write a value back sees it exact.
+      // A command that may write the value back sees it without fading.
       return editor == null && mayFade(key, node) ? node.fading(key, draft.trail(key)) : node;
     }
     return node;
   }
 
-  /** Returns the node, exact, and renews nothing. */
+  /** Returns the node without fading, and renews nothing. */
   public @Nullable LiveNode inspect(Key key) {
     if (observer != null) {
       access.checkRead(key);
@@ -286,9 +293,9 @@ public final class Context {
   }
 
   /**
-   * Returns the node with a revision that stands for all beneath it, which it does not while
-   * something there has expired and is yet to be swept. Where no sweep can be stored, the node has
-   * its last revision, which no condition accepts any more.
+   * Returns the node after sweeping what has expired beneath it, since only then does its revision
+   * account for those expiries. Where no sweep can be stored, the node has its last revision, which
+   * no condition accepts any more.
    */
   public @Nullable LiveNode settled(Key key) {
     LiveNode node = inspect(key);

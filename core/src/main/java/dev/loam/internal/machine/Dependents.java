@@ -14,7 +14,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What lies outside a key and yet must end with it, such as an item that was claimed from a list.
+ * Data that is stored outside a key and yet must expire with it, such as an item that was claimed
+ * from a list.
  *
  * <p>A dependent is a system record, or a {@link BoundSibling}. A record has no deadline of its
  * own, since its owner's may be inherited, renewed or changed. It is removed by the commit that
@@ -40,7 +41,10 @@ public final class Dependents {
         : context.inspect(recordKey(owner, name));
   }
 
-  /** Does to the dependents at and beneath a change's key what the change is about to mean. */
+  /**
+   * Updates or removes the dependents at and beneath a change's key, just before the change is
+   * applied.
+   */
   static void prepareFor(Context context, Change change, List<Change> termsInside) {
     Key key = change.key();
     Node node = existAtOrBeneath(context, key) ? context.draft.trail(key)[key.size()] : null;
@@ -111,7 +115,7 @@ public final class Dependents {
     return false;
   }
 
-  /** An edit in place is a put too, whose term is the old one, or the old one renewed. */
+  /** An edit in place is a put too, whose deadline is the old one, or the old one renewed. */
   private static boolean continues(@Nullable Deadline before, @Nullable Deadline after) {
     if (before == null || after == null) {
       return before == null && after == null;

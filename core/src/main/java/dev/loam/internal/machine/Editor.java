@@ -22,7 +22,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns what a command wants into {@link Change}s, by the rules of the model. Each method refuses
+ * Turns a command's edits into {@link Change}s, by the rules of the model. Each method refuses
  * before it changes anything. A lifetime of null means that none was given.
  */
 public final class Editor {
@@ -42,7 +42,10 @@ public final class Editor {
   long writtenBytes;
   long loggedBytes;
 
-  /** The draft before the first edit that policies may lengthen, and so may be refused half-way. */
+  /**
+   * A savepoint before the first edit that makes several changes, as under a policy, and so may be
+   * refused half-way.
+   */
   Draft.@Nullable Savepoint beforeLongEdit;
 
   /** Null until the commit depends on some key's revision. */
@@ -81,7 +84,7 @@ public final class Editor {
       beforeLongEdit = context.draft.savepoint();
     }
     holdTermsInside(key, value);
-    int firstNewLevel = clearTheWay(key);
+    int firstNewLevel = preparePath(key);
     Policy ofParent = policies == null || key.isRoot() ? null : policies[key.size() - 1];
     Deadline term = Policies.term(context, key, lifetime, ofParent);
     if (old == null) {
@@ -144,7 +147,7 @@ public final class Editor {
 
   /** Stores a system record that holds users' data, and so is erased from disk when it ends. */
   public void putErasable(Key systemKey, Value value, long deadlineMillis) {
-    clearTheWay(systemKey);
+    preparePath(systemKey);
     long span = Math.max(1, deadlineMillis - context.nowMillis());
     emit(
         new Change(
@@ -201,7 +204,7 @@ public final class Editor {
         : take(Change.Kind.POP, key, list, list.tail - 1);
   }
 
-  /** Takes the item at an index that a walk over the list gave. Other indexes stay good. */
+  /** Takes the item at an index that a walk over the list gave. Other indexes stay valid. */
   public Value removeItem(Key key, long index) {
     return take(Change.Kind.REMOVE, key, requireNonNull(list(key)), index);
   }
@@ -250,7 +253,7 @@ public final class Editor {
   /** Stores a value under a policy found elsewhere. The parents that it creates get no lifetime. */
   public void putUnder(Key key, Value value, @Nullable Lifetime given, Policy policy) {
     admit(key, value);
-    clearTheWay(key);
+    preparePath(key);
     emit(new Change(Change.Kind.PUT, key, value, 0, Policies.term(context, key, given, policy)));
     keepWithinCapacity(key, Policies.onTheWayTo(context, key));
   }
@@ -318,7 +321,7 @@ public final class Editor {
     emit(change, List.of());
   }
 
-  /** Makes a change. For a put, the list holds the terms that its members are given next. */
+  /** Makes a change. For a put, the list holds the deadlines that its members are given next. */
   private void emit(Change change, List<Change> termsInside) {
     if (!Packed.isSystem(change.key())) {
       loggedBytes += bytesOf(change.key()) + 2L * Packed.size(change.value()) + 32;
@@ -363,9 +366,9 @@ public final class Editor {
 
   /**
    * Refuses a key beneath a scalar or a list, and removes what has expired on the way to it.
-   * Returns the first level at which nothing stands then.
+   * Returns the first level of the key at which there is then no node.
    */
-  private int clearTheWay(Key key) {
+  private int preparePath(Key key) {
     @Nullable Node[] trail = context.draft.trail(key);
     for (int level = 1; level <= key.size(); level++) {
       Node node = trail[level];
@@ -375,7 +378,7 @@ public final class Editor {
       boolean isLast = level == key.size();
       if (node.dueMillis <= context.nowMillis() && hasEnded(node, isLast)) {
         emit(Change.of(Change.Kind.EXPIRE, key.prefix(level)));
-        return clearTheWay(key);
+        return preparePath(key);
       } else if (!isLast && node.type != Value.Type.OBJECT) {
         if (level < context.access().scope().size() && !Packed.isSystem(key)) {
           throw new LoamException(
@@ -392,9 +395,9 @@ public final class Editor {
   }
 
   /**
-   * Finding that a parent has lost its last member takes a walk over the expired ones. Each write
-   * beneath a wide and sticky parent is spared that: at worst the parent's version goes on
-   * counting.
+   * Returns whether a node has expired, or is an implicit parent whose members all have. Finding
+   * the latter takes a walk over the expired members, so it is skipped for a write beneath a wide,
+   * sticky parent. At worst that parent's version goes on counting instead of starting again at 0.
    */
   private boolean hasEnded(Node node, boolean isTarget) {
     boolean isSpared =
@@ -412,7 +415,9 @@ public final class Editor {
     }
   }
 
-  /** Each member that a policy gives a term to is a change of its own, with the whole key in it. */
+  /**
+   * Each member that a policy gives a deadline to is a change of its own, with the whole key in it.
+   */
   private void holdTermsInside(Key key, Value value) {
     if (value.type() != Value.Type.OBJECT
         || Packed.isSystem(key)

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * at the same age gives the same noise, and a character that has gone stays gone as the node ages.
  *
  * @param chance the chance for each character, from 0 to 1
- * @param seed stands for the node's key
+ * @param seed a hash of the node's key
  */
 record Fading(double chance, long seed) {
   static Fading at(Key key, @Nullable Node[] trail, long nowMillis) {

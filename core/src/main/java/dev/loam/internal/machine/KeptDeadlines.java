@@ -30,7 +30,9 @@ final class KeptDeadlines {
     return false;
   }
 
-  /** Collects the changes that give a new value's members the terms that they had in the old. */
+  /**
+   * Collects the changes that give a new value's members the deadlines that they had in the old.
+   */
   static void collectInside(Key key, LiveNode old, Value value, List<Change> into) {
     if (value.type() != Value.Type.OBJECT || !old.hasDeadlinesBeneath()) {
       return;

@@ -20,8 +20,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node that is visible at its context's time, and the way to what is visible beneath it. In a
- * command that writes, it and its walks are good only until the next edit.
+ * A node that has not expired at its context's time, with access to the unexpired nodes beneath it.
+ * In a command that writes, it and its walks are valid only until the next edit.
  */
 public final class LiveNode implements Data {
   private final Context context;
@@ -42,7 +42,8 @@ public final class LiveNode implements Data {
       return null;
     }
     LiveNode live = new LiveNode(context, node, expiresMillis, fading);
-    // A parent that was never stored as such goes with its last member, swept or not.
+    // An implicit parent, which was created only to hold its members, disappears with the last of
+    // them, whether or not that has been swept.
     return node instanceof Branch branch && branch.implicit && live.isEmpty() ? null : live;
   }
 
@@ -74,7 +75,7 @@ public final class LiveNode implements Data {
     return node.modifiedMillis;
   }
 
-  /** Returns when the node ends, by its own lifetime or an ancestor's, or {@link Node#NEVER}. */
+  /** Returns when the node expires, by its own lifetime or an ancestor's, or {@link Node#NEVER}. */
   public long expiresMillis() {
     return expiresMillis;
   }

@@ -18,7 +18,7 @@ import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import org.jspecify.annotations.Nullable;
 
-/** Where policies are kept, and the terms that they give. */
+/** Stores policies, and computes the deadlines that they give. */
 public final class Policies {
   private static final String AREA = "policies";
   private static final byte[] AREA_NAME = AREA.getBytes(US_ASCII);
@@ -78,7 +78,7 @@ public final class Policies {
     return context.find(SystemKeys.mirror(AREA, key)) != null;
   }
 
-  /** Returns the term of a node that is written now, or null if it is sticky. */
+  /** Returns the deadline of a node that is written now, or null if it is sticky. */
   static @Nullable Deadline term(
       Context context, Key key, @Nullable Lifetime given, @Nullable Policy ofParent) {
     Policy policy = ofParent == null ? Policy.NONE : ofParent;

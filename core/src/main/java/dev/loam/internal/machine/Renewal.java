@@ -4,9 +4,9 @@ import dev.loam.Key;
 import dev.loam.internal.storage.tree.Deadline;
 
 /**
- * A read of an idle node, which is yet to be stored.
+ * A read of an idle node, which extends its deadline and is yet to be stored.
  *
- * @param term the node's term as the read found it
+ * @param term the node's deadline as the read found it
  */
 public record Renewal(Key key, long readMillis, Deadline term) {
   /** Returns whether so little time is left that the read must wait until this is stored. */

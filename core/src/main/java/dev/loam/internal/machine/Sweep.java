@@ -37,12 +37,13 @@ public final class Sweep {
     return sweep.stepsLeft > 0;
   }
 
-  /** Evicts the expiring nodes that are closest to their end until the key is within capacity. */
+  /** Evicts the expiring nodes that are closest to expiry until the key is within capacity. */
   static void toCapacity(Context context, Key key, Policy policy) {
     while (policy.capacity() > 0
         && node(context, key) instanceof Branch object
         && object.expiringBeneath > policy.capacity()) {
-      // Either the first mark is true and its node goes, or the node is filed later.
+      // Either the first entry of the due index is accurate and its node is evicted, or the node
+      // has been renewed and its entry is moved later.
       new Sweep(context, new DueIndex(object).advance(), 1).beneath(key);
     }
   }

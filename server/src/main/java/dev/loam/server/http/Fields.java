@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON object in a request. A member that nothing has asked for is refused as a slip. */
+/** A JSON object in a request. A member that nothing has asked for is refused as a likely typo. */
 public final class Fields {
   private final Map<String, Value> unread;
 
@@ -27,7 +27,7 @@ public final class Fields {
     return read("the body", body, reader);
   }
 
-  /** Reads an object, and puts its place, such as "operation 2", in front of any complaint. */
+  /** Reads an object, and puts its place, such as "operation 2", in front of any error message. */
   public static <T> T read(String place, Value object, Function<Fields, T> reader) {
     try {
       Fields fields = new Fields(object);

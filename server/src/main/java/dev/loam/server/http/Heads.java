@@ -19,7 +19,7 @@ final class Heads {
   static final String LAST_CHUNK = "0\r\n\r\n";
 
   private static final byte[][] STATUS_LINES = new byte[600][];
-  private static volatile Stamp stamp = Stamp.at(0);
+  private static volatile CommonHeaders commonHeaders = CommonHeaders.at(0);
 
   static {
     for (int status = 100; status < STATUS_LINES.length; status++) {
@@ -31,11 +31,11 @@ final class Heads {
   private Heads() {}
 
   /** The headers that all responses of one second share. */
-  private record Stamp(long second, byte[] lines) {
-    static Stamp at(long second) {
+  private record CommonHeaders(long second, byte[] lines) {
+    static CommonHeaders at(long second) {
       String date = DateFormatter.format(Date.from(Instant.ofEpochSecond(second)));
       String lines = "Date: " + date + "\r\nX-Content-Type-Options: nosniff\r\n";
-      return new Stamp(second, lines.getBytes(US_ASCII));
+      return new CommonHeaders(second, lines.getBytes(US_ASCII));
     }
   }
 
@@ -52,10 +52,10 @@ final class Heads {
   /** Writes a head, with the given header lines on framing. */
   static void write(ByteBuf out, Response response, String framing) {
     long second = System.currentTimeMillis() / 1000;
-    Stamp current = stamp;
+    CommonHeaders current = commonHeaders;
     if (current.second != second) {
-      current = Stamp.at(second);
-      stamp = current;
+      current = CommonHeaders.at(second);
+      commonHeaders = current;
     }
     out.writeBytes(STATUS_LINES[response.status()]).writeBytes(current.lines);
     ByteBufUtil.writeAscii(out, response.headers());

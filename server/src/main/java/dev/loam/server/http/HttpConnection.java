@@ -36,7 +36,10 @@ final class HttpConnection extends Connection {
     }
   }
 
-  /** Reads no more of a request. If some of it is yet to come, no other can follow. */
+  /**
+   * Stops reading a request. If part of it has yet to arrive, no further request is read from this
+   * connection.
+   */
   void cutShort(Exchange exchange) {
     if (current == exchange) {
       endInput();

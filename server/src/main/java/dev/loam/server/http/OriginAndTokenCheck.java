@@ -20,8 +20,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a listener asks of every request, so that neither a stranger nor a web page reaches the
- * store.
+ * What a listener asks of every request, so that neither an unauthenticated caller nor another
+ * site's web page reaches the store.
  *
  * @param token the server's token, or null if the listener has no authentication
  * @param hostNames the names, in lower case, by which a listener without authentication is known
@@ -62,7 +62,7 @@ public record OriginAndTokenCheck(@Nullable ServerToken token, Set<String> hostN
     }
   }
 
-  /** Returns the secret that a request shows, and refuses one that shows none. */
+  /** Returns the secret that a request presents, and refuses a request without one. */
   static String bearer(HttpRequest request) {
     String header = request.headers().get(HttpHeaderNames.AUTHORIZATION);
     if (header == null || !header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
@@ -88,7 +88,10 @@ public record OriginAndTokenCheck(@Nullable ServerToken token, Set<String> hostN
         .toLowerCase(Locale.ROOT);
   }
 
-  /** A page can point a name of its own at this machine, but not an address. */
+  /**
+   * Returns whether a Host header names this server. This guards against DNS rebinding: a page can
+   * point a host name of its own at this machine, but not an IP address.
+   */
   private boolean isOwn(String name, Channel channel) {
     if (name.equals("127.0.0.1") || name.equals("localhost") || hostNames.contains(name)) {
       return true;

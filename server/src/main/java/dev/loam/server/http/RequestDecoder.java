@@ -38,7 +38,10 @@ final class RequestDecoder extends HttpRequestDecoder {
             .setMaxChunkSize(PendingRequest.SMALL_BYTES));
   }
 
-  /** Returns the refusal for what the decoder could not read. Its own words may quote a token. */
+  /**
+   * Returns the refusal for what the decoder could not read. Netty's own message is not used,
+   * because it may quote a token.
+   */
   static Problem refusal(Throwable cause) {
     if (cause instanceof TooLongHttpLineException) {
       return new Problem(

@@ -10,7 +10,8 @@ import io.netty.handler.codec.http.HttpHeaderValidationUtil;
 /**
  * A whole response.
  *
- * @param headers the header lines, each with its line break, apart from those on framing
+ * @param headers the header lines, each with its line break, apart from those for framing, such as
+ *     Content-Length
  */
 public record Response(int status, String headers, byte[] body) implements Answer {
   public static final String JSON = "application/json";

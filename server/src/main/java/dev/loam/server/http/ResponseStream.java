@@ -27,7 +27,10 @@ public final class ResponseStream extends ChannelStream {
     return this;
   }
 
-  /** Returns whether a client knows chunks. For one that does not, closing ends the body. */
+  /**
+   * Returns whether a client supports chunked encoding. For one that does not, closing ends the
+   * body.
+   */
   static boolean takesChunks(HttpRequest request) {
     return request.protocolVersion().minorVersion() > 0;
   }

@@ -23,7 +23,7 @@ final class Router {
               || (takesRest && path.charAt(prefix.length()) == '/'));
     }
 
-    /** Returns the route for a method, which for one that has none is a route that says so. */
+    /** Returns the route for a method, or else a route that answers 404, 405 or OPTIONS. */
     Route route(String method) {
       Route route = methods.get(method.equals("HEAD") ? "GET" : method);
       return route != null ? route : new Route(method, prefix, this::allowed);

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class CommandLineCall implements Plan {
   private final Plan work;
 
-  /** What the client must do before the words can be carried out, if anything. */
+  /** What the client must do before the command line can run, if anything. */
   private final Wire.@Nullable Answer wanted;
 
   private CommandLineCall(Plan work, Wire.@Nullable Answer wanted) {

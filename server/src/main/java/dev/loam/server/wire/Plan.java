@@ -7,7 +7,7 @@ import dev.loam.internal.value.codec.Encoder;
 import dev.loam.server.net.PendingRequest;
 import org.jspecify.annotations.Nullable;
 
-/** What is to be done about one request. Its methods are called on the event loop. */
+/** How one request is carried out and answered. Its methods are called on the event loop. */
 interface Plan {
   /** Starts the work, which ends with the call's completion. */
   void start(WireCall call);
@@ -27,6 +27,6 @@ interface Plan {
     return Wire.failure(call.id(), failure);
   }
 
-  /** Lets go of what the request waits for, since its connection is closing. */
+  /** Cancels whatever the request waits for, since its connection is closing. */
   default void abandon() {}
 }

@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Answers in chunks. Long output is written by a worker, at the pace of its reader. */
+/** Answers in chunks. Long output is written by a worker, with backpressure from the client. */
 final class Streaming implements Plan {
   private static final int CHUNK_BYTES = 64 << 10;
 
@@ -55,7 +55,7 @@ final class Streaming implements Plan {
     return Plan.super.finish(call, null);
   }
 
-  /** Sends the bytes that a short report gave, or that a stream has left over. */
+  /** Sends the bytes that a short command printed, or that a stream has left over. */
   static void sendChunks(WireCall call, @Nullable Value rest) {
     byte[] bytes = rest == null ? new byte[0] : Packed.bytes(rest);
     for (int at = 0; at < bytes.length; at += CHUNK_BYTES) {

@@ -15,7 +15,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a connection's bytes into {@link WireCall}s, and keeps its beats and its session's lease.
+ * Cuts a connection's bytes into {@link WireCall}s, sends heartbeats, and ends its session if the
+ * lease expires.
  */
 final class WireConnection extends Connection {
   final WireDoor door;
@@ -28,7 +29,10 @@ final class WireConnection extends Connection {
   private @Nullable FeedPump pump;
   private @Nullable Future<?> timer;
 
-  /** Counted in beats and not by the clock, so that a pause of the server costs nobody a lease. */
+  /**
+   * How long the client has been silent. It is counted in heartbeats and not by the clock, so that
+   * a pause of the server costs nobody a lease.
+   */
   private long silentMillis;
 
   WireConnection(WireDoor door, Caller caller) {
@@ -38,7 +42,7 @@ final class WireConnection extends Connection {
   }
 
   void greet(long clientNumber) {
-    channel().closeFuture().addListener(closed -> letGo());
+    channel().closeFuture().addListener(closed -> onClosed());
     send(Wire.start(Wire.Answer.HELLO, 0).u8(Wire.VERSION).fixed(clientNumber, 8));
     flush();
   }
@@ -66,7 +70,7 @@ final class WireConnection extends Connection {
         endFrame(current);
       }
     }
-    keepTime();
+    scheduleHeartbeat();
   }
 
   private void beginFrame() {
@@ -135,9 +139,10 @@ final class WireConnection extends Connection {
     send(Wire.start(Wire.Answer.BYE, 0).text(why));
   }
 
-  private void keepTime() {
+  private void scheduleHeartbeat() {
     if (timer == null && (isClientWaiting() || session != null) && channel().isActive()) {
-      timer = channel().eventLoop().schedule(this::beat, Wire.BEAT_MILLIS, TimeUnit.MILLISECONDS);
+      timer =
+          channel().eventLoop().schedule(this::heartbeat, Wire.BEAT_MILLIS, TimeUnit.MILLISECONDS);
     }
   }
 
@@ -145,7 +150,7 @@ final class WireConnection extends Connection {
     return unansweredCount > 0 || isMidRequest();
   }
 
-  private void beat() {
+  private void heartbeat() {
     timer = null;
     silentMillis += Wire.BEAT_MILLIS;
     if (session != null) {
@@ -161,10 +166,10 @@ final class WireConnection extends Connection {
       send(Wire.start(Wire.Answer.BEAT, 0).signed(pump == null ? Feed.NOW : pump.sentPosition()));
       flush();
     }
-    keepTime();
+    scheduleHeartbeat();
   }
 
-  private void letGo() {
+  private void onClosed() {
     endSession();
     if (timer != null) {
       timer.cancel(false);
@@ -172,7 +177,7 @@ final class WireConnection extends Connection {
   }
 
   /** Tells an idle client that the server stops, so that its next write is not left in doubt. */
-  final class Farewell extends ChannelInboundHandlerAdapter {
+  final class ShutdownNotice extends ChannelInboundHandlerAdapter {
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
       if (event == Network.Signal.DRAIN && !isClientWaiting()) {

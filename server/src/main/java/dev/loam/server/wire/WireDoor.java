@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The ways into the binary protocol, and what its connections share. A server has one. */
+/** The entry points of the binary protocol, and what its connections share. A server has one. */
 public final class WireDoor {
   final Services services;
   final Metrics.Outcomes outcomes;
@@ -42,8 +42,8 @@ public final class WireDoor {
   }
 
   /**
-   * Exclusive sessions take turns anyway, so one thread serves those of a subtree in order of
-   * arrival, and those that wait cost no thread. It ends by itself when it is idle.
+   * Exclusive sessions run one at a time anyway, so one thread serves those of a subtree in order
+   * of arrival, and those that wait cost no thread. It ends by itself when it is idle.
    */
   ThreadPoolExecutor turns(Key scope) {
     return turns.computeIfAbsent(
@@ -73,7 +73,7 @@ public final class WireDoor {
 
   private void serve(Channel channel, Caller caller) {
     WireConnection connection = new WireConnection(this, caller);
-    channel.pipeline().addLast(connection.new Farewell(), connection);
+    channel.pipeline().addLast(connection.new ShutdownNotice(), connection);
     connection.greet(clientNumbers.nextLong());
   }
 }
