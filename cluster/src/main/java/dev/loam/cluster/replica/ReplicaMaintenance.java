@@ -30,7 +30,9 @@ public final class ReplicaMaintenance implements FlushScheduler.Work, AutoClosea
   private final LogTrimmer log;
   private final FlushScheduler pace;
 
-  /** Chores share the checkpoint's directory. Replacing it by a snapshot needs it alone. */
+  /**
+   * Maintenance jobs share the checkpoint's directory. Replacing it by a snapshot needs it alone.
+   */
   private final ReadWriteLock directory = new ReentrantReadWriteLock();
 
   private final Object flushLock = new Object();
@@ -205,10 +207,10 @@ public final class ReplicaMaintenance implements FlushScheduler.Work, AutoClosea
     }
   }
 
-  private void share(BackgroundTask.Chore chore) throws IOException {
+  private void share(BackgroundTask.Job job) throws IOException {
     directory.readLock().lock();
     try {
-      chore.carryOut();
+      job.run();
     } finally {
       directory.readLock().unlock();
     }
