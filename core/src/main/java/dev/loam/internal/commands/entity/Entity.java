@@ -16,9 +16,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entity and the places that it is at. With one place, its node is its value. With several, the
- * first has <code>{"also": [PATH…], "value": VALUE}</code> and each other <code>{"see": PATH}
- * </code>; all these nodes are written and renewed together, so they end at the same instant.
+ * One Humus entity, and the places (paths) at which it is stored. With one place, its node is its
+ * value. With several, the first has <code>{"also": [PATH…], "value": VALUE}</code> and each other
+ * <code>{"see": PATH} </code>; all these nodes are written and renewed together, so they expire at
+ * the same instant.
  */
 record Entity(EntityPath.Name name, EntityPath home, List<EntityPath> also) {
   private static final byte[] VALUE = "value".getBytes(UTF_8);
@@ -88,8 +89,8 @@ record Entity(EntityPath.Name name, EntityPath home, List<EntityPath> also) {
   }
 
   /**
-   * Returns the nearest policy above the entity that says how things live. One without a lifetime
-   * gets that of the next above it, and failing that the fallback.
+   * Returns the nearest policy above the entity that sets a lifetime, jitter or fading. One without
+   * a lifetime inherits that of the next above it, and failing that the fallback.
    */
   Policy policy(Context context, Lifetime fallback) {
     @Nullable Policy[] above = Policies.onTheWayTo(context, home.key());

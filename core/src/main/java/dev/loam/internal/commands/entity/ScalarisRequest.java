@@ -33,10 +33,10 @@ public record ScalarisRequest(Kind kind, String key, Value first, Value second) 
   }
 
   /**
-   * What a request makes of a key.
+   * The effect of a request on its key.
    *
    * @param next the key's new value; null if it stays as it is
-   * @param isFailure whether it dooms the transaction
+   * @param isFailure whether it makes the transaction's commit abort
    */
   record Effect(Value result, @Nullable Value next, boolean isFailure) {
     static final Effect NONE = new Effect(ScalarisResults.OK, null, false);

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Scalaris's result objects and wrapped values. Its clients break on one extra member. */
+/**
+ * Scalaris's result objects and wrapped values. Its clients fail if a result has any extra member.
+ */
 public final class ScalarisResults {
   private static final Value AS_IS = Value.of("as_is");
   private static final Value AS_BIN = Value.of("as_bin");

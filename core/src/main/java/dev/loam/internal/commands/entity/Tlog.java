@@ -14,9 +14,10 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Scalaris transaction so far, which the client holds between calls. Its checksum keeps a damaged
- * one from being committed. It needs no signature: its keys are single names beneath the door's
- * subtree, so one that is made up can do nothing that a plain write could not.
+ * Scalaris's transaction log: the state of a transaction, which the client holds between calls. Its
+ * checksum keeps a damaged one from being committed. It needs no signature: its keys are single
+ * names beneath the door's subtree, so one that is made up can do nothing that a plain write could
+ * not.
  */
 public final class Tlog {
   /** The transaction that has done nothing yet. */
@@ -30,7 +31,8 @@ public final class Tlog {
   /**
    * What the transaction knows of one key.
    *
-   * @param seen the key's revision at first sight; if it was absent, the store's revision, negated
+   * @param seen the key's revision when the transaction first read it; if it was absent, the
+   *     store's revision, negated
    * @param pending the value that the commit will store, if any
    * @param replaces whether storing it sets the key's lifetime anew
    * @param isMarked whether an operation on the key has failed

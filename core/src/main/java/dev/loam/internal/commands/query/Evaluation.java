@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a query: finds the keys that its path stands for, and prints through references. */
 final class Evaluation {
-  /** Why a route is being walked. */
+  /** Why a path is being walked. */
   private enum Purpose {
     /** To apply the query's operator where it ends. */
     OPERATE,
@@ -29,7 +29,7 @@ final class Evaluation {
   private final Printer printer;
   private @Nullable References references;
 
-  /** The nodes that are being printed and have led to others. To meet one again is a cycle. */
+  /** The nodes that are being printed and have led to others. Meeting one again means a cycle. */
   private @Nullable List<Key> beingShown;
 
   Evaluation(Query query, Context context, Printer printer) {
@@ -42,7 +42,7 @@ final class Evaluation {
     walk(query.route, Purpose.OPERATE);
   }
 
-  /** Returns whether the route led to a node. */
+  /** Returns whether the path led to a node. */
   private boolean walk(ReferencePath route, Purpose purpose) throws IOException {
     Key key = route.head();
     if (purpose == Purpose.SHOW && !key.startsWith(context.access().scope())) {
@@ -104,7 +104,7 @@ final class Evaluation {
     return follow(holder, target.then(rest), purpose);
   }
 
-  /** Applies the rest of a route to each target that a {@code !name} holds. */
+  /** Applies the rest of a path to each target that a {@code !name} holds. */
   private boolean spread(Key holder, LiveNode node, ReferencePath rest, Purpose purpose)
       throws IOException {
     if (node.type() == Value.Type.STRING) {
@@ -116,7 +116,7 @@ final class Evaluation {
       }
       throw Editor.wrongType("follow", holder, node.type(), "targets are strings or names");
     }
-    // An edit ends the walk, so a write first takes note of all its targets.
+    // An edit invalidates the walk, so a write first collects all its targets.
     boolean mayEdit = purpose == Purpose.OPERATE && query.writes();
     List<byte[]> noted = new ArrayList<>();
     boolean found = false;

@@ -13,8 +13,9 @@ import dev.loam.internal.machine.RulesVersion;
 import dev.loam.internal.value.Packed;
 
 /**
- * Refuses a write without {@code -r} that would end all that a node holds. An unset variable makes
- * a path one name short, and the write then falls on the parent of the node that was meant.
+ * Refuses a write without {@code -r} that would destroy everything that a node holds. An unset
+ * variable makes a path one name short, and the write then falls on the parent of the node that was
+ * meant.
  */
 final class LossGuard {
   private static final String REMEDY = "put -r before the path if its members are to go too";
@@ -65,7 +66,10 @@ final class LossGuard {
     }
   }
 
-  /** Whoever imports onto a list may well mean to add to it. A list further down is a setting. */
+  /**
+   * Whoever imports onto a list may well mean to add to it. A list further down is taken for a
+   * setting, and is replaced.
+   */
   private static void checkImport(Key key, LiveNode node, Value value) {
     if (node.type() == Value.Type.LIST && !node.isEmpty()) {
       throw Editor.wrongType(
@@ -92,7 +96,10 @@ final class LossGuard {
     }
   }
 
-  /** Putting a deadline off, as for a session that is in use, costs nothing. */
+  /**
+   * Only an earlier deadline is refused. A later one, as for a session that is in use, loses no
+   * data.
+   */
   private static void checkDeadline(Key key, LiveNode node, Lifetime lifetime, long nowMillis) {
     if (lifetime.kind() != Lifetime.Kind.STICKY
         && nowMillis + lifetime.millis() < node.expiresMillis()

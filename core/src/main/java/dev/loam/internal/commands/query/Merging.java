@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Works a value into what is stored, member by member. Unlike a merge patch, it keeps nulls. */
+/** Merges a value into what is stored, member by member. Unlike a merge patch, it keeps nulls. */
 record Merging(Context context) {
   /** Adds an object's members to those that are there, and replaces anything else. */
   void merge(Key key, Value value) {

@@ -16,7 +16,7 @@ import java.io.OutputStream;
 import java.nio.BufferOverflowException;
 import org.jspecify.annotations.Nullable;
 
-/** Lays a query's results out as its options ask, onto a stream or else into a bounded reply. */
+/** Formats a query's results as its options ask, onto a stream or else into a bounded reply. */
 final class Printer extends OutputStream {
   private static final int CHUNK_BYTES = 32 << 10;
   private static final int EXCERPT_CHARACTERS = 60;

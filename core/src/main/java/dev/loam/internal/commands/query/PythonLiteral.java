@@ -179,7 +179,10 @@ final class PythonLiteral {
         : PrintableCharacters.contain(character);
   }
 
-  /** Loam 0.1.0 asked the JDK, so only this gives an old entry the effect that it had here. */
+  /**
+   * Loam 0.1.0 used the JDK's tables, so an old entry of Raft's log must use them too, to replay as
+   * it first ran on this node.
+   */
   private static boolean isPrintableInThisJdk(int character) {
     return switch (Character.getType(character)) {
       case Character.CONTROL,

@@ -17,20 +17,22 @@ import org.jspecify.annotations.Nullable;
  * @param rest what goes on from each target that is stored at the head; null if the path ends there
  */
 record ReferencePath(Key head, @Nullable ReferencePath rest) {
-  /** Returns the route over these names, of which those that spread were written {@code !name}. */
+  /**
+   * Returns the path over these names. {@code spreads} marks those that were written {@code !name}.
+   */
   static ReferencePath of(byte[][] names, boolean[] spreads) {
-    ReferencePath route = null;
+    ReferencePath path = null;
     int end = names.length;
     for (int start = end; start >= 0; start--) {
       if (start == 0 || spreads[start - 1]) {
-        route = new ReferencePath(Packed.key(Arrays.copyOfRange(names, start, end)), route);
+        path = new ReferencePath(Packed.key(Arrays.copyOfRange(names, start, end)), path);
         end = start;
       }
     }
-    return requireNonNull(route);
+    return requireNonNull(path);
   }
 
-  /** Returns the route that some words spell from a root, in which no backslash escapes. */
+  /** Returns the path that some words spell from a root, in which no backslash escapes. */
   static ReferencePath of(Key root, byte[][] words, int from, int to) {
     Limits.checkDepth(root.size() + to - from);
     byte[][] names = new byte[root.size() + to - from][];
@@ -46,7 +48,7 @@ record ReferencePath(Key head, @Nullable ReferencePath rest) {
     return spreads == null ? new ReferencePath(Packed.key(names), null) : of(names, spreads);
   }
 
-  /** Returns this route followed by another. */
+  /** Returns this path followed by another. */
   ReferencePath then(ReferencePath next) {
     return rest == null
         ? new ReferencePath(head.resolve(next.head), next.rest)

@@ -67,7 +67,8 @@ final class References {
   /** Notes that what a node holds is being followed, until {@link #leave}. */
   void enter(Key holder) {
     if (chain.size() == Limits.REFERENCE_DEPTH) {
-      // A path may pass through one reference twice and still end, so this waits for the limit.
+      // A path may pass through one reference twice and still end, so a cycle is reported only once
+      // the depth limit is reached.
       throw chain.indexOf(holder) != chain.lastIndexOf(holder)
           ? cycle(holder)
           : Limits.exceeded("the chain of references at " + holder, "32 deep");

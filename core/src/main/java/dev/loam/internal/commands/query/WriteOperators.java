@@ -54,7 +54,10 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
     }
   }
 
-  /** What creates a node needs its parent, and any other write the node itself. */
+  /**
+   * Under {@code --strict}, a write that creates a node needs its parent to exist, and any other
+   * write needs the node itself.
+   */
   private void checkStrictly(Key key) {
     if (!query.operator.stores()) {
       throw ReadOperators.missing(key);
@@ -126,7 +129,8 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
     }
     List<Long> indexes = new ArrayList<>();
     for (LiveNode.Walk walk = list.children(); !wanted.isEmpty() && walk.next(); ) {
-      // No item is stored in more than thrice the bytes that it prints as, so few need loading.
+      // No item is stored in more than three times the bytes that it prints as, so few need
+      // loading.
       byte[] printed =
           walk.itemBytes() > 3 * longest + 2 ? null : printer.printedWithin(walk.data(), longest);
       if (printed == null) {

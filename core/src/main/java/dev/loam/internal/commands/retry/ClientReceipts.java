@@ -22,11 +22,13 @@ import org.jspecify.annotations.Nullable;
  * retries CLIENT PAGE SEQUENCE    a receipt
  * </pre>
  *
- * A write costs one change here. A lone write replaces the ledger; pipelined ones each add a
- * receipt, and those are dropped a page at a time.
+ * A write costs one change here. A lone write replaces the client's whole record; pipelined ones
+ * each add a receipt, and those are dropped a page at a time.
  */
 final class ClientReceipts {
-  /** A ledger whose client has vanished is kept at least this long after its last write. */
+  /**
+   * The receipts of a client that has vanished are kept at least this long after its last write.
+   */
   static final long MEMORY_MILLIS = 12 * 60 * 60 * 1000L;
 
   private static final Lifetime LIFETIME = new Lifetime(Lifetime.Kind.TTL, 2 * MEMORY_MILLIS);
@@ -88,7 +90,7 @@ final class ClientReceipts {
     receipt.complete(context, receiptKey);
   }
 
-  /** Drops every receipt, and keeps only enough to turn away writes before the given one. */
+  /** Drops every receipt, and keeps only enough to reject writes before the given one. */
   void closeBefore(long sequence) {
     replace(Map.of(FLOOR, Value.of(Math.max(floor, sequence))));
   }
@@ -103,8 +105,8 @@ final class ClientReceipts {
 
   private void dropPagesBefore(long sequence) {
     List<Key> pages = new ArrayList<>();
-    LiveNode ledger = context.inspect(key);
-    for (LiveNode.Walk walk = ledger == null ? null : ledger.children();
+    LiveNode receipts = context.inspect(key);
+    for (LiveNode.Walk walk = receipts == null ? null : receipts.children();
         walk != null && walk.next(); ) {
       Key member = Packed.child(key, walk.name());
       String name = member.name(key.size());

@@ -9,7 +9,7 @@ import dev.loam.internal.value.codec.Encoder;
  * Who asks for a lease, or has one.
  *
  * @param id random, and new for each attempt. It makes a repeated request harmless.
- * @param label says to people who this is
+ * @param label identifies the holder in messages and records
  * @param leaseMillis how long the lease lasts after each renewal
  * @param machine equal for holders that can see each other's processes; empty if unknown
  * @param trace what another process needs to find the holder's processes on that machine

@@ -13,8 +13,8 @@ import java.util.List;
 /**
  * One holder's right to run a step.
  *
- * @param fence higher than that of any earlier lease in the store. A place in a {@link WaitQueue}
- *     has none.
+ * @param fence the fencing token, which is higher than that of any earlier lease in the store. An
+ *     entry of a {@link WaitQueue} has none.
  * @param runId stays the same from attempt to attempt, until one succeeds
  * @param attempt counted from 1, since the last success
  */
@@ -37,7 +37,7 @@ public record Lease(
     return renewedMillis + holder.leaseMillis();
   }
 
-  /** Returns whether time has ended the lease, as far as a caller on that machine is concerned. */
+  /** Returns whether the lease has expired, as far as a caller on that machine is concerned. */
   boolean hasLapsed(long nowMillis, String callersMachine) {
     return nowMillis >= expiresMillis() && !(holder.runsCommand() && holder.isOn(callersMachine));
   }

@@ -17,20 +17,20 @@ import org.jspecify.annotations.Nullable;
  * The leases on one key.
  *
  * <p>A lease that excludes all others is the key's own record, which 0.1.0 also used for all claims
- * together. Leases that exist side by side each have a numbered seat, which an index finds by the
- * holder's id, so that renewing or ending one reads and writes no other. Seats are used again,
- * because a walk would have to pass the tombstone of every name that was ever used.
+ * together. Leases that exist side by side each have a numbered slot, which an index finds by the
+ * holder's id, so that renewing or ending one reads and writes no other. Slots are reused, because
+ * a walk would have to pass the tombstone of every name that was ever used.
  */
 final class LeaseTable {
   private static final String AREA = "leases";
-  private static final String SEATS = "#";
+  private static final String SLOTS = "#";
 
   private final Context context;
   private final Key key;
   private final Key recordKey;
 
   /** The leases in the key's own record. */
-  private final List<Lease> unseated;
+  private final List<Lease> inOwnRecord;
 
   LeaseTable(Context context, Key key) {
     context.access().checkRead(key);
@@ -38,26 +38,26 @@ final class LeaseTable {
     this.key = key;
     this.recordKey = SystemKeys.recordOf(AREA, key);
     LiveNode record = context.inspect(recordKey);
-    this.unseated = record == null ? new ArrayList<>() : Lease.storedIn(record);
+    this.inOwnRecord = record == null ? new ArrayList<>() : Lease.storedIn(record);
   }
 
   List<Lease> leases() {
-    List<Lease> all = new ArrayList<>(unseated);
-    LiveNode seats = context.inspect(seats());
-    if (seats != null) {
-      addStoredIn(seats, all);
+    List<Lease> all = new ArrayList<>(inOwnRecord);
+    LiveNode slots = context.inspect(slots());
+    if (slots != null) {
+      addStoredIn(slots, all);
     }
     return all;
   }
 
   @Nullable Lease heldBy(String holderId) {
-    for (Lease lease : unseated) {
+    for (Lease lease : inOwnRecord) {
       if (lease.holder().id().equals(holderId)) {
         return lease;
       }
     }
-    Key seat = seatOf(holderId);
-    LiveNode record = seat == null ? null : context.inspect(seat);
+    Key slot = slotOf(holderId);
+    LiveNode record = slot == null ? null : context.inspect(slot);
     return record == null ? null : Lease.storedIn(record).get(0);
   }
 
@@ -70,50 +70,50 @@ final class LeaseTable {
 
   void add(Lease lease) {
     if (lease.request().verb() != Verb.CLAIM || context.rules() == RulesVersion.V1) {
-      unseated.add(lease);
-      save(recordKey, unseated);
+      inOwnRecord.add(lease);
+      save(recordKey, inOwnRecord);
       return;
     }
-    String seat = freeSeat();
-    context.edit().put(indexKey(lease.holder().id()), Value.of(seat), null);
-    save(seats().child(seat), List.of(lease));
+    String slot = freeSlot();
+    context.edit().put(indexKey(lease.holder().id()), Value.of(slot), null);
+    save(slots().child(slot), List.of(lease));
   }
 
-  /** Extends a lease from now, and the notice that shows it. */
+  /** Extends a lease from now, and the marker that shows the step as running. */
   void renew(Lease lease, Holder holder) {
     Lease renewed = lease.renewed(holder, context.nowMillis());
-    Key seat = seatOf(holder.id());
-    if (seat == null) {
-      unseated.set(indexOf(lease), renewed);
-      save(recordKey, unseated);
+    Key slot = slotOf(holder.id());
+    if (slot == null) {
+      inOwnRecord.set(indexOf(lease), renewed);
+      save(recordKey, inOwnRecord);
     } else {
-      save(seat, List.of(renewed));
+      save(slot, List.of(renewed));
     }
     VerbRules.of(context, lease.request()).showRunning(lease);
   }
 
   void remove(Lease lease) {
-    Key seat = seatOf(lease.holder().id());
-    if (seat == null) {
-      unseated.remove(indexOf(lease));
-      save(recordKey, unseated);
+    Key slot = slotOf(lease.holder().id());
+    if (slot == null) {
+      inOwnRecord.remove(indexOf(lease));
+      save(recordKey, inOwnRecord);
     } else {
-      context.edit().delete(seat);
+      context.edit().delete(slot);
       context.edit().delete(indexKey(lease.holder().id()));
     }
   }
 
-  private Key seats() {
-    return recordKey.parent().child(SEATS);
+  private Key slots() {
+    return recordKey.parent().child(SLOTS);
   }
 
-  private @Nullable Key seatOf(String holderId) {
-    LiveNode seat = context.exists(seats()) ? context.inspect(indexKey(holderId)) : null;
-    return seat == null ? null : seats().child(seat.value().asString());
+  private @Nullable Key slotOf(String holderId) {
+    LiveNode slot = context.exists(slots()) ? context.inspect(indexKey(holderId)) : null;
+    return slot == null ? null : slots().child(slot.value().asString());
   }
 
-  private String freeSeat() {
-    LiveNode taken = context.inspect(seats());
+  private String freeSlot() {
+    LiveNode taken = context.inspect(slots());
     int number = 0;
     while (taken != null && taken.member(Utf8.encode(Integer.toString(number))) != null) {
       number++;
@@ -127,7 +127,7 @@ final class LeaseTable {
 
   private int indexOf(Lease lease) {
     int index = 0;
-    while (unseated.get(index).fence() != lease.fence()) {
+    while (inOwnRecord.get(index).fence() != lease.fence()) {
       index++;
     }
     return index;
@@ -168,7 +168,7 @@ final class LeaseTable {
     }
   }
 
-  /** Adds the leases of a key's own record, or of all its seats. */
+  /** Adds the leases of a key's own record, or of all its slots. */
   private static void addStoredIn(LiveNode node, List<Lease> leases) {
     if (node.type().isScalar()) {
       leases.addAll(Lease.storedIn(node));

@@ -59,12 +59,12 @@ final class QueueRules implements VerbRules {
   }
 
   @Override
-  public Decision start(LeaseTable ledger, Holder holder) {
+  public Decision start(LeaseTable table, Holder holder) {
     Value item = takeItem();
     Value history = takeHistory(item);
     String runId = history == null ? holder.id() : Packed.children(history)[0].asString();
     long attempt = history == null ? 1 : Packed.children(history)[1].asLong() + 1;
-    Lease lease = ledger.grant(request, holder, runId, attempt);
+    Lease lease = table.grant(request, holder, runId, attempt);
     context.edit().put(isV1 ? v1ItemKey(lease) : itemKey(lease), Value.list(item), null);
     showRunning(lease);
     return new Decision(Decision.Outcome.RUN, List.of(lease), item);
@@ -90,12 +90,13 @@ final class QueueRules implements VerbRules {
   private @Nullable Value item(Lease lease) {
     LiveNode record = context.inspect(v1ItemKey(lease));
     if (!isV1) {
-      // A reply that quotes the item is remembered no longer than what was looked at.
+      // The list is read here so that a receipt which quotes the item expires no later than the
+      // list.
       LiveNode queue = context.inspect(key);
       if (record == null) {
         record = Dependents.find(context, key, itemName(lease));
       } else if (queue == null || queue.bornRevision() > record.bornRevision()) {
-        // Nothing told a record of 0.1.0 that its list had ended.
+        // A record from 0.1.0 was not removed when its list expired, so that is detected here.
         record = null;
       }
     }
@@ -104,7 +105,7 @@ final class QueueRules implements VerbRules {
 
   private void dropItem(Lease lease, boolean hasEnded) {
     if (hasEnded && context.exists(v1ItemKey(lease))) {
-      // The list's own erasure may be over, and this asks for another.
+      // The list's own erasure may have finished already, so this schedules another for the item.
       context.edit().putErasable(v1ItemKey(lease), Value.NULL, context.nowMillis() + 1);
     }
     context.edit().delete(v1ItemKey(lease));
@@ -114,19 +115,19 @@ final class QueueRules implements VerbRules {
   @Override
   public void showRunning(Lease lease) {
     Value item = item(lease);
-    if (item == null || context.obstacle(noticeKey(lease)) != null) {
+    if (item == null || context.obstacle(markerKey(lease)) != null) {
       return;
     }
-    BoundSibling running = isV1 ? null : new BoundSibling(context, key, noticeKey(lease).parent());
+    BoundSibling running = isV1 ? null : new BoundSibling(context, key, markerKey(lease).parent());
     boolean wouldOutliveList = running != null && running.outlivesOwner();
-    Map<String, Value> notice = new HashMap<>();
-    notice.put("by", Value.of(lease.holder().label()));
-    notice.put("started", Value.of(Timestamps.format(lease.startedMillis())));
-    notice.put("attempt", Value.of(lease.attempt()));
+    Map<String, Value> marker = new HashMap<>();
+    marker.put("by", Value.of(lease.holder().label()));
+    marker.put("started", Value.of(Timestamps.format(lease.startedMillis())));
+    marker.put("attempt", Value.of(lease.attempt()));
     if (!wouldOutliveList && Packed.size(item) <= MAX_SHOWN_ITEM_BYTES && Packed.depth(item) <= 2) {
-      notice.put("item", item);
+      marker.put("item", item);
     }
-    RunningMarkers.show(context, noticeKey(lease), Value.object(notice), lease);
+    RunningMarkers.show(context, markerKey(lease), Value.object(marker), lease);
     if (running != null && !wouldOutliveList) {
       running.bind();
     }
@@ -138,7 +139,7 @@ final class QueueRules implements VerbRules {
     Value item = item(lease);
     Editor editor = context.edit();
     dropItem(lease, item == null);
-    editor.delete(noticeKey(lease));
+    editor.delete(markerKey(lease));
     if (ending == RunEnding.DONE) {
       return FinishResult.RECORDED;
     } else if (item == null) {
@@ -196,7 +197,10 @@ final class QueueRules implements VerbRules {
     return history;
   }
 
-  /** Deleting the list resets its attempts too, so they are filed under the list's birth. */
+  /**
+   * Deleting the list resets its attempts too, so they are filed under the revision that created
+   * the list.
+   */
   private void forgetEarlierLists() {
     if (!context.exists(historiesOfThisList())) {
       context.edit().delete(histories());
@@ -228,7 +232,7 @@ final class QueueRules implements VerbRules {
     return SystemKeys.of("claimed", Long.toString(lease.fence()));
   }
 
-  private Key noticeKey(Lease lease) {
+  private Key markerKey(Lease lease) {
     return request.sibling(".running").child(lease.holder().id());
   }
 }

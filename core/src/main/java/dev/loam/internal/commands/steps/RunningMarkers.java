@@ -11,13 +11,13 @@ import dev.loam.internal.machine.LiveNode;
 final class RunningMarkers {
   private RunningMarkers() {}
 
-  /** Puts a notice up, or extends the one that is there without waking those who watch it. */
-  static void show(Context context, Key key, Value notice, Lease lease) {
+  /** Stores a marker, or extends the existing one without sending an event to watchers. */
+  static void show(Context context, Key key, Value marker, Lease lease) {
     Lifetime lifetime = new Lifetime(Lifetime.Kind.TTL, lease.holder().leaseMillis());
     LiveNode shown = context.inspect(key);
     if (shown == null) {
-      context.edit().put(key, notice, lifetime);
-    } else if (shown.holds(notice)) {
+      context.edit().put(key, marker, lifetime);
+    } else if (shown.holds(marker)) {
       context.edit().applyPolicy(key, lifetime, Policy.NONE);
     }
   }

@@ -50,7 +50,7 @@ final class StepRecord {
   private final Context context;
   private final Key key;
 
-  /** Good only until the next edit. */
+  /** Valid only until the next edit. */
   private final @Nullable LiveNode node;
 
   StepRecord(Context context, Key key) {

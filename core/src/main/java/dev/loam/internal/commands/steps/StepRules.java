@@ -64,7 +64,7 @@ final class StepRules implements VerbRules {
     if (!isSkipped) {
       return null;
     }
-    // A skip is a visit, which keeps an idle record alive.
+    // A skip counts as a read, which keeps an idle record alive.
     context.read(key);
     return new Decision(Decision.Outcome.SKIP, List.of(), result == null ? null : result.value());
   }
@@ -118,7 +118,7 @@ final class StepRules implements VerbRules {
   }
 
   @Override
-  public Decision start(LeaseTable ledger, Holder holder) {
+  public Decision start(LeaseTable table, Holder holder) {
     StepRecord record = new StepRecord(context, key);
     Verb owner = record.verb();
     boolean isRetry =
@@ -128,7 +128,7 @@ final class StepRules implements VerbRules {
     String runId = isRetry ? record.text(RUN) : holder.id();
     long attempt = isRetry ? record.count(ATTEMPT) + 1 : 1;
     String succeeded = owner == verb ? record.text(SUCCEEDED) : "";
-    Lease lease = ledger.grant(request, holder, runId, attempt);
+    Lease lease = table.grant(request, holder, runId, attempt);
     if (!belongsToAnother(owner)) {
       new StepRecord(context, key).write(fields(lease, UNFINISHED, succeeded));
       showRunning(lease);
@@ -140,7 +140,10 @@ final class StepRules implements VerbRules {
     return repeat(lease);
   }
 
-  /** Such a record may expire during a run and be written anew. Only its ancestors bound it. */
+  /**
+   * Returns whether each run gives the record a lifetime. Such a record may expire during a run and
+   * be written anew, so only its ancestors' deadlines limit it.
+   */
   private boolean getsNewLifetime() {
     Lifetime lifetime = request.lifetime();
     if (lifetime == null) {
@@ -151,17 +154,20 @@ final class StepRules implements VerbRules {
     return lifetime.kind() != Lifetime.Kind.STICKY;
   }
 
-  /** A run's mark ends with its key, and so tells a key that has expired from a deleted one. */
+  /**
+   * Names a run's mark: a system record that expires with the step's key, and so tells a key that
+   * has expired from one that was deleted.
+   */
   private static String markName(Lease lease) {
     return "run " + lease.fence();
   }
 
-  /** Removes the run's mark, and returns whether it was still good. */
+  /** Removes the run's mark, and returns whether it had not expired. */
   private boolean takeMark(Lease lease) {
     for (Key watched : List.of(key, key.parent())) {
-      boolean isGood = Dependents.find(context, watched, markName(lease)) != null;
+      boolean isValid = Dependents.find(context, watched, markName(lease)) != null;
       if (context.edit().delete(Dependents.recordKey(watched, markName(lease)))) {
-        return isGood;
+        return isValid;
       }
     }
     return false;

@@ -5,7 +5,7 @@ import dev.loam.internal.machine.Context;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a kind of step makes of its key: when it is due, and what its start and end change. */
+/** The rules of one kind of step: when it is due, and what its start and end change. */
 interface VerbRules {
   static VerbRules of(Context context, StepRequest request) {
     return request.verb() == Verb.CLAIM
@@ -13,14 +13,14 @@ interface VerbRules {
         : new StepRules(context, request);
   }
 
-  /** Returns the decision to skip, if the step is not due whoever holds its key. */
+  /** Returns the decision to skip, if the step is not due, no matter who holds its key. */
   @Nullable Decision skip();
 
   /** Returns why no lease can be given beside the live ones, or null if one can. */
   Decision.@Nullable Outcome obstacle(List<Lease> live);
 
   /** Records the start of a run, and returns the decision that holds its lease. */
-  Decision start(LeaseTable ledger, Holder holder);
+  Decision start(LeaseTable table, Holder holder);
 
   /** Returns again what {@link #start} gave the caller, or null if that has ended since. */
   @Nullable Decision repeat(Lease lease);

@@ -14,22 +14,24 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The callers that wait for one key, in order of arrival. Each has a place: a {@link Lease} without
- * a fence.
+ * The callers that wait for one key, in order of arrival. Each has a place, stored as a {@link
+ * Lease} without a fencing token.
  *
- * <p>Waiting writes nothing while the key is held. Once it is free, a place counts only for a short
- * time, unless its waiter renews it. The living do that while they see the key stay free, so one
- * such delay finds out all waiters that have gone, however many they are.
+ * <p>Waiting writes nothing while the key is held. Once it is free, a place counts only for a grace
+ * period, unless its waiter renews it. Live waiters do that while they see the key stay free, so a
+ * single grace period detects all the waiters that have gone, however many they are.
  */
 final class WaitQueue {
   /** How long a free key is kept for a waiter that does not come for it. */
   static final long GRACE_MILLIS = 2_000;
 
-  /** Those who stand further back than this need not know how far. */
+  /**
+   * Waiters are counted only up to this number, since those further back need no exact position.
+   */
   private static final int MAX_COUNTED = 128;
 
   private final Context context;
-  private final Key line;
+  private final Key queueKey;
 
   /** The list of the waiters' ids. */
   private final Key order;
@@ -39,9 +41,9 @@ final class WaitQueue {
 
   WaitQueue(Context context, Key key) {
     this.context = context;
-    this.line = SystemKeys.recordOf("waiting", key);
-    this.order = line.child("order");
-    this.freed = line.child("freed");
+    this.queueKey = SystemKeys.recordOf("waiting", key);
+    this.order = queueKey.child("order");
+    this.freed = queueKey.child("freed");
   }
 
   boolean has(String id) {
@@ -93,11 +95,14 @@ final class WaitQueue {
     }
     context.edit().removeItem(order, walk.index());
     if (requireNonNull(context.inspect(order)).isEmpty()) {
-      context.edit().delete(line);
+      context.edit().delete(queueKey);
     }
   }
 
-  /** Takes out a caller that gets the key and, if it has passed anybody, all who have gone. */
+  /**
+   * Removes a caller that gets the key. If it has overtaken anybody, all the waiters that have gone
+   * are removed too.
+   */
   void admit(String id) {
     List<String> gone = new ArrayList<>();
     LiveNode.Walk walk = countAhead(id) > 0 ? walk() : null;
@@ -145,6 +150,6 @@ final class WaitQueue {
   }
 
   private Key placeKey(String id) {
-    return line.child("place " + id);
+    return queueKey.child("place " + id);
   }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Messages {
   private Messages() {}
 
-  /** Keeps a message until it has been released so many times, and returns its id. */
+  /** Keeps a message until {@code readers} outboxes have released it, and returns its id. */
   static long add(Context context, Value message, int readers) {
     long id = Counter.TOPIC_SERIAL.next(context);
     Value body = Packed.scalar(Value.Type.BYTES, new Encoder().value(message).toByteArray());

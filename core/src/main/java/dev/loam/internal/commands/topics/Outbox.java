@@ -18,15 +18,18 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What waits for one URL, as one command sees it: a queue, the claim on it, its last failure. */
+/**
+ * The undelivered messages of one URL, as one command sees them: a queue, its last failure, and the
+ * claim, which is a short lease that lets only one sender deliver at a time.
+ */
 public final class Outbox {
-  /** Holds every outbox, and is also the topic on which a new one is announced to couriers. */
+  /** Holds every outbox, and is also the topic on which a new one is announced to dispatchers. */
   public static final Key ALL = SystemKeys.of("outbox");
 
   static final int MAX_MESSAGES = 100_000;
   static final long MAX_BYTES = 64 << 20;
 
-  /** How long a claim stands unless it is renewed, and so how long a killed courier holds it up. */
+  /** How long a claim stands unless it is renewed, and so how long a killed sender holds it up. */
   public static final long CLAIM_MILLIS = 5_000;
 
   /** A claim brings a message of up to this size along. */
@@ -72,7 +75,7 @@ public final class Outbox {
     }
   }
 
-  /** Queues a message. A full backlog gives up its oldest, so that no publisher is held up. */
+  /** Queues a message. A full backlog drops its oldest message, so that no publisher is held up. */
   void add(SubscriptionRecord reader, long messageId, long messageBytes) {
     if (size() == 0) {
       context.edit().announce(ALL, Value.NULL);
@@ -82,7 +85,7 @@ public final class Outbox {
     context.edit().push(queue(), Editor.End.BACK, Value.list(slot.toValue()), null);
     bytes += messageBytes;
     while (size() > MAX_MESSAGES || bytes > MAX_BYTES) {
-      enrolment(shift()).plus(-1, 1).save(context);
+      subscription(shift()).plus(-1, 1).save(context);
     }
     save();
   }
@@ -107,44 +110,45 @@ public final class Outbox {
   }
 
   /** Takes or renews the claim, and returns the oldest message; null if there is none to be had. */
-  @Nullable Delivery claim(long courier) {
+  @Nullable Delivery claim(long senderId) {
     Slot head = head();
-    if (head == null || !hold(courier)) {
+    if (head == null || !hold(senderId)) {
       return null;
     }
     Value message = head.bytes() > SMALL_BYTES ? null : Messages.get(context, head.id());
-    return new Delivery(head.id(), enrolment(head).label(), message, head.bytes(), failedAttempts);
+    return new Delivery(
+        head.id(), subscription(head).label(), message, head.bytes(), failedAttempts);
   }
 
-  /** Takes or renews the claim, unless another courier has it; returns whether that was done. */
-  boolean hold(long courier) {
+  /** Takes or renews the claim, unless another sender has it; returns whether that was done. */
+  boolean hold(long senderId) {
     long leftMillis = claimedUntilMillis - context.nowMillis();
     // A claim that reaches further than any can was made by a clock that has been set back since.
-    if (size() == 0 || (holder != courier && leftMillis > 0 && leftMillis <= 2 * CLAIM_MILLIS)) {
+    if (size() == 0 || (holder != senderId && leftMillis > 0 && leftMillis <= 2 * CLAIM_MILLIS)) {
       return false;
     }
-    holder = courier;
+    holder = senderId;
     claimedUntilMillis = context.nowMillis() + CLAIM_MILLIS;
     save();
     return true;
   }
 
-  /** Notes how an attempt went, and ends the courier's claim. */
-  void settle(long courier, long messageId, @Nullable String failure) {
+  /** Notes how an attempt went, and ends the sender's claim. */
+  void settle(long senderId, long messageId, @Nullable String failure) {
     Slot head = head();
     if (head == null) {
       return;
     }
     // The message may have been dropped or unsubscribed from while it was on its way.
     if (head.id() == messageId && failure == null) {
-      enrolment(shift()).plus(-1, 0).save(context);
+      subscription(shift()).plus(-1, 0).save(context);
       failedAttempts = 0;
     } else if (failure != null) {
       failedAttempts++;
       failedMillis = context.nowMillis();
       failureReason = failure;
     }
-    if (holder == courier) {
+    if (holder == senderId) {
       claimedUntilMillis = 0;
     }
     save();
@@ -185,7 +189,7 @@ public final class Outbox {
     return slot;
   }
 
-  private SubscriptionRecord enrolment(Slot slot) {
+  private SubscriptionRecord subscription(Slot slot) {
     return requireNonNull(SubscriptionRecord.find(context, slot.topic(), url));
   }
 

@@ -1,4 +1,7 @@
-/** The commands on the tree itself, in families, and the decoder of every command. */
+/**
+ * The commands on the tree itself: reads, writes, lists, lifetimes, and the commands made of
+ * others.
+ */
 @NullMarked
 package dev.loam.internal.commands.tree;
 
