@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a holder on this machine is alive, which is both quicker and safer than waiting for
- * its lease to lapse. Where there is no {@code /proc}, leases end by time alone.
+ * its lease to expire. Where there is no {@code /proc}, leases end by time alone.
  *
  * <p>A {@link Holder#trace} is {@code PID START}, then for a holder that runs a command either
  * {@code PID START} of the command, or {@code GROUP SESSION TICKS} while that is not yet known.
@@ -21,14 +21,17 @@ public final class ProcessLiveness {
   /** The variable in which a command and all that it starts carry the ids of their holders. */
   public static final String HELD_VARIABLE = "LOAM_HELD";
 
-  /** The start of the variables that the launcher gives to {@code loam} and not to its command. */
+  /** The prefix of the variables that the launcher gives to {@code loam} and not to its command. */
   public static final String LAUNCHER_PREFIX = "LOAM_CALLER_";
 
-  /** A command starts within this time after {@link #starting}, or its holder asks anew. */
+  /**
+   * A command starts within this time after {@link #starting}, or else its holder first renews the
+   * lease with a new trace.
+   */
   static final long START_WITHIN_MILLIS = 500;
 
   private static final long START_WINDOW_TICKS = 3 * START_WITHIN_MILLIS / 10;
-  private static final long SECOND_LOOK_NANOS = 20_000_000;
+  private static final long RESCAN_DELAY_NANOS = 20_000_000;
 
   private static final long PID = ProcessHandle.current().pid();
   private static final @Nullable ProcessEntry SELF = ProcessEntry.of(PID);
@@ -47,7 +50,10 @@ public final class ProcessLiveness {
     return new Holder(id, label(), leaseMillis, machine(), starting(), true);
   }
 
-  /** Returns a name that is equal for exactly those who see the same processes, or else none. */
+  /**
+   * Returns an id that two processes share exactly if they see the same set of processes, or the
+   * empty string if that cannot be known.
+   */
   public static String machine() {
     return MACHINE;
   }
@@ -110,7 +116,7 @@ public final class ProcessLiveness {
     return false;
   }
 
-  /** Returns whether the holder was on this machine, and nothing of it is left. */
+  /** Returns whether the holder was on this machine, and none of its processes is left. */
   static boolean isDead(Holder holder) {
     long[] trace = traceOf(holder);
     if (trace.length < 2 || isAlive(trace[0], trace[1])) {
@@ -120,8 +126,8 @@ public final class ProcessLiveness {
     } else if ((trace.length == 4 && isAlive(trace[2], trace[3])) || hasSurvivor(holder, trace)) {
       return false;
     }
-    // One look can miss a process that is in the middle of an exec, or forks and exits.
-    LockSupport.parkNanos(SECOND_LOOK_NANOS);
+    // One scan of /proc can miss a process that is in the middle of an exec, or forks and exits.
+    LockSupport.parkNanos(RESCAN_DELAY_NANOS);
     return !hasSurvivor(holder, trace);
   }
 

@@ -37,7 +37,7 @@ public record UrlAuthority(@Nullable String userInfo, String host, int port) {
         lettered.getPort());
   }
 
-  /** Refuses a host whose name Java matches with no certificate. */
+  /** Refuses a host name that Java's TLS would never match with any certificate. */
   public static void checkTlsHostName(String host) {
     if (host.indexOf('_') >= 0) {
       throw LoamException.invalid(

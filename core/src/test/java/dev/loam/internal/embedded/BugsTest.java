@@ -61,7 +61,8 @@ class BugsTest {
     AtomicBoolean mustFail = new AtomicBoolean(true);
     InstantSource clock =
         () -> {
-          if (Thread.currentThread().getName().equals("loam-keeper") && mustFail.getAndSet(false)) {
+          if (Thread.currentThread().getName().equals("loam-maintenance")
+              && mustFail.getAndSet(false)) {
             throw new IllegalStateException("a planted bug");
           }
           return time.instant();

@@ -40,7 +40,7 @@ class IdleTest {
 
   private Instant now() {
     Thread thread = Thread.currentThread();
-    if (thread.getName().equals("loam-keeper")) {
+    if (thread.getName().equals("loam-maintenance")) {
       sleeps.set(
           ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId()).getWaitedCount());
     }

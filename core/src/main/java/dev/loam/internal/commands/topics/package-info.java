@@ -1,11 +1,12 @@
 /**
- * Topics and their webhooks: the commands, the records that they keep, and the courier that sends.
+ * Topics and their webhooks: the commands, and the records that they keep. The package {@code
+ * webhooks} does the sending.
  *
  * <pre>
- * subscribers / MIRROR OF THE TOPIC / = / URL   an Enrolment
+ * subscribers / MIRROR OF THE TOPIC / = / URL   a SubscriptionRecord
  * messages / ID / body, readers                 a message, once, and how many queues hold it
  * outbox / URL / queue, state                   what waits for one URL, from all topics, in order
- * topic-serial                                  the last number given to a message or an enrolment
+ * topic-serial                                  the last number given to a message or subscription
  * </pre>
  *
  * Invariants: a URL has an outbox only while something waits for it; a message leaves a queue only

@@ -24,8 +24,8 @@ public final class Checkpoints {
   /** The subdirectory that makes a directory a cluster node's, which only that node may open. */
   public static final String CLUSTER = "cluster";
 
-  public static final String FLUSH_SCRATCH = "flush.tmp";
-  private static final String[] MERGE_SCRATCH = {"merge.tmp", "merge-inner.tmp"};
+  public static final String FLUSH_TEMP = "flush.tmp";
+  private static final String[] MERGE_TEMP = {"merge.tmp", "merge-inner.tmp"};
 
   private final Disk disk;
   private volatile @Nullable Checkpoint latest;
@@ -42,8 +42,8 @@ public final class Checkpoints {
     return FileNumbers.after(RunFile.PREFIX, name) > 0
         || name.equals(Manifest.FILE)
         || name.equals(Manifest.FILE + ".tmp")
-        || name.equals(FLUSH_SCRATCH)
-        || Arrays.asList(MERGE_SCRATCH).contains(name);
+        || name.equals(FLUSH_TEMP)
+        || Arrays.asList(MERGE_TEMP).contains(name);
   }
 
   /** Returns the checkpoint that the manifest names now, or null if there is no manifest. */
@@ -90,16 +90,16 @@ public final class Checkpoints {
       }
       List<Manifest.Entry> runs = new ArrayList<>(old.runs());
       if (tree.fresh() != Members.none()) {
-        try (TempFile scratch = new TempFile(disk, FLUSH_SCRATCH)) {
+        try (TempFile temp = new TempFile(disk, FLUSH_TEMP)) {
           long bytes =
               RunWriter.write(
                   tree.fresh(),
                   checkpoint.spaces(),
                   tree.revision(),
                   old.salt(),
-                  new RunOutput(scratch.file()));
-          scratch.file().sync();
-          runs.add(0, name(scratch, old, bytes, tree.revision(), tree.remains()));
+                  new RunOutput(temp.file()));
+          temp.file().sync();
+          runs.add(0, name(temp, old, bytes, tree.revision(), tree.remains()));
         }
       }
       return installWith(
@@ -162,8 +162,8 @@ public final class Checkpoints {
     Manifest.Entry merged = merge(checkpoint, count, 0);
     try (Closeable ignored = Locking.acquireForMaintenance(disk, LockName.MANIFEST)) {
       // Only now that the old files are gone for good may the reason to erase be forgotten.
-      disk.delete(FLUSH_SCRATCH);
-      disk.delete(MERGE_SCRATCH[1]);
+      disk.delete(FLUSH_TEMP);
+      disk.delete(MERGE_TEMP[1]);
       disk.syncDirectory();
       Manifest manifest = current().manifest();
       List<Manifest.Entry> runs = new ArrayList<>(manifest.runs());
@@ -184,9 +184,9 @@ public final class Checkpoints {
     }
     // What is copied gets new checksums, so the old ones must be checked now.
     checkpoint.verifyNewest(count);
-    try (TempFile scratch = new TempFile(disk, MERGE_SCRATCH[depth])) {
+    try (TempFile temp = new TempFile(disk, MERGE_TEMP[depth])) {
       RunOutput out =
-          depth == 0 ? new OuterMerge(scratch.file(), newest.id()) : new RunOutput(scratch.file());
+          depth == 0 ? new OuterMerge(temp.file(), newest.id()) : new RunOutput(temp.file());
       Members below = checkpoint.layers(count, checkpoint.manifest().runs().size());
       long bytes =
           RunWriter.write(
@@ -195,10 +195,10 @@ public final class Checkpoints {
               newest.revision(),
               checkpoint.manifest().salt(),
               out);
-      scratch.file().sync();
+      temp.file().sync();
       try (Closeable ignored = Locking.acquireForMaintenance(disk, LockName.MANIFEST)) {
         Manifest old = current().manifest();
-        Manifest.Entry merged = name(scratch, old, bytes, newest.revision(), remains);
+        Manifest.Entry merged = name(temp, old, bytes, newest.revision(), remains);
         List<Manifest.Entry> runs = new ArrayList<>(old.runs());
         int first = old.indexOf(newest.id());
         runs.subList(first, first + count).clear();
@@ -249,14 +249,14 @@ public final class Checkpoints {
    * has it in place of all runs of the given one.
    */
   public Manifest restore(Source source, Manifest old) throws IOException {
-    try (TempFile scratch = new TempFile(disk, FLUSH_SCRATCH)) {
-      source.writeTo(new RunOutput(scratch.file()));
-      scratch.file().sync();
-      RunFile run = new RunFile(disk, FLUSH_SCRATCH);
+    try (TempFile temp = new TempFile(disk, FLUSH_TEMP)) {
+      source.writeTo(new RunOutput(temp.file()));
+      temp.file().sync();
+      RunFile run = new RunFile(disk, FLUSH_TEMP);
       run.checkAll();
 
       List<Manifest.Entry> runs =
-          List.of(name(scratch, old, run.size(), run.revision, PendingErasure.NONE));
+          List.of(name(temp, old, run.size(), run.revision, PendingErasure.NONE));
       return new Manifest(
           old.salt(), old.generation() + 1, old.position(), old.mark(), run.revision, runs);
     }
@@ -264,10 +264,10 @@ public final class Checkpoints {
 
   /** Gives a synced run the name of the generation that will list it first. */
   private Manifest.Entry name(
-      TempFile scratch, Manifest old, long bytes, long revision, PendingErasure remains)
+      TempFile temp, Manifest old, long bytes, long revision, PendingErasure remains)
       throws IOException {
     Manifest.Entry entry = new Manifest.Entry(old.generation() + 1, bytes, revision, remains);
-    scratch.renameTo(entry.fileName());
+    temp.renameTo(entry.fileName());
     disk.syncDirectory();
     return entry;
   }

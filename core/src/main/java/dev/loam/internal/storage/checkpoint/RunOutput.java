@@ -4,7 +4,7 @@ import dev.loam.internal.storage.disk.DiskFile;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** A run on its way into a scratch file. */
+/** A run on its way into a temporary file. */
 class RunOutput extends OutputStream {
   /** One huge sync at the end would hold up the log's syncs, which share the device. */
   private static final int SYNC_BYTES = 2 << 20;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param value the value put, the items added, the item taken or the message; else JSON's null
  * @param index for a change to a list, the item's index. For the removal of a node, how many
  *     ancestors went with it because it was their last member. For a jump, its distance.
- * @param term the node's term after a put or a change of lifetime
+ * @param term the node's deadline after a put or a change of lifetime
  */
 public record Change(Kind kind, Key key, Value value, long index, @Nullable Deadline term) {
   private static final Kind[] KINDS = Kind.values();
@@ -39,7 +39,7 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
     LIFETIME,
     /** Tells a topic's listeners, and leaves the tree as it is. */
     PUBLISH,
-    /** Sets a term without counting as a write: a renewal, or a policy's part in a put. */
+    /** Sets a deadline without counting as a write: a renewal, or a policy's part in a put. */
     RETERM,
     /** Files a node in its parent's due index as late as is right. */
     REFILE,
@@ -79,7 +79,7 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
     return count == index ? this : new Change(kind, key, value, count, term);
   }
 
-  /** Writes {@code kind:1 | flags:1 | key | value | index:number? | term?}. */
+  /** Writes {@code kind:1 | flags:1 | key | value | index:number? | deadline?}. */
   public void encode(Encoder out) {
     int flags =
         (Packed.isSystem(key) ? SYSTEM : 0)

@@ -16,7 +16,7 @@ public record Deadline(Kind kind, long spanMillis, long deadlineMillis) {
   public enum Kind {
     TTL,
     IDLE,
-    /** Idle, and reads get noise as the end nears. */
+    /** Idle, and reads return more and more noise as the deadline nears. */
     FADING,
     /** A ttl on one of Loam's own records that holds no user's data, so it needs no erasing. */
     HOUSEKEEPING
@@ -26,12 +26,14 @@ public record Deadline(Kind kind, long spanMillis, long deadlineMillis) {
     return kind == Kind.IDLE || kind == Kind.FADING;
   }
 
-  /** Returns the term after a visit. One from a clock that was set back does not shorten it. */
+  /**
+   * Returns the deadline after a visit. A visit from a clock that was set back does not shorten it.
+   */
   public Deadline visitedAt(long timeMillis) {
     return timeMillis + spanMillis > deadlineMillis ? restartedAt(timeMillis) : this;
   }
 
-  /** Returns the term after a visit as Loam 0.1.0 had it, which may be shorter than before. */
+  /** Returns the deadline after a visit as Loam 0.1.0 had it, which may be shorter than before. */
   Deadline restartedAt(long timeMillis) {
     return isIdle() ? new Deadline(kind, spanMillis, timeMillis + spanMillis) : this;
   }

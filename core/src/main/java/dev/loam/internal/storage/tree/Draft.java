@@ -49,7 +49,7 @@ public final class Draft {
     return draft;
   }
 
-  /** Returns a node's term after a read or a write at the given time. */
+  /** Returns a node's deadline after a read or a write at the given time. */
   public Deadline visit(Deadline term, long timeMillis) {
     return rewriter().visit(term, timeMillis);
   }

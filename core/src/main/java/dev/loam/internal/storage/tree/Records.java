@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * record  headBytes:1 | head | name | content
  * head    kind:1 | nameBytes | contentBytes | node?
  * kind    0 a tombstone, 1 an item or a due mark, else 2 + the ordinal of the node's type;
- *         plus 16 if there is a term, 32 a due time, 64 if implicit, 128 if opaque
- * node    version | revision | revision - born | modified | term? | due? | branch?
+ *         plus 16 if there is a deadline, 32 a due time, 64 if implicit, 128 if opaque
+ * node    version | revision | revision - born | modified | deadline? | due? | branch?
  * branch  size | weightBeneath | expiringBeneath | head | tail - head | directory | chunkCount
  * </pre>
  */
