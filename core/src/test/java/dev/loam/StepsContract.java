@@ -216,12 +216,12 @@ public abstract class StepsContract extends StoreFixture {
   }
 
   private void awaitWaiters(long count) {
-    Command peek =
+    Command<Decision> peek =
         new LeaseCommands.Peek(new StepRequest(key, Verb.LOCK, 0, "", false, 1, null), "");
     await()
         .atMost(PATIENCE)
         .pollInterval(Duration.ofMillis(5))
-        .until(() -> Decision.from(backendOf(store).execute(peek)).ahead() == count);
+        .until(() -> backendOf(store).execute(peek).ahead() == count);
   }
 
   @Test
@@ -293,7 +293,7 @@ public abstract class StepsContract extends StoreFixture {
     backendOf(store).execute(new LeaseCommands.Begin(request, silent, List.of()));
 
     assertThat(store.once(key, run -> Value.of(run.id()))).isEqualTo(Value.of("silent"));
-    Command late = new LeaseCommands.Finish(key, "silent", RunEnding.FAILED, null, null);
+    Command<?> late = new LeaseCommands.Finish(key, "silent", RunEnding.FAILED, null, null);
     assertRefused(LoamException.Kind.LOCK_LOST, () -> backendOf(store).execute(late));
     assertThat(field("state")).isEqualTo("done");
   }

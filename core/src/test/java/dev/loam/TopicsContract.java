@@ -152,7 +152,7 @@ public abstract class TopicsContract extends StoreFixture {
   void limitedAccessLimitsTopics() {
     Access elsewhere = new Access(home.child("other"), false);
     Access readOnly = new Access(home, true);
-    for (Command write :
+    for (Command<?> write :
         List.of(
             new TopicCommands.Publish(news, Value.NULL),
             TopicCommands.Subscribe.url(news, url("a")),
@@ -164,7 +164,7 @@ public abstract class TopicsContract extends StoreFixture {
     assertDenied(elsewhere, new TopicCommands.Subscriptions(home));
   }
 
-  private void assertDenied(Access access, Command command) {
+  private void assertDenied(Access access, Command<?> command) {
     assertThatThrownBy(() -> backendOf(store).execute(Composites.Guarded.of(access, command)))
         .isInstanceOfSatisfying(
             LoamException.class, e -> assertThat(e.kind()).isEqualTo(LoamException.Kind.DENIED));

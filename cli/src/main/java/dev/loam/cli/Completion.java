@@ -66,7 +66,7 @@ final class Completion {
   private static List<String> names(Backend backend, Key key, String start) {
     Value following;
     try {
-      following = backend.execute(new Reads.Keys(key, start, MOST_NAMES));
+      following = backend.execute(new Reads.Keys(key, start, MOST_NAMES)).orElse(Value.list());
     } catch (LoamException refusal) {
       if (refusal.kind() == LoamException.Kind.WRONG_TYPE) {
         return List.of();
@@ -74,11 +74,10 @@ final class Completion {
       throw refusal;
     }
     List<String> names = new ArrayList<>();
-    if (!start.isEmpty()
-        && Value.of(true).equals(backend.execute(new Reads.Exists(key.child(start))))) {
+    if (!start.isEmpty() && backend.execute(new Reads.Exists(key.child(start)))) {
       names.add(start);
     }
-    for (Value name : following == null ? List.<Value>of() : following.asList()) {
+    for (Value name : following.asList()) {
       if (name.asString().startsWith(start)) {
         names.add(name.asString());
       }

@@ -8,6 +8,7 @@ import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.config.Configuration;
 import dev.loam.internal.value.Limits;
@@ -26,9 +27,10 @@ record EditorSession(Backend backend, QueryLine line, Map<String, String> enviro
 
   void edit() throws IOException, InterruptedException {
     Key key = line.key();
-    Value entry = backend.execute(new Reads.Describe(key, Reads.Detail.VALUE));
-    Value before = entry == null ? Value.object(Map.of()) : entry.fetch("value");
-    long revision = entry == null ? Reads.Check.ABSENT : entry.fetch("revision").asLong();
+    NodeDescription found =
+        backend.execute(new Reads.Describe(key, Reads.Detail.VALUE)).orElse(null);
+    Value before = found == null ? Value.object(Map.of()) : found.toEntry().value();
+    long revision = found == null ? Reads.Check.ABSENT : found.stat().revision();
     Path directory = new Configuration(environment).temporaryDirectory();
     Path file = Configuration.createTemporaryFile(directory, ".json");
     try (OutputStream out = Files.newOutputStream(file)) {

@@ -3,8 +3,8 @@ package dev.loam.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.PendingReply;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.query.ExitStatus;
 import dev.loam.internal.commands.query.Lines;
@@ -46,7 +46,7 @@ final class Script {
       long lineNumber,
       int bytes,
       Statement statement,
-      PendingReply outcome,
+      PendingReply<Object> outcome,
       @Nullable AnswerLine answer) {}
 
   Script(QueryLine line, StoreLocation location, Streams streams) {
@@ -145,7 +145,7 @@ final class Script {
     Statement statement = Statement.of(line);
     AnswerLine answer = answerLine(words);
     if (statement.command().writes()) {
-      PendingReply outcome = new PendingReply();
+      PendingReply<Object> outcome = new PendingReply<>();
       backend.submit(statement.command(), outcome);
       pending.add(new Pending(lines.number(), bytes, statement, outcome, answer));
       pendingBytes += bytes;
@@ -196,7 +196,7 @@ final class Script {
   /** Runs all lines as one commit, once all of them have been read and understood. */
   void runAsOne() throws IOException {
     List<Statement> all = new ArrayList<>();
-    List<Command> commands = new ArrayList<>();
+    List<Command<?>> commands = new ArrayList<>();
     List<Long> lineNumbers = new ArrayList<>();
     List<@Nullable AnswerLine> answers = new ArrayList<>();
     try {
@@ -219,7 +219,7 @@ final class Script {
     }
     try (Backend backend = location.openBriefly()) {
       Statements statements = new Statements(backend, location, streams);
-      Value results;
+      List<@Nullable Object> results;
       try {
         results = backend.execute(new Composites.Batch(commands));
       } catch (LoamException failure) {
@@ -227,7 +227,7 @@ final class Script {
         throw step < 0 ? failure : atLine(lineNumbers.get(step), failure);
       }
       for (int i = 0; i < all.size(); i++) {
-        statements.conclude(all.get(i), Composites.Batch.result(results, i), answers.get(i));
+        statements.conclude(all.get(i), results.get(i), answers.get(i));
         end(answers.get(i));
       }
       statements.finish();
@@ -235,7 +235,7 @@ final class Script {
   }
 
   /** A commit does not say which step it refused, so they are tried again on a private copy. */
-  private static int stepThatFails(Backend backend, List<Command> steps, LoamException refusal) {
+  private static int stepThatFails(Backend backend, List<Command<?>> steps, LoamException refusal) {
     int step = -1;
     try (Session rehearsal = backend.begin(Session.Mode.SHARED)) {
       for (step = 0; step < steps.size(); step++) {

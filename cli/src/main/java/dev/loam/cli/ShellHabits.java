@@ -2,7 +2,6 @@ package dev.loam.cli;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Operator;
 import dev.loam.internal.commands.query.Option;
@@ -58,7 +57,7 @@ final class ShellHabits {
 
   private static boolean isKey(List<String> words, Backend backend) {
     try {
-      return Value.of(true).equals(backend.execute(new Reads.Exists(Key.of(words.get(0)))));
+      return backend.execute(new Reads.Exists(Key.of(words.get(0))));
     } catch (LoamException failure) {
       // A store that does not answer keeps nobody in the shell, but no write rests on a guess.
       if (words.size() == 1 || failure.kind() == LoamException.Kind.DENIED) {

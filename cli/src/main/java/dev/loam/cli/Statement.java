@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param secret the token that the command creates, which the store never sees; else empty
  */
-record Statement(QueryLine line, Command command, String secret) {
+record Statement(QueryLine line, Command<?> command, String secret) {
   /** Returns whether the line is a statement. An export is better off with its own progress. */
   static boolean fits(QueryLine line) {
     return switch (line.operator()) {
@@ -49,7 +49,7 @@ record Statement(QueryLine line, Command command, String secret) {
   /** Returns the statement of a line with these values, and refuses a line that is none. */
   static Statement of(QueryLine line, Value[] values) {
     String secret = line.operator() == Operator.TOKEN_CREATE ? Token.newSecret() : "";
-    Command command =
+    Command<?> command =
         switch (line.operator()) {
           case TOKEN_CREATE -> new TokenCommands.Create(Token.of(secret), access(line));
           case TOKENS -> new TokenCommands.ListTokens(line.key());
@@ -71,8 +71,8 @@ record Statement(QueryLine line, Command command, String secret) {
     return new Access(line.key(), !line.arguments().isEmpty());
   }
 
-  private static Command publish(Key topic, Value[] messages) {
-    List<Command> steps = new ArrayList<>();
+  private static Command<?> publish(Key topic, Value[] messages) {
+    List<Command<?>> steps = new ArrayList<>();
     for (Value message : messages) {
       steps.add(new TopicCommands.Publish(topic, message));
     }
@@ -86,17 +86,18 @@ record Statement(QueryLine line, Command command, String secret) {
   }
 
   /** Returns whether the result says that messages now wait for a topic's subscribers. */
-  boolean hasQueued(@Nullable Value result) {
-    return line.operator() == Operator.PUBLISH
-        && !requireNonNull(result).asList().isEmpty()
-        && requireNonNull(Composites.Batch.result(result, 0)).fetch("queued").asLong() > 0;
+  boolean hasQueued(@Nullable Object result) {
+    return result instanceof List<?> steps
+        && !steps.isEmpty()
+        && steps.get(0) instanceof TopicCommands.Published first
+        && first.queued() > 0;
   }
 
-  void print(@Nullable Value result, OutputStream out) throws IOException {
+  void print(@Nullable Object result, OutputStream out) throws IOException {
     switch (line.operator()) {
       case PUBLISH, SUBSCRIBE -> {}
       case UNSUBSCRIBE -> {
-        if (line.has(Option.STRICT) && !requireNonNull(result).asBoolean()) {
+        if (line.has(Option.STRICT) && Boolean.FALSE.equals(result)) {
           throw new LoamException(
               LoamException.Kind.MISSING, "that URL is not subscribed to " + line.key());
         }
@@ -104,17 +105,17 @@ record Statement(QueryLine line, Command command, String secret) {
       case TOKEN_CREATE -> printItem(line, Value.of(secret), out);
       case TOKEN_REVOKE -> {
         // Whoever mistypes an id must not go away thinking that the token is revoked.
-        if (!requireNonNull(result).asBoolean()) {
+        if (Boolean.FALSE.equals(result)) {
           throw LoamException.invalid("no token has that id; --tokens lists them");
         }
       }
       case SUBSCRIBERS, DELIVERIES, TOKENS -> {
-        Value list = requireNonNull(result);
+        Value list = requireNonNull(command.encodeUntypedResult(result));
         for (Value item : line.has(Option.JSON) ? List.of(list) : list.asList()) {
           printItem(line, item, out);
         }
       }
-      default -> out.write(Packed.bytes(requireNonNull(result)));
+      default -> out.write(Packed.bytes((Value) requireNonNull(result)));
     }
   }
 

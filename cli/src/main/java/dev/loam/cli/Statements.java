@@ -1,7 +1,6 @@
 package dev.loam.cli;
 
 import dev.loam.Key;
-import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.webhooks.WebhookDispatcher;
@@ -38,7 +37,7 @@ final class Statements {
   }
 
   /** Takes the result of a statement that was run in some other way. */
-  void conclude(Statement statement, @Nullable Value result, @Nullable AnswerLine answer)
+  void conclude(Statement statement, @Nullable Object result, @Nullable AnswerLine answer)
       throws IOException {
     statement.print(result, out(answer));
     if (!location.isServer() && statement.hasQueued(result)) {

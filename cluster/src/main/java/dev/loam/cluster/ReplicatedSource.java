@@ -1,7 +1,6 @@
 package dev.loam.cluster;
 
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.cluster.records.ClusterCommands;
 import dev.loam.cluster.replica.Replica;
 import dev.loam.cluster.storage.Snapshots;
@@ -52,7 +51,7 @@ final class ReplicatedSource implements CommitSource {
   }
 
   @Override
-  public void whenCurrent(Consumer<Tree> reader, Reply onFailure) {
+  public void whenCurrent(Consumer<Tree> reader, Reply<?> onFailure) {
     replica.proposer().read(reader, onFailure);
   }
 
@@ -62,12 +61,12 @@ final class ReplicatedSource implements CommitSource {
   }
 
   @Override
-  public @Nullable Value commit(Command command) {
+  public <R> R commit(Command<R> command) {
     return replica.proposer().write(command);
   }
 
   @Override
-  public void commit(Command command, Reply reply) {
+  public <R> void commit(Command<R> command, Reply<? super R> reply) {
     replica.proposer().write(command, reply);
   }
 

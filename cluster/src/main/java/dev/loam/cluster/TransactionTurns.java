@@ -14,7 +14,7 @@ final class TransactionTurns {
   private static final long POLL_MILLIS = 2;
 
   /** A place that is not renewed or given up lapses, so a failure needs no handling. */
-  private static final Reply LAPSES_ANYWAY = (result, failure) -> {};
+  private static final Reply<Object> LAPSES_ANYWAY = (result, failure) -> {};
 
   private final String node;
   private final Proposer proposer;

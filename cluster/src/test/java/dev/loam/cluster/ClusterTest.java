@@ -158,7 +158,7 @@ class ClusterTest {
   }
 
   /** Changes a stopped node's data behind the log's back, as a fault in a command would. */
-  private void alterCheckpoint(String id, Command write) throws IOException {
+  private void alterCheckpoint(String id, Command<?> write) throws IOException {
     try (LocalDisk disk = LocalDisk.at(cluster.directory(id).resolve("cluster/tree"))) {
       Checkpoints checkpoints = new Checkpoints(disk);
       Manifest manifest = checkpoints.current().manifest();
@@ -244,7 +244,8 @@ class ClusterTest {
   @Test
   void aRetriedWriteAppliesOnceAfterACheckpointAndARestartOfAllNodes() {
     cluster.found("n1", "n2");
-    Command increment = new SequencedWrite(7, 1, 1, 0, new Writes.Increment(A, Value.of(1), null));
+    Command<Value> increment =
+        new SequencedWrite(7, 1, 1, 0, new Writes.Increment(A, Value.of(1), null));
     cluster.node("n1").backend().execute(increment);
     cluster.node("n1").backend().compact();
     cluster.stopAll();
@@ -281,7 +282,7 @@ class ClusterTest {
                       .execute(new LeaseCommands.Survey(Key.of("job"), 9)))
               .satisfies(
                   reply ->
-                      assertThat(LeaseCommands.Survey.leases(reply))
+                      assertThat(reply)
                           .singleElement()
                           .extracting(Lease::fence)
                           .isEqualTo(run.fence()));

@@ -51,10 +51,10 @@ class MembershipTest {
 
   private boolean accepts(String node, String tokenOf) {
     return cluster
-            .node(node)
-            .backend()
-            .execute(new TokenCommands.Verify(Token.of("token of " + tokenOf)))
-        != null;
+        .node(node)
+        .backend()
+        .execute(new TokenCommands.Verify(Token.of("token of " + tokenOf)))
+        .isPresent();
   }
 
   private List<String> members(String node) {

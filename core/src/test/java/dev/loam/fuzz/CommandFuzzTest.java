@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class CommandFuzzTest {
   static Stream<byte[]> commands() {
-    List<Command> seeds = new ArrayList<>(EveryCommand.reads("m"));
+    List<Command<?>> seeds = new ArrayList<>(EveryCommand.reads("m"));
     seeds.addAll(EveryCommand.writes("m"));
     seeds.addAll(EveryCommand.retried(EveryCommand.writes("m").get(0)));
     return seeds.stream().map(Commands::encode);
@@ -66,8 +66,8 @@ class CommandFuzzTest {
     }
   }
 
-  private static boolean tryToRun(TwoTenants tree, Supplier<Command> parser) {
-    Command command;
+  private static boolean tryToRun(TwoTenants tree, Supplier<Command<?>> parser) {
+    Command<?> command;
     try {
       command = parser.get();
     } catch (LoamException refusal) {
@@ -89,15 +89,15 @@ class CommandFuzzTest {
   @Test
   void aReaderIsDeniedEveryWriteAndNoRead() {
     assertDenied(TwoTenants.READER, EveryCommand.writes("m"));
-    for (Command read : EveryCommand.reads("m")) {
+    for (Command<?> read : EveryCommand.reads("m")) {
       assertThat(new TwoTenants().run(TwoTenants.READER, read)).doesNotContain("DENIED");
     }
   }
 
-  private static void assertDenied(Access access, List<Command> commands) {
-    for (Command command : commands) {
+  private static void assertDenied(Access access, List<Command<?>> commands) {
+    for (Command<?> command : commands) {
       assertThat(new TwoTenants().run(access, command)).as("%s", command).startsWith("DENIED");
-      for (Command retried : EveryCommand.retried(command)) {
+      for (Command<?> retried : EveryCommand.retried(command)) {
         assertThat(new TwoTenants().run(access, retried)).as("%s", retried).contains("DENIED");
       }
     }

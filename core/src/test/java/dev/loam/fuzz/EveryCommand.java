@@ -42,7 +42,7 @@ public final class EveryCommand {
 
   private EveryCommand() {}
 
-  public static List<Command> reads(String name) {
+  public static List<Command<?>> reads(String name) {
     Key key = Key.of(name);
     EntityPath place = EntityPath.of(key, List.of("p"));
     return List.of(
@@ -67,17 +67,17 @@ public final class EveryCommand {
         new Entities.Fetch(place, 1),
         new RequestLists.Single(
             key, new ScalarisRequest(ScalarisRequest.Kind.READ, "text", ONE, ONE)),
-        new Composites.Guarded(Access.FULL, new Reads.Get(key)));
+        new Composites.Guarded<>(Access.FULL, new Reads.Get(key)));
   }
 
-  public static List<Command> writes(String name) {
+  public static List<Command<?>> writes(String name) {
     Key key = Key.of(name);
     Key list = key.child("list");
     EntityPath place = EntityPath.of(key, List.of("p"));
-    Command put = new Writes.Put(key.child("new"), Value.parse("{\"a\":[1,{}]}"), BRIEF);
+    Command<?> put = new Writes.Put(key.child("new"), Value.parse("{\"a\":[1,{}]}"), BRIEF);
     ScalarisRequest write = new ScalarisRequest(ScalarisRequest.Kind.WRITE, "k", ONE, ONE);
     Holder holder = new Holder("h", "", 1000, "", "", false);
-    List<Command> all =
+    List<Command<?>> all =
         new ArrayList<>(
             List.of(
                 put,
@@ -121,7 +121,7 @@ public final class EveryCommand {
   }
 
   /** Returns a command inside each wrapper that remembers its outcome. */
-  public static List<Command> retried(Command command) {
+  public static List<Command<?>> retried(Command<?> command) {
     return List.of(
         new SequencedWrite(7, 1, 1, 0, command), IdempotentWrite.of("owner", "key", command));
   }

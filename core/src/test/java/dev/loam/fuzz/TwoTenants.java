@@ -1,5 +1,6 @@
 package dev.loam.fuzz;
 
+import static dev.loam.EncodedResults.encoded;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,7 +34,7 @@ final class TwoTenants {
   private static final long NOW = 1_000_000;
   private static final Key THEIRS = Key.of("s");
   private static final Tree START = start();
-  private static final Command ALL_OF_THEIRS =
+  private static final Command<?> ALL_OF_THEIRS =
       Composites.Batch.of(
           new Reads.Describe(THEIRS, Reads.Detail.VALUE),
           new Reads.Keys(Key.root(), "m", 10),
@@ -59,9 +60,9 @@ final class TwoTenants {
   }
 
   /** Runs a command, checks all that must hold whatever it is, and returns its reply as text. */
-  String run(Access access, Command command) {
+  String run(Access access, Command<?> command) {
     log.truncate(0);
-    String reply = reply(new Composites.Guarded(access, command));
+    String reply = reply(new Composites.Guarded<>(access, command));
     assertThat(reply).doesNotContain(SECRET);
     assertThat(ALL_OF_THEIRS.run(Context.reading(machine.tree(), NOW)))
         .isEqualTo(ALL_OF_THEIRS.run(Context.reading(START, NOW)));
@@ -69,7 +70,8 @@ final class TwoTenants {
     return reply;
   }
 
-  private String reply(Command command) {
+  private String reply(Command<?> given) {
+    Command<Value> command = encoded(given);
     try {
       Value result =
           command.writes()

@@ -1,5 +1,6 @@
 package dev.loam.samples;
 
+import static dev.loam.EncodedResults.encoded;
 import static dev.loam.internal.client.BackedStore.backendOf;
 
 import dev.loam.Key;
@@ -25,7 +26,6 @@ import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /**
  * Makes the calls that a server makes for its clients, and that {@link Store} lacks. A real server
@@ -35,7 +35,7 @@ public record ServerCalls(Store store) {
   /** What a retried write changes if it is wrongly applied again. */
   static final Key APPLIED_AGAIN = Sample.NEW.child("applied again");
 
-  private static final Command MARK = new Writes.Put(APPLIED_AGAIN, Value.NULL, null);
+  private static final Command<?> MARK = new Writes.Put(APPLIED_AGAIN, Value.NULL, null);
 
   public boolean acceptsToken(String secret) {
     return run(new TokenCommands.Verify(Token.of(secret))) != null;
@@ -46,15 +46,15 @@ public record ServerCalls(Store store) {
   }
 
   Value getWithToken(String secret, Key key) {
-    return run(new TokenCommands.Authorized(Token.of(secret), new Reads.Get(key)));
+    return run(new TokenCommands.Authorized<>(Token.of(secret), new Reads.Get(key)));
   }
 
   void putWithToken(String secret, Key key) {
-    run(new TokenCommands.Authorized(Token.of(secret), new Writes.Put(key, Value.NULL, null)));
+    run(new TokenCommands.Authorized<>(Token.of(secret), new Writes.Put(key, Value.NULL, null)));
   }
 
   List<Value> leases() {
-    return LeaseCommands.Survey.leases(run(new LeaseCommands.Survey(Key.root(), 1000))).stream()
+    return backendOf(store).execute(new LeaseCommands.Survey(Key.root(), 1000)).stream()
         .map(ServerCalls::describe)
         .toList();
   }
@@ -83,13 +83,12 @@ public record ServerCalls(Store store) {
 
   /** Sends a write again under each idempotency key, and returns the {@link #answer}s. */
   List<String> retry(List<String> idempotencyKeys) {
-    List<Command> writes =
+    List<Command<?>> writes =
         idempotencyKeys.stream()
-            .<Command>map(key -> IdempotentWrite.of("http", key, MARK))
+            .<Command<?>>map(key -> IdempotentWrite.of("http", key, MARK))
             .toList();
-    Value outcomes = run(new Composites.Batch(writes));
-    return IntStream.range(0, writes.size())
-        .mapToObj(i -> answer(Composites.Batch.result(outcomes, i)))
+    return backendOf(store).execute(new Composites.Batch(writes)).stream()
+        .map(outcome -> answer((Value) outcome))
         .toList();
   }
 
@@ -132,7 +131,7 @@ public record ServerCalls(Store store) {
     store.compact();
   }
 
-  private Value run(Command command) {
-    return backendOf(store).execute(command);
+  private Value run(Command<?> command) {
+    return backendOf(store).execute(encoded(command));
   }
 }

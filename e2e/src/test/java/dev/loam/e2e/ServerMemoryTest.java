@@ -132,7 +132,7 @@ class ServerMemoryTest {
     return Loam.connect(doors.server().uri(), doors.server().token());
   }
 
-  private void repeat(int times, Command command) {
+  private void repeat(int times, Command<?> command) {
     backendOf(store).execute(new Composites.Batch(Collections.nCopies(times, command)));
   }
 

@@ -27,7 +27,7 @@ public record Destination(Key key, Mode mode) {
   }
 
   /** Returns the write that puts a value there, which for {@link Mode#APPEND} is a list. */
-  Command write(Value value) {
+  Command<?> write(Value value) {
     return switch (mode) {
       case GUARDED -> Query.merge(key, value).guarded();
       case RECURSIVE -> Query.merge(key, value);

@@ -8,6 +8,7 @@ import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.value.Limits;
@@ -115,7 +116,7 @@ public final class Import {
 
   /** Returns false if the keys that a merge spells out make the commit too large after all. */
   private boolean commitWhole(Backend backend) {
-    List<Command> writes = kept.stream().flatMap(part -> part.writes().stream()).toList();
+    List<Command<?>> writes = kept.stream().flatMap(part -> part.writes().stream()).toList();
     kept.clear();
     try {
       backend.execute(new Composites.Batch(writes));
@@ -129,10 +130,11 @@ public final class Import {
   }
 
   private boolean holdsMembers(Backend backend) {
-    Value stat = backend.execute(new Reads.Describe(destination.key(), Reads.Detail.METADATA));
-    return stat != null
-        && stat.fetch("type").asString().equals("object")
-        && stat.fetch("size").asLong() > 0;
+    return backend
+        .execute(new Reads.Describe(destination.key(), Reads.Detail.METADATA))
+        .map(NodeDescription::stat)
+        .filter(stat -> stat.type() == Value.Type.OBJECT && stat.size() > 0)
+        .isPresent();
   }
 
   /**

@@ -9,7 +9,7 @@ import java.util.List;
  * @param bytes the size of the names and scalars in them
  * @param nodes the number of scalars, lists and objects
  */
-record Part(List<Command> writes, long bytes, long nodes) {
+record Part(List<Command<?>> writes, long bytes, long nodes) {
   /** What a value takes on its way through the parser, the tree and the log, beside its content. */
   private static final int HEAP_BYTES_PER_NODE = 400;
 

@@ -34,7 +34,7 @@ final class Partitioner {
   /** The objects and lists that have begun and not ended, outermost first. */
   private final List<Container> open = new ArrayList<>();
 
-  private List<Command> writes = new ArrayList<>();
+  private List<Command<?>> writes = new ArrayList<>();
   private long bytes;
   private long nodes;
 

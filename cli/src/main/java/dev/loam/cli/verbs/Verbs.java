@@ -56,7 +56,7 @@ public final class Verbs {
   private static void checkStrictly(Backend backend, StepRequest request) {
     Key needed = request.verb() == Verb.CLAIM ? request.key() : request.key().parent();
     try {
-      if (Value.of(true).equals(backend.execute(new Reads.Exists(needed)))) {
+      if (backend.execute(new Reads.Exists(needed))) {
         return;
       }
     } catch (LoamException refusal) {

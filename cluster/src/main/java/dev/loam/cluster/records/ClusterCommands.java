@@ -3,19 +3,20 @@ package dev.loam.cluster.records;
 import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.commands.Commands;
-import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.SystemKeys;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Reads any command back from Raft's log. */
 public final class ClusterCommands {
-  /** Stands in the place of a {@link Command.Family}, and is none. */
+  /** The first byte of these commands, with which no {@link CommandCode} starts. */
   private static final int FAMILY = 0xFF;
 
   static final Key AREA = SystemKeys.of("cluster");
@@ -35,7 +36,7 @@ public final class ClusterCommands {
   private ClusterCommands() {}
 
   /** Returns the command in these bytes, or else one that fails as reading them did. */
-  public static Command decodeOrRefuse(byte[] bytes, int from, int end) {
+  public static Command<?> decodeOrRefuse(byte[] bytes, int from, int end) {
     try {
       return decode(bytes, from, end);
     } catch (RuntimeException e) {
@@ -43,9 +44,10 @@ public final class ClusterCommands {
     }
   }
 
-  private record Unreadable(RuntimeException failure) implements Writes.Write {
+  private record Unreadable(RuntimeException failure)
+      implements WriteCommand<Void>, Returns.Nothing {
     @Override
-    public Value run(Context context) {
+    public Void run(Context context) {
       throw failure;
     }
 
@@ -55,7 +57,7 @@ public final class ClusterCommands {
     }
   }
 
-  private static Command decode(byte[] bytes, int from, int end) {
+  private static Command<?> decode(byte[] bytes, int from, int end) {
     if ((bytes[from] & 0xFF) != FAMILY) {
       return Commands.decode(Decoder.trusted(bytes, from, end));
     }
@@ -83,7 +85,7 @@ public final class ClusterCommands {
   }
 
   /** Asks every node to compact its files, and gives the number of this request. */
-  public record Compact() implements Writes.Write {
+  public record Compact() implements WriteCommand<Long>, Returns.OfLong {
     /** Returns the number of the latest request, or 0. */
     public static long latest(Context context) {
       LiveNode count = context.inspect(COMPACTIONS);
@@ -91,9 +93,9 @@ public final class ClusterCommands {
     }
 
     @Override
-    public Value run(Context context) {
-      Value number = Value.of(latest(context) + 1);
-      context.edit().put(COMPACTIONS, number, null);
+    public Long run(Context context) {
+      long number = latest(context) + 1;
+      context.edit().put(COMPACTIONS, Value.of(number), null);
       return number;
     }
 
@@ -104,9 +106,9 @@ public final class ClusterCommands {
   }
 
   /** Takes up room in the log. Ratis purges only full segments, and cannot be told to end one. */
-  public record Pad(int bytes) implements Writes.Write {
+  public record Pad(int bytes) implements WriteCommand<Void>, Returns.Nothing {
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       return null;
     }
 

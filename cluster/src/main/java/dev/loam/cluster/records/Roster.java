@@ -5,9 +5,10 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tokens.TokenCommands;
-import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.Map;
 import java.util.TreeMap;
@@ -72,14 +73,14 @@ public final class Roster {
    * @param tokenHash of its own token; empty if it asks for none
    */
   public record Enrol(String node, String directory, String url, String tokenHash)
-      implements Writes.Write {
+      implements WriteCommand<Void>, Returns.Nothing {
     /** Returns false for a node that has only claimed its name, or has been removed. */
     public boolean isServing() {
       return !url.isEmpty();
     }
 
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       Enrol earlier = ownRecord(context, node, directory);
       store(context);
       if (!tokenHash.isEmpty()) {
@@ -106,9 +107,10 @@ public final class Roster {
   }
 
   /** Reserves a name for the directory of a node that is about to join. */
-  public record Claim(String node, String directory) implements Writes.Write {
+  public record Claim(String node, String directory)
+      implements WriteCommand<Void>, Returns.Nothing {
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       if (ownRecord(context, node, directory) == null) {
         new Enrol(node, directory, "", "").store(context);
       }
@@ -122,9 +124,9 @@ public final class Roster {
   }
 
   /** Records that a node has been removed, and revokes its token. */
-  public record Retire(String node) implements Writes.Write {
+  public record Retire(String node) implements WriteCommand<Void>, Returns.Nothing {
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       Enrol earlier = read(context).get(node);
       if (earlier != null) {
         new Enrol(node, "", "", "").store(context);
@@ -140,9 +142,9 @@ public final class Roster {
   }
 
   /** Forgets all about a cluster, in a copy of its data that is to start another. */
-  public record Disband() implements Writes.Write {
+  public record Disband() implements WriteCommand<Void>, Returns.Nothing {
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       Map<String, Enrol> roster = read(context);
       context.edit().delete(ClusterCommands.AREA);
       roster.values().forEach(member -> revokeUnlessInUse(context, member.tokenHash));

@@ -2,14 +2,14 @@ package dev.loam.cluster.records;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes that want to run an exclusive transaction, in order of arrival. The first has the turn.
@@ -54,9 +54,9 @@ public final class TurnQueue {
   }
 
   /** Takes a place at the back, or renews the node's own. It gives whether that is the first. */
-  public record Stand(String node) implements Writes.Write {
+  public record Stand(String node) implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
-    public Value run(Context context) {
+    public Boolean run(Context context) {
       Place renewed = new Place(node, context.nowMillis());
       List<Place> places = read(context);
       places.replaceAll(place -> place.node.equals(node) ? renewed : place);
@@ -65,7 +65,7 @@ public final class TurnQueue {
         places.add(renewed);
       }
       write(context, places);
-      return Value.of(places.get(0).equals(renewed));
+      return places.get(0).equals(renewed);
     }
 
     @Override
@@ -75,9 +75,9 @@ public final class TurnQueue {
   }
 
   /** Gives up a node's place. */
-  public record Leave(String node) implements Writes.Write {
+  public record Leave(String node) implements WriteCommand<Void>, Returns.Nothing {
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       List<Place> places = read(context);
       if (places.removeIf(place -> place.node.equals(node))) {
         write(context, places);

@@ -58,7 +58,7 @@ final class JoinHandler {
 
   private CompletableFuture<Message> claim(JoinRequest joiner) {
     CompletableFuture<Message> answer = new CompletableFuture<>();
-    Reply reply =
+    Reply<Void> reply =
         (result, failure) -> {
           if (failure == null) {
             answer.complete(ACCEPTED);

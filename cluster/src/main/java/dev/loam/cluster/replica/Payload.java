@@ -1,7 +1,6 @@
 package dev.loam.cluster.replica;
 
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.cluster.records.ClusterCommands;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.engine.CommitBatch;
@@ -27,8 +26,8 @@ final class Payload {
   private static final long HEAP_BYTES_PER_VALUE = 500;
 
   private final RulesVersion rules;
-  private final List<Command> commands = new ArrayList<>();
-  private final @Nullable Value[] results;
+  private final List<Command<?>> commands = new ArrayList<>();
+  private final @Nullable Object[] results;
   private final @Nullable LoamException[] failures;
 
   private int checksum;
@@ -42,7 +41,7 @@ final class Payload {
       commands.add(ClusterCommands.decodeOrRefuse(bytes, at + Integer.BYTES, end));
       at = end;
     }
-    results = new Value[commands.size()];
+    results = new Object[commands.size()];
     failures = new LoamException[commands.size()];
   }
 
@@ -111,7 +110,8 @@ final class Payload {
     return failure;
   }
 
-  void answer(int command, Reply reply) {
-    reply.complete(results[command], failures[command]);
+  @SuppressWarnings("unchecked") // The decoded command is of the same class as the proposed one.
+  <R> void answer(int command, Reply<R> reply) {
+    reply.complete((R) results[command], failures[command]);
   }
 }

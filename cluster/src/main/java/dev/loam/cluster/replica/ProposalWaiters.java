@@ -11,10 +11,10 @@ import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 
 /** The writes and reads that share one trip through the log. */
 final class ProposalWaiters {
-  private record Read(Consumer<Tree> reader, Reply onFailure) {}
+  private record Read(Consumer<Tree> reader, Reply<?> onFailure) {}
 
   private final List<byte[]> commands = new ArrayList<>();
-  private final List<Reply> replies = new ArrayList<>();
+  private final List<Reply<?>> replies = new ArrayList<>();
   private final List<Read> reads = new ArrayList<>();
   private int bytes;
 
@@ -23,13 +23,13 @@ final class ProposalWaiters {
     return bytes + Integer.BYTES + commandBytes <= RaftSettings.PAYLOAD_BYTES;
   }
 
-  void addWrite(byte[] command, Reply reply) {
+  void addWrite(byte[] command, Reply<?> reply) {
     commands.add(command);
     replies.add(reply);
     bytes += Integer.BYTES + command.length;
   }
 
-  void addRead(Consumer<Tree> reader, Reply onFailure) {
+  void addRead(Consumer<Tree> reader, Reply<?> onFailure) {
     reads.add(new Read(reader, onFailure));
   }
 

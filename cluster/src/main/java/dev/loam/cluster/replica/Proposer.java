@@ -1,10 +1,8 @@
 package dev.loam.cluster.replica;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.loam.Value;
 import dev.loam.cluster.ratis.Raft;
 import dev.loam.cluster.ratis.RaftSettings;
+import dev.loam.internal.backend.PendingReply;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.engine.Threads;
 import dev.loam.internal.machine.Command;
@@ -14,7 +12,6 @@ import dev.loam.internal.value.codec.Encoder;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -86,7 +83,7 @@ public final class Proposer implements AutoCloseable {
   }
 
   /** Starts a write, and never waits. */
-  public void write(Command command, Reply reply) {
+  public <R> void write(Command<R> command, Reply<? super R> reply) {
     if (olderLeaderTerm == state.term()) {
       // Reads can go on, as long as they share no proposal with a write.
       reply.complete(null, ProposalWaiters.notWritten(UPGRADE));
@@ -105,40 +102,21 @@ public final class Proposer implements AutoCloseable {
   }
 
   /** Runs a write, and returns its result. An interrupt does not cut the wait short. */
-  public @Nullable Value write(Command command) {
-    Waiter<Value> waiter = new Waiter<>();
-    write(command, waiter::complete);
-    return waiter.await();
+  public <R> R write(Command<R> command) {
+    PendingReply<R> reply = new PendingReply<>();
+    write(command, reply);
+    return reply.await();
   }
 
   /** Passes on a tree that holds every write which was acknowledged before this call. */
-  public void read(Consumer<Tree> reader, Reply onFailure) {
+  public void read(Consumer<Tree> reader, Reply<?> onFailure) {
     enqueue(0, callers -> callers.addRead(reader, onFailure));
   }
 
   public Tree read() {
-    Waiter<Tree> waiter = new Waiter<>();
-    read(tree -> waiter.complete(tree, null), (ignored, failure) -> waiter.complete(null, failure));
-    return requireNonNull(waiter.await());
-  }
-
-  private static final class Waiter<T> {
-    private final CompletableFuture<@Nullable T> result = new CompletableFuture<>();
-    private volatile @Nullable RuntimeException failure;
-
-    void complete(@Nullable T value, @Nullable RuntimeException thrown) {
-      failure = thrown;
-      result.complete(value);
-    }
-
-    @Nullable T await() {
-      T value = result.join();
-      RuntimeException thrown = failure;
-      if (thrown != null) {
-        throw thrown;
-      }
-      return value;
-    }
+    PendingReply<Tree> reply = new PendingReply<>();
+    read(tree -> reply.complete(tree, null), reply);
+    return reply.await();
   }
 
   private void enqueue(int bytes, Consumer<ProposalWaiters> join) {

@@ -1,7 +1,5 @@
 package dev.loam.cluster.storage;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.cluster.records.Roster;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.tree.Reads;
@@ -87,7 +85,7 @@ final class StoreConversion {
   }
 
   private static long revision(Backend store) {
-    return requireNonNull(store.execute(new Reads.Revision())).asLong();
+    return store.execute(new Reads.Revision());
   }
 
   /** Deletes the files of an embedded store that has ended. */

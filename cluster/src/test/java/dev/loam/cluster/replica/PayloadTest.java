@@ -56,6 +56,6 @@ class PayloadTest {
     Tree tree = run(Collections.nCopies(12_000, increment(key)));
 
     assertThat(outcomes).hasSize(12_000).endsWith(Value.of(12_000));
-    assertThat(new Reads.Get(key).run(Context.reading(tree, 1))).isEqualTo(Value.of(12_000));
+    assertThat(new Reads.Get(key).run(Context.reading(tree, 1))).contains(Value.of(12_000));
   }
 }

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The checksum of a node's commits, from entry to entry and across checkpoints. */
 class ReplicaStateTest {
   private static final Key A = Key.of("a");
-  private static final Command INCREMENT = new Writes.Increment(A, Value.of(1), null);
+  private static final Command<?> INCREMENT = new Writes.Increment(A, Value.of(1), null);
 
   private NodeDirectory directory;
   private Snapshots snapshots;
@@ -46,7 +46,7 @@ class ReplicaStateTest {
     directory.close();
   }
 
-  private int apply(long index, RulesVersion rules, Command... commands) {
+  private int apply(long index, RulesVersion rules, Command<?>... commands) {
     ByteString payload = Payload.of(Stream.of(commands).map(Commands::encode).toList());
     Proposal proposal = Proposal.of(1, 1, index, Proposal.Part.WHOLE, "n1", payload);
     state.apply(TermIndex.valueOf(1, index), proposal, 1, rules);

@@ -64,7 +64,8 @@ class SnapshotsTest {
       }
 
       try (Snapshots restarted = new Snapshots(follower)) {
-        assertThat(new Reads.Get(A).run(Context.reading(restarted.publish().tree(), 0)))
+        assertThat(
+                new Reads.Get(A).run(Context.reading(restarted.publish().tree(), 0)).orElse(null))
             .isEqualTo(last.compareTo(Step.ARRIVAL_NAMED) < 0 ? null : Value.of("new"));
       }
       assertThat(Syncs.children(follower.group())).isSubsetOf(List.of(exchange));

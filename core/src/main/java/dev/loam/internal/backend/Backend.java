@@ -2,38 +2,36 @@ package dev.loam.internal.backend;
 
 import dev.loam.Value;
 import dev.loam.internal.machine.Command;
-import dev.loam.internal.machine.StreamingCommand;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 
 /** Runs commands on a tree, wherever that lives. It is thread-safe. */
 public interface Backend extends AutoCloseable {
   /** Runs a command and returns its result. A write is durable by then; a read is current. */
-  @Nullable Value execute(Command command);
+  <R> R execute(Command<R> command);
 
   /**
    * Starts a command and never waits. Writes are applied in the order of these calls. A read does
    * not wait for writes that are still pending, and may be run and answered inside the call.
    */
-  void submit(Command command, Reply reply);
+  <R> void submit(Command<R> command, Reply<? super R> reply);
 
   /**
    * Like {@link #submit}, for an event loop. The backend may have the loop commit the write, along
    * with all others that it starts before it runs the task, if that promises to take no longer than
    * a fast disk's sync.
    */
-  default void submit(Command command, Reply reply, Executor loop) {
+  default <R> void submit(Command<R> command, Reply<? super R> reply, Executor loop) {
     submit(command, reply);
   }
 
   /** Says that these reads are about to be submitted, which may make them quicker. */
-  default void foresee(List<Command> reads) {}
+  default void foresee(List<Command<?>> reads) {}
 
   /** Runs a command and streams its result, in bounded memory if it only reads. It waits. */
-  void print(StreamingCommand report, OutputStream out) throws IOException;
+  void print(Command<Value> report, OutputStream out) throws IOException;
 
   /** Takes a snapshot for a transaction. It waits, in an exclusive one until it is its turn. */
   Session begin(Session.Mode mode);

@@ -1,9 +1,7 @@
 package dev.loam.internal.backend;
 
-import dev.loam.Value;
 import dev.loam.internal.machine.Command;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A transaction's private copy of one snapshot. Its writes go nowhere: to commit, the caller runs a
@@ -17,10 +15,10 @@ public interface Session extends AutoCloseable {
     EXCLUSIVE
   }
 
-  @Nullable Value execute(Command command);
+  <R> R execute(Command<R> command);
 
   /** Returns commands that fail with a conflict unless all results so far still hold. */
-  List<Command> checks();
+  List<Command<?>> checks();
 
   /** Returns whether the snapshot went with its connection, so that a new session may do better. */
   default boolean isCutOff() {

@@ -52,23 +52,23 @@ public final class BackedStore extends StepOperations implements Store {
   }
 
   @Override
-  @Nullable Value execute(Command command) {
+  <R> R execute(Command<R> command) {
     return backend.execute(command);
   }
 
   @Override
   public CompletableFuture<Long> putAsync(Key key, Value value) {
-    return pending.start(put(key, value, Optional.empty()), value, Value::asLong);
+    return pending.start(put(key, value, Optional.empty()), value);
   }
 
   @Override
   public CompletableFuture<Long> putAsync(Key key, Value value, Lifetime lifetime) {
-    return pending.start(put(key, value, Optional.of(lifetime)), value, Value::asLong);
+    return pending.start(put(key, value, Optional.of(lifetime)), value);
   }
 
   @Override
   public CompletableFuture<Boolean> deleteAsync(Key key) {
-    return pending.start(new Writes.Delete(key), Value.NULL, Value::asBoolean);
+    return pending.start(new Writes.Delete(key), Value.NULL);
   }
 
   @Override
@@ -82,8 +82,8 @@ public final class BackedStore extends StepOperations implements Store {
   }
 
   private CompletableFuture<Long> startAppend(Key key, Value items, @Nullable Lifetime lifetime) {
-    Command push = new Lists.Push(key, Editor.End.BACK, items, lifetime);
-    return pending.start(push, items, Value::asLong);
+    Command<Long> push = new Lists.Push(key, Editor.End.BACK, items, lifetime);
+    return pending.start(push, items);
   }
 
   @Override
@@ -183,7 +183,7 @@ public final class BackedStore extends StepOperations implements Store {
 
   @Override
   public long publish(Key topic, Value message) {
-    return result(new TopicCommands.Publish(topic, message)).fetch("revision").asLong();
+    return execute(new TopicCommands.Publish(topic, message)).revision();
   }
 
   @Override
@@ -199,26 +199,22 @@ public final class BackedStore extends StepOperations implements Store {
 
   @Override
   public boolean subscribe(Key topic, String url) {
-    return result(TopicCommands.Subscribe.url(topic, url)).asBoolean();
+    return execute(TopicCommands.Subscribe.url(topic, url));
   }
 
   @Override
   public boolean unsubscribe(Key topic, String url) {
-    return result(new TopicCommands.Unsubscribe(topic, url)).asBoolean();
+    return execute(new TopicCommands.Unsubscribe(topic, url));
   }
 
   @Override
   public List<String> subscribers(Key topic) {
-    return result(new TopicCommands.Subscribers(topic)).asList().stream()
-        .map(Value::asString)
-        .toList();
+    return execute(new TopicCommands.Subscribers(topic));
   }
 
   @Override
   public List<Subscription> subscriptions(Key key) {
-    return result(new TopicCommands.Subscriptions(key)).asList().stream()
-        .map(Subscription::fromValue)
-        .toList();
+    return execute(new TopicCommands.Subscriptions(key));
   }
 
   @Override

@@ -7,14 +7,12 @@ import dev.loam.internal.backend.Interest;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.machine.Command;
-import dev.loam.internal.machine.StreamingCommand;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 
 /** Refuses what a thread may not do with a store: use it closed, or go around its transaction. */
 final class CheckedBackend implements Backend {
@@ -36,30 +34,30 @@ final class CheckedBackend implements Backend {
   }
 
   @Override
-  public @Nullable Value execute(Command command) {
+  public <R> R execute(Command<R> command) {
     admit(command);
     return backend.execute(command);
   }
 
   @Override
-  public void submit(Command command, Reply reply) {
+  public <R> void submit(Command<R> command, Reply<? super R> reply) {
     admit(command);
     backend.submit(command, reply);
   }
 
   @Override
-  public void submit(Command command, Reply reply, Executor loop) {
+  public <R> void submit(Command<R> command, Reply<? super R> reply, Executor loop) {
     admit(command);
     backend.submit(command, reply, loop);
   }
 
   @Override
-  public void foresee(List<Command> reads) {
+  public void foresee(List<Command<?>> reads) {
     backend.foresee(reads);
   }
 
   @Override
-  public void print(StreamingCommand report, OutputStream out) throws IOException {
+  public void print(Command<Value> report, OutputStream out) throws IOException {
     admit(report);
     backend.print(report, out);
   }
@@ -108,7 +106,7 @@ final class CheckedBackend implements Backend {
     backend.close();
   }
 
-  private void admit(Command command) {
+  private void admit(Command<?> command) {
     checkOpen();
     if (command.writes() && inTransaction.contains(Thread.currentThread())) {
       throw new IllegalStateException(

@@ -13,9 +13,9 @@ import dev.loam.Stat;
 import dev.loam.Value;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.tree.Composites;
-import dev.loam.internal.commands.tree.Descriptions;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
@@ -28,15 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** {@link Operations} as commands, for both stores and transactions. */
 abstract class CommandOperations implements Operations {
-  abstract @Nullable Value execute(Command command);
-
-  final Value result(Command command) {
-    return requireNonNull(execute(command));
-  }
+  abstract <R> R execute(Command<R> command);
 
   @Override
   public Optional<Value> get(Key key) {
-    return Optional.ofNullable(execute(new Reads.Get(key)));
+    return execute(new Reads.Get(key));
   }
 
   @Override
@@ -52,19 +48,17 @@ abstract class CommandOperations implements Operations {
 
   @Override
   public Optional<Entry> entry(Key key) {
-    return Optional.ofNullable(execute(new Reads.Describe(key, Reads.Detail.VALUE)))
-        .map(found -> new Entry(found.fetch("value"), Descriptions.toStat(found)));
+    return execute(new Reads.Describe(key, Reads.Detail.VALUE)).map(NodeDescription::toEntry);
   }
 
   @Override
   public Optional<Stat> stat(Key key) {
-    return Optional.ofNullable(execute(new Reads.Describe(key, Reads.Detail.METADATA)))
-        .map(Descriptions::toStat);
+    return execute(new Reads.Describe(key, Reads.Detail.METADATA)).map(NodeDescription::stat);
   }
 
   @Override
   public boolean contains(Key key) {
-    return result(new Reads.Exists(key)).asBoolean();
+    return execute(new Reads.Exists(key));
   }
 
   @Override
@@ -82,21 +76,21 @@ abstract class CommandOperations implements Operations {
     if (limit < 0) {
       throw LoamException.invalid("a limit cannot be negative");
     }
-    Value names = execute(new Reads.Keys(key, after, limit));
-    return names == null ? List.of() : names.asList().stream().map(Value::asString).toList();
+    Value names = execute(new Reads.Keys(key, after, limit)).orElse(Value.list());
+    return names.asList().stream().map(Value::asString).toList();
   }
 
   @Override
   public long put(Key key, Value value) {
-    return result(put(key, value, Optional.empty())).asLong();
+    return execute(put(key, value, Optional.empty()));
   }
 
   @Override
   public long put(Key key, Value value, Lifetime lifetime) {
-    return result(put(key, value, Optional.of(lifetime))).asLong();
+    return execute(put(key, value, Optional.of(lifetime)));
   }
 
-  static Command put(Key key, Value value, Optional<Lifetime> lifetime) {
+  static Command<Long> put(Key key, Value value, Optional<Lifetime> lifetime) {
     return new Writes.Put(requireNonNull(key), requireNonNull(value), lifetime.orElse(null));
   }
 
@@ -120,7 +114,7 @@ abstract class CommandOperations implements Operations {
     return executeIf(key, revision, put(key, value, Optional.of(lifetime)));
   }
 
-  private boolean executeIf(Key key, long revision, Command write) {
+  private boolean executeIf(Key key, long revision, Command<?> write) {
     try {
       execute(Composites.Batch.of(Reads.Check.that(key, Limits.checkRevision(revision)), write));
       return true;
@@ -134,81 +128,81 @@ abstract class CommandOperations implements Operations {
 
   @Override
   public long merge(Key key, Value patch) {
-    return result(new Writes.Merge(key, patch, null)).asLong();
+    return execute(new Writes.Merge(key, patch, null));
   }
 
   @Override
   public long merge(Key key, Value patch, Lifetime lifetime) {
-    return result(new Writes.Merge(key, patch, lifetime)).asLong();
+    return execute(new Writes.Merge(key, patch, lifetime));
   }
 
   @Override
   public boolean delete(Key key) {
-    return result(new Writes.Delete(key)).asBoolean();
+    return execute(new Writes.Delete(key));
   }
 
   @Override
   public long append(Key key, Value... items) {
-    return result(new Lists.Push(key, Editor.End.BACK, Value.list(items), null)).asLong();
+    return execute(new Lists.Push(key, Editor.End.BACK, Value.list(items), null));
   }
 
   @Override
   public long append(Key key, Lifetime lifetime, Value... items) {
-    return result(new Lists.Push(key, Editor.End.BACK, Value.list(items), lifetime)).asLong();
+    return execute(new Lists.Push(key, Editor.End.BACK, Value.list(items), lifetime));
   }
 
   @Override
   public long prepend(Key key, Value... items) {
-    return result(new Lists.Push(key, Editor.End.FRONT, Value.list(items), null)).asLong();
+    return execute(new Lists.Push(key, Editor.End.FRONT, Value.list(items), null));
   }
 
   @Override
   public long prepend(Key key, Lifetime lifetime, Value... items) {
-    return result(new Lists.Push(key, Editor.End.FRONT, Value.list(items), lifetime)).asLong();
+    return execute(new Lists.Push(key, Editor.End.FRONT, Value.list(items), lifetime));
   }
 
   @Override
   public Optional<Value> pop(Key key) {
-    return Optional.ofNullable(execute(new Lists.Take(key, Editor.End.BACK)));
+    return execute(new Lists.Take(key, Editor.End.BACK));
   }
 
   @Override
   public Optional<Value> shift(Key key) {
-    return Optional.ofNullable(execute(new Lists.Take(key, Editor.End.FRONT)));
+    return execute(new Lists.Take(key, Editor.End.FRONT));
   }
 
   @Override
   public boolean remove(Key key, Value item) {
-    return result(new Lists.Remove(key, item)).asBoolean();
+    return execute(new Lists.Remove(key, item));
   }
 
   @Override
   public Value increment(Key key, long amount) {
-    return result(new Writes.Increment(key, Value.of(amount), null));
+    return execute(new Writes.Increment(key, Value.of(amount), null));
   }
 
   @Override
   public Value increment(Key key, long amount, Lifetime lifetime) {
-    return result(new Writes.Increment(key, Value.of(amount), lifetime));
+    return execute(new Writes.Increment(key, Value.of(amount), lifetime));
   }
 
   @Override
   public boolean expire(Key key, Lifetime lifetime) {
-    return result(new Lifetimes.Expire(key, lifetime)).asBoolean();
+    return execute(new Lifetimes.Expire(key, lifetime));
   }
 
   @Override
   public Policy policy(Key key) {
-    return Policy.fromValue(result(new Lifetimes.GetPolicy(key)));
+    return execute(new Lifetimes.GetPolicy(key));
   }
 
   @Override
   public Policy policy(Key key, Policy policy) {
-    return Policy.fromValue(result(new Lifetimes.SetPolicy(key, policy)));
+    return execute(new Lifetimes.SetPolicy(key, policy));
   }
 
   @Override
   public String query(String... words) {
-    return new String(Packed.bytes(result(Query.parse(List.of(words)))), UTF_8);
+    return new String(Packed.bytes(execute(Query.parse(List.of(words)))), UTF_8);
   }
 }

@@ -1,7 +1,5 @@
 package dev.loam.internal.client;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.machine.Command;
@@ -11,7 +9,6 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A store's asynchronous writes: it bounds their memory, and completes their futures. */
@@ -29,7 +26,7 @@ final class PendingWrites {
     this.backend = backend;
   }
 
-  <T> CompletableFuture<T> start(Command command, Value held, Function<Value, T> convert) {
+  <T> CompletableFuture<T> start(Command<T> command, Value held) {
     ForkJoinPool pool = callbacks();
     // A large value takes the room of many small ones.
     int taken = Math.min(ROOM, 1 + Packed.size(held) / 1024);
@@ -43,7 +40,7 @@ final class PendingWrites {
             pool.execute(
                 () -> {
                   if (failure == null) {
-                    future.complete(convert.apply(requireNonNull(result)));
+                    future.complete(result);
                   } else {
                     future.completeExceptionally(failure);
                   }

@@ -36,7 +36,7 @@ final class SessionTransaction extends CommandOperations implements Transaction 
 
   private final Session session;
   private final boolean isReadOnly;
-  private final List<Command> writes = new ArrayList<>();
+  private final List<Command<?>> writes = new ArrayList<>();
   private State state = State.OPEN;
   private @Nullable Exit exit;
 
@@ -76,11 +76,11 @@ final class SessionTransaction extends CommandOperations implements Transaction 
    * Commits what the body wrote, followed by any last steps, and returns whether there was
    * anything. A body that only read takes effect at its snapshot.
    */
-  boolean commitTo(Backend backend, Command... lastSteps) {
+  boolean commitTo(Backend backend, Command<?>... lastSteps) {
     if (writes.isEmpty()) {
       return false;
     }
-    List<Command> steps = new ArrayList<>(session.checks());
+    List<Command<?>> steps = new ArrayList<>(session.checks());
     steps.addAll(writes);
     steps.addAll(List.of(lastSteps));
     backend.execute(new Composites.Batch(steps));
@@ -93,12 +93,12 @@ final class SessionTransaction extends CommandOperations implements Transaction 
   }
 
   @Override
-  synchronized @Nullable Value execute(Command command) {
+  synchronized <R> R execute(Command<R> command) {
     checkOpen();
     if (isReadOnly && command.writes()) {
       throw new IllegalStateException("read() cannot write; use transaction() or update()");
     }
-    Value result = session.execute(command);
+    R result = session.execute(command);
     if (command.writes()) {
       writes.add(command);
     }

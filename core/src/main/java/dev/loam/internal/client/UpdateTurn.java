@@ -1,11 +1,8 @@
 package dev.loam.internal.client;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.ConflictException;
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.retry.Reservations;
@@ -49,8 +46,7 @@ final class UpdateTurn implements AutoCloseable {
 
   private void noteNeededKeys(Session session) {
     try {
-      Value keys = requireNonNull(session.execute(new Reservations.NeededKeys()));
-      neededKeys = Reservations.NeededKeys.from(keys);
+      neededKeys = session.execute(new Reservations.NeededKeys());
     } catch (LoamException failure) {
       // A session that has lost its connection has no rival to wait for.
       if (!session.isCutOff()) {
@@ -73,11 +69,11 @@ final class UpdateTurn implements AutoCloseable {
     runStartNanos = System.nanoTime();
   }
 
-  private void queue(Command reserve, long runNanos) {
+  private void queue(Command<Long> reserve, long runNanos) {
     // A caller that plain writes have defeated in its turn goes to the back, and so blocks nobody.
-    Command join = Composites.Batch.of(new Reservations.Release(id), reserve);
+    Composites.Batch join = Composites.Batch.of(new Reservations.Release(id), reserve);
     isReserved = true;
-    long ahead = requireNonNull(Composites.Batch.result(backend.execute(join), 1)).asLong();
+    long ahead = join.resultOf(reserve, backend.execute(join));
     long startNanos = System.nanoTime();
     boolean wasInterrupted = false;
     try {
@@ -86,8 +82,10 @@ final class UpdateTurn implements AutoCloseable {
         // A rival's run is taken to be like this caller's, so only the next in line asks often.
         long pauseNanos = (2 * ahead - 1) * runNanos / 4 + (System.nanoTime() - startNanos) / 64;
         LockSupport.parkNanos(Math.min(pauseNanos, MAX_PAUSE_NANOS));
-        Value count = backend.execute(new Reservations.CountAhead(id));
-        ahead = requireNonNull(count == null ? backend.execute(reserve) : count).asLong();
+        ahead =
+            backend
+                .execute(new Reservations.CountAhead(id))
+                .orElseGet(() -> backend.execute(reserve));
       }
     } finally {
       if (wasInterrupted) {

@@ -1,49 +1,187 @@
 package dev.loam.internal.commands;
 
-import dev.loam.internal.commands.entity.EntityCommands;
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Lifetime;
+import dev.loam.LoamException;
+import dev.loam.Policy;
+import dev.loam.internal.commands.entity.Entities;
+import dev.loam.internal.commands.entity.EntityPath;
+import dev.loam.internal.commands.entity.RequestLists;
+import dev.loam.internal.commands.entity.ScalarisRequest;
+import dev.loam.internal.commands.entity.Tlog;
 import dev.loam.internal.commands.query.Query;
-import dev.loam.internal.commands.retry.RetryCommands;
+import dev.loam.internal.commands.retry.ForgetClient;
+import dev.loam.internal.commands.retry.IdempotentWrite;
+import dev.loam.internal.commands.retry.RefusedWrite;
+import dev.loam.internal.commands.retry.Reservations;
+import dev.loam.internal.commands.retry.SequencedWrite;
+import dev.loam.internal.commands.retry.WriteSeries;
 import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.topics.DeliveryCommands;
 import dev.loam.internal.commands.topics.TopicCommands;
+import dev.loam.internal.commands.tree.CheckList;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
+import dev.loam.internal.machine.Editor;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** Reads any {@link Command} back from its encoding. */
+/** Reads any {@link Command} back from its encoding. It alone knows all the families. */
 public final class Commands {
-  private static final Command.Family[] FAMILIES = Command.Family.values();
+  /** Indexed by a code's first byte, and then by its second. */
+  private static final @Nullable CommandCode[][] BY_CODE = indexCodes();
 
   private Commands() {}
 
-  public static byte[] encode(Command command) {
+  private static @Nullable CommandCode[][] indexCodes() {
+    @Nullable CommandCode[][] index = new CommandCode[256][0];
+    for (CommandCode each : CommandCode.values()) {
+      int group = each.code() >> 8;
+      if (index[group].length == 0) {
+        index[group] = new CommandCode[256];
+      }
+      index[group][each.code() & 0xFF] = each;
+    }
+    return index;
+  }
+
+  public static byte[] encode(Command<?> command) {
     Encoder out = new Encoder();
     command.encode(out);
     return out.toByteArray();
   }
 
-  public static Command decode(Decoder in) {
+  public static Command<?> decode(Decoder in) {
     in.enter();
-    Command command =
-        switch (in.choice(FAMILIES)) {
-          case READS -> Reads.decode(in);
-          case WRITES -> Writes.decode(in);
-          case LISTS -> Lists.decode(in);
-          case LIFETIMES -> Lifetimes.decode(in);
-          case COMPOSITES -> Composites.decode(in);
-          case QUERIES -> Query.decode(in);
-          case RETRIES -> RetryCommands.decode(in);
-          case TOKENS -> TokenCommands.decode(in);
-          case TOPICS -> TopicCommands.decode(in);
-          case LEASES -> LeaseCommands.decode(in);
-          case ENTITIES -> EntityCommands.decode(in);
-        };
+    @Nullable CommandCode[] group = BY_CODE[in.u8()];
+    CommandCode code = group.length == 0 ? null : group[in.u8()];
+    in.require(code != null);
+    Command<?> command = decodeFields(requireNonNull(code), in);
     in.leave();
     return command;
+  }
+
+  private static Command<?> decodeFields(CommandCode code, Decoder in) {
+    return switch (code) {
+      case GET -> new Reads.Get(in.key());
+      case EXISTS -> new Reads.Exists(in.key());
+      case DESCRIBE -> new Reads.Describe(in.key(), in.choice(Reads.Detail.values()));
+      case KEYS -> new Reads.Keys(in.key(), in.flag() ? in.text() : null, in.number());
+      case EXPORT -> new Reads.Export(in.key(), in.u8());
+      case EXPORT_YAML -> new Reads.ExportYaml(in.key());
+      case CHECK ->
+          new Reads.Check(in.keyInEitherSpace(), in.signed(), in.choice(Reads.Purpose.values()));
+      case REVISION -> new Reads.Revision();
+
+      case PUT -> new Writes.Put(in.key(), in.value(), in.lifetime());
+      case DELETE -> new Writes.Delete(in.key());
+      case INCREMENT -> new Writes.Increment(in.key(), in.value(), in.lifetime());
+      case MERGE -> new Writes.Merge(in.key(), in.value(), in.lifetime());
+
+      case PUSH ->
+          new Lists.Push(in.key(), in.choice(Editor.End.values()), in.value(), in.lifetime());
+      case TAKE -> new Lists.Take(in.key(), in.choice(Editor.End.values()));
+      case REMOVE_ITEM -> new Lists.Remove(in.key(), in.value());
+
+      case EXPIRE ->
+          new Lifetimes.Expire(
+              in.key(), Objects.requireNonNullElse(in.lifetime(), Lifetime.sticky()));
+      case GET_POLICY -> new Lifetimes.GetPolicy(in.key());
+      case SET_POLICY -> new Lifetimes.SetPolicy(in.key(), Policy.fromValue(in.value()));
+      case RENEW_IDLE -> Lifetimes.Renew.decode(in);
+      case SWEEP -> new Lifetimes.SweepExpired();
+
+      case BATCH -> new Composites.Batch(decodeAll(in, in.count()));
+      case GUARDED -> new Composites.Guarded<>(new Access(in.key(), in.flag()), decode(in));
+      case BRIEF -> new Composites.Brief<>(decode(in));
+      case BOUNDED -> new Composites.Bounded<>(in.number(), decode(in));
+      case CHECK_LIST -> CheckList.decode(in);
+
+      case QUERY -> Query.decode(in);
+      case APOCRYPHA_QUERY -> Query.decodeApocrypha(in);
+
+      case SEQUENCED_WRITE ->
+          new SequencedWrite(in.fixed(8), in.number(), in.number(), in.number(), decode(in));
+      case FORGET_CLIENT -> new ForgetClient(in.fixed(8), in.number());
+      case IDEMPOTENT_WRITE -> new IdempotentWrite(in.text(), in.text(), in.bytes(), decode(in));
+      case REFUSED_WRITE -> new RefusedWrite(in.choice(LoamException.Kind.values()), in.text());
+      case WRITE_SERIES -> new WriteSeries(decodeAll(in, WriteSeries.checkLength(in.count())));
+      case RESERVE -> new Reservations.Reserve(in.text(), in.number(), Reservations.decodeKeys(in));
+      case COUNT_AHEAD -> new Reservations.CountAhead(in.text());
+      case GIVE_WAY -> new Reservations.GiveWay(in.text());
+      case RELEASE -> new Reservations.Release(in.text());
+      case NEEDED_KEYS -> new Reservations.NeededKeys();
+
+      case TOKEN_CREATE ->
+          new TokenCommands.Create(new Token(in.text()), new Access(in.key(), in.flag()));
+      case TOKEN_LIST -> new TokenCommands.ListTokens(in.key());
+      case TOKEN_REVOKE -> new TokenCommands.Revoke(in.text());
+      case TOKEN_VERIFY -> new TokenCommands.Verify(new Token(in.text()));
+      case AUTHORIZED -> new TokenCommands.Authorized<>(new Token(in.text()), decode(in));
+
+      case PUBLISH -> new TopicCommands.Publish(in.key(), in.value());
+      case SUBSCRIBE -> new TopicCommands.Subscribe(in.key(), in.text(), in.text());
+      case UNSUBSCRIBE -> new TopicCommands.Unsubscribe(in.key(), in.text());
+      case SUBSCRIBERS -> new TopicCommands.Subscribers(in.key());
+      case SUBSCRIPTIONS -> new TopicCommands.Subscriptions(in.key());
+      case DELIVERY_WAITING -> new DeliveryCommands.Waiting();
+      case DELIVERY_CLAIM -> new DeliveryCommands.Claim(in.text(), in.number());
+      case DELIVERY_HOLD -> new DeliveryCommands.Hold(in.text(), in.number());
+      case DELIVERY_SETTLE -> DeliveryCommands.Settle.decode(in);
+      case DELIVERY_MESSAGE -> new DeliveryCommands.Message(in.number());
+
+      case LEASE_PEEK -> new LeaseCommands.Peek(StepRequest.decode(in), in.text());
+      case LEASE_BEGIN -> LeaseCommands.Begin.decode(in);
+      case LEASE_RENEW -> new LeaseCommands.Renew(in.key(), in.text(), in.text());
+      case LEASE_FINISH ->
+          new LeaseCommands.Finish(
+              in.key(),
+              in.text(),
+              in.choice(RunEnding.values()),
+              in.optionalValue(),
+              in.optionalValue());
+      case LEASE_SURVEY -> new LeaseCommands.Survey(in.key(), in.number());
+      case LEASE_PEEK_AS_WAITER ->
+          new LeaseCommands.Peek(StepRequest.decode(in), in.text(), in.text());
+      case LEASE_JOIN -> new LeaseCommands.Join(LeaseCommands.Begin.decode(in));
+      case LEASE_LEAVE -> new LeaseCommands.Leave(in.key(), in.text());
+
+      case HUMUS_ADD -> Entities.Add.decode(in);
+      case HUMUS_GATHER ->
+          new Entities.Gather(EntityPath.decode(in), in.choice(Entities.Renewing.values()));
+      case HUMUS_FETCH -> new Entities.Fetch(EntityPath.decode(in), in.number());
+      case HUMUS_REPLACE ->
+          new Entities.Replace(EntityPath.decode(in), in.number(), in.value(), in.lifetime());
+      case HUMUS_REMOVE -> new Entities.Remove(EntityPath.decode(in), in.number());
+      case HUMUS_CLEAR -> new Entities.Clear(EntityPath.decode(in));
+      case SCALARIS_SINGLE -> new RequestLists.Single(in.key(), ScalarisRequest.decode(in));
+      case SCALARIS_EACH -> new RequestLists.Each(in.key(), ScalarisRequest.decodeAll(in));
+      case SCALARIS_TRANSACT ->
+          new RequestLists.Transact(in.key(), Tlog.decode(in), ScalarisRequest.decodeAll(in));
+      case SCALARIS_DELETE -> new RequestLists.Delete(in.key());
+    };
+  }
+
+  private static List<Command<?>> decodeAll(Decoder in, int count) {
+    List<Command<?>> commands = new ArrayList<>();
+    while (commands.size() < count) {
+      commands.add(decode(in));
+    }
+    return commands;
   }
 }

@@ -2,7 +2,6 @@ package dev.loam.internal.embedded;
 
 import dev.loam.LoamException;
 import dev.loam.Settings;
-import dev.loam.Value;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.engine.CommitBatch;
 import dev.loam.internal.engine.CommitSource;
@@ -126,22 +125,22 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
   }
 
   @Override
-  public @Nullable Value commit(Command command) {
+  public <R> R commit(Command<R> command) {
     return groupCommit.execute(command);
   }
 
   @Override
-  public void commit(Command command, Reply reply) {
+  public <R> void commit(Command<R> command, Reply<? super R> reply) {
     groupCommit.submit(command, reply, null);
   }
 
   @Override
-  public void commit(Command command, Reply reply, @Nullable Executor loop) {
+  public <R> void commit(Command<R> command, Reply<? super R> reply, @Nullable Executor loop) {
     groupCommit.submit(command, reply, loop);
   }
 
   @Override
-  public int commitIfQuick(List<GroupCommit.Write> writes) {
+  public int commitIfQuick(List<GroupCommit.Write<?>> writes) {
     Parts open = parts;
     try {
       return open != null && !disk.isReadOnly() && open.schedule.isKeepingUp()
@@ -153,7 +152,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
   }
 
   @Override
-  public int commitFirstOf(List<GroupCommit.Write> writes) {
+  public int commitFirstOf(List<GroupCommit.Write<?>> writes) {
     try {
       disk.checkWritable();
       if (partsIfCreated() == null) {
@@ -172,13 +171,13 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
     }
   }
 
-  private int refuse(List<GroupCommit.Write> writes, Throwable e) {
+  private int refuse(List<GroupCommit.Write<?>> writes, Throwable e) {
     RuntimeException failure =
         e instanceof LoamException known
             ? known
             : Failures.unavailable(
                 disk, e instanceof IOException io ? io : new IOException(e.toString(), e));
-    for (GroupCommit.Write write : writes) {
+    for (GroupCommit.Write<?> write : writes) {
       write.failure = failure;
     }
     return writes.size();

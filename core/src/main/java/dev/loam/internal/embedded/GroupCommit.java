@@ -1,7 +1,6 @@
 package dev.loam.internal.embedded;
 
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.engine.CommitBatch;
 import dev.loam.internal.engine.Threads;
@@ -22,25 +21,30 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupCommit implements Runnable {
   /** A write on its way. The committer sets the outcome. */
-  static final class Write {
-    final Command command;
-    @Nullable Value result;
+  static final class Write<R> {
+    final Command<R> command;
+    @Nullable Object result;
     @Nullable RuntimeException failure;
-    private final @Nullable Reply reply;
+    private final @Nullable Reply<? super R> reply;
     private final @Nullable Thread waiter;
     private boolean suitsLoop;
     private volatile boolean isDone;
 
-    Write(Command command, @Nullable Reply reply) {
+    Write(Command<R> command, @Nullable Reply<? super R> reply) {
       this.command = command;
       this.reply = reply;
       this.waiter = reply == null ? Thread.currentThread() : null;
     }
 
+    @SuppressWarnings({"unchecked", "NullAway"}) // It is what the command gave, if that succeeded.
+    R typedResult() {
+      return (R) result;
+    }
+
     private void finish() {
       isDone = true;
       if (reply != null) {
-        reply.complete(result, failure);
+        reply.complete(typedResult(), failure);
       } else if (waiter != Thread.currentThread()) {
         LockSupport.unpark(waiter);
       }
@@ -48,8 +52,8 @@ final class GroupCommit implements Runnable {
   }
 
   /** Runs the first few writes on a tree, sets their outcomes, and returns how many. */
-  static int runFirstOf(List<Write> writes, CommitBatch batch, Tree base, long nowMillis) {
-    List<Command> commands = new ArrayList<>(writes.size());
+  static int runFirstOf(List<Write<?>> writes, CommitBatch batch, Tree base, long nowMillis) {
+    List<Command<?>> commands = new ArrayList<>(writes.size());
     for (int i = 0; i < writes.size(); i++) {
       commands.add(writes.get(i).command);
     }
@@ -64,17 +68,17 @@ final class GroupCommit implements Runnable {
   /** Commits writes, and sets their outcomes. */
   interface Committer {
     /** Commits the first few of the writes, at least one, and returns how many. It never throws. */
-    int commitFirstOf(List<Write> writes);
+    int commitFirstOf(List<Write<?>> writes);
 
     /** The same, but it commits none if it would have to wait for anything but a quick sync. */
-    int commitIfQuick(List<Write> writes);
+    int commitIfQuick(List<Write<?>> writes);
   }
 
   /** More writes than this are worth another thread, while the loop reads the next ones. */
   private static final int MOST_ON_LOOP = 128;
 
   private final Committer committer;
-  private ArrayList<Write> queue = new ArrayList<>();
+  private ArrayList<Write<?>> queue = new ArrayList<>();
   private boolean isCommitting;
   private boolean isClosed;
   private @Nullable Thread thread;
@@ -86,8 +90,8 @@ final class GroupCommit implements Runnable {
     this.committer = committer;
   }
 
-  @Nullable Value execute(Command command) {
-    Write write = new Write(command, null);
+  <R> R execute(Command<R> command) {
+    Write<R> write = new Write<>(command, null);
     if (!enqueue(write, null)) {
       throw closed();
     }
@@ -104,12 +108,12 @@ final class GroupCommit implements Runnable {
     if (write.failure != null) {
       throw write.failure;
     }
-    return write.result;
+    return write.typedResult();
   }
 
   /** Starts a write. An event loop, if one is given, may be asked to commit it. */
-  void submit(Command command, Reply reply, @Nullable Executor loop) {
-    Write write = new Write(command, reply);
+  <R> void submit(Command<R> command, Reply<? super R> reply, @Nullable Executor loop) {
+    Write<R> write = new Write<>(command, reply);
     write.suitsLoop = loop != null && command.isBrief();
     if (!enqueue(write, write.suitsLoop ? loop : null)) {
       reply.complete(null, closed());
@@ -117,7 +121,7 @@ final class GroupCommit implements Runnable {
   }
 
   @SuppressWarnings("ReferenceEquality") // It matters which loop it is.
-  private boolean enqueue(Write write, @Nullable Executor loop) {
+  private boolean enqueue(Write<?> write, @Nullable Executor loop) {
     boolean needsCommitter;
     synchronized (this) {
       if (isClosed) {
@@ -140,7 +144,7 @@ final class GroupCommit implements Runnable {
 
   /** Commits what is waiting, and returns false if nothing is, or if somebody else is at it. */
   private boolean commitOneBatch() {
-    List<Write> batch = take();
+    List<Write<?>> batch = take();
     if (batch != null) {
       conclude(batch, committer.commitFirstOf(batch));
     }
@@ -148,13 +152,13 @@ final class GroupCommit implements Runnable {
   }
 
   private void commitOnLoop() {
-    List<Write> batch = take();
+    List<Write<?>> batch = take();
     if (batch != null) {
       conclude(batch, suitLoop(batch) ? committer.commitIfQuick(batch) : 0);
     }
   }
 
-  private static boolean suitLoop(List<Write> batch) {
+  private static boolean suitLoop(List<Write<?>> batch) {
     for (int i = 0; i < batch.size(); i++) {
       if (!batch.get(i).suitsLoop) {
         return false;
@@ -163,19 +167,19 @@ final class GroupCommit implements Runnable {
     return batch.size() <= MOST_ON_LOOP;
   }
 
-  private synchronized @Nullable List<Write> take() {
+  private synchronized @Nullable List<Write<?>> take() {
     if (isCommitting || queue.isEmpty()) {
       return null;
     }
     isCommitting = true;
     askedLoop = null;
-    List<Write> batch = queue;
+    List<Write<?>> batch = queue;
     queue = new ArrayList<>(batch.size());
     return batch;
   }
 
   /** Answers the first few writes of a batch, and finds a committer for whatever still waits. */
-  private void conclude(List<Write> batch, int count) {
+  private void conclude(List<Write<?>> batch, int count) {
     Thread next = null;
     synchronized (this) {
       queue.addAll(0, batch.subList(count, batch.size()));

@@ -61,19 +61,19 @@ final class LogAppender implements Closeable {
   }
 
   /** Commits the first few writes, and returns how many. If it throws, nothing was written. */
-  int commit(List<GroupCommit.Write> writes) throws IOException {
+  int commit(List<GroupCommit.Write<?>> writes) throws IOException {
     return commit(writes, lock(LockWait.endless(disk, LockName.LOG)));
   }
 
   /**
    * Like {@link #commit}, for a write that can be left for later if the log's holder is stopped.
    */
-  void commitForMaintenance(GroupCommit.Write write) throws IOException {
+  void commitForMaintenance(GroupCommit.Write<?> write) throws IOException {
     commit(List.of(write), lockForMaintenance());
   }
 
   /** Like {@link #commit}, but it returns 0 if the disk is slow or the log is not free at once. */
-  int commitIfQuick(List<GroupCommit.Write> writes) throws IOException {
+  int commitIfQuick(List<GroupCommit.Write<?>> writes) throws IOException {
     if (lastAppendNanos > QUICK_NANOS || hasFailed() || !threadLock.tryLock()) {
       return 0;
     }
@@ -90,7 +90,7 @@ final class LogAppender implements Closeable {
     return isFree ? commit(writes, requireNonNull(lock)) : 0;
   }
 
-  private int commit(List<GroupCommit.Write> writes, Closeable lock) throws IOException {
+  private int commit(List<GroupCommit.Write<?>> writes, Closeable lock) throws IOException {
     int count;
     Tree committed = null;
     try {
@@ -107,7 +107,7 @@ final class LogAppender implements Closeable {
       } catch (IOException | RuntimeException | Error e) {
         // The kernel may have dropped the pages and marked them clean, so there is no trying again.
         syncFailure = e instanceof IOException failure ? Failures.reason(failure) : e.toString();
-        for (GroupCommit.Write write : writes.subList(0, count)) {
+        for (GroupCommit.Write<?> write : writes.subList(0, count)) {
           write.failure =
               new LoamException(
                   LoamException.Kind.OUTCOME_UNKNOWN,
@@ -132,12 +132,12 @@ final class LogAppender implements Closeable {
    * Runs the first few writes. The first write to a backup is preceded by a command that makes its
    * revisions jump forward.
    */
-  private int run(StoreView view, List<GroupCommit.Write> writes) {
+  private int run(StoreView view, List<GroupCommit.Write<?>> writes) {
     if (!view.isUnwrittenBackup()) {
       return GroupCommit.runFirstOf(writes, batch, view.tree(), clock.millis());
     }
-    List<GroupCommit.Write> afterJump = new ArrayList<>(writes);
-    afterJump.add(0, new GroupCommit.Write(new JumpRevisions(), null));
+    List<GroupCommit.Write<?>> afterJump = new ArrayList<>(writes);
+    afterJump.add(0, new GroupCommit.Write<>(new JumpRevisions(), null));
     int count = GroupCommit.runFirstOf(afterJump, batch, view.tree(), clock.millis());
     if (afterJump.get(0).failure instanceof LoamException failure) {
       throw failure;

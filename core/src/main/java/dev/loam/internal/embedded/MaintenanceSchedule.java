@@ -9,6 +9,7 @@ import dev.loam.internal.engine.StoreView;
 import dev.loam.internal.storage.checkpoint.MergePolicy;
 import dev.loam.internal.storage.disk.LockWait;
 import java.io.IOException;
+import java.util.Optional;
 
 /**
  * Has {@link Maintenance} done at the {@link FlushScheduler}, and adds what only an embedded store
@@ -179,11 +180,12 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
       // With no thread to sweep, each writer does a little, and all of it once erasure depends on
       // it.
       boolean mustFinish = pace.isErasureDue(dueMillis);
-      GroupCommit.Write sweep = new GroupCommit.Write(new Lifetimes.SweepExpired(), null);
+      GroupCommit.Write<Optional<Long>> sweep =
+          new GroupCommit.Write<>(new Lifetimes.SweepExpired(), null);
       do {
         beforeCommit();
         appender.commitForMaintenance(sweep);
-      } while (mustFinish && sweep.result == null && sweep.failure == null);
+      } while (mustFinish && sweep.failure == null && sweep.typedResult().isEmpty());
     }
     appender.dropSpare();
     appender.persistHints();

@@ -1,7 +1,5 @@
 package dev.loam.internal.embedded;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Settings;
@@ -143,7 +141,7 @@ final class Salvage {
   }
 
   private void commit() {
-    misfits += requireNonNull(target.execute(new Reapply(pending))).asLong();
+    misfits += target.execute(new Reapply(pending));
     pending.clear();
     pendingBytes = 0;
   }

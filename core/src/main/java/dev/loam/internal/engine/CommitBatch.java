@@ -1,7 +1,6 @@
 package dev.loam.internal.engine;
 
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.backend.Bugs;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Machine;
@@ -24,14 +23,14 @@ public final class CommitBatch {
   /** The tree after them. */
   private Tree tree = Tree.empty();
 
-  private final List<@Nullable Value> results = new ArrayList<>();
+  private final List<@Nullable Object> results = new ArrayList<>();
   private final List<@Nullable LoamException> failures = new ArrayList<>();
 
   /**
    * Runs the first few commands on a tree, and returns how many. One that meets anything but a
    * refusal is run alone and changes nothing. Its failure is the damage, or has the rest as cause.
    */
-  public int runFirstOf(List<Command> commands, Tree base, long nowMillis, RulesVersion rules) {
+  public int runFirstOf(List<Command<?>> commands, Tree base, long nowMillis, RulesVersion rules) {
     payload.truncate(0);
     results.clear();
     failures.clear();
@@ -73,12 +72,12 @@ public final class CommitBatch {
     return new LoamException(kind, "the write failed and changed nothing: " + cause, cause);
   }
 
-  private void settle(@Nullable Value result, @Nullable LoamException failure) {
+  private void settle(@Nullable Object result, @Nullable LoamException failure) {
     results.add(result);
     failures.add(failure);
   }
 
-  public @Nullable Value result(int command) {
+  public @Nullable Object result(int command) {
     return results.get(command);
   }
 

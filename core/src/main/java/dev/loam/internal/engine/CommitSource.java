@@ -1,6 +1,5 @@
 package dev.loam.internal.engine;
 
-import dev.loam.Value;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.tree.Tree;
@@ -18,7 +17,7 @@ public interface CommitSource {
   @Nullable Tree currentNow();
 
   /** Passes on what {@link #current} would, or its failure, later and on any thread. */
-  default void whenCurrent(Consumer<Tree> reader, Reply onFailure) {
+  default void whenCurrent(Consumer<Tree> reader, Reply<?> onFailure) {
     reader.accept(current());
   }
 
@@ -26,13 +25,13 @@ public interface CommitSource {
   Tree known();
 
   /** Runs a write and returns its result once it is durable. */
-  @Nullable Value commit(Command command);
+  <R> R commit(Command<R> command);
 
   /** Starts a write, and never waits. Writes are applied in the order of these calls. */
-  void commit(Command command, Reply reply);
+  <R> void commit(Command<R> command, Reply<? super R> reply);
 
   /** The same from an event loop, if any; see {@link Backend#submit(Command, Reply, Executor)}. */
-  default void commit(Command command, Reply reply, @Nullable Executor loop) {
+  default <R> void commit(Command<R> command, Reply<? super R> reply, @Nullable Executor loop) {
     commit(command, reply);
   }
 

@@ -16,7 +16,6 @@ import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Policies;
 import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.machine.Renewal;
-import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.machine.TransactionDraft;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
 import dev.loam.internal.storage.tree.Prefetch;
@@ -28,12 +27,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Runs reads on the current tree and hands writes to the source of commits. */
 public final class LocalBackend implements Backend {
-  private static final Command SWEEP = new Lifetimes.SweepExpired();
+  private static final Command<Optional<Long>> SWEEP = new Lifetimes.SweepExpired();
 
   private static final long NOT_SWEPT = Long.MIN_VALUE;
 
@@ -57,7 +57,7 @@ public final class LocalBackend implements Backend {
   }
 
   @Override
-  public @Nullable Value execute(Command command) {
+  public <R> R execute(Command<R> command) {
     long now = storeDueRenewals();
     if (command.writes()) {
       queueRenewalsForEviction();
@@ -66,7 +66,7 @@ public final class LocalBackend implements Backend {
     Context context = reading(source.current(), now);
     while (true) {
       try {
-        Value result = command.run(context);
+        R result = command.run(context);
         renew(context.takeRenewals());
         return result;
       } catch (ReadPostponedException postponed) {
@@ -97,9 +97,9 @@ public final class LocalBackend implements Backend {
   }
 
   @Override
-  public void print(StreamingCommand report, OutputStream out) throws IOException {
+  public void print(Command<Value> report, OutputStream out) throws IOException {
     if (report.writes()) {
-      out.write(Packed.bytes(requireNonNull(execute(report))));
+      out.write(Packed.bytes(execute(report)));
       return;
     }
     long now = storeDueRenewals();
@@ -161,16 +161,16 @@ public final class LocalBackend implements Backend {
   }
 
   @Override
-  public void submit(Command command, Reply reply) {
+  public <R> void submit(Command<R> command, Reply<? super R> reply) {
     submitFrom(null, command, reply);
   }
 
   @Override
-  public void submit(Command command, Reply reply, Executor loop) {
+  public <R> void submit(Command<R> command, Reply<? super R> reply, Executor loop) {
     submitFrom(loop, command, reply);
   }
 
-  private void submitFrom(@Nullable Executor loop, Command command, Reply reply) {
+  private <R> void submitFrom(@Nullable Executor loop, Command<R> command, Reply<? super R> reply) {
     Tree tree;
     try {
       if (command.writes()) {
@@ -191,7 +191,7 @@ public final class LocalBackend implements Backend {
   }
 
   @Override
-  public void foresee(List<Command> reads) {
+  public void foresee(List<Command<?>> reads) {
     try {
       if (reads.size() >= Prefetch.FEWEST_KEYS) {
         Prefetch.keys(source.known(), reads, Command::likelyKey);
@@ -202,12 +202,12 @@ public final class LocalBackend implements Backend {
   }
 
   /** Runs a read on a tree, and never waits. It also serves reads that are allowed to be stale. */
-  public void read(Command command, Tree tree, long nowMillis, Reply reply) {
+  public <R> void read(Command<R> command, Tree tree, long nowMillis, Reply<? super R> reply) {
     read(command, reading(tree, nowMillis), reply);
   }
 
-  private void read(Command command, Context context, Reply reply) {
-    Value result;
+  private <R> void read(Command<R> command, Context context, Reply<? super R> reply) {
+    R result;
     try {
       result = command.run(context);
     } catch (RuntimeException | Error e) {
@@ -235,14 +235,14 @@ public final class LocalBackend implements Backend {
     }
   }
 
-  private void sweepAndRead(Command command, Reply reply) {
+  private <R> void sweepAndRead(Command<R> command, Reply<? super R> reply) {
     source.commit(
         SWEEP,
         (sweptAt, failure) -> {
-          if (failure == null && sweptAt == null) {
+          if (failure == null && requireNonNull(sweptAt).isEmpty()) {
             sweepAndRead(command, reply);
           } else {
-            long at = failure == null ? requireNonNull(sweptAt).asLong() : NOT_SWEPT;
+            long at = failure == null ? requireNonNull(sweptAt).orElseThrow() : NOT_SWEPT;
             source.whenCurrent(tree -> read(command, readingAfterSweep(tree, at), reply), reply);
           }
         });
@@ -325,7 +325,7 @@ public final class LocalBackend implements Backend {
   public boolean doChores() {
     long now = storeDueRenewals();
     boolean isDue = source.known().dueMillis() <= now && source.shouldSweep();
-    boolean hasMoreToSweep = isDue && source.commit(SWEEP) == null;
+    boolean hasMoreToSweep = isDue && source.commit(SWEEP).isEmpty();
     source.tick();
     return hasMoreToSweep;
   }
@@ -402,10 +402,10 @@ public final class LocalBackend implements Backend {
   /** Sweeps until nothing has expired, and returns the time at which that was so. */
   private long sweepAll() {
     storeRenewals();
-    Value sweptAt = null;
-    while (sweptAt == null) {
+    Optional<Long> sweptAt = Optional.empty();
+    while (sweptAt.isEmpty()) {
       sweptAt = source.commit(SWEEP);
     }
-    return sweptAt.asLong();
+    return sweptAt.get();
   }
 }

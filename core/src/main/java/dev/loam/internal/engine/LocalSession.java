@@ -2,7 +2,6 @@ package dev.loam.internal.engine;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Command;
@@ -28,16 +27,16 @@ final class LocalSession implements Session {
   }
 
   @Override
-  public @Nullable Value execute(Command command) {
+  public <R> R execute(Command<R> command) {
     List<Renewal> read = new ArrayList<>(0);
-    Value result = rehearsal.run(command, read);
+    R result = rehearsal.run(command, read);
     backend.renew(read);
     return result;
   }
 
   @Override
-  public List<Command> checks() {
-    List<Command> checks = new ArrayList<>();
+  public List<Command<?>> checks() {
+    List<Command<?>> checks = new ArrayList<>();
     for (Map.Entry<Key, Long> dependency : rehearsal.dependencies().entrySet()) {
       checks.add(
           new Reads.Check(dependency.getKey(), dependency.getValue(), Reads.Purpose.TRANSACTION));

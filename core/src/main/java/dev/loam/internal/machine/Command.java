@@ -1,37 +1,50 @@
 package dev.loam.internal.machine;
 
 import dev.loam.Key;
+import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.value.codec.Encoder;
+import java.io.IOException;
+import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A read or a write, as immutable data. One encoding serves the wire and Raft's log. */
-public interface Command {
-  /** Each family of commands decodes its own. The order is part of the encoding. */
-  enum Family {
-    READS,
-    WRITES,
-    LISTS,
-    LIFETIMES,
-    COMPOSITES,
-    QUERIES,
-    RETRIES,
-    TOKENS,
-    TOPICS,
-    LEASES,
-    ENTITIES
+/**
+ * A read or a write, as immutable data. One encoding serves the wire and Raft's log. A new command
+ * implements {@link ReadCommand} or {@link WriteCommand}, and usually one of the {@link Returns}.
+ *
+ * @param <R> the type of its result: {@code Void} if it has none, an {@code Optional} if it may not
+ */
+public interface Command<R> {
+  /** Carries the command out. A {@link LoamException} undoes all that it has changed. */
+  R run(Context context);
+
+  /** Writes its {@link CommandCode}, and then its fields. */
+  void encode(Encoder out);
+
+  /** Returns a result as the wire and receipts hold it. Receipts are stored, so this is fixed. */
+  @Nullable Value encodeResult(R result);
+
+  /** Returns the result that {@link #encodeResult} was given. */
+  R decodeResult(@Nullable Value encoded);
+
+  /** Encodes this command's result for a caller that keeps the results of many types together. */
+  @SuppressWarnings({"unchecked", "NullAway"}) // Only a result of the type Void is null.
+  default @Nullable Value encodeUntypedResult(@Nullable Object result) {
+    return encodeResult((R) result);
   }
 
-  /** Carries the command out. A {@link dev.loam.LoamException} undoes all that it has changed. */
-  @Nullable Value run(Context context);
-
-  /** Returns whether it may change anything. If not, it runs on a snapshot and takes no lock. */
-  boolean writes();
+  /** Streams the result of a {@link StreamingCommand}, or of a command that wraps one. */
+  default void print(Context context, OutputStream out) throws IOException {
+    throw StreamingCommand.printsNothing();
+  }
 
   /**
-   * Returns whether all of the command is one call of the {@link Editor}. Those check before they
-   * change anything, so such a command needs no savepoint to fall back on.
+   * Returns whether it may change anything. If not, it runs on a snapshot and takes no lock, and
+   * {@link Context#edit} refuses it.
    */
+  boolean writes();
+
+  /** Returns whether it is run without a savepoint. See {@link SingleEditCommand}. */
   default boolean isSingleEdit() {
     return false;
   }
@@ -41,11 +54,8 @@ public interface Command {
     return isSingleEdit();
   }
 
-  /** Returns the key that it will most likely look up, if that is known. It is only a hint. */
+  /** Returns the key to prefetch for it, if that is known. A wrong key costs only time. */
   default @Nullable Key likelyKey() {
     return null;
   }
-
-  /** Writes its {@link Family}, then whatever that family needs to read it back. */
-  void encode(Encoder out);
 }

@@ -155,7 +155,7 @@ public final class Context {
   }
 
   /** Runs a command with no more access than both the present and the given one. */
-  public <E extends Exception> @Nullable Value within(Access limit, Work<E> work) throws E {
+  public <R, E extends Exception> R within(Access limit, Work<R, E> work) throws E {
     Access before = access;
     access = before.and(limit);
     try {
@@ -166,8 +166,8 @@ public final class Context {
   }
 
   /** Some work in a context. */
-  public interface Work<E extends Exception> {
-    @Nullable Value run() throws E;
+  public interface Work<R, E extends Exception> {
+    R run() throws E;
   }
 
   /**

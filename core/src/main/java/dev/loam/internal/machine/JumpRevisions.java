@@ -4,7 +4,6 @@ import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.value.codec.Encoder;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the revision and every {@link Counter} of a backup or a salvaged store past all numbers
@@ -14,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * <p>The new number is the time in microseconds, since no store makes a million commits a second
  * for long.
  */
-public record JumpRevisions() implements Command {
+public record JumpRevisions() implements WriteCommand<Void>, Returns.Nothing {
   /** Leaves room for 2^48 commits below 2^53, the end of JavaScript's exact integers. */
   private static final long HIGHEST_MICROS = (1L << 53) - (1L << 48);
 
   private static final long LEAST_DISTANCE = 1L << 16;
 
   @Override
-  public @Nullable Value run(Context context) {
+  public Void run(Context context) {
     long micros = 1000 * Math.min(context.nowMillis(), HIGHEST_MICROS / 1000);
     long distance = micros - context.revision();
     if (distance < LEAST_DISTANCE) {
@@ -33,11 +32,6 @@ public record JumpRevisions() implements Command {
       counter.raiseTo(context, context.revision());
     }
     return null;
-  }
-
-  @Override
-  public boolean writes() {
-    return true;
   }
 
   @Override

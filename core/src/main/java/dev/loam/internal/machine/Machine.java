@@ -1,12 +1,10 @@
 package dev.loam.internal.machine;
 
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.storage.tree.Commit;
 import dev.loam.internal.storage.tree.Draft;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.codec.Encoder;
-import org.jspecify.annotations.Nullable;
 
 /** Runs commands one after another on a tree, each all or nothing, and collects their commits. */
 public final class Machine {
@@ -30,12 +28,12 @@ public final class Machine {
    * Runs a command as one commit, and returns its result. After a {@link LoamException} nothing has
    * changed and the machine can go on. After anything else it must be thrown away.
    */
-  public @Nullable Value run(Command command, long timeMillis) {
+  public <R> R run(Command<R> command, long timeMillis) {
     draft.begin(timeMillis);
     Context context = Context.writing(draft, timeMillis, null);
     context.machine = this;
     context.rules = rules;
-    Value result = NestedCommand.run(command, context);
+    R result = NestedCommand.run(command, context);
     seal(context);
     return result;
   }

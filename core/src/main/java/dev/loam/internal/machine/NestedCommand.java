@@ -3,20 +3,18 @@ package dev.loam.internal.machine;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Deadline;
 import dev.loam.internal.storage.tree.Draft;
 import dev.loam.internal.value.Packed;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Runs a command inside another one, which may catch its refusal and go on to commit. */
 public final class NestedCommand {
   private NestedCommand() {}
 
   /** Returns the command's result. After a {@link LoamException} all that it changed is undone. */
-  public static @Nullable Value run(Command command, Context context) {
+  public static <R> R run(Command<R> command, Context context) {
     List<Change> changes = context.edit().changes;
     int keptCount = changes.size();
     long keptWrittenBytes = context.edit().writtenBytes;
@@ -31,7 +29,7 @@ public final class NestedCommand {
     Machine machine = context.machine;
     context.machine = start == null ? machine : null;
     try {
-      Value result = command.run(context);
+      R result = command.run(context);
       if (machine != null) {
         // Renewals count against the commit's limit, so they are stored while a refusal can undo.
         context.edit().storeRenewals();

@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
  * Applies changes that were decided for another tree, for salvage, with their terms as they are. A
  * change that no longer fits is left out. It gives how many were.
  */
-public record Reapply(List<Change> changes) implements Command {
+public record Reapply(List<Change> changes) implements WriteCommand<Long>, Returns.OfLong {
   @Override
-  public Value run(Context context) {
-    int leftOut = 0;
+  public Long run(Context context) {
+    long leftOut = 0;
     for (Change change : changes) {
       // The new store's counters have jumped, and must not be put back.
       if (!Counter.owns(change.key()) && !apply(context, change)) {
         leftOut++;
       }
     }
-    return Value.of(leftOut);
+    return leftOut;
   }
 
   private static boolean apply(Context context, Change change) {
@@ -77,11 +77,6 @@ public record Reapply(List<Change> changes) implements Command {
 
   private static boolean emit(Context context, Change change) {
     context.edit().emit(change);
-    return true;
-  }
-
-  @Override
-  public boolean writes() {
     return true;
   }
 

@@ -7,24 +7,32 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import org.jspecify.annotations.Nullable;
 
 /** A command whose result is bytes, which can be streamed if it only reads. */
-public interface StreamingCommand extends Command {
+public interface StreamingCommand extends Returns.OfValue {
   /** Carries the command out and writes its result. */
+  @Override
   void print(Context context, OutputStream out) throws IOException;
 
-  /** Returns the command as a report, and refuses one that does not print. */
-  static StreamingCommand of(Command command) {
-    if (command instanceof StreamingCommand report) {
-      return report;
+  /** Returns a decoded command if it streams or wraps one that does, and else refuses it. */
+  @SuppressWarnings("unchecked") // A wrapper's result has the type of the wrapped command's.
+  static Command<Value> require(Command<?> command) {
+    if (command instanceof WrappingCommand<?> wrapper) {
+      require(wrapper.command());
+    } else if (!(command instanceof StreamingCommand)) {
+      throw printsNothing();
     }
-    throw LoamException.invalid("the command prints nothing");
+    return (Command<Value>) command;
+  }
+
+  /** Returns the refusal to stream a command of another kind. */
+  static LoamException printsNothing() {
+    return LoamException.invalid("the command prints nothing");
   }
 
   /** Returns what {@link #print} writes, as a value of bytes. */
   @Override
-  default @Nullable Value run(Context context) {
+  default Value run(Context context) {
     ByteArrayOutputStream printed = new ByteArrayOutputStream(0);
     try {
       print(context, new HeldOutput(context, printed));

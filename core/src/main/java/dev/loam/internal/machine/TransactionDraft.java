@@ -1,7 +1,6 @@
 package dev.loam.internal.machine;
 
 import dev.loam.Key;
-import dev.loam.Value;
 import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Draft;
 import dev.loam.internal.storage.tree.Node;
@@ -11,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a transaction's commands on a private copy of a snapshot, at one time, and notes what their
@@ -41,12 +39,12 @@ public final class TransactionDraft {
   }
 
   /** Runs a command, and adds the idle nodes that it read to the list. */
-  public @Nullable Value run(Command command, List<Renewal> renewals) {
+  public <R> R run(Command<R> command, List<Renewal> renewals) {
     Step step = new Step();
     Context context = Context.writing(draft, timeMillis, step);
     context.edit().keptDeadlines = keptDeadlines;
     context.canSweep = isSwept;
-    Value result = command.writes() ? NestedCommand.run(command, context) : command.run(context);
+    R result = command.writes() ? NestedCommand.run(command, context) : command.run(context);
     replaced.addAll(step.replacedKeys);
     renewals.addAll(context.takeRenewals());
     return result;

@@ -1,11 +1,22 @@
 package dev.loam.internal.machine;
 
 import dev.loam.Key;
+import dev.loam.Value;
 import org.jspecify.annotations.Nullable;
 
 /** A command that runs one other under some condition, and changes nothing of its own. */
-public interface WrappingCommand extends Command {
-  Command command();
+public interface WrappingCommand<R> extends Command<R> {
+  Command<R> command();
+
+  @Override
+  default @Nullable Value encodeResult(R result) {
+    return command().encodeResult(result);
+  }
+
+  @Override
+  default R decodeResult(@Nullable Value encoded) {
+    return command().decodeResult(encoded);
+  }
 
   @Override
   default boolean writes() {

@@ -103,13 +103,13 @@ final class ClientChannel {
     }
   }
 
-  /** Applies a write once, on whichever server answers. */
-  @Nullable Value write(Command command) {
+  /** Applies a write once, on whichever server answers, and returns its encoded result. */
+  @Nullable Value write(Command<?> command) {
     return write(null, command);
   }
 
   /** Tries a command under a number, which is a new one if null, until its outcome is known. */
-  @Nullable Value write(@Nullable RetriedWrite begun, Command command) {
+  @Nullable Value write(@Nullable RetriedWrite begun, Command<?> command) {
     RetriedWrite write = begun;
     try (RetryPolicy attempts = new RetryPolicy(servers)) {
       while (true) {
@@ -136,7 +136,7 @@ final class ClientChannel {
   }
 
   @Nullable Value tryOnce(
-      FrameConnection open, Wire.Request type, RetriedWrite write, Command command)
+      FrameConnection open, Wire.Request type, RetriedWrite write, Command<?> command)
       throws NoAnswerException {
     Encoder request = Wire.start(type, 0);
     write.encodeHead(request, write.sequence);

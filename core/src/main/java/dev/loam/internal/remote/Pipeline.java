@@ -60,7 +60,7 @@ final class Pipeline {
     this.lanes = lanes;
   }
 
-  void submit(Command command, Reply reply) {
+  <R> void submit(Command<R> command, Reply<? super R> reply) {
     PipelinedCall call = new PipelinedCall(command, reply);
     try {
       Wire.checkRequest(call.encoded.length + MAX_HEAD_BYTES);

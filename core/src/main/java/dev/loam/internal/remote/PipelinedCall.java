@@ -21,17 +21,19 @@ final class PipelinedCall {
   final byte[] encoded;
   final boolean writes;
   private final boolean fitsSeries;
-  private final Reply reply;
+  private final Reply<Value> reply;
   private final List<PipelinedCall> steps;
   long id;
   @Nullable RetriedWrite write;
   private boolean isDone;
 
-  PipelinedCall(Command command, Reply reply) {
+  <R> PipelinedCall(Command<R> command, Reply<? super R> reply) {
     this.encoded = Commands.encode(command);
     this.writes = command.writes();
     this.fitsSeries = WriteSeries.admits(command);
-    this.reply = reply;
+    this.reply =
+        (result, failure) ->
+            reply.complete(failure == null ? command.decodeResult(result) : null, failure);
     this.steps = List.of();
   }
 

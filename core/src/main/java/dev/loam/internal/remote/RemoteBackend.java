@@ -6,17 +6,16 @@ import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
+import dev.loam.internal.backend.PendingReply;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Command;
-import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -38,47 +37,42 @@ final class RemoteBackend implements Backend {
   }
 
   @Override
-  public @Nullable Value execute(Command command) {
+  public <R> R execute(Command<R> command) {
     Pipeline started = pipeline;
     if (started != null && command.writes()) {
       started.awaitWrites();
     }
     RemoteSession session = RemoteSession.committedBy(command);
     if (session != null) {
-      return session.commit((Composites.Batch) command);
+      return command.decodeResult(session.commit((Composites.Batch) command));
     } else if (lanes.lentCount() >= MAX_LANES && !pipeline().isOwnThread()) {
       return executeInPipeline(command);
     } else if (!command.writes()) {
-      return ask(request(Wire.Request.EXECUTE, command));
+      return command.decodeResult(ask(request(Wire.Request.EXECUTE, command)));
     }
     ClientChannel lane = lanes.borrow();
     try {
-      return lane.write(command);
+      return command.decodeResult(lane.write(command));
     } finally {
       lanes.giveBack(lane);
     }
   }
 
-  private @Nullable Value executeInPipeline(Command command) {
-    record Answered(@Nullable Value result, @Nullable RuntimeException failure) {}
-    CompletableFuture<Answered> future = new CompletableFuture<>();
-    submit(command, (result, failure) -> future.complete(new Answered(result, failure)));
-    Answered answered = future.join();
-    if (answered.failure() != null) {
-      throw answered.failure();
-    }
-    return answered.result();
+  private <R> R executeInPipeline(Command<R> command) {
+    PendingReply<R> reply = new PendingReply<>();
+    submit(command, reply);
+    return reply.await();
   }
 
   @Override
-  public void submit(Command command, Reply reply) {
+  public <R> void submit(Command<R> command, Reply<? super R> reply) {
     pipeline().submit(command, reply);
   }
 
   @Override
-  public void print(StreamingCommand report, OutputStream out) throws IOException {
+  public void print(Command<Value> report, OutputStream out) throws IOException {
     if (report.writes()) {
-      out.write(Packed.bytes(requireNonNull(execute(report))));
+      out.write(Packed.bytes(execute(report)));
     } else {
       stream(request(Wire.Request.PRINT, report), out);
     }
@@ -135,7 +129,7 @@ final class RemoteBackend implements Backend {
     return started;
   }
 
-  private static Encoder request(Wire.Request type, Command command) {
+  private static Encoder request(Wire.Request type, Command<?> command) {
     Encoder frame = Wire.start(type, 0);
     command.encode(frame);
     return frame;

@@ -5,9 +5,10 @@ import dev.loam.Value;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.retry.RefusedWrite;
 import dev.loam.internal.commands.tree.Composites;
-import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Returns;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +53,7 @@ final class RemoteSession implements Session {
   }
 
   /** Returns the session whose commit a command is, or null if it is an ordinary one. */
-  static @Nullable RemoteSession committedBy(Command command) {
+  static @Nullable RemoteSession committedBy(Command<?> command) {
     return command instanceof Composites.Batch batch
             && !batch.steps().isEmpty()
             && batch.steps().get(0) instanceof Checks checks
@@ -61,12 +62,12 @@ final class RemoteSession implements Session {
   }
 
   @Override
-  public synchronized @Nullable Value execute(Command command) {
+  public synchronized <R> R execute(Command<R> command) {
     Encoder request = Wire.start(Wire.Request.STEP, 0);
     command.encode(request);
     try {
       open().send(FrameConnection.sealed(request));
-      return connection.receive().result();
+      return command.decodeResult(connection.receive().result());
     } catch (NoAnswerException lost) {
       lose(lost);
       throw ended(LoamException.Kind.UNAVAILABLE, lost);
@@ -75,7 +76,7 @@ final class RemoteSession implements Session {
 
   /** Returns one command that stands for the checks, which stay on the server. */
   @Override
-  public List<Command> checks() {
+  public List<Command<?>> checks() {
     return List.of(new Checks());
   }
 
@@ -86,7 +87,7 @@ final class RemoteSession implements Session {
 
   /** Runs a batch that starts with this session's {@link #checks}. */
   synchronized @Nullable Value commit(Composites.Batch batch) {
-    List<Command> steps = new ArrayList<>(batch.steps());
+    List<Command<?>> steps = new ArrayList<>(batch.steps());
     steps.set(0, Composites.Batch.of());
     RetriedWrite write = lane.nextWrite();
     try {
@@ -139,13 +140,13 @@ final class RemoteSession implements Session {
             + (" (" + lost.getMessage() + "); nothing was committed, so run it again"));
   }
 
-  private final class Checks implements Reads.Read {
+  private final class Checks implements ReadCommand<Void>, Returns.Nothing {
     RemoteSession session() {
       return RemoteSession.this;
     }
 
     @Override
-    public Value run(Context context) {
+    public Void run(Context context) {
       throw misplaced();
     }
 

@@ -23,7 +23,7 @@ final class RetriedWrite {
   }
 
   /** Returns a command under this number, for a client that awaits no other write. */
-  SequencedWrite numbered(Command command) {
+  SequencedWrite numbered(Command<?> command) {
     return new SequencedWrite(client, sequence, sequence, waitedMillis(), command);
   }
 

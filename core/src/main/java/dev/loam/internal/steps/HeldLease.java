@@ -111,7 +111,7 @@ public final class HeldLease {
 
   /** Records the end of the run, and gives up the lease. */
   public FinishResult finish(LeaseCommands.Finish finish) {
-    return FinishResult.from(lease.key(), close(finish));
+    return close(finish).orRefuse(lease.key());
   }
 
   /** Interrupts nobody from now on, and returns whether the lease is lost. Renewals go on. */
@@ -121,7 +121,7 @@ public final class HeldLease {
   }
 
   /** Runs the last command under this lease. Work that is done is worth waiting for the server. */
-  @Nullable Value close(Command last) {
+  <R> R close(Command<R> last) {
     try {
       while (true) {
         try {
@@ -206,7 +206,7 @@ public final class HeldLease {
     }
   }
 
-  private synchronized Command renewal() {
+  private synchronized Command<?> renewal() {
     return new LeaseCommands.Renew(lease.key(), lease.holder().id(), trace);
   }
 

@@ -2,7 +2,6 @@ package dev.loam.internal.steps;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.FinishResult;
@@ -55,7 +54,7 @@ public final class LeaseAcquirer {
 
   /** Returns the decision from one read. It knows nothing of this machine, and so starts fast. */
   public static Decision peek(Backend backend, StepRequest request) {
-    return Decision.from(backend.execute(new LeaseCommands.Peek(request, "")));
+    return backend.execute(new LeaseCommands.Peek(request, ""));
   }
 
   /** Returns the decision, after waiting up to so long for a busy step or an empty list. */
@@ -145,17 +144,20 @@ public final class LeaseAcquirer {
    * no dead holders.
    */
   public Handover finishAndBegin(HeldLease ending, LeaseCommands.Finish finish) {
-    Command next = new LeaseCommands.Begin(request, holders.apply(newHolderId()), List.of());
+    Command<Decision> next =
+        new LeaseCommands.Begin(request, holders.apply(newHolderId()), List.of());
     sentNanos = System.nanoTime();
-    Value results = ending.close(Composites.Batch.of(finish, next));
+    Composites.Batch both = Composites.Batch.of(finish, next);
+    List<@Nullable Object> results = ending.close(both);
     return new Handover(
-        FinishResult.from(request.key(), Composites.Batch.result(results, 0)),
-        counted(Composites.Batch.result(results, 1)));
+        both.resultOf(finish, results).orRefuse(request.key()),
+        counted(both.resultOf(next, results)));
   }
 
   private Decision tryOnce(String id, boolean takesTurns) {
-    Command peek = new LeaseCommands.Peek(request, ProcessLiveness.machine(), takesTurns ? id : "");
-    Decision seen = Decision.from(backend.execute(peek));
+    Command<Decision> peek =
+        new LeaseCommands.Peek(request, ProcessLiveness.machine(), takesTurns ? id : "");
+    Decision seen = backend.execute(peek);
     List<String> dead = deadAmong(seen.leases());
     while (seen.outcome() == Decision.Outcome.OPEN || !dead.isEmpty()) {
       LeaseCommands.Begin begin = new LeaseCommands.Begin(request, holders.apply(id), dead);
@@ -179,8 +181,7 @@ public final class LeaseAcquirer {
     return dead;
   }
 
-  private Decision counted(@Nullable Value reply) {
-    Decision decision = Decision.from(reply);
+  private Decision counted(Decision decision) {
     buried += decision.buried();
     return decision;
   }

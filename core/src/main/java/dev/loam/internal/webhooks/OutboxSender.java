@@ -11,6 +11,7 @@ import dev.loam.internal.commands.topics.Outbox;
 import dev.loam.internal.commands.topics.WebhookUrl;
 import dev.loam.internal.commands.tree.Composites;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -63,12 +64,12 @@ final class OutboxSender {
   Outcome deliver(String url, BooleanSupplier mayGoOn) {
     WebhookUrl endpoint = WebhookUrl.parse(url).orElseThrow();
     DeliveryCommands.Claim claim = new DeliveryCommands.Claim(url, courier);
-    Value next = backend.execute(claim);
-    if (next == null) {
+    Optional<Delivery> next = backend.execute(claim);
+    if (next.isEmpty()) {
       return new Taken();
     }
-    while (next != null) {
-      Delivery delivery = Delivery.fromValue(next);
+    while (next.isPresent()) {
+      Delivery delivery = next.get();
       String failure = attempt(url, new WebhookCall(endpoint, guard), delivery);
       var settle = new DeliveryCommands.Settle(url, courier, delivery.id(), failure);
       if (failure != null || !mayGoOn.getAsBoolean()) {
@@ -77,7 +78,8 @@ final class OutboxSender {
             ? new Done()
             : new Failed(endpoint.authority(), failure, delivery.failedAttempts() + 1);
       }
-      next = Composites.Batch.result(backend.execute(Composites.Batch.of(settle, claim)), 1);
+      Composites.Batch both = Composites.Batch.of(settle, claim);
+      next = both.resultOf(claim, backend.execute(both));
     }
     return new Done();
   }
@@ -105,7 +107,7 @@ final class OutboxSender {
     int kib = (int) Math.min(ROOM_KIB, (HEAP_BYTES_PER_BYTE * delivery.messageBytes()) >> 10);
     room.acquireUninterruptibly(kib);
     try {
-      Value message = backend.execute(new DeliveryCommands.Message(delivery.id()));
+      Value message = backend.execute(new DeliveryCommands.Message(delivery.id())).orElse(null);
       // One that was dropped meanwhile is no longer first in the queue, so settling it does
       // nothing.
       return message == null ? null : send(call, delivery, message);
@@ -133,7 +135,7 @@ final class OutboxSender {
     backend.submit(
         new DeliveryCommands.Hold(url, courier),
         (isHeld, failure) -> {
-          if (isHeld == null || !isHeld.asBoolean()) {
+          if (isHeld == null || !isHeld) {
             call.cancel("the claim on the delivery was lost");
           }
         });

@@ -1,13 +1,11 @@
 package dev.loam.internal.webhooks;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Subscription;
-import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Bugs;
 import dev.loam.internal.backend.Feed;
@@ -107,9 +105,7 @@ public final class WebhookDispatcher implements AutoCloseable {
     long endNanos = System.nanoTime() + BRIEF_ATTEMPT.toNanos();
     try (WebhookDispatcher courier =
         new WebhookDispatcher(backend, AddressGuard.loopbackOnly(), BRIEF_ATTEMPT, failures::add)) {
-      for (Value each :
-          requireNonNull(backend.execute(new TopicCommands.Subscriptions(topic))).asList()) {
-        Subscription subscription = Subscription.fromValue(each);
+      for (Subscription subscription : backend.execute(new TopicCommands.Subscriptions(topic))) {
         if (subscription.topic().equals(topic) && subscription.waiting() > 0) {
           courier.senders.execute(() -> courier.attempt(subscription.subscriber(), endNanos));
         }
@@ -166,10 +162,9 @@ public final class WebhookDispatcher implements AutoCloseable {
       news = backend.follow(Interest.topic(Outbox.ALL), Feed.NOW);
       news.onReady(reasonsToLook::release);
     }
-    List<Value> urls = requireNonNull(backend.execute(new DeliveryCommands.Waiting())).asList();
+    List<String> urls = backend.execute(new DeliveryCommands.Waiting());
     mayHaveWork = !urls.isEmpty();
-    for (Value waiting : urls) {
-      String url = waiting.asString();
+    for (String url : urls) {
       if (!busy.contains(url) && room.tryAcquire()) {
         busy.add(url);
         senders.execute(() -> serve(url, maySend));

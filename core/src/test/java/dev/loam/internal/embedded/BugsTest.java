@@ -16,8 +16,9 @@ import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
-import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Encoder;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,7 +33,7 @@ class BugsTest {
 
   @TempDir Path directory;
 
-  private record Faulty() implements Writes.Write {
+  private record Faulty() implements WriteCommand<Value>, Returns.OfValue {
     @Override
     public Value run(Context context) {
       context.edit().put(A, Value.of("half"), null);

@@ -69,8 +69,8 @@ class FilesFuzzTest {
 
   static Stream<byte[]> commits() {
     List<byte[]> seeds = new ArrayList<>();
-    List<Command> writes = EveryCommand.writes("m");
-    for (Command write : writes.subList(0, 9)) {
+    List<Command<?>> writes = EveryCommand.writes("m");
+    for (Command<?> write : writes.subList(0, 9)) {
       Encoder log = new Encoder();
       Machine machine = new Machine(Tree.empty(), log);
       machine.run(writes.get(0), 1);

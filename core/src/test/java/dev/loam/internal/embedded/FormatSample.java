@@ -61,8 +61,8 @@ final class FormatSample {
   static final String SUBSCRIBER = "http://subscriber.invalid/";
   static final EntityPath PLACE = EntityPath.of(Key.of("humus"), List.of("garden", "bed"));
   static final EntityPath OTHER_PLACE = EntityPath.of(Key.of("humus"), List.of("shed"));
-  static final Command NUMBERED = new SequencedWrite(7, 1, 1, 0, increment("numbered"));
-  static final Command KEYED =
+  static final Command<?> NUMBERED = new SequencedWrite(7, 1, 1, 0, increment("numbered"));
+  static final Command<?> KEYED =
       IdempotentWrite.of("owner", "key", increment("keyed"), new byte[] {1});
 
   private FormatSample() {}
@@ -154,7 +154,7 @@ final class FormatSample {
     store.publish(TOPIC, Value.of("in the log"));
   }
 
-  private static Command increment(String name) {
+  private static Command<?> increment(String name) {
     return new Writes.Increment(Key.of("retried", name), Value.of(1), null);
   }
 

@@ -1,5 +1,6 @@
 package dev.loam.internal.embedded;
 
+import static dev.loam.EncodedResults.encoded;
 import static dev.loam.internal.client.BackedStore.backendOf;
 import static dev.loam.internal.embedded.FormatSample.HOUR;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -165,7 +166,7 @@ class FormatTest {
     assertThat(store.cached(Key.of("steps", "cached"), HOUR, () -> Value.NULL))
         .isEqualTo(Value.of("cached"));
     assertThat(store.every(Key.of("steps", "every"), HOUR, () -> fail("it ran"))).isFalse();
-    assertThat(LeaseCommands.Survey.leases(run(new LeaseCommands.Survey(Key.root(), 10))))
+    assertThat(backendOf(store).execute(new LeaseCommands.Survey(Key.root(), 10)))
         .singleElement()
         .satisfies(
             lease -> {
@@ -191,8 +192,8 @@ class FormatTest {
     return run(new Entities.Gather(place, Entities.Renewing.OWN_PATH)).fetch("values").toJson();
   }
 
-  private Value run(Command command) {
-    return backendOf(store).execute(command);
+  private Value run(Command<?> command) {
+    return backendOf(store).execute(encoded(command));
   }
 
   private String json(String name) {

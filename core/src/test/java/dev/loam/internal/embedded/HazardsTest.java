@@ -221,7 +221,7 @@ class HazardsTest {
       assertThat(catchThrowable(() -> Commands.decode(Decoder.of(encoded))))
           .as("from a client")
           .isInstanceOf(LoamException.class);
-      Command sent = Commands.decode(Decoder.trusted(encoded, 0, encoded.length));
+      Command<?> sent = Commands.decode(Decoder.trusted(encoded, 0, encoded.length));
       assertThatCode(() -> backendOf(store).execute(sent)).doesNotThrowAnyException();
     }
   }

@@ -31,6 +31,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -248,7 +249,8 @@ class LifetimeTest {
             .submit(
                 new Reads.Describe(key, Reads.Detail.VALUE),
                 (result, failure) -> answer.complete(failure == null ? result : failure));
-        assertThat(answer.get()).isInstanceOf(Value.class);
+        assertThat(answer.get())
+            .matches(result -> result instanceof Optional<?> found && found.isPresent());
       }
       backendOf(full).backup(OutputStream.nullOutputStream());
     }

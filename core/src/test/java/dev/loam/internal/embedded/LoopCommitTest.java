@@ -57,7 +57,7 @@ class LoopCommitTest {
   }
 
   /** Starts a write and runs the loop. The result is the thread that gives the answer. */
-  private CompletableFuture<Thread> submit(Command write) {
+  private CompletableFuture<Thread> submit(Command<?> write) {
     CompletableFuture<Thread> answered = new CompletableFuture<>();
     backendOf(store)
         .submit(
@@ -68,7 +68,7 @@ class LoopCommitTest {
     return answered;
   }
 
-  private static Command put(int number) {
+  private static Command<?> put(int number) {
     return Query.parse(List.of("a", "--set", "" + number));
   }
 

@@ -75,8 +75,8 @@ final class ModelQueue {
 
   private void claim(Store store, String id) {
     Holder holder = new Holder(id, id, LEASE_MILLIS, "", "", false);
-    Command begin = new LeaseCommands.Begin(CLAIM, holder, List.of());
-    Decision decision = Decision.from(backendOf(store).execute(begin));
+    Command<Decision> begin = new LeaseCommands.Begin(CLAIM, holder, List.of());
+    Decision decision = backendOf(store).execute(begin);
     if (decision.outcome() == Decision.Outcome.RUN) {
       assertThat(decision.value()).isIn(open).isNotIn(held.values());
       held.put(id, decision.value());

@@ -92,7 +92,7 @@ class RestoreTest {
 
   @Test
   void aPowerCutAtAnyCallOfTheFirstWriteDoesNotLoseTheJump() {
-    Command put = new Writes.Put(A, Value.of(1), null);
+    Command<?> put = new Writes.Put(A, Value.of(1), null);
     try (Store original = open(new SimulatedMachine(0))) {
       backendOf(original).execute(put);
       boolean wasCut = true;

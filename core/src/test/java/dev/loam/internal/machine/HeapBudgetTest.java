@@ -61,7 +61,7 @@ class HeapBudgetTest {
         IntStream.range(0, count).boxed().collect(Collectors.toMap(name::apply, i -> ONE)));
   }
 
-  private static Command query(String... words) {
+  private static Command<?> query(String... words) {
     return Query.parse(List.of(words));
   }
 
@@ -71,7 +71,7 @@ class HeapBudgetTest {
     for (int i = 0; i < 20; i++) {
       deep = Value.object(Map.of("n".repeat(1000), deep));
     }
-    Stream.of(
+    Stream.<Command<?>>of(
             new Writes.Put(TEXT, LARGE, null),
             new Writes.Put(Key.of("object", "member"), LARGE, null),
             new Writes.Put(ITEMS, Value.list(LARGE, Value.list(LARGE), ONE, LARGE), null),
@@ -90,7 +90,7 @@ class HeapBudgetTest {
     return machine.tree().frozen();
   }
 
-  static Stream<Named<Command>> writesThatNeedNotLoad() {
+  static Stream<Named<Command<?>>> writesThatNeedNotLoad() {
     return Stream.of(
         Named.of("revising an object", Query.revise(Key.of("object"), ONE, 2)),
         Named.of("revising a list", Query.revise(ITEMS, Value.list(ONE), 3)),
@@ -102,7 +102,7 @@ class HeapBudgetTest {
 
   @ParameterizedTest
   @MethodSource
-  void writesThatNeedNotLoad(Command write) {
+  void writesThatNeedNotLoad(Command<?> write) {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     for (RulesVersion rules : RulesVersion.values()) {
       // The first run loads the classes.
@@ -110,14 +110,14 @@ class HeapBudgetTest {
       Machine measured = new Machine(START, new Encoder(), rules);
       long before = threads.getCurrentThreadAllocatedBytes();
 
-      measured.run(new Composites.Bounded(ROOM_BYTES, write), NOW);
+      measured.run(new Composites.Bounded<>(ROOM_BYTES, write), NOW);
 
       assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(1 << 20);
       assertThat(measured.tree().revision()).isEqualTo(START.revision() + 1);
     }
   }
 
-  static Stream<Named<Command>> writesPastTheBudget() {
+  static Stream<Named<Command<?>>> writesPastTheBudget() {
     return Stream.of(
         Named.of("popping an object", query("-r", "object", "--pop")),
         Named.of("taking a large item", new Lists.Take(ITEMS, Editor.End.FRONT)),
@@ -132,8 +132,8 @@ class HeapBudgetTest {
 
   @ParameterizedTest
   @MethodSource
-  void writesPastTheBudget(Command write) {
-    Command bounded = new Composites.Bounded(ROOM_BYTES, write);
+  void writesPastTheBudget(Command<?> write) {
+    Command<?> bounded = new Composites.Bounded<>(ROOM_BYTES, write);
 
     assertThatThrownBy(() -> machine.run(bounded, NOW)).hasMessageContaining("heap allows");
 
@@ -146,9 +146,10 @@ class HeapBudgetTest {
 
   @Test
   void aRefusedStepLeavesTheOthersAndTheReceiptInPlace() {
-    Command put = new Writes.Put(Key.of("a"), ONE, null);
-    Command series = new WriteSeries(List.of(put, query("text", "+", "y"), put));
-    Command sent = new Composites.Bounded(ROOM_BYTES, new SequencedWrite(7, 1, 1, 0, series));
+    Command<?> put = new Writes.Put(Key.of("a"), ONE, null);
+    Command<?> series = new WriteSeries(List.of(put, query("text", "+", "y"), put));
+    Command<Value> sent =
+        new Composites.Bounded<>(ROOM_BYTES, new SequencedWrite(7, 1, 1, 0, series));
 
     Value outcome = machine.run(sent, NOW);
 
@@ -162,10 +163,10 @@ class HeapBudgetTest {
 
   @Test
   void aReplyThatDoesNotFitTheHeapAgainIsUnknownAndNotRefused() {
-    Command take = new SequencedWrite(7, 1, 1, 0, new Lists.Take(ITEMS, Editor.End.FRONT));
+    Command<Value> take = new SequencedWrite(7, 1, 1, 0, new Lists.Take(ITEMS, Editor.End.FRONT));
     machine.run(take, NOW);
 
-    Value again = machine.run(new Composites.Bounded(ROOM_BYTES, take), NOW);
+    Value again = machine.run(new Composites.Bounded<>(ROOM_BYTES, take), NOW);
 
     assertThatThrownBy(() -> WriteOutcome.open(again))
         .isInstanceOfSatisfying(

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 /** Work that passes the limit of one commit is undone, and the log still holds all the rest. */
 class WorkLimitTest {
   private static final Lifetime IDLE = Lifetime.idle(Duration.ofHours(1));
-  private static final Command PUT = new Writes.Put(Key.of("a"), Value.of(1), null);
+  private static final Command<?> PUT = new Writes.Put(Key.of("a"), Value.of(1), null);
 
   /** So many changes beneath the long key fit into one commit, and one more does not. */
   private static final int MOST_CHANGES = 204;
@@ -50,8 +50,8 @@ class WorkLimitTest {
     machine.run(new Writes.Put(longKey, Value.object(members), IDLE), 1_000);
   }
 
-  private Command deletions(int count, Command... before) {
-    List<Command> steps = new ArrayList<>(List.of(before));
+  private Command<?> deletions(int count, Command<?>... before) {
+    List<Command<?>> steps = new ArrayList<>(List.of(before));
     for (int i = 1; i <= count; i++) {
       steps.add(new Writes.Delete(longKey.child("" + i)));
     }
@@ -68,7 +68,7 @@ class WorkLimitTest {
 
   @Test
   void aRenewalThatPassesTheLimitUndoesTheCommand() {
-    Command work = deletions(MOST_CHANGES, new Reads.Get(longKey.child("0")));
+    Command<?> work = deletions(MOST_CHANGES, new Reads.Get(longKey.child("0")));
     machine.run(new Lifetimes.Expire(longKey.child("0"), IDLE), 1_000);
 
     assertThatThrownBy(() -> machine.run(work, 2_000)).hasMessageContaining("160 MiB");
@@ -77,7 +77,7 @@ class WorkLimitTest {
 
   @Test
   void theReceiptOfARefusalIsLoggedThoughAnIdleNodeWasRead() {
-    Command work = deletions(MOST_CHANGES + 1, new Reads.Get(longKey.child("0")));
+    Command<?> work = deletions(MOST_CHANGES + 1, new Reads.Get(longKey.child("0")));
     Value outcome = machine.run(new SequencedWrite(7, 1, 1, 0, work), 2_000);
 
     assertThatThrownBy(() -> WriteOutcome.open(outcome)).hasMessageContaining("160 MiB");
@@ -97,10 +97,11 @@ class WorkLimitTest {
   @Test
   void aNumberedReadRenewsAnIdleAncestorAboveItsScope() {
     Key member = longKey.child("0");
-    Command read = new SequencedWrite(7, 1, 1, 0, Composites.Batch.of(new Reads.Get(member)));
+    Command<Value> read =
+        new SequencedWrite(7, 1, 1, 0, Composites.Batch.of(new Reads.Get(member)));
     WriteOutcome.open(
-        machine.run(new Composites.Guarded(new Access(member, false), read), 600_000));
+        machine.run(new Composites.Guarded<>(new Access(member, false), read), 600_000));
 
-    assertThat(machine.run(new Reads.Get(member), 4_000_000)).isEqualTo(Value.of(0));
+    assertThat(machine.run(new Reads.Get(member), 4_000_000)).contains(Value.of(0));
   }
 }

@@ -2,6 +2,7 @@ package dev.loam.e2e.cluster;
 
 import dev.loam.LoamException;
 import dev.loam.internal.commands.Commands;
+import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Machine;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
 import dev.loam.internal.storage.checkpoint.Manifest;
@@ -50,7 +51,8 @@ public final class CommandRunner {
     Encoder effects = new Encoder();
     Machine machine = new Machine(tree, effects);
     try {
-      effects.optionalValue(machine.run(Commands.decode(in), timeMillis));
+      Command<?> command = Commands.decode(in);
+      effects.optionalValue(command.encodeUntypedResult(machine.run(command, timeMillis)));
       lines.append("done ");
     } catch (LoamException refusal) {
       effects.text(refusal.getMessage());

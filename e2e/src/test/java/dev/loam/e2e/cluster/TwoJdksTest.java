@@ -61,7 +61,7 @@ class TwoJdksTest {
   @RegisterExtension final Sandbox box = new Sandbox();
 
   private final Random random = new Random(1);
-  private final List<Command> commands = new ArrayList<>();
+  private final List<Command<?>> commands = new ArrayList<>();
 
   @Test
   void oneStreamOfCommandsHasTheSameEffectsOnBoth() throws IOException {
@@ -73,7 +73,7 @@ class TwoJdksTest {
     addEveryCommandAmongLifetimes();
     Encoder stream = new Encoder();
     long timeMillis = 1_700_000_000_000L;
-    for (Command command : commands) {
+    for (Command<?> command : commands) {
       timeMillis += random.nextInt(2000) - 200;
       command.encode(stream.number(timeMillis));
     }
@@ -150,7 +150,7 @@ class TwoJdksTest {
       Duration span = Duration.ofSeconds(1 + random.nextInt(300));
       Lifetime lifetime = random.nextBoolean() ? Lifetime.ttl(span) : Lifetime.idle(span);
       Policy policy = Policy.of(lifetime).withJitter(0.5).withCapacity(random.nextInt(20));
-      Command command =
+      Command<?> command =
           switch (random.nextInt(12)) {
             case 0, 1, 2 -> new Writes.Put(member, Value.of(i), lifetime);
             case 3 -> new Lifetimes.SetPolicy(member.parent(), policy);

@@ -9,7 +9,6 @@ import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
-import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.value.Packed;
 import dev.loam.server.net.Network;
 import io.netty.channel.Channel;
@@ -33,24 +32,19 @@ public record Caller(Access access, @Nullable Token token) {
   public static final Caller STRANGER = new Caller(new Access(Packed.systemRoot(), true), null);
 
   /** Returns the command with the caller's limits. It fails once the token has been revoked. */
-  public Command guard(Command command) {
-    return new Composites.Bounded(
+  public <R> Command<R> guard(Command<R> command) {
+    return new Composites.Bounded<>(
         REPLY_HEAP_BYTES,
         token == null
             ? Composites.Guarded.of(access, command)
-            : new TokenCommands.Authorized(token, command));
-  }
-
-  /** Returns the report with the caller's limits. */
-  public StreamingCommand guardReport(StreamingCommand report) {
-    return StreamingCommand.of(guard(report));
+            : new TokenCommands.Authorized<>(token, command));
   }
 
   /**
    * Tells a reply, on any thread, whether the token still holds: the failure is null if so. Ask
    * after taking events from a feed and before sending them, and none outlasts a revocation.
    */
-  public void confirm(Backend backend, Reply reply) {
+  public void confirm(Backend backend, Reply<Object> reply) {
     if (token == null) {
       reply.complete(null, null);
     } else {
@@ -63,7 +57,7 @@ public record Caller(Access access, @Nullable Token token) {
     if (token == null) {
       return;
     }
-    Reply verdict =
+    Reply<Object> verdict =
         (result, failure) -> {
           if (failure instanceof LoamException e && e.kind() == LoamException.Kind.DENIED) {
             Network.hangUp(channel);

@@ -72,8 +72,8 @@ record Preconditions(@Nullable List<Long> match, @Nullable List<Long> noneMatch)
   }
 
   /** Returns the steps that let a commit go on only if the conditions hold. */
-  List<Command> checks(Key key) {
-    List<Command> checks = new ArrayList<>(0);
+  List<Command<?>> checks(Key key) {
+    List<Command<?>> checks = new ArrayList<>(0);
     if (match != null) {
       checks.add(
           match.size() == 1

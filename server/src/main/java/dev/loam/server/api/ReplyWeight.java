@@ -17,10 +17,10 @@ final class ReplyWeight implements LocalRead {
 
   private static final int BYTES_PER_NAME = 24;
 
-  private final List<Command> reads;
+  private final List<Command<?>> reads;
   private long heapBytes;
 
-  ReplyWeight(List<Command> operations) {
+  ReplyWeight(List<Command<?>> operations) {
     reads = operations.stream().filter(operation -> !operation.writes()).toList();
   }
 
@@ -37,7 +37,7 @@ final class ReplyWeight implements LocalRead {
   public void print(Context context, OutputStream out) {
     long storedBytes = 0;
     heapBytes = 0;
-    for (Command read : reads) {
+    for (Command<?> read : reads) {
       LiveNode node = context.inspect(keyOf(read));
       if (node != null) {
         long bytes = weight(read, node);
@@ -52,14 +52,14 @@ final class ReplyWeight implements LocalRead {
     }
   }
 
-  private static Key keyOf(Command read) {
+  private static Key keyOf(Command<?> read) {
     if (read instanceof Reads.Keys keys) {
       return keys.key();
     }
     return read instanceof Reads.Get get ? get.key() : ((Reads.Describe) read).key();
   }
 
-  private static long weight(Command read, LiveNode node) {
+  private static long weight(Command<?> read, LiveNode node) {
     if (node.type().isScalar()) {
       return node.size();
     } else if (read instanceof Reads.Keys keys) {

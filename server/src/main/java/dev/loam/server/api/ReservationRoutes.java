@@ -1,7 +1,5 @@
 package dev.loam.server.api;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.LoamException;
@@ -22,7 +20,7 @@ final class ReservationRoutes {
     request.allowParameters();
     return Answer.run(
         Fields.read(request, ReservationRoutes::reservation),
-        ahead -> Response.json(200, Value.object(Map.of("ahead", requireNonNull(ahead)))));
+        ahead -> Response.json(200, Value.object(Map.of("ahead", Value.of(ahead.longValue())))));
   }
 
   private static Reservations.Reserve reservation(Fields body) {

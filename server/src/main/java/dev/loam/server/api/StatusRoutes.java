@@ -30,7 +30,7 @@ public final class StatusRoutes {
 
   /** The server is ready if it can read its store. Strangers are not told why it cannot. */
   private static Answer health() {
-    return new Answer.Run(
+    return new Answer.Run<>(
         new Reads.Revision(),
         revision -> Response.json(200, Value.object(Map.of("status", Value.of("ok")))),
         failure ->

@@ -4,7 +4,7 @@ import dev.loam.Event;
 import dev.loam.Value;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.query.Query;
-import dev.loam.internal.commands.tree.Descriptions;
+import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
@@ -43,7 +43,7 @@ public final class StoreRoutes {
     return Value.object(
         Map.of(
             "revision", Value.of(event.revision()),
-            "time", Descriptions.time(event.time().toEpochMilli()),
+            "time", NodeDescription.time(event.time().toEpochMilli()),
             "changes", Value.list(event.changes().stream().map(Event.Change::toValue).toList())));
   }
 }

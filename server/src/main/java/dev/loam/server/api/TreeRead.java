@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
-import dev.loam.internal.commands.tree.Descriptions;
+import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.value.Packed;
@@ -49,14 +49,14 @@ final class TreeRead implements LocalRead {
   /** Returns the answer that reads on the event loop, or streams what turns out long. */
   static Answer answer(Request request, View view) {
     TreeRead read = new TreeRead(request.key(), view, Preconditions.of(request));
-    return new Answer.Run(
+    return new Answer.Run<>(
         read,
         printed -> read.head.withBody(Packed.bytes(requireNonNull(printed))),
         Problem::responseTo,
         new Answer.Streamed(
             body -> {
               read.stream = body;
-              body.print(request.backend(), request.caller().guardReport(read));
+              body.print(request.backend(), request.caller().guard(read));
             }));
   }
 
@@ -72,7 +72,8 @@ final class TreeRead implements LocalRead {
       out.write(head.body());
     } else if (view == View.ENTRY) {
       byte[] metadata =
-          JsonWriter.compact(Data.of(Descriptions.of(context.renewed(key, exact), null)));
+          JsonWriter.compact(
+              Data.of(NodeDescription.of(context.renewed(key, exact), null).toValue()));
       out.write(metadata, 0, metadata.length - 1);
       out.write(",\"value\":".getBytes(US_ASCII));
       JsonWriter.write(exact, 0, out);

@@ -11,6 +11,7 @@ import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
@@ -23,6 +24,7 @@ import dev.loam.server.http.Route;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The routes on one key: {@code /v1/tree}. */
@@ -50,9 +52,7 @@ public final class TreeRoutes {
     } else if (request.hasOnly("stat")) {
       return stat(request.key(), Preconditions.of(request));
     } else if (request.hasOnly("policy")) {
-      return Answer.run(
-          new Lifetimes.GetPolicy(request.key()),
-          policy -> Response.json(200, requireNonNull(policy)));
+      return Answer.json(new Lifetimes.GetPolicy(request.key()));
     } else if (request.hasOnly("export")) {
       return TreeRead.answer(request, TreeRead.View.EXPORT);
     } else if (request.hasOnly("entry")) {
@@ -67,10 +67,10 @@ public final class TreeRoutes {
     return Answer.run(
         new Reads.Describe(key, Reads.Detail.SCALAR),
         result -> {
-          Value stat = found(key, result);
-          Value revision = stat.fetch("revision");
-          return conditions.matchHolds(revision.asLong())
-              ? tagged(Response.json(200, stat), revision)
+          NodeDescription node = found(key, result);
+          long revision = node.stat().revision();
+          return conditions.matchHolds(revision)
+              ? Response.json(200, node.toValue()).withTag(revision)
               : Preconditions.failed();
         });
   }
@@ -109,11 +109,7 @@ public final class TreeRoutes {
     }
     request.allowParameters("ttl", "idle", "policy");
     Key key = beneathRoot(request);
-    return commit(
-        request,
-        key,
-        List.of(new Reads.Exists(key), new Writes.Put(key, request.json(), lifetime(request))),
-        results -> tagged(stored(results.get(0)), results.get(1)));
+    return store(request, key, new Writes.Put(key, request.json(), lifetime(request)));
   }
 
   private static Answer patch(Request request) {
@@ -125,17 +121,18 @@ public final class TreeRoutes {
           .with("Accept-Patch", MERGE_PATCH);
     }
     Key key = request.key();
+    Reads.Exists exists = new Reads.Exists(key);
+    Reads.Describe describe = new Reads.Describe(key, Reads.Detail.METADATA);
     return commit(
         request,
         key,
-        List.of(
-            new Reads.Exists(key),
-            new Writes.Merge(key, request.json(), lifetime(request)),
-            new Reads.Describe(key, Reads.Detail.METADATA)),
+        List.of(exists, new Writes.Merge(key, request.json(), lifetime(request)), describe),
         results -> {
-          Value stat = results.optional(2);
-          Response response = stored(results.get(0));
-          return stat == null ? response : tagged(response, stat.fetch("revision"));
+          Response response = stored(results.get(exists));
+          return results
+              .get(describe)
+              .map(node -> response.withTag(node.stat().revision()))
+              .orElse(response);
         });
   }
 
@@ -159,11 +156,7 @@ public final class TreeRoutes {
         "ttl", "idle", "each", "front", "incr", "pop", "shift", "remove", "expire");
     Value items = request.isSet("each") ? request.json() : Value.list(request.json());
     Editor.End end = request.isSet("front") ? Editor.End.FRONT : Editor.End.BACK;
-    return commit(
-        request,
-        key,
-        List.of(new Reads.Exists(key), new Lists.Push(key, end, items, lifetime(request))),
-        results -> tagged(stored(results.get(0)), results.get(1)));
+    return store(request, key, new Lists.Push(key, end, items, lifetime(request)));
   }
 
   private static Answer delete(Request request) {
@@ -181,23 +174,35 @@ public final class TreeRoutes {
         new Lifetimes.SetPolicy(request.key(), policy), before -> Response.empty(204));
   }
 
+  /** Answers whether a write has created its key, and with the revision that it gives. */
+  private static Answer store(Request request, Key key, Command<Long> write) {
+    Reads.Exists exists = new Reads.Exists(key);
+    return commit(
+        request,
+        key,
+        List.of(exists, write),
+        results -> stored(results.get(exists)).withTag(results.get(write)));
+  }
+
   /** Answers with what an edit gives. */
-  private static Answer giving(Request request, Key key, Command edit) {
+  private static <R> Answer giving(Request request, Key key, Command<R> edit) {
     return commit(
         request,
         key,
         List.of(edit),
-        results -> Response.json(200, found(key, results.optional(0))));
+        results ->
+            Response.json(
+                200, found(key, Optional.ofNullable(edit.encodeResult(results.get(edit))))));
   }
 
   /** Answers for an edit that gives whether it found what it was to change. */
-  private static Answer ifFound(Request request, Key key, Command edit) {
+  private static Answer ifFound(Request request, Key key, Command<Boolean> edit) {
     return commit(
         request,
         key,
         List.of(edit),
         results -> {
-          if (results.get(0).asBoolean()) {
+          if (results.get(edit)) {
             return Response.empty(204);
           }
           throw edit instanceof Lists.Remove
@@ -207,7 +212,7 @@ public final class TreeRoutes {
   }
 
   private static Answer commit(
-      Request request, Key key, List<Command> steps, Results.Responder responder) {
+      Request request, Key key, List<Command<?>> steps, Results.Responder responder) {
     // Ahead of the conditions, whose failure would otherwise hide that the token is the obstacle.
     request.caller().access().checkWrite(key);
     return Results.of(Preconditions.of(request).checks(key), steps, responder);
@@ -244,18 +249,11 @@ public final class TreeRoutes {
     return requireNonNull(lifetime(expire.isEmpty() && idle != null ? null : expire, idle));
   }
 
-  private static Response stored(Value existed) {
-    return Response.empty(existed.asBoolean() ? 204 : 201);
+  private static Response stored(boolean existed) {
+    return Response.empty(existed ? 204 : 201);
   }
 
-  private static Response tagged(Response response, Value revision) {
-    return response.withTag(revision.asLong());
-  }
-
-  private static Value found(Key key, @Nullable Value result) {
-    if (result == null) {
-      throw Problem.missing(key);
-    }
-    return result;
+  private static <T> T found(Key key, Optional<T> result) {
+    return result.orElseThrow(() -> Problem.missing(key));
   }
 }

@@ -27,14 +27,17 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The body of {@code POST /v1/txn}: conditions and operations, which make one commit. */
-record Txn(List<Command> conditions, List<Command> operations, Optional<Command> giveWay) {
+record Txn(List<Command<?>> conditions, List<Command<?>> operations, Optional<Command<?>> giveWay) {
   static Answer answer(Request request) {
     request.allowParameters("rehearse");
     Txn txn = Fields.read("the transaction", request.json(), Txn::read);
-    List<Command> steps = new ArrayList<>(txn.operations);
-    steps.add(new Reads.Revision());
+    List<Command<?>> steps = new ArrayList<>(txn.operations);
+    Reads.Revision revision = new Reads.Revision();
+    steps.add(revision);
     txn.giveWay.ifPresent(steps::add);
-    Answer.Run run = Results.of(txn.conditions, steps, txn::respond);
+    Answer.Run<?> run =
+        Results.of(
+            txn.conditions, steps, results -> txn.respond(results.get(revision), results.all()));
     Answer commit =
         request.isSet("rehearse") ? new Answer.Blocking(() -> rehearse(request, run)) : run;
     ReplyWeight weight = new ReplyWeight(txn.operations);
@@ -53,7 +56,7 @@ record Txn(List<Command> conditions, List<Command> operations, Optional<Command>
   }
 
   /** Gives the reply that a commit would, from a private copy that is then thrown away. */
-  private static Response rehearse(Request request, Answer.Run run) {
+  private static <R> Response rehearse(Request request, Answer.Run<R> run) {
     try (Session session = request.backend().begin(Session.Mode.SHARED)) {
       return run.respond().apply(session.execute(request.caller().guard(run.command())));
     }
@@ -66,16 +69,16 @@ record Txn(List<Command> conditions, List<Command> operations, Optional<Command>
         body.text("reservation").map(Reservations.GiveWay::new));
   }
 
-  private static List<Command> each(
-      String what, List<Value> items, Function<Fields, Command> reader) {
-    List<Command> commands = new ArrayList<>();
+  private static List<Command<?>> each(
+      String what, List<Value> items, Function<Fields, Command<?>> reader) {
+    List<Command<?>> commands = new ArrayList<>();
     for (Value item : items) {
       commands.add(Fields.read(what + " " + (commands.size() + 1), item, reader));
     }
     return commands;
   }
 
-  private static Command condition(Fields fields) {
+  private static Command<?> condition(Fields fields) {
     Key key = fields.key("key");
     Value exists = fields.optional("exists");
     if (exists != null) {
@@ -88,7 +91,7 @@ record Txn(List<Command> conditions, List<Command> operations, Optional<Command>
     return Reads.Check.that(key, revision);
   }
 
-  private static Command operation(Fields fields) {
+  private static Command<?> operation(Fields fields) {
     String op = fields.required("op").asString();
     Key key = fields.key("key");
     if (key.isRoot() && (op.equals("put") || op.equals("delete"))) {
@@ -136,20 +139,21 @@ record Txn(List<Command> conditions, List<Command> operations, Optional<Command>
         .orElseGet(() -> Value.list(fields.required("value")));
   }
 
-  private Response respond(Results results) {
+  private Response respond(long revision, List<@Nullable Object> results) {
     List<Value> shown = new ArrayList<>();
     for (int i = 0; i < operations.size(); i++) {
-      Command operation = operations.get(i);
+      Command<?> operation = operations.get(i);
       boolean givesOnlyTheRevision =
           operation instanceof Writes.Put
               || operation instanceof Writes.Merge
               || operation instanceof Lists.Push;
-      Value result = givesOnlyTheRevision ? null : results.optional(i);
+      Value result =
+          givesOnlyTheRevision
+              ? null
+              : operation.encodeUntypedResult(results.get(conditions.size() + i));
       shown.add(Value.object(result == null ? Map.of() : Map.of("value", result)));
     }
     return Response.json(
-        200,
-        Value.object(
-            Map.of("revision", results.get(operations.size()), "results", Value.list(shown))));
+        200, Value.object(Map.of("revision", Value.of(revision), "results", Value.list(shown))));
   }
 }

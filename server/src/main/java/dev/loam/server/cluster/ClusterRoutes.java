@@ -7,9 +7,9 @@ import dev.loam.cluster.ClusterNode;
 import dev.loam.cluster.Membership;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
-import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.value.json.JsonWriter;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
@@ -120,7 +120,7 @@ public final class ClusterRoutes {
       // A single server is never behind.
       return Answer.print(request, export, Response.JSON);
     }
-    StreamingCommand guarded = request.caller().guardReport(export);
+    Command<Value> guarded = request.caller().guard(export);
     return new Answer.Streamed(
         body -> {
           Context snapshot = body.count(source.staleSnapshot());

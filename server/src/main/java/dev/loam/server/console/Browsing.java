@@ -3,7 +3,7 @@ package dev.loam.server.console;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.commands.tree.Descriptions;
+import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.value.Packed;
@@ -69,7 +69,7 @@ final class Browsing {
   }
 
   private static Value summary(LiveNode node, Map<String, Value> more) {
-    Map<String, Value> fields = new HashMap<>(Descriptions.of(node, null).asMap());
+    Map<String, Value> fields = new HashMap<>(NodeDescription.of(node, null).toValue().asMap());
     fields.put("spanMillis", Value.of(node.lifetime().millis()));
     fields.put("preview", node.type() == Value.Type.OBJECT ? Value.NULL : Excerpt.line(node));
     fields.putAll(more);

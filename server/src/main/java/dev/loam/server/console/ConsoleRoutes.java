@@ -1,6 +1,5 @@
 package dev.loam.server.console;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.Event;
@@ -9,7 +8,7 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.query.Query;
-import dev.loam.internal.commands.tree.Descriptions;
+import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.StreamingCommand;
@@ -103,9 +102,7 @@ public final class ConsoleRoutes {
     StreamingCommand query = Query.parse(Fields.strings("the query", request.json()));
     if (query.writes()) {
       return Answer.run(
-          query,
-          printed ->
-              Response.json(200, output(out -> out.write(Packed.bytes(requireNonNull(printed))))));
+          query, printed -> Response.json(200, output(out -> out.write(Packed.bytes(printed)))));
     }
     return read(
         context -> {
@@ -145,7 +142,8 @@ public final class ConsoleRoutes {
             .map(message -> Excerpt.json(Data.of(message), MESSAGE_BYTES))
             .toList();
     return Value.object(
-        Map.of("time", Descriptions.time(event.time().toEpochMilli()), "texts", Value.list(texts)));
+        Map.of(
+            "time", NodeDescription.time(event.time().toEpochMilli()), "texts", Value.list(texts)));
   }
 
   private static Answer read(Function<Context, Value> reading) {
@@ -153,7 +151,6 @@ public final class ConsoleRoutes {
     return Answer.run(
         read,
         json ->
-            Response.of(200, Response.JSON, Packed.bytes(requireNonNull(json)))
-                .with("Cache-Control", "no-store"));
+            Response.of(200, Response.JSON, Packed.bytes(json)).with("Cache-Control", "no-store"));
   }
 }

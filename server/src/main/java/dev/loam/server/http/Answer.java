@@ -21,20 +21,24 @@ public sealed interface Answer
     permits Response, Answer.Run, Answer.Blocking, Answer.Streamed, Answer.Events, Answer.Upgrade {
 
   /** Returns the answer that runs one command and makes a response of its result. */
-  static Answer run(Command command, Function<@Nullable Value, Response> respond) {
-    return new Run(command, respond, Problem::responseTo, null);
+  static <R> Answer run(Command<R> command, Function<R, Response> respond) {
+    return new Run<>(command, respond, Problem::responseTo, null);
+  }
+
+  /** Returns the answer that runs one command and sends its result as JSON. */
+  static <R> Answer json(Command<R> command) {
+    return run(command, result -> Response.json(200, requireNonNull(command.encodeResult(result))));
   }
 
   /** Returns the answer whose body is what a report prints, streamed if that is long. */
   static Answer print(Request request, StreamingCommand report, String contentType) {
     Response head = Response.of(200, contentType, new byte[0]);
-    return new Run(
+    return new Run<>(
         report,
-        printed -> Response.of(200, contentType, Packed.bytes(requireNonNull(printed))),
+        printed -> Response.of(200, contentType, Packed.bytes(printed)),
         Problem::responseTo,
         new Streamed(
-            body ->
-                body.start(head).print(request.backend(), request.caller().guardReport(report))));
+            body -> body.start(head).print(request.backend(), request.caller().guard(report))));
   }
 
   /**
@@ -45,14 +49,14 @@ public sealed interface Answer
    * @param refuse makes the response to a failure of the command
    * @param ifLong takes over from a read that turns out long; if null, a worker runs the command
    */
-  record Run(
-      Command command,
-      Function<@Nullable Value, Response> respond,
+  record Run<R>(
+      Command<R> command,
+      Function<R, Response> respond,
       Function<RuntimeException, Response> refuse,
       @Nullable Answer ifLong)
       implements Answer {
     /** Returns the response to an outcome, which may itself be thrown. */
-    Response responseTo(Supplier<@Nullable Value> outcome) {
+    Response responseTo(Supplier<R> outcome) {
       try {
         return respond.apply(outcome.get());
       } catch (RuntimeException | Error e) {

@@ -34,7 +34,7 @@ final class EventStream implements Relay.Protocol {
   private final Caller caller;
   private final Answer.Events wanted;
   private final long afterRevision;
-  private final Reply whenOver;
+  private final Reply<?> whenOver;
   private final Relay relay;
   private @Nullable Future<?> heartbeat;
   private boolean hasBegun;
@@ -49,7 +49,7 @@ final class EventStream implements Relay.Protocol {
       HttpRequest head,
       Request request,
       Answer.Events wanted,
-      Reply whenOver) {
+      Reply<?> whenOver) {
     this.connection = connection;
     this.backend = request.backend();
     this.head = head;
@@ -176,7 +176,7 @@ final class EventStream implements Relay.Protocol {
   }
 
   @Override
-  public void confirm(Reply reply) {
+  public void confirm(Reply<Object> reply) {
     caller.confirm(backend, reply);
   }
 

@@ -106,10 +106,10 @@ final class Exchange extends PendingRequest {
             (description, failure) ->
                 connection.post(
                     () -> {
-                      if (description == null) {
+                      if (failure != null || requireNonNull(description).isEmpty()) {
                         refuse(requireNonNullElse(failure, OriginAndTokenCheck.wrongToken()));
                       } else {
-                        caller = new Caller(TokenCommands.access(description), token);
+                        caller = new Caller(TokenCommands.access(description.get()), token);
                       }
                     }));
   }
@@ -181,7 +181,7 @@ final class Exchange extends PendingRequest {
                 answer = failure == null ? successor : Problem.responseTo(failure));
       }
     }
-    if (answer instanceof Answer.Run run) {
+    if (answer instanceof Answer.Run<?> run) {
       return Order.of(run.command());
     }
     return answer == null ? null : answer instanceof Response ? Order.READ : Order.ALONE;
@@ -223,9 +223,10 @@ final class Exchange extends PendingRequest {
   }
 
   private void carryOut(Answer plan) {
-    if (plan instanceof Answer.Run run) {
-      Command command = run.command();
-      Command once = idempotency != null && command.writes() ? idempotency.wrap(command) : command;
+    if (plan instanceof Answer.Run<?> run) {
+      Command<?> command = run.command();
+      Command<?> once =
+          idempotency != null && command.writes() ? idempotency.wrap(command) : command;
       submit(requireNonNull(caller).guard(once));
     } else if (plan instanceof Answer.Blocking blocking) {
       completeOnWorker(() -> succeedWith(blocking.work().get()));
@@ -259,7 +260,7 @@ final class Exchange extends PendingRequest {
   }
 
   @Override
-  protected boolean send(@Nullable Value result, @Nullable RuntimeException failure) {
+  protected boolean send(@Nullable Object result, @Nullable RuntimeException failure) {
     if (stream != null && stream.hasSent()) {
       return endStream(failure);
     } else if (events != null && failure == null) {
@@ -278,20 +279,29 @@ final class Exchange extends PendingRequest {
   }
 
   /** Returns what follows from the outcome of an answer. */
-  private Answer next(Answer done, @Nullable Value result, @Nullable RuntimeException failure) {
-    if (done instanceof Answer.Run run && failure instanceof ReadPostponedException) {
-      Request asked = requireNonNull(request);
-      return requireNonNullElse(
-          run.ifLong(), new Answer.Blocking(() -> run.responseTo(() -> asked.read(run.command()))));
-    } else if (done instanceof Answer.Run run) {
-      boolean isKeyed = idempotency != null && run.command().writes();
-      return failure != null
-          ? run.refuse().apply(failure)
-          : run.responseTo(() -> isKeyed ? WriteOutcome.open(result) : result);
+  private Answer next(Answer done, @Nullable Object result, @Nullable RuntimeException failure) {
+    if (done instanceof Answer.Run<?> run) {
+      return afterRun(run, result, failure);
     } else if (failure != null) {
       return Problem.responseTo(failure);
     }
     return done instanceof Response ? done : requireNonNull(successor);
+  }
+
+  @SuppressWarnings({"unchecked", "NullAway"}) // The result is that of the command submitted.
+  private <R> Answer afterRun(
+      Answer.Run<R> run, @Nullable Object result, @Nullable RuntimeException failure) {
+    Command<R> command = run.command();
+    if (failure instanceof ReadPostponedException) {
+      Request asked = requireNonNull(request);
+      return requireNonNullElse(
+          run.ifLong(), new Answer.Blocking(() -> run.responseTo(() -> asked.read(command))));
+    } else if (failure != null) {
+      return run.refuse().apply(failure);
+    }
+    boolean isKeyed = idempotency != null && command.writes();
+    return run.responseTo(
+        () -> isKeyed ? command.decodeResult(WriteOutcome.open((Value) result)) : (R) result);
   }
 
   private void respond(Response response) {

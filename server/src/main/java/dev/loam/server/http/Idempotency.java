@@ -2,6 +2,7 @@ package dev.loam.server.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.loam.Value;
 import dev.loam.internal.commands.retry.IdempotentWrite;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.machine.Access;
@@ -39,8 +40,10 @@ record Idempotency(String owner, String key, byte[] digest) {
         digest.digest(request.body()));
   }
 
-  /** Returns the write that applies once for this key. Open its result as an {@link Outcome}. */
-  Command wrap(Command write) {
+  /**
+   * Returns the write that applies once for this key. Open its result with {@code WriteOutcome}.
+   */
+  Command<Value> wrap(Command<?> write) {
     return IdempotentWrite.of(owner, key, write, digest);
   }
 }

@@ -210,13 +210,13 @@ public final class Request {
   }
 
   /** Runs a command with the caller's access, and waits. It is for a worker. */
-  public @Nullable Value execute(Command command) {
+  public <R> R execute(Command<R> command) {
     return backend.execute(caller.guard(command));
   }
 
   /** Runs a read whose result may be large, as {@link #execute} does, and holds room for it. */
-  public @Nullable Value read(Command command) {
-    return turn.buildReply(() -> execute(command));
+  public <R> R read(Command<R> command) {
+    return turn.buildReply(() -> execute(command), command::encodeResult);
   }
 
   /** Holds so much more heap until the response is sent, and refuses if there is no room now. */

@@ -6,7 +6,6 @@ import dev.loam.LoamException;
 import dev.loam.StepOptions;
 import dev.loam.Value;
 import dev.loam.internal.commands.steps.Decision;
-import dev.loam.internal.commands.steps.FinishResult;
 import dev.loam.internal.commands.steps.Holder;
 import dev.loam.internal.commands.steps.Lease;
 import dev.loam.internal.commands.steps.LeaseCommands;
@@ -66,7 +65,7 @@ public final class LockRoutes {
     if (waits && id.isEmpty()) {
       throw LoamException.invalid("wait needs an id, by which the next request finds its place");
     }
-    Command peek = new LeaseCommands.Peek(step, "", waits ? holder.id() : "");
+    Command<Decision> peek = new LeaseCommands.Peek(step, "", waits ? holder.id() : "");
     LeaseCommands.Begin begin = new LeaseCommands.Begin(step, holder, List.of());
     Function<Decision, Response> respond =
         decision ->
@@ -76,7 +75,7 @@ public final class LockRoutes {
     // A read settles a skip, and the polling of a caller that waits, without a commit.
     return new Answer.Blocking(
         () -> {
-          Decision seen = Decision.from(request.execute(peek));
+          Decision seen = request.execute(peek);
           List<Value> holders =
               seen.leases().stream().map(lease -> Value.of(lease.holder().id())).toList();
           if (!Collections.disjoint(holders, held)) {
@@ -85,9 +84,7 @@ public final class LockRoutes {
               && !holders.contains(Value.of(holder.id()))) {
             return respond.apply(seen);
           }
-          return Answer.run(
-              waits ? new LeaseCommands.Join(begin) : begin,
-              reply -> respond.apply(Decision.from(reply)));
+          return Answer.run(waits ? new LeaseCommands.Join(begin) : begin, respond);
         });
   }
 
@@ -171,15 +168,14 @@ public final class LockRoutes {
     return Answer.run(
         new LeaseCommands.Finish(
             key, fields.requiredText("id"), ending, null, fields.optional("result")),
-        reply -> ok(Map.of("buried", Value.of(FinishResult.from(key, reply).isBurial()))));
+        reply -> ok(Map.of("buried", Value.of(reply.orRefuse(key).isBurial()))));
   }
 
   private static Answer list(Request request) {
     request.allowParameters();
     return Answer.run(
         new LeaseCommands.Survey(request.key(), MAX_LISTED + 1),
-        reply -> {
-          List<Lease> leases = LeaseCommands.Survey.leases(reply);
+        leases -> {
           List<Value> shown = leases.stream().limit(MAX_LISTED).map(LockRoutes::describe).toList();
           return ok(
               Map.of("locks", Value.list(shown), "more", Value.of(leases.size() > MAX_LISTED)));

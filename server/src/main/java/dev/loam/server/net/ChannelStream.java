@@ -1,8 +1,9 @@
 package dev.loam.server.net;
 
+import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
+import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
-import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.value.codec.Encoder;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -46,7 +47,7 @@ public class ChannelStream extends OutputStream {
   }
 
   /** Prints a report that only reads. It is for a {@link Source}. */
-  public final void print(Backend backend, StreamingCommand report) throws IOException {
+  public final void print(Backend backend, Command<Value> report) throws IOException {
     LocalRead counted = (context, out) -> report.print(count(context), out);
     backend.print(counted, this);
   }

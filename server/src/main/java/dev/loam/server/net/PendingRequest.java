@@ -7,11 +7,13 @@ import dev.loam.internal.backend.Reply;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.ReadPostponedException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * One request's place in the order of its {@link Connection}. It is prepared, started, completed
  * and sent. Only {@link #complete} may be called off the event loop.
  */
-public abstract class PendingRequest implements Reply, Runnable {
+public abstract class PendingRequest implements Reply<Object>, Runnable {
   /** A request up to this size is parsed on the event loop, and is not counted by the intake. */
   public static final int SMALL_BYTES = 64 << 10;
 
@@ -38,7 +40,7 @@ public abstract class PendingRequest implements Reply, Runnable {
     WRITE,
     ALONE;
 
-    public static Order of(Command command) {
+    public static Order of(Command<?> command) {
       return command.writes() ? WRITE : READ;
     }
   }
@@ -50,7 +52,7 @@ public abstract class PendingRequest implements Reply, Runnable {
   private Outflow.@Nullable Share share;
   private @Nullable Runnable endOfExclusion;
   private boolean isReleased;
-  private @Nullable Value result;
+  private @Nullable Object result;
   private @Nullable RuntimeException failure;
   int contentBytes;
   long weightBytes;
@@ -73,7 +75,7 @@ public abstract class PendingRequest implements Reply, Runnable {
    * Sends the reply, now that all earlier ones are sent. Returns false if it has started further
    * work, whose completion leads here again.
    */
-  protected abstract boolean send(@Nullable Value result, @Nullable RuntimeException failure);
+  protected abstract boolean send(@Nullable Object result, @Nullable RuntimeException failure);
 
   /** Lets go of what the request waits for, since its connection is closing. */
   protected void abandon() {}
@@ -121,10 +123,13 @@ public abstract class PendingRequest implements Reply, Runnable {
     content = NOTHING;
   }
 
-  /** Hands a command to the backend. A read that turns out long fails with {@link Postponed}. */
-  protected final void submit(Command command) {
+  /**
+   * Hands a command to the backend. A read that turns out long fails with {@link
+   * ReadPostponedException}.
+   */
+  protected final <R> void submit(Command<R> command) {
     try {
-      Command brief = command.writes() ? command : new Composites.Brief(command);
+      Command<R> brief = command.writes() ? command : new Composites.Brief<>(command);
       if (contentBytes > SMALL_BYTES) {
         connection.services.backend().submit(brief, this);
       } else {
@@ -144,13 +149,13 @@ public abstract class PendingRequest implements Reply, Runnable {
    * Runs a read whose result is built whole and may be large, once the {@link Outflow} has room. It
    * waits, so it is for a worker.
    */
-  public final @Nullable Value buildReply(Supplier<@Nullable Value> read) {
+  public final <R> R buildReply(Supplier<R> read, Function<R, @Nullable Value> asValue) {
     Outflow outflow = connection.services.outflow();
     int permits = isHeavy() ? 0 : 1;
     outflow.building.acquireUninterruptibly(permits);
     try {
-      Value reply = read.get();
-      holdReply(Context.heapBytes(reply));
+      R reply = read.get();
+      holdReply(Context.heapBytes(asValue.apply(reply)));
       return reply;
     } finally {
       outflow.building.release(permits);
@@ -185,7 +190,7 @@ public abstract class PendingRequest implements Reply, Runnable {
   }
 
   /** Runs work on a worker, then tells a reply on the loop, and then asks for {@link #prepare}. */
-  protected final void prepareOnWorker(Work work, Reply onLoop) {
+  protected final void prepareOnWorker(Work work, Reply<Object> onLoop) {
     Work whenThereIsRoom =
         () -> {
           if (isHeavy()) {
@@ -210,7 +215,7 @@ public abstract class PendingRequest implements Reply, Runnable {
     endOfExclusion = end;
   }
 
-  private void onWorker(Work work, Reply reply) {
+  private void onWorker(Work work, Reply<Object> reply) {
     connection
         .services
         .workers()
@@ -228,7 +233,7 @@ public abstract class PendingRequest implements Reply, Runnable {
 
   /** Work that may wait. */
   protected interface Work {
-    @Nullable Value run() throws IOException;
+    @Nullable Object run() throws IOException;
   }
 
   /** Returns a failure as its caller may see it. A fault in the server is logged, and not shown. */
@@ -244,7 +249,7 @@ public abstract class PendingRequest implements Reply, Runnable {
   }
 
   @Override
-  public final void complete(@Nullable Value result, @Nullable RuntimeException failure) {
+  public final void complete(@Nullable Object result, @Nullable RuntimeException failure) {
     this.result = result;
     this.failure = failure;
     if (connection.isAdvancingOnThisThread()) {

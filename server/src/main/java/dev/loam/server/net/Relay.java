@@ -29,7 +29,7 @@ public final class Relay {
     void encode(Event event, ByteBuf batch);
 
     /** Tells a reply, on any thread, whether the reader may still be sent events. */
-    void confirm(Reply reply);
+    void confirm(Reply<Object> reply);
 
     /** Tells the reader why no more events follow, and stops the relay. */
     void fail(RuntimeException why);
@@ -190,7 +190,7 @@ public final class Relay {
 
   private void fetch() {
     Batch batch = new Batch();
-    Reply sendIt = (unused, failure) -> connection.post(() -> send(batch, failure));
+    Reply<Object> sendIt = (unused, failure) -> connection.post(() -> send(batch, failure));
     try {
       if (!isStopped) {
         fill(batch);

@@ -1,12 +1,9 @@
 package dev.loam.server.topics;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.topics.TopicCommands;
-import dev.loam.internal.machine.Command;
 import dev.loam.server.api.StoreRoutes;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
@@ -33,11 +30,11 @@ public final class TopicRoutes {
   private static Answer get(Request request) {
     Key key = request.key();
     if (request.hasOnly("subscribers")) {
-      return json(new TopicCommands.Subscribers(key));
+      return Answer.json(new TopicCommands.Subscribers(key));
     } else if (request.isSet("deliveries") || key.isRoot()) {
       request.allowParameters("deliveries");
       Key scope = key.isRoot() ? request.caller().access().scope() : key;
-      return json(new TopicCommands.Subscriptions(scope));
+      return Answer.json(new TopicCommands.Subscriptions(scope));
     }
     request.allowParameters("after", "subscribers", "deliveries");
     return new Answer.Events(Interest.topic(key), StoreRoutes::toValue);
@@ -45,13 +42,13 @@ public final class TopicRoutes {
 
   private static Answer publish(Request request) {
     request.allowParameters();
-    return json(new TopicCommands.Publish(request.key(), request.json()));
+    return Answer.json(new TopicCommands.Publish(request.key(), request.json()));
   }
 
   private static Answer subscribe(Request request) {
     return Answer.run(
         TopicCommands.Subscribe.url(request.key(), subscriber(request)),
-        isNew -> Response.empty(requireNonNull(isNew).asBoolean() ? 201 : 200));
+        isNew -> Response.empty(isNew ? 201 : 200));
   }
 
   private static Answer unsubscribe(Request request) {
@@ -59,7 +56,7 @@ public final class TopicRoutes {
     return Answer.run(
         new TopicCommands.Unsubscribe(topic, subscriber(request)),
         existed -> {
-          if (!requireNonNull(existed).asBoolean()) {
+          if (!existed) {
             throw new Problem(404, LoamException.Kind.MISSING, topic + " has no such subscriber");
           }
           return Response.empty(204);
@@ -73,9 +70,5 @@ public final class TopicRoutes {
       throw LoamException.invalid("name the subscriber with ?subscriber=URL; to publish, POST");
     }
     return url;
-  }
-
-  private static Answer json(Command command) {
-    return Answer.run(command, result -> Response.json(200, requireNonNull(result)));
   }
 }

@@ -72,7 +72,7 @@ final class FeedPump implements Plan, Relay.Protocol {
   }
 
   @Override
-  public void confirm(Reply reply) {
+  public void confirm(Reply<Object> reply) {
     call.connection.caller.confirm(call.backend(), reply);
   }
 

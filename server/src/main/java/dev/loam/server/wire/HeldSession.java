@@ -99,7 +99,7 @@ final class HeldSession implements Plan {
     ended.complete(true);
   }
 
-  synchronized @Nullable Value step(Command command, WireCall call, long valueCount) {
+  synchronized <R> R step(Command<R> command, WireCall call, long valueCount) {
     long bytes = writtenBytes + (command.writes() ? call.contentBytes() : 0);
     // Each read leaves a condition for the commit, and the collector cannot take an exclusive
     // one's.
@@ -110,7 +110,7 @@ final class HeldSession implements Plan {
       // Asked of the present tree: a session may have begun after its token was revoked.
       call.backend().execute(caller.guard(new Reads.Revision()));
     }
-    Value result = current().execute(new Caller(caller.access(), null).guard(command));
+    R result = current().execute(new Caller(caller.access(), null).guard(command));
     writtenBytes = bytes;
     writtenValues = values;
     return result;
@@ -118,8 +118,8 @@ final class HeldSession implements Plan {
 
   /** Runs a numbered batch, with the session's checks in place of its first step. */
   synchronized @Nullable Value commit(
-      SequencedWrite numbered, List<Command> steps, Backend backend) {
-    List<Command> checked = new ArrayList<>(steps);
+      SequencedWrite numbered, List<Command<?>> steps, Backend backend) {
+    List<Command<?>> checked = new ArrayList<>(steps);
     checked.set(0, new Composites.Batch(current().checks()));
     return backend.execute(caller.guard(numbered.with(new Composites.Batch(checked))));
   }

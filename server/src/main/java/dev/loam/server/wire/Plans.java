@@ -28,7 +28,7 @@ final class Plans {
       case WORDS_AND_INPUT -> CommandLineCall.decodeWithInput(in, caller);
       case PING -> call -> call.complete(null, null);
       case EXECUTE -> Execute.of(Commands.decode(in), caller);
-      case PRINT -> Streaming.report(StreamingCommand.of(Commands.decode(in)), caller);
+      case PRINT -> Streaming.report(StreamingCommand.require(Commands.decode(in)), caller);
       case BACKUP -> {
         // It holds Loam's own records too, such as those of the other tokens.
         requireFullAccess(caller, "back up");
@@ -68,14 +68,14 @@ final class Plans {
     return null;
   }
 
-  private static Plan step(Command command, long valueCount) {
+  private static Plan step(Command<?> command, long valueCount) {
     return call -> {
       HeldSession session = call.connection.session();
-      call.onWorker(() -> call.read(() -> session.step(command, call, valueCount)));
+      call.onWorker(() -> call.read(command, step -> session.step(step, call, valueCount)));
     };
   }
 
-  private static Plan commit(Command command) {
+  private static Plan commit(Command<?> command) {
     if (command instanceof SequencedWrite numbered
         && numbered.command() instanceof Composites.Batch batch
         && !batch.steps().isEmpty()) {
@@ -87,8 +87,8 @@ final class Plans {
     throw LoamException.invalid("a commit must be a numbered batch");
   }
 
-  private record Execute(Command command, Command guarded) implements Plan {
-    static Execute of(Command command, Caller caller) {
+  private record Execute(Command<?> command, Command<?> guarded) implements Plan {
+    static Execute of(Command<?> command, Caller caller) {
       return new Execute(command, caller.guard(command));
     }
 
@@ -101,9 +101,9 @@ final class Plans {
     public void start(WireCall call) {
       Supplier<Context> ownCopy = call.ownCopyFor(command);
       if (ownCopy != null) {
-        call.onWorker(() -> call.read(() -> guarded.run(ownCopy.get())));
+        call.onWorker(() -> call.read(guarded, read -> read.run(ownCopy.get())));
       } else {
-        call.submit(guarded, () -> call.read(() -> call.backend().execute(guarded)));
+        call.submit(guarded, () -> call.read(guarded, call.backend()::execute));
       }
     }
   }

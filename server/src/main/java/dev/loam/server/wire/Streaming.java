@@ -1,8 +1,8 @@
 package dev.loam.server.wire;
 
 import dev.loam.Value;
+import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
-import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.remote.Wire;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
@@ -27,8 +27,8 @@ final class Streaming implements Plan {
     this.work = work;
   }
 
-  static Streaming report(StreamingCommand report, Caller caller) {
-    StreamingCommand guarded = caller.guardReport(report);
+  static Streaming report(Command<Value> report, Caller caller) {
+    Command<Value> guarded = caller.guard(report);
     return new Streaming(
         call -> {
           Supplier<Context> ownCopy = call.ownCopyFor(report);

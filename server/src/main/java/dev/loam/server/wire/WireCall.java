@@ -17,6 +17,7 @@ import dev.loam.server.net.Metrics;
 import dev.loam.server.net.PendingRequest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,9 @@ final class WireCall extends PendingRequest {
   private volatile @Nullable Plan plan;
   private @Nullable Task ifLong;
 
+  /** The command whose result the backend completes this call with, which is yet to be encoded. */
+  private @Nullable Command<?> submitted;
+
   WireCall(WireConnection connection) {
     super(connection);
     this.connection = connection;
@@ -49,7 +53,7 @@ final class WireCall extends PendingRequest {
   }
 
   /** Returns the cluster node's own copy of the tree, if a command is to be answered from that. */
-  @Nullable Supplier<Context> ownCopyFor(Command command) {
+  @Nullable Supplier<Context> ownCopyFor(Command<?> command) {
     return Query.mayBeStale(command) ? connection.door.ownCopy : null;
   }
 
@@ -65,14 +69,15 @@ final class WireCall extends PendingRequest {
   /**
    * Runs a guarded command. If it is a read that turns out long, a worker does the task instead.
    */
-  void submit(Command guarded, Task instead) {
+  void submit(Command<?> guarded, Task instead) {
     ifLong = instead;
+    submitted = guarded;
     submit(guarded);
   }
 
-  /** Runs a read whose result may be large. It is for a worker. */
-  @Nullable Value read(Supplier<@Nullable Value> read) {
-    return buildReply(read);
+  /** Runs a command whose result may be large, and returns that encoded. It is for a worker. */
+  <R> @Nullable Value read(Command<R> command, Function<Command<R>, R> runner) {
+    return buildReply(() -> command.encodeResult(runner.apply(command)), encoded -> encoded);
   }
 
   /** Completes the call with the outcome of a task. */
@@ -143,8 +148,10 @@ final class WireCall extends PendingRequest {
   }
 
   @Override
-  protected boolean send(@Nullable Value result, @Nullable RuntimeException failure) {
+  protected boolean send(@Nullable Object result, @Nullable RuntimeException failure) {
     Plan done = requireNonNull(plan);
+    Command<?> command = submitted;
+    submitted = null;
     Metrics.Outcomes outcomes = connection.door.outcomes;
     if (failure instanceof ReadPostponedException && ifLong != null) {
       onWorker(ifLong);
@@ -156,7 +163,8 @@ final class WireCall extends PendingRequest {
       LoamException known = explain(failure);
       outcomes.count(known);
       answer(done.refusal(this, known));
-    } else if (done.finish(this, result)) {
+    } else if (done.finish(
+        this, command == null ? (Value) result : command.encodeUntypedResult(result))) {
       outcomes.ok().inc();
     } else {
       return false;

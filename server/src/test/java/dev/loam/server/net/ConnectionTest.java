@@ -3,7 +3,6 @@ package dev.loam.server.net;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
@@ -126,7 +125,7 @@ class ConnectionTest {
     }
 
     @Override
-    protected boolean send(@Nullable Value result, @Nullable RuntimeException failure) {
+    protected boolean send(@Nullable Object result, @Nullable RuntimeException failure) {
       return true;
     }
 

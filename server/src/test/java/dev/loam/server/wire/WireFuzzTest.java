@@ -57,8 +57,9 @@ class WireFuzzTest {
   }
 
   static Stream<byte[]> frames() {
-    Command put = new Writes.Put(THEIRS, Value.NULL, null);
-    Command commit = new SequencedWrite(1, 1, 1, 0, Composites.Batch.of(new Reads.Revision(), put));
+    Command<?> put = new Writes.Put(THEIRS, Value.NULL, null);
+    Command<?> commit =
+        new SequencedWrite(1, 1, 1, 0, Composites.Batch.of(new Reads.Revision(), put));
     return Stream.of(
         join(frame(Wire.Request.EXECUTE, new Reads.Get(THEIRS)), frame(Wire.Request.PING)),
         join(frame(Wire.Request.PRINT, new Reads.Export(Key.root(), 2))),
@@ -110,7 +111,7 @@ class WireFuzzTest {
     return all.toString();
   }
 
-  private static Encoder frame(Wire.Request type, Command... body) {
+  private static Encoder frame(Wire.Request type, Command<?>... body) {
     Encoder frame = Wire.start(type, 1);
     Stream.of(body).forEach(command -> command.encode(frame));
     return frame;

@@ -1,6 +1,5 @@
 package dev.loam.internal.commands.entity;
 
-import static dev.loam.internal.commands.entity.EntityCommands.start;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -8,11 +7,12 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Policy;
 import dev.loam.Value;
-import dev.loam.internal.commands.entity.EntityCommands.Op;
-import dev.loam.internal.commands.tree.Reads;
-import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
@@ -21,6 +21,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -81,7 +82,7 @@ public final class Entities {
       Value value,
       @Nullable Lifetime given,
       Lifetime fallback)
-      implements Writes.Write {
+      implements WriteCommand<Long>, Returns.OfLong {
     public Add {
       also = also.stream().distinct().filter(other -> !other.equals(place)).toList();
       if (also.size() >= MAX_PLACES) {
@@ -89,7 +90,7 @@ public final class Entities {
       }
     }
 
-    static Add decode(Decoder in) {
+    public static Add decode(Decoder in) {
       EntityPath place = EntityPath.decode(in);
       List<EntityPath> also = new ArrayList<>();
       for (int left = in.count(); left > 0; left--) {
@@ -103,7 +104,7 @@ public final class Entities {
     }
 
     @Override
-    public Value run(Context context) {
+    public Long run(Context context) {
       long id = context.revision() + 1;
       // Only entities that were imported from another store can be in the way.
       while (Entity.find(context, place, id) != null) {
@@ -111,31 +112,36 @@ public final class Entities {
       }
       Entity entity = new Entity(new EntityPath.Name(id, !also.isEmpty()), place, also);
       entity.write(context, value, given, entity.policy(context, fallback));
-      return Value.of(id);
+      return id;
     }
 
     @Override
     public void encode(Encoder out) {
-      place.encode(start(out, Op.ADD)).number(also.size());
+      place.encode(CommandCode.HUMUS_ADD.writeTo(out)).number(also.size());
       also.forEach(other -> out.key(other.path()));
       out.value(value).lifetime(given).lifetime(fallback);
     }
   }
 
   /**
-   * Gives an object with the {@code values} of the entities at or beneath a place, oldest first,
-   * and the ids of those that it has {@code renewed}.
+   * What a {@link Gather} has found.
+   *
+   * @param values those of the entities, oldest first
+   * @param renewed the ids of the entities that it has renewed
    */
-  public record Gather(EntityPath place, Renewing renewing) implements Reads.Read {
+  public record Gathered(List<Value> values, List<Long> renewed) {}
+
+  /** Gives the entities at or beneath a place. */
+  public record Gather(EntityPath place, Renewing renewing) implements ReadCommand<Gathered> {
     @Override
-    public Value run(Context context) {
+    public Gathered run(Context context) {
       List<Found> found = allBeneath(context, place, context.read(place.key()));
       // Where a shared entity is found twice, the place that may renew it comes first.
       found.sort(
           Comparator.comparingLong((Found each) -> each.name().id())
               .thenComparingInt(each -> each.place().path().size()));
       List<Value> values = new ArrayList<>();
-      List<Value> renewed = new ArrayList<>();
+      List<Long> renewed = new ArrayList<>();
       Set<Entity> shared = new HashSet<>();
       for (Found each : found) {
         boolean renews = renewing == Renewing.ALL_BENEATH || each.place().equals(place);
@@ -155,33 +161,49 @@ public final class Entities {
           }
         }
         if (renews && each.node().lifetime().kind() == Lifetime.Kind.IDLE) {
-          renewed.add(Value.of(each.name().id()));
+          renewed.add(each.name().id());
         }
       }
-      return Value.object(Map.of("values", Value.list(values), "renewed", Value.list(renewed)));
+      return new Gathered(values, renewed);
     }
 
     @Override
     public void encode(Encoder out) {
-      place.encode(start(out, Op.GATHER)).choice(renewing);
+      place.encode(CommandCode.HUMUS_GATHER.writeTo(out)).choice(renewing);
+    }
+
+    @Override
+    public Value encodeResult(Gathered result) {
+      Value renewed =
+          Value.list(result.renewed.stream().map(id -> Value.of(id.longValue())).toList());
+      return Value.object(Map.of("values", Value.list(result.values), "renewed", renewed));
+    }
+
+    @Override
+    public Gathered decodeResult(@Nullable Value encoded) {
+      Value fields = requireNonNull(encoded);
+      return new Gathered(
+          fields.fetch("values").asList(),
+          fields.fetch("renewed").asList().stream().map(Value::asLong).toList());
     }
   }
 
-  /** Gives one entity's value and renews it; null if it is not at that place. */
-  public record Fetch(EntityPath place, long id) implements Reads.Read {
+  /** Gives one entity's value and renews it, if it is at that place. */
+  public record Fetch(EntityPath place, long id)
+      implements ReadCommand<Optional<Value>>, Returns.OfOptionalValue {
     @Override
-    public @Nullable Value run(Context context) {
+    public Optional<Value> run(Context context) {
       Entity entity = Entity.find(context, place, id);
       if (entity == null) {
-        return null;
+        return Optional.empty();
       }
       entity.renew(context);
-      return entity.value(context);
+      return Optional.of(entity.value(context));
     }
 
     @Override
     public void encode(Encoder out) {
-      place.encode(start(out, Op.FETCH)).number(id);
+      place.encode(CommandCode.HUMUS_FETCH.writeTo(out)).number(id);
     }
   }
 
@@ -191,47 +213,48 @@ public final class Entities {
    * @param given its new lifetime; if null it keeps the one that it has
    */
   public record Replace(EntityPath place, long id, Value value, @Nullable Lifetime given)
-      implements Writes.Write {
+      implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
-    public Value run(Context context) {
+    public Boolean run(Context context) {
       Entity entity = Entity.find(context, place, id);
       if (entity == null) {
-        return Value.of(false);
+        return false;
       }
       Lifetime lifetime = given == null ? entity.lifetime(context) : given;
       Policy policy = entity.policy(context, lifetime);
       // A lifetime that is kept has had its jitter.
       entity.write(context, value, lifetime, given == null ? policy.withJitter(0) : policy);
-      return Value.of(true);
+      return true;
     }
 
     @Override
     public void encode(Encoder out) {
-      place.encode(start(out, Op.REPLACE)).number(id).value(value).lifetime(given);
+      place.encode(CommandCode.HUMUS_REPLACE.writeTo(out)).number(id).value(value).lifetime(given);
     }
   }
 
   /** Removes one entity from all its places, and gives whether there was one. */
-  public record Remove(EntityPath place, long id) implements Writes.Write {
+  public record Remove(EntityPath place, long id)
+      implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
-    public Value run(Context context) {
+    public Boolean run(Context context) {
       Entity entity = Entity.find(context, place, id);
       if (entity != null) {
         entity.delete(context);
       }
-      return Value.of(entity != null);
+      return entity != null;
     }
 
     @Override
     public void encode(Encoder out) {
-      place.encode(start(out, Op.REMOVE)).number(id);
+      place.encode(CommandCode.HUMUS_REMOVE.writeTo(out)).number(id);
     }
   }
 
   /** Removes every entity at or beneath a place, from all its places. Other data there stays. */
-  public record Clear(EntityPath place) implements Writes.Write {
+  public record Clear(EntityPath place) implements WriteCommand<Void>, Returns.Nothing {
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       for (Found each : allBeneath(context, place, context.inspect(place.key()))) {
         Key key = each.place().key(each.name());
         Entity shared =
@@ -246,7 +269,7 @@ public final class Entities {
 
     @Override
     public void encode(Encoder out) {
-      place.encode(start(out, Op.CLEAR));
+      place.encode(CommandCode.HUMUS_CLEAR.writeTo(out));
     }
   }
 }

@@ -43,7 +43,7 @@ public record EntityPath(Key root, Key path) {
         Key.of(segments.stream().map(name -> name.startsWith(":") ? ":" + name : name).toList()));
   }
 
-  static EntityPath decode(Decoder in) {
+  public static EntityPath decode(Decoder in) {
     return new EntityPath(in.key(), in.key());
   }
 

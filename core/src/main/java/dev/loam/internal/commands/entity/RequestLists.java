@@ -1,21 +1,18 @@
 package dev.loam.internal.commands.entity;
 
-import static dev.loam.internal.commands.entity.EntityCommands.start;
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.commands.entity.EntityCommands.Op;
-import dev.loam.internal.commands.tree.Writes;
-import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.NestedCommand;
+import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.RulesVersion;
 import dev.loam.internal.machine.SystemKeys;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
@@ -78,7 +75,7 @@ public final class RequestLists {
   }
 
   /** Runs one operation as a transaction of its own. */
-  public record Single(Key root, ScalarisRequest request) implements Command {
+  public record Single(Key root, ScalarisRequest request) implements Returns.OfValue {
     @Override
     public Value run(Context context) {
       Key key = root.child(request.key());
@@ -107,12 +104,12 @@ public final class RequestLists {
 
     @Override
     public void encode(Encoder out) {
-      request.encode(start(out, Op.SINGLE).key(root));
+      request.encode(CommandCode.SCALARIS_SINGLE.writeTo(out).key(root));
     }
   }
 
   /** Runs operations in order, where one that fails leaves the others be. It gives a list. */
-  public record Each(Key root, List<ScalarisRequest> requests) implements Command {
+  public record Each(Key root, List<ScalarisRequest> requests) implements Returns.OfValue {
     public Each {
       requests = List.copyOf(requests);
       if (requests.contains(ScalarisRequest.COMMIT)) {
@@ -133,7 +130,7 @@ public final class RequestLists {
       try {
         // A write that a policy lengthens can be refused half-way, which 0.1.0 did not undo.
         boolean undoes = single.writes() && context.rules() != RulesVersion.V1;
-        return undoes ? requireNonNull(NestedCommand.run(single, context)) : single.run(context);
+        return undoes ? NestedCommand.run(single, context) : single.run(context);
       } catch (LoamException refusal) {
         if (refusal.kind() != LoamException.Kind.LIMIT) {
           throw refusal;
@@ -149,12 +146,13 @@ public final class RequestLists {
 
     @Override
     public void encode(Encoder out) {
-      ScalarisRequest.encodeAll(requests, start(out, Op.EACH).key(root));
+      ScalarisRequest.encodeAll(requests, CommandCode.SCALARIS_EACH.writeTo(out).key(root));
     }
   }
 
   /** Takes a transaction further, and gives an object with its {@code tlog} and {@code results}. */
-  public record Transact(Key root, Tlog tlog, List<ScalarisRequest> requests) implements Command {
+  public record Transact(Key root, Tlog tlog, List<ScalarisRequest> requests)
+      implements Returns.OfValue {
     public Transact {
       requests = List.copyOf(requests);
     }
@@ -257,7 +255,7 @@ public final class RequestLists {
 
     @Override
     public void encode(Encoder out) {
-      tlog.encode(start(out, Op.TRANSACT).key(root));
+      tlog.encode(CommandCode.SCALARIS_TRANSACT.writeTo(out).key(root));
       ScalarisRequest.encodeAll(requests, out);
     }
   }
@@ -266,19 +264,19 @@ public final class RequestLists {
    * Deletes a key, and gives whether there was one. It leaves a note, so that a transaction that
    * saw the key absent still aborts if the key has come and gone since.
    */
-  public record Delete(Key key) implements Writes.Write {
+  public record Delete(Key key) implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
-    public Value run(Context context) {
+    public Boolean run(Context context) {
       boolean existed = context.edit().delete(key);
       if (existed) {
         context.edit().put(noteOfDelete(key), Value.NULL, DELETE_REMEMBERED);
       }
-      return Value.of(existed);
+      return existed;
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.DELETE).key(key);
+      CommandCode.SCALARIS_DELETE.writeTo(out).key(key);
     }
   }
 }

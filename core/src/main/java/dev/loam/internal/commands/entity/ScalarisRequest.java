@@ -137,11 +137,11 @@ public record ScalarisRequest(Kind kind, String key, Value first, Value second) 
     return value.type() == Value.Type.LIST;
   }
 
-  static ScalarisRequest decode(Decoder in) {
+  public static ScalarisRequest decode(Decoder in) {
     return new ScalarisRequest(in.choice(Kind.values()), in.text(), in.value(), in.value());
   }
 
-  static List<ScalarisRequest> decodeAll(Decoder in) {
+  public static List<ScalarisRequest> decodeAll(Decoder in) {
     List<ScalarisRequest> requests = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {
       requests.add(decode(in));

@@ -85,7 +85,7 @@ public final class Tlog {
     return entries.values().stream().anyMatch(entry -> entry.pending() != null);
   }
 
-  static Tlog decode(Decoder in) {
+  public static Tlog decode(Decoder in) {
     SortedMap<String, Entry> entries = new TreeMap<>();
     for (int left = in.count(); left > 0; left--) {
       entries.put(in.text(), new Entry(in.signed(), in.optionalValue(), in.flag(), in.flag()));

@@ -9,6 +9,7 @@ import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.StreamingCommand;
@@ -33,7 +34,7 @@ public final class Query implements StreamingCommand {
   private static final int SHAPING_OPTIONS =
       Option.CONTEXT.bit() | Option.TIME.bit() | Option.JSON.bit() | Option.NUL.bit();
 
-  /** Whose rules apply. The order is part of the encoding. */
+  /** Whose rules apply. */
   enum Dialect {
     LOAM,
     APOCRYPHA
@@ -173,10 +174,18 @@ public final class Query implements StreamingCommand {
     return LoamException.invalid(what + " works only on the command line of loam itself");
   }
 
-  public static Command decode(Decoder in) {
+  public static Query decode(Decoder in) {
+    return decode(Dialect.LOAM, in);
+  }
+
+  public static Query decodeApocrypha(Decoder in) {
+    return decode(Dialect.APOCRYPHA, in);
+  }
+
+  private static Query decode(Dialect dialect, Decoder in) {
     Query query =
         new Query(
-            in.choice(Dialect.values()),
+            dialect,
             in.key(),
             (int) in.number(),
             ReferencePath.decode(in, 0),
@@ -201,7 +210,8 @@ public final class Query implements StreamingCommand {
 
   @Override
   public void encode(Encoder out) {
-    route.encode(out.choice(Family.QUERIES).choice(dialect).key(root).number(optionBits));
+    CommandCode code = dialect == Dialect.LOAM ? CommandCode.QUERY : CommandCode.APOCRYPHA_QUERY;
+    route.encode(code.writeTo(out).key(root).number(optionBits));
     out.choice(operator).optionalValue(operand).lifetime(lifetime).signed(expectedRevision);
   }
 
@@ -221,7 +231,7 @@ public final class Query implements StreamingCommand {
   }
 
   /** Returns whether a command is a query that a cluster's node may answer from its own copy. */
-  public static boolean mayBeStale(Command command) {
+  public static boolean mayBeStale(Command<?> command) {
     return command instanceof Query query
         && query.has(Option.STALE)
         && query.operator.showsValues()

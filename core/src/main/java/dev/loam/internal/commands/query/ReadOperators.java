@@ -1,7 +1,5 @@
 package dev.loam.internal.commands.query;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -60,8 +58,8 @@ record ReadOperators(Query query, Context context, Printer printer, Evaluation e
       case EXPORT -> printer.json(node, indent);
       case GET -> get(key, node);
       case STAT -> {
-        Value description = new Reads.Describe(key, Reads.Detail.SCALAR).run(context);
-        printer.json(Data.of(requireNonNull(description)), 0);
+        Reads.Describe describe = new Reads.Describe(key, Reads.Detail.SCALAR);
+        printer.json(Data.of(describe.run(context).orElseThrow().toValue()), 0);
       }
       case TREE -> {
         if (query.has(Option.JSON)) {

@@ -1,10 +1,10 @@
 package dev.loam.internal.commands.retry;
 
-import dev.loam.Value;
-import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Encoder;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Drops what is remembered of a client that awaits nothing, and will not use its number again.
@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param fence a sequence number above all of the client's, if a copy of some write may still be on
  *     its way and must be turned away; else {@link #NO_FENCE}, which leaves no trace
  */
-public record ForgetClient(long client, long fence) implements Writes.Write {
+public record ForgetClient(long client, long fence) implements WriteCommand<Void>, Returns.Nothing {
   public static final long NO_FENCE = 0;
 
   @Override
-  public @Nullable Value run(Context context) {
+  public Void run(Context context) {
     if (context.access().readOnly()) {
       return null;
     }
@@ -31,6 +31,6 @@ public record ForgetClient(long client, long fence) implements Writes.Write {
 
   @Override
   public void encode(Encoder out) {
-    RetryCommands.start(out, RetryCommands.Op.FORGET).fixed(client, 8).number(fence);
+    CommandCode.FORGET_CLIENT.writeTo(out).fixed(client, 8).number(fence);
   }
 }

@@ -5,11 +5,13 @@ import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.commands.tokens.Token;
-import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.SystemKeys;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
@@ -27,8 +29,8 @@ import java.util.Map;
  * @param fingerprint a hash of the request; the same key with another one is refused as invalid
  */
 public record IdempotentWrite(
-    String owner, String idempotencyKey, byte[] fingerprint, Command command)
-    implements Writes.Write {
+    String owner, String idempotencyKey, byte[] fingerprint, Command<?> command)
+    implements WriteCommand<Value>, Returns.OfValue {
   private static final int KEY_BYTES = 255;
   private static final int HASH_BYTES = 16;
   private static final Lifetime LIFETIME = new Lifetime(Lifetime.Kind.TTL, 24 * 60 * 60 * 1000L);
@@ -47,7 +49,7 @@ public record IdempotentWrite(
 
   /** Wraps a write, given the parts that make its request what it is: method, target and body. */
   public static IdempotentWrite of(
-      String owner, String idempotencyKey, Command command, byte[]... request) {
+      String owner, String idempotencyKey, Command<?> command, byte[]... request) {
     return new IdempotentWrite(owner, idempotencyKey, hash(request), command);
   }
 
@@ -93,7 +95,7 @@ public record IdempotentWrite(
 
   @Override
   public void encode(Encoder out) {
-    RetryCommands.start(out, RetryCommands.Op.KEYED).text(owner).text(idempotencyKey);
+    CommandCode.IDEMPOTENT_WRITE.writeTo(out).text(owner).text(idempotencyKey);
     command.encode(out.bytes(fingerprint));
   }
 

@@ -37,7 +37,7 @@ final class Receipt {
   }
 
   /** Returns the receipt for a command that has just run in this context. */
-  static Receipt of(Command command, Value outcome, Context context) {
+  static Receipt of(Command<?> command, Value outcome, Context context) {
     long deadlineMillis = NestedCommand.earliestDeadline(context);
     if (Packed.size(outcome) > Limits.COMMIT_BYTES || !context.canStore(Packed.size(outcome))) {
       return new Receipt(pack(standIn(command, outcome)), null, Node.NEVER);
@@ -85,7 +85,7 @@ final class Receipt {
     return Packed.scalar(Value.Type.BYTES, new Encoder(32).value(outcome).toByteArray());
   }
 
-  private static Value standIn(Command command, Value outcome) {
+  private static Value standIn(Command<?> command, Value outcome) {
     if (WriteOutcome.isRefusal(outcome)) {
       return WriteOutcome.refusal(
           WriteOutcome.kind(outcome),
@@ -104,7 +104,7 @@ final class Receipt {
     return Packed.children(Packed.children(ofSeries)[0]);
   }
 
-  private static boolean mayQuoteData(Command command, Value outcome) {
+  private static boolean mayQuoteData(Command<?> command, Value outcome) {
     if (WriteOutcome.isRefusal(outcome)) {
       return true;
     } else if (command instanceof WriteSeries) {
@@ -115,13 +115,13 @@ final class Receipt {
   }
 
   /** The listed commands give no more than a revision, a length or whether they did anything. */
-  static boolean mayGiveData(Command command) {
-    if (command instanceof Composites.Guarded guarded) {
+  static boolean mayGiveData(Command<?> command) {
+    if (command instanceof Composites.Guarded<?> guarded) {
       return mayGiveData(guarded.command());
     } else if (command instanceof Query query) {
       return !query.printsNothing();
     } else if (command instanceof Composites.Batch batch) {
-      for (Command step : batch.steps()) {
+      for (Command<?> step : batch.steps()) {
         if (mayGiveData(step)) {
           return true;
         }

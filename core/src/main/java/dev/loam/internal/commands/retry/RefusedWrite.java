@@ -1,16 +1,18 @@
 package dev.loam.internal.commands.retry;
 
 import dev.loam.LoamException;
-import dev.loam.Value;
-import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Encoder;
 
 /**
  * Fails. Sent under the number of a write that is in doubt, it settles that write without applying
  * it: the sender hears the write's outcome if there is one, and else no copy of it can apply later.
  */
-public record RefusedWrite(LoamException.Kind kind, String message) implements Writes.Write {
+public record RefusedWrite(LoamException.Kind kind, String message)
+    implements WriteCommand<Void>, Returns.Nothing {
   /** A client must not be able to pass its own words off as damage to the store. */
   public RefusedWrite {
     if (kind != LoamException.Kind.CONFLICT && kind != LoamException.Kind.LOCK_LOST) {
@@ -19,12 +21,12 @@ public record RefusedWrite(LoamException.Kind kind, String message) implements W
   }
 
   @Override
-  public Value run(Context context) {
+  public Void run(Context context) {
     throw LoamException.of(kind, message);
   }
 
   @Override
   public void encode(Encoder out) {
-    RetryCommands.start(out, RetryCommands.Op.REFUSE).choice(kind).text(message);
+    CommandCode.REFUSED_WRITE.writeTo(out).choice(kind).text(message);
   }
 }

@@ -1,15 +1,19 @@
 package dev.loam.internal.commands.retry;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.ConflictException;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.commands.tree.Reads;
-import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.SystemKeys;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
@@ -17,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -131,7 +136,7 @@ public final class Reservations {
     return SystemKeys.recordOf("reservations", context.access().scope());
   }
 
-  static List<Key> decodeKeys(Decoder in) {
+  public static List<Key> decodeKeys(Decoder in) {
     List<Key> keys = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {
       keys.add(in.key());
@@ -171,7 +176,8 @@ public final class Reservations {
    * Joins the queue, or keeps a place in it, and gives the number of reservations to wait for. A
    * place that waits for none is not renewed, so every turn ends.
    */
-  public record Reserve(String id, long leaseMillis, List<Key> keys) implements Writes.Write {
+  public record Reserve(String id, long leaseMillis, List<Key> keys)
+      implements WriteCommand<Long>, Returns.OfLong {
     public Reserve {
       checkId(id);
       if (leaseMillis < 1 || leaseMillis > MAX_LEASE_MILLIS) {
@@ -181,7 +187,7 @@ public final class Reservations {
     }
 
     @Override
-    public Value run(Context context) {
+    public Long run(Context context) {
       context.access().checkWrite(context.access().scope());
       keys.forEach(context.access()::checkRead);
       Queue queue = Queue.of(context);
@@ -192,32 +198,33 @@ public final class Reservations {
       if (old == null || (ahead > 0 && old.needsRenewal(context))) {
         place.store(context);
       }
-      return Value.of(ahead);
+      return ahead;
     }
 
     @Override
     public void encode(Encoder out) {
-      RetryCommands.start(out, RetryCommands.Op.RESERVE).text(id).number(leaseMillis);
+      CommandCode.RESERVE.writeTo(out).text(id).number(leaseMillis);
       encodeKeys(out, keys);
     }
   }
 
-  /** Gives what {@link Reserve} would without a commit, or null if that has something to store. */
-  public record CountAhead(String id) implements Reads.Read {
+  /** Gives what {@link Reserve} would without a commit, unless that has something to store. */
+  public record CountAhead(String id)
+      implements ReadCommand<Optional<Long>>, Returns.OfOptionalLong {
     @Override
-    public @Nullable Value run(Context context) {
+    public Optional<Long> run(Context context) {
       Queue queue = Queue.of(context);
       Place own = queue.find(id);
       if (own == null) {
-        return null;
+        return Optional.empty();
       }
       long ahead = queue.countAhead(own);
-      return ahead > 0 && own.needsRenewal(context) ? null : Value.of(ahead);
+      return ahead > 0 && own.needsRenewal(context) ? Optional.empty() : Optional.of(ahead);
     }
 
     @Override
     public void encode(Encoder out) {
-      RetryCommands.start(out, RetryCommands.Op.COUNT_AHEAD).text(id);
+      CommandCode.COUNT_AHEAD.writeTo(out).text(id);
     }
   }
 
@@ -225,13 +232,13 @@ public final class Reservations {
    * Ends a commit: with a conflict if it has changed what an earlier reservation holds, and else by
    * giving up its own, if it has one.
    */
-  public record GiveWay(String id) implements Writes.Write {
+  public record GiveWay(String id) implements WriteCommand<Void>, Returns.Nothing {
     public GiveWay {
       checkId(id);
     }
 
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       Queue queue = Queue.of(context);
       Place own = queue.find(id);
       List<Key> changed = queue.changedKeys(context, own);
@@ -244,18 +251,18 @@ public final class Reservations {
 
     @Override
     public void encode(Encoder out) {
-      RetryCommands.start(out, RetryCommands.Op.GIVE_WAY).text(id);
+      CommandCode.GIVE_WAY.writeTo(out).text(id);
     }
   }
 
   /** Gives up a reservation, if there is one. */
-  public record Release(String id) implements Writes.Write {
+  public record Release(String id) implements WriteCommand<Void>, Returns.Nothing {
     public Release {
       checkId(id);
     }
 
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       context.access().checkWrite(context.access().scope());
       context.edit().delete(queueKey(context).child(id));
       return null;
@@ -263,7 +270,7 @@ public final class Reservations {
 
     @Override
     public void encode(Encoder out) {
-      RetryCommands.start(out, RetryCommands.Op.RELEASE).text(id);
+      CommandCode.RELEASE.writeTo(out).text(id);
     }
   }
 
@@ -271,26 +278,30 @@ public final class Reservations {
    * In a transaction's session, gives the keys for it to reserve: those that it has read, and those
    * of other reservations that it has changed.
    */
-  public record NeededKeys() implements Reads.Read {
-    /** Returns the keys in this command's result. */
-    public static List<Key> from(Value result) {
-      byte[] bytes = Packed.bytes(result);
-      return decodeKeys(Decoder.of(bytes));
-    }
-
+  public record NeededKeys() implements ReadCommand<List<Key>> {
     @Override
-    public Value run(Context context) {
+    public List<Key> run(Context context) {
       Set<Key> keys = new LinkedHashSet<>(context.dependencies());
       keys.removeIf(key -> !key.startsWith(context.access().scope()));
       keys.addAll(Queue.of(context).changedKeys(context, null));
-      Encoder out = new Encoder();
-      encodeKeys(out, few(keys));
-      return Value.of(out.toByteArray());
+      return few(keys);
     }
 
     @Override
     public void encode(Encoder out) {
-      RetryCommands.start(out, RetryCommands.Op.NEEDED_KEYS);
+      CommandCode.NEEDED_KEYS.writeTo(out);
+    }
+
+    @Override
+    public Value encodeResult(List<Key> result) {
+      Encoder out = new Encoder();
+      encodeKeys(out, result);
+      return Value.of(out.toByteArray());
+    }
+
+    @Override
+    public List<Key> decodeResult(@Nullable Value encoded) {
+      return decodeKeys(Decoder.of(Packed.bytes(requireNonNull(encoded))));
     }
   }
 }

@@ -2,9 +2,11 @@ package dev.loam.internal.commands.retry;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Encoder;
 
 /**
@@ -18,8 +20,8 @@ import dev.loam.internal.value.codec.Encoder;
  * @param waitedMillis the time since this write was first sent
  */
 public record SequencedWrite(
-    long client, long sequence, long oldestAwaited, long waitedMillis, Command command)
-    implements Writes.Write {
+    long client, long sequence, long oldestAwaited, long waitedMillis, Command<?> command)
+    implements WriteCommand<Value>, Returns.OfValue {
   public SequencedWrite {
     if (oldestAwaited < 1 || oldestAwaited > sequence) {
       throw LoamException.invalid("a write's sequence numbers are out of range");
@@ -27,7 +29,7 @@ public record SequencedWrite(
   }
 
   /** Returns another command under the same number. */
-  public SequencedWrite with(Command other) {
+  public SequencedWrite with(Command<?> other) {
     return new SequencedWrite(client, sequence, oldestAwaited, waitedMillis, other);
   }
 
@@ -77,7 +79,7 @@ public record SequencedWrite(
   /** Writes all that comes before the command, for a sender that has encoded that already. */
   public static void encodeHead(
       Encoder out, long client, long sequence, long oldestAwaited, long waitedMillis) {
-    RetryCommands.start(out, RetryCommands.Op.NUMBERED).fixed(client, 8);
+    CommandCode.SEQUENCED_WRITE.writeTo(out).fixed(client, 8);
     out.number(sequence).number(oldestAwaited).number(waitedMillis);
   }
 }

@@ -18,8 +18,8 @@ public final class WriteOutcome {
   private WriteOutcome() {}
 
   /**
-   * Returns the result in what a {@link SequencedWrite} or {@link IdempotentWrite} gave, or throws
-   * its refusal.
+   * Returns the encoded result in what a {@link SequencedWrite} or {@link IdempotentWrite} gave, or
+   * throws its refusal.
    */
   public static @Nullable Value open(@Nullable Value outcome) {
     Value[] parts = Packed.children(requireNonNull(outcome));
@@ -30,9 +30,9 @@ public final class WriteOutcome {
   }
 
   /** Runs a command. If it is refused, it has changed nothing. */
-  static Value of(Command command, Context context) {
+  static <R> Value of(Command<R> command, Context context) {
     try {
-      Value result = NestedCommand.run(command, context);
+      Value result = command.encodeResult(NestedCommand.run(command, context));
       return result == null ? Value.list() : Value.list(result);
     } catch (LoamException e) {
       if (e.kind() == LoamException.Kind.DAMAGED || e.kind() == LoamException.Kind.UNAVAILABLE) {

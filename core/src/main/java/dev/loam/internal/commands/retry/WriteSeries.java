@@ -4,15 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.commands.Commands;
-import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * Writes that share one number and one receipt. Each is still a commit of its own, and is refused
  * on its own. They become durable together, so the receipt is there exactly if they all are.
  */
-public record WriteSeries(List<Command> steps) implements Writes.Write {
+public record WriteSeries(List<Command<?>> steps) implements WriteCommand<Value>, Returns.OfValue {
   public static final int MAX_STEPS = 1024;
 
   public WriteSeries {
     checkLength(steps.size());
     steps = List.copyOf(steps);
-    for (Command step : steps) {
+    for (Command<?> step : steps) {
       if (!admits(step)) {
         throw LoamException.invalid("a series takes only writes that give no data back");
       }
@@ -34,7 +33,7 @@ public record WriteSeries(List<Command> steps) implements Writes.Write {
   }
 
   /** Returns whether a command can be a step. Its result must be small, to keep the receipt so. */
-  public static boolean admits(Command command) {
+  public static boolean admits(Command<?> command) {
     return command.writes() && !Receipt.mayGiveData(command);
   }
 
@@ -75,29 +74,21 @@ public record WriteSeries(List<Command> steps) implements Writes.Write {
   @Override
   public void encode(Encoder out) {
     encodeHead(out, steps.size());
-    for (Command step : steps) {
+    for (Command<?> step : steps) {
       step.encode(out);
     }
   }
 
   /** Writes all that comes before the steps, for a sender that has encoded those already. */
   public static void encodeHead(Encoder out, int stepCount) {
-    RetryCommands.start(out, RetryCommands.Op.SERIES).number(stepCount);
+    CommandCode.WRITE_SERIES.writeTo(out).number(stepCount);
   }
 
-  static WriteSeries decode(Decoder in) {
-    int count = in.count();
-    checkLength(count);
-    List<Command> steps = new ArrayList<>(count);
-    while (steps.size() < count) {
-      steps.add(Commands.decode(in));
-    }
-    return new WriteSeries(steps);
-  }
-
-  private static void checkLength(int stepCount) {
+  /** Returns the number of steps, unless it is too high. */
+  public static int checkLength(int stepCount) {
     if (stepCount > MAX_STEPS) {
       throw Limits.exceeded("the series", MAX_STEPS + " writes");
     }
+    return stepCount;
   }
 }

@@ -1,7 +1,5 @@
 package dev.loam.internal.commands.steps;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -65,9 +63,8 @@ public record Decision(
     return this;
   }
 
-  /** Reads what a command gave. */
-  public static Decision from(@Nullable Value reply) {
-    Value[] parts = Packed.children(requireNonNull(reply));
+  static Decision fromValue(Value encoded) {
+    Value[] parts = Packed.children(encoded);
     Decoder in = Decoder.of(Packed.bytes(parts[0]));
     long buried = in.number();
     return new Decision(

@@ -1,11 +1,7 @@
 package dev.loam.internal.commands.steps;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Value;
-import org.jspecify.annotations.Nullable;
 
 /** What became of a run's ending. In each case the lease is given up. */
 public enum FinishResult {
@@ -24,10 +20,11 @@ public enum FinishResult {
     return this == BURIED || this == BURIED_APART;
   }
 
-  /** Reads what {@link LeaseCommands.Finish} gave, and refuses a run that was not recorded. */
-  public static FinishResult from(Key key, @Nullable Value reply) {
-    FinishResult aftermath = valueOf(requireNonNull(reply).asString());
-    if (aftermath == DISPLACED) {
+  /**
+   * Returns this result, unless the run was not recorded, which the caller must take as a refusal.
+   */
+  public FinishResult orRefuse(Key key) {
+    if (this == DISPLACED) {
       throw new LoamException(
           LoamException.Kind.WRONG_TYPE,
           "the run of "
@@ -35,6 +32,6 @@ public enum FinishResult {
               + " was not recorded: other data was put at that key meanwhile; give the step a key"
               + " of its own");
     }
-    return aftermath;
+    return this;
   }
 }

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
@@ -17,53 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands that ask for, renew and give up a lease. */
 public final class LeaseCommands {
-  private enum Op {
-    PEEK,
-    BEGIN,
-    RENEW,
-    FINISH,
-    SURVEY,
-    PEEK_AS_WAITER,
-    JOIN,
-    LEAVE
-  }
-
   private LeaseCommands() {}
-
-  public static Command decode(Decoder in) {
-    return switch (in.choice(Op.values())) {
-      case PEEK -> new Peek(StepRequest.decode(in), in.text());
-      case BEGIN -> begin(in);
-      case RENEW -> new Renew(in.key(), in.text(), in.text());
-      case FINISH ->
-          new Finish(
-              in.key(),
-              in.text(),
-              in.choice(RunEnding.values()),
-              in.optionalValue(),
-              in.optionalValue());
-      case SURVEY -> new Survey(in.key(), in.number());
-      case PEEK_AS_WAITER -> new Peek(StepRequest.decode(in), in.text(), in.text());
-      case JOIN -> new Join(begin(in));
-      case LEAVE -> new Leave(in.key(), in.text());
-    };
-  }
-
-  private static Begin begin(Decoder in) {
-    return new Begin(StepRequest.decode(in), Holder.decode(in), texts(in));
-  }
-
-  private static List<String> texts(Decoder in) {
-    List<String> texts = new ArrayList<>();
-    for (int left = in.count(); left > 0; left--) {
-      texts.add(in.text());
-    }
-    return texts;
-  }
-
-  private static Encoder start(Encoder out, Op op) {
-    return out.choice(Command.Family.LEASES).choice(op);
-  }
 
   /** Returns the refusal for a holder that no longer has its lease. */
   public static LoamException lost(Key key) {
@@ -75,34 +32,43 @@ public final class LeaseCommands {
             + " a longer lease");
   }
 
+  /** A command that returns a {@link Decision}. */
+  public interface Deciding extends Command<Decision> {
+    @Override
+    default Value encodeResult(Decision result) {
+      return result.toValue();
+    }
+
+    @Override
+    default Decision decodeResult(@Nullable Value encoded) {
+      return Decision.fromValue(requireNonNull(encoded));
+    }
+  }
+
   /**
    * Gives the {@link Decision} that {@link Begin} or {@link Join} would come to, if that changes
    * nothing.
    *
    * @param waiterId the holder's id of a caller that waits, and else empty
    */
-  public record Peek(StepRequest request, String machine, String waiterId) implements Command {
+  public record Peek(StepRequest request, String machine, String waiterId)
+      implements ReadCommand<Decision>, Deciding {
     /** Looks for a caller that does not wait. */
     public Peek(StepRequest request, String machine) {
       this(request, machine, "");
     }
 
     @Override
-    public Value run(Context context) {
-      return new LeaseArbiter(context, request).peek(machine, waiterId).toValue();
-    }
-
-    @Override
-    public boolean writes() {
-      return false;
+    public Decision run(Context context) {
+      return new LeaseArbiter(context, request).peek(machine, waiterId);
     }
 
     @Override
     public void encode(Encoder out) {
       if (waiterId.isEmpty()) {
-        request.encode(start(out, Op.PEEK)).text(machine);
+        request.encode(CommandCode.LEASE_PEEK.writeTo(out)).text(machine);
       } else {
-        request.encode(start(out, Op.PEEK_AS_WAITER)).text(machine).text(waiterId);
+        request.encode(CommandCode.LEASE_PEEK_AS_WAITER.writeTo(out)).text(machine).text(waiterId);
       }
     }
   }
@@ -114,19 +80,29 @@ public final class LeaseCommands {
    * @param dead the ids of holders and waiters whose processes the caller has found to be gone
    */
   public record Begin(StepRequest request, Holder holder, List<String> dead)
-      implements Writes.Write {
+      implements WriteCommand<Decision>, Deciding {
     public Begin {
       dead = List.copyOf(dead);
     }
 
+    public static Begin decode(Decoder in) {
+      StepRequest request = StepRequest.decode(in);
+      Holder holder = Holder.decode(in);
+      List<String> dead = new ArrayList<>();
+      for (int left = in.count(); left > 0; left--) {
+        dead.add(in.text());
+      }
+      return new Begin(request, holder, dead);
+    }
+
     @Override
-    public Value run(Context context) {
-      return new LeaseArbiter(context, request).begin(holder, dead).toValue();
+    public Decision run(Context context) {
+      return new LeaseArbiter(context, request).begin(holder, dead);
     }
 
     @Override
     public void encode(Encoder out) {
-      encodeFields(start(out, Op.BEGIN));
+      encodeFields(CommandCode.LEASE_BEGIN.writeTo(out));
     }
 
     private void encodeFields(Encoder out) {
@@ -138,24 +114,22 @@ public final class LeaseCommands {
   }
 
   /** Runs a {@link Begin} for a caller that waits: if the key is busy, it has a place in line. */
-  public record Join(Begin begin) implements Writes.Write {
+  public record Join(Begin begin) implements WriteCommand<Decision>, Deciding {
     @Override
-    public Value run(Context context) {
-      return new LeaseArbiter(context, begin.request)
-          .beginOrJoin(begin.holder, begin.dead)
-          .toValue();
+    public Decision run(Context context) {
+      return new LeaseArbiter(context, begin.request).beginOrJoin(begin.holder, begin.dead);
     }
 
     @Override
     public void encode(Encoder out) {
-      begin.encodeFields(start(out, Op.JOIN));
+      begin.encodeFields(CommandCode.LEASE_JOIN.writeTo(out));
     }
   }
 
   /** Gives up a waiter's place in line, if it has one. */
-  public record Leave(Key key, String waiterId) implements Writes.Write {
+  public record Leave(Key key, String waiterId) implements WriteCommand<Void>, Returns.Nothing {
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       context.access().checkWrite(key);
       new WaitQueue(context, key).leave(waiterId);
       return null;
@@ -163,7 +137,7 @@ public final class LeaseCommands {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.LEAVE).key(key).text(waiterId);
+      CommandCode.LEASE_LEAVE.writeTo(out).key(key).text(waiterId);
     }
   }
 
@@ -172,9 +146,10 @@ public final class LeaseCommands {
    *
    * @param trace the holder's new {@link Holder#trace}, or empty to keep the old one
    */
-  public record Renew(Key key, String holderId, String trace) implements Writes.Write {
+  public record Renew(Key key, String holderId, String trace)
+      implements WriteCommand<Void>, Returns.Nothing {
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       context.access().checkWrite(key);
       LeaseTable ledger = new LeaseTable(context, key);
       Lease lease = ledger.heldBy(holderId);
@@ -187,20 +162,20 @@ public final class LeaseCommands {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.RENEW).key(key).text(holderId).text(trace);
+      CommandCode.LEASE_RENEW.writeTo(out).key(key).text(holderId).text(trace);
     }
   }
 
-  /** Records how a run ended, gives up its lease, and gives an {@link FinishResult}. */
+  /** Records how a run ended, gives up its lease, and gives a {@link FinishResult}. */
   public record Finish(
       Key key,
       String holderId,
       RunEnding ending,
       @Nullable Value exitStatus,
       @Nullable Value result)
-      implements Writes.Write {
+      implements WriteCommand<FinishResult> {
     @Override
-    public Value run(Context context) {
+    public FinishResult run(Context context) {
       context.access().checkWrite(key);
       LeaseTable ledger = new LeaseTable(context, key);
       Lease lease = ledger.heldBy(holderId);
@@ -210,35 +185,46 @@ public final class LeaseCommands {
       ledger.remove(lease);
       new WaitQueue(context, key).noteFreed(context.nowMillis());
       VerbRules rules = VerbRules.of(context, lease.request());
-      return Value.of(rules.end(lease, ending, exitStatus, result).name());
+      return rules.end(lease, ending, exitStatus, result);
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.FINISH).key(key).text(holderId).choice(ending);
+      CommandCode.LEASE_FINISH.writeTo(out).key(key).text(holderId).choice(ending);
       out.optionalValue(exitStatus).optionalValue(result);
+    }
+
+    @Override
+    public Value encodeResult(FinishResult result) {
+      return Value.of(result.name());
+    }
+
+    @Override
+    public FinishResult decodeResult(@Nullable Value encoded) {
+      return FinishResult.valueOf(requireNonNull(encoded).asString());
     }
   }
 
-  /** Lists the live leases at or beneath a key. Read its result with {@link #leases}. */
-  public record Survey(Key key, long limit) implements Command {
-    public static List<Lease> leases(@Nullable Value reply) {
-      return Lease.decodeAll(Decoder.of(Packed.bytes(requireNonNull(reply))));
-    }
-
+  /** Lists the live leases at or beneath a key. */
+  public record Survey(Key key, long limit) implements ReadCommand<List<Lease>> {
     @Override
-    public Value run(Context context) {
-      return Lease.encodeAll(new Encoder(), LeaseTable.beneath(context, key, limit));
-    }
-
-    @Override
-    public boolean writes() {
-      return false;
+    public List<Lease> run(Context context) {
+      return LeaseTable.beneath(context, key, limit);
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.SURVEY).key(key).number(limit);
+      CommandCode.LEASE_SURVEY.writeTo(out).key(key).number(limit);
+    }
+
+    @Override
+    public Value encodeResult(List<Lease> result) {
+      return Lease.encodeAll(new Encoder(), result);
+    }
+
+    @Override
+    public List<Lease> decodeResult(@Nullable Value encoded) {
+      return Lease.decodeAll(Decoder.of(Packed.bytes(requireNonNull(encoded))));
     }
   }
 }

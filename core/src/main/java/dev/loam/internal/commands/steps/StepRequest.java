@@ -65,7 +65,7 @@ public record StepRequest(
     return key.parent().child(key.name(key.size() - 1) + suffix);
   }
 
-  static StepRequest decode(Decoder in) {
+  public static StepRequest decode(Decoder in) {
     return new StepRequest(
         in.key(),
         in.choice(Verb.values()),

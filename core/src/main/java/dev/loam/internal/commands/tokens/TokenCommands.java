@@ -3,20 +3,19 @@ package dev.loam.internal.commands.tokens;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.commands.Commands;
 import dev.loam.internal.commands.tree.Composites;
-import dev.loam.internal.commands.tree.Descriptions;
-import dev.loam.internal.commands.tree.Reads;
-import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
-import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.SystemKeys;
 import dev.loam.internal.machine.WrappingCommand;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
 import java.io.IOException;
@@ -25,6 +24,7 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,25 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class TokenCommands {
   private static final Key AREA = SystemKeys.of("tokens");
 
-  private enum Op {
-    CREATE,
-    LIST,
-    REVOKE,
-    VERIFY,
-    AUTHORIZED
-  }
-
   private TokenCommands() {}
-
-  public static Command decode(Decoder in) {
-    return switch (in.choice(Op.values())) {
-      case CREATE -> new Create(new Token(in.text()), new Access(in.key(), in.flag()));
-      case LIST -> new ListTokens(in.key());
-      case REVOKE -> new Revoke(in.text());
-      case VERIFY -> new Verify(new Token(in.text()));
-      case AUTHORIZED -> new Authorized(new Token(in.text()), Commands.decode(in));
-    };
-  }
 
   /** Returns what a token allows, from the description that these commands give. */
   public static Access access(Value description) {
@@ -68,10 +50,6 @@ public final class TokenCommands {
   public static LoamException unknown() {
     return new LoamException(
         LoamException.Kind.DENIED, "the token is wrong or has been revoked; ask for a new one");
-  }
-
-  private static Encoder start(Encoder out, Op op) {
-    return out.choice(Command.Family.TOKENS).choice(op);
   }
 
   private static void requireFullAccess(Context context) {
@@ -94,7 +72,7 @@ public final class TokenCommands {
   }
 
   /** Adds a token, and gives its {@code id}, {@code key}, {@code read_only} and {@code created}. */
-  public record Create(Token token, Access access) implements Writes.Write {
+  public record Create(Token token, Access access) implements WriteCommand<Value>, Returns.OfValue {
     @Override
     public Value run(Context context) {
       requireFullAccess(context);
@@ -104,7 +82,7 @@ public final class TokenCommands {
                   "id", Value.of(token.id()),
                   "key", access.scope().toValue(),
                   "read_only", Value.of(access.readOnly()),
-                  "created", Descriptions.time(context.nowMillis())));
+                  "created", NodeDescription.time(context.nowMillis())));
       Value record =
           Value.object(Map.of("hash", Value.of(token.hash()), "description", description));
       context.edit().put(AREA.child(token.id()), record, null);
@@ -113,12 +91,16 @@ public final class TokenCommands {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.CREATE).text(token.hash()).key(access.scope()).flag(access.readOnly());
+      CommandCode.TOKEN_CREATE
+          .writeTo(out)
+          .text(token.hash())
+          .key(access.scope())
+          .flag(access.readOnly());
     }
   }
 
   /** Gives a list that describes the tokens whose subtree lies at or beneath a key. */
-  public record ListTokens(Key key) implements Reads.Read {
+  public record ListTokens(Key key) implements ReadCommand<Value>, Returns.OfValue {
     @Override
     public Value run(Context context) {
       requireFullAccess(context);
@@ -138,46 +120,45 @@ public final class TokenCommands {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.LIST).key(key);
+      CommandCode.TOKEN_LIST.writeTo(out).key(key);
     }
   }
 
   /** Removes a token, and gives whether there was one with that id. */
-  public record Revoke(String id) implements Writes.Write {
+  public record Revoke(String id) implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
-    public Value run(Context context) {
+    public Boolean run(Context context) {
       requireFullAccess(context);
-      return Value.of(context.edit().delete(AREA.child(id)));
+      return context.edit().delete(AREA.child(id));
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.REVOKE).text(id);
+      CommandCode.TOKEN_REVOKE.writeTo(out).text(id);
     }
   }
 
-  /** Gives a token's description, or null if the store does not know it. */
-  public record Verify(Token token) implements Reads.Read {
+  /** Gives a token's description, if the store knows it. */
+  public record Verify(Token token)
+      implements ReadCommand<Optional<Value>>, Returns.OfOptionalValue {
     @Override
-    public @Nullable Value run(Context context) {
-      return describe(context, token);
+    public Optional<Value> run(Context context) {
+      return Optional.ofNullable(describe(context, token));
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.VERIFY).text(token.hash());
+      CommandCode.TOKEN_VERIFY.writeTo(out).text(token.hash());
     }
   }
 
   /**
    * Runs a command with what a token allows. The token is looked up in the tree that the command
-   * sees, so nothing runs after its revocation. It prints if the command is a {@link
-   * StreamingCommand}.
+   * sees, so nothing runs after its revocation.
    */
-  public record Authorized(Token token, Command command)
-      implements WrappingCommand, StreamingCommand {
+  public record Authorized<R>(Token token, Command<R> command) implements WrappingCommand<R> {
     @Override
-    public @Nullable Value run(Context context) {
+    public R run(Context context) {
       return guarded(context).run(context);
     }
 
@@ -186,17 +167,17 @@ public final class TokenCommands {
       guarded(context).print(context, out);
     }
 
-    private StreamingCommand guarded(Context context) {
+    private Command<R> guarded(Context context) {
       Value description = describe(context, token);
       if (description == null) {
         throw unknown();
       }
-      return new Composites.Guarded(access(description), command);
+      return new Composites.Guarded<>(access(description), command);
     }
 
     @Override
     public void encode(Encoder out) {
-      command.encode(start(out, Op.AUTHORIZED).text(token.hash()));
+      command.encode(CommandCode.AUTHORIZED.writeTo(out).text(token.hash()));
     }
   }
 }

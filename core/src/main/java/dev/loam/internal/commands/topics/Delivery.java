@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Delivery(
     long id, String topic, @Nullable Value message, long messageBytes, long failedAttempts) {
-  public static Delivery fromValue(Value value) {
+  static Delivery fromValue(Value value) {
     List<Value> parts = value.asList();
     return new Delivery(
         parts.get(0).asLong(),

@@ -1,19 +1,20 @@
 package dev.loam.internal.commands.topics;
 
-import static dev.loam.internal.commands.topics.TopicCommands.start;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.internal.commands.topics.TopicCommands.Op;
-import dev.loam.internal.commands.tree.Reads;
-import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
-import dev.loam.internal.value.Packed;
+import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,84 +30,98 @@ public final class DeliveryCommands {
   }
 
   /** Gives a list of the URLs that something waits for. */
-  public record Waiting() implements Reads.Read {
+  public record Waiting() implements ReadCommand<List<String>>, Returns.OfStrings {
     @Override
-    public Value run(Context context) {
+    public List<String> run(Context context) {
       context.access().checkRead(Key.root());
-      List<Value> urls = new ArrayList<>();
+      List<String> urls = new ArrayList<>();
       LiveNode all = context.inspect(Outbox.ALL);
       if (all != null) {
         for (LiveNode.Walk walk = all.children(); walk.next(); ) {
           context.collect(walk.name().length + 16L);
-          urls.add(Packed.scalar(Value.Type.STRING, walk.name()));
+          urls.add(new String(walk.name(), UTF_8));
         }
       }
-      return Value.list(urls);
+      return urls;
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.WAITING);
+      CommandCode.DELIVERY_WAITING.writeTo(out);
     }
   }
 
-  /** Gives the next {@link Delivery}; null if there is none, or another courier is at work. */
-  public record Claim(String url, long courier) implements Writes.Write {
+  /** Gives the next {@link Delivery}, unless there is none or another courier is at work. */
+  public record Claim(String url, long courier) implements WriteCommand<Optional<Delivery>> {
     @Override
-    public @Nullable Value run(Context context) {
-      Delivery next = outbox(context, url).claim(courier);
-      return next == null ? null : next.toValue();
+    public Optional<Delivery> run(Context context) {
+      return Optional.ofNullable(outbox(context, url).claim(courier));
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.CLAIM).text(url).number(courier);
+      CommandCode.DELIVERY_CLAIM.writeTo(out).text(url).number(courier);
+    }
+
+    @Override
+    public @Nullable Value encodeResult(Optional<Delivery> result) {
+      return result.map(Delivery::toValue).orElse(null);
+    }
+
+    @Override
+    public Optional<Delivery> decodeResult(@Nullable Value encoded) {
+      return Optional.ofNullable(encoded).map(Delivery::fromValue);
     }
   }
 
-  /** Gives a message that was too large to come with its claim; null if it has been dropped. */
-  public record Message(long id) implements Reads.Read {
+  /** Gives a message that was too large to come with its claim, unless it has been dropped. */
+  public record Message(long id) implements ReadCommand<Optional<Value>>, Returns.OfOptionalValue {
     @Override
-    public @Nullable Value run(Context context) {
+    public Optional<Value> run(Context context) {
       context.access().checkWrite(Key.root());
-      return Messages.get(context, id);
+      return Optional.ofNullable(Messages.get(context, id));
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.MESSAGE).number(id);
+      CommandCode.DELIVERY_MESSAGE.writeTo(out).number(id);
     }
   }
 
   /** Renews a claim during a slow attempt, and gives whether the courier has it. */
-  public record Hold(String url, long courier) implements Writes.Write {
+  public record Hold(String url, long courier) implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
-    public Value run(Context context) {
-      return Value.of(outbox(context, url).hold(courier));
+    public Boolean run(Context context) {
+      return outbox(context, url).hold(courier);
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.HOLD).text(url).number(courier);
+      CommandCode.DELIVERY_HOLD.writeTo(out).text(url).number(courier);
     }
   }
 
   /** Ends an attempt and its claim. The failure is null if the message was delivered. */
   public record Settle(String url, long courier, long id, @Nullable String failure)
-      implements Writes.Write {
-    static Settle decode(Decoder in) {
+      implements WriteCommand<Void>, Returns.Nothing {
+    public static Settle decode(Decoder in) {
       return new Settle(in.text(), in.number(), in.number(), in.flag() ? in.text() : null);
     }
 
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       outbox(context, url).settle(courier, id, failure);
       return null;
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.SETTLE).text(url).number(courier).number(id).flag(failure != null);
+      CommandCode.DELIVERY_SETTLE
+          .writeTo(out)
+          .text(url)
+          .number(courier)
+          .number(id)
+          .flag(failure != null);
       if (failure != null) {
         out.text(failure);
       }

@@ -1,18 +1,20 @@
 package dev.loam.internal.commands.topics;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Subscription;
 import dev.loam.Value;
-import dev.loam.internal.commands.tree.Reads;
-import dev.loam.internal.commands.tree.Writes;
-import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Counter;
+import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
 import java.util.ArrayList;
@@ -20,46 +22,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The commands of those who publish and subscribe. A token's subtree limits topics like keys. */
 public final class TopicCommands {
   /** Each subscriber adds to the cost of every publish. */
   static final int MAX_SUBSCRIBERS = 1_000;
 
-  enum Op {
-    PUBLISH,
-    SUBSCRIBE,
-    UNSUBSCRIBE,
-    SUBSCRIBERS,
-    SUBSCRIPTIONS,
-    WAITING,
-    CLAIM,
-    HOLD,
-    SETTLE,
-    MESSAGE
-  }
-
   private TopicCommands() {}
-
-  /** Reads a command of this family. */
-  public static Command decode(Decoder in) {
-    return switch (in.choice(Op.values())) {
-      case PUBLISH -> new Publish(in.key(), in.value());
-      case SUBSCRIBE -> new Subscribe(in.key(), in.text(), in.text());
-      case UNSUBSCRIBE -> new Unsubscribe(in.key(), in.text());
-      case SUBSCRIBERS -> new Subscribers(in.key());
-      case SUBSCRIPTIONS -> new Subscriptions(in.key());
-      case WAITING -> new DeliveryCommands.Waiting();
-      case CLAIM -> new DeliveryCommands.Claim(in.text(), in.number());
-      case HOLD -> new DeliveryCommands.Hold(in.text(), in.number());
-      case SETTLE -> DeliveryCommands.Settle.decode(in);
-      case MESSAGE -> new DeliveryCommands.Message(in.number());
-    };
-  }
-
-  static Encoder start(Encoder out, Op op) {
-    return out.choice(Command.Family.TOPICS).choice(op);
-  }
 
   /** Returns the key if it can be a topic, and else refuses it. */
   public static Key checkTopic(Key topic) {
@@ -70,22 +40,26 @@ public final class TopicCommands {
   }
 
   /**
-   * Shows a message to the topic's listeners and queues it for its subscribers. It gives an object
-   * with the commit's {@code revision} and the number of URLs that it was {@code queued} for.
+   * What became of a message.
+   *
+   * @param revision that of the commit which published it
+   * @param queued the number of URLs that it now waits for
    */
-  public record Publish(Key topic, Value message) implements Writes.Write {
+  public record Published(long revision, long queued) {}
+
+  /** Shows a message to the topic's listeners, and queues it for its subscribers. */
+  public record Publish(Key topic, Value message) implements WriteCommand<Published> {
     public Publish {
       checkTopic(topic);
     }
 
     @Override
-    public Value run(Context context) {
+    public Published run(Context context) {
       context.edit().announce(topic, message);
       // The commit runs this again. Queues that a trial run had read would make it conflict with
       // every other publish and delivery.
       int queued = context.isRehearsal() ? 0 : enqueue(context);
-      return Value.object(
-          Map.of("revision", Value.of(context.revision()), "queued", Value.of(queued)));
+      return new Published(context.revision(), queued);
     }
 
     private int enqueue(Context context) {
@@ -106,7 +80,19 @@ public final class TopicCommands {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.PUBLISH).key(topic).value(message);
+      CommandCode.PUBLISH.writeTo(out).key(topic).value(message);
+    }
+
+    @Override
+    public Value encodeResult(Published result) {
+      return Value.object(
+          Map.of("revision", Value.of(result.revision), "queued", Value.of(result.queued)));
+    }
+
+    @Override
+    public Published decodeResult(@Nullable Value encoded) {
+      Value fields = requireNonNull(encoded);
+      return new Published(fields.fetch("revision").asLong(), fields.fetch("queued").asLong());
     }
   }
 
@@ -115,7 +101,8 @@ public final class TopicCommands {
    *
    * @param label what the topic is called in the notifications that the subscriber gets
    */
-  public record Subscribe(Key topic, String subscriber, String label) implements Writes.Write {
+  public record Subscribe(Key topic, String subscriber, String label)
+      implements WriteCommand<Boolean>, Returns.OfBoolean {
     public Subscribe {
       checkTopic(topic);
       if (Utf8.encode(subscriber).length > Limits.NAME_BYTES) {
@@ -135,10 +122,10 @@ public final class TopicCommands {
     }
 
     @Override
-    public Value run(Context context) {
+    public Boolean run(Context context) {
       context.access().checkWrite(topic);
       if (SubscriptionRecord.find(context, topic, subscriber) != null) {
-        return Value.of(false);
+        return false;
       } else if (SubscriptionRecord.count(context, topic) >= MAX_SUBSCRIBERS) {
         throw Limits.exceeded("another subscriber to " + topic, "1,000 for one topic");
       }
@@ -150,69 +137,69 @@ public final class TopicCommands {
       new SubscriptionRecord(
               topic, subscriber, label, Counter.TOPIC_SERIAL.next(context), isCallable, 0, 0)
           .save(context);
-      return Value.of(true);
+      return true;
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.SUBSCRIBE).key(topic).text(subscriber).text(label);
+      CommandCode.SUBSCRIBE.writeTo(out).key(topic).text(subscriber).text(label);
     }
   }
 
   /** Removes a subscriber with the topic's messages that wait for it; gives whether it was one. */
-  public record Unsubscribe(Key topic, String subscriber) implements Writes.Write {
+  public record Unsubscribe(Key topic, String subscriber)
+      implements WriteCommand<Boolean>, Returns.OfBoolean {
     public Unsubscribe {
       checkTopic(topic);
     }
 
     @Override
-    public Value run(Context context) {
+    public Boolean run(Context context) {
       context.access().checkWrite(topic);
       SubscriptionRecord enrolment = SubscriptionRecord.find(context, topic, subscriber);
       if (enrolment == null) {
-        return Value.of(false);
+        return false;
       }
       if (enrolment.waiting() > 0) {
         new Outbox(context, subscriber).discard(topic);
       }
       enrolment.delete(context);
-      return Value.of(true);
+      return true;
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.UNSUBSCRIBE).key(topic).text(subscriber);
+      CommandCode.UNSUBSCRIBE.writeTo(out).key(topic).text(subscriber);
     }
   }
 
   /** Gives a list of a topic's subscribers, newest first. */
-  public record Subscribers(Key topic) implements Reads.Read {
+  public record Subscribers(Key topic) implements ReadCommand<List<String>>, Returns.OfStrings {
     public Subscribers {
       checkTopic(topic);
     }
 
     @Override
-    public Value run(Context context) {
+    public List<String> run(Context context) {
       context.access().checkRead(topic);
-      return Value.list(
-          SubscriptionRecord.allOf(context, topic).stream()
-              .sorted(Comparator.comparingLong(SubscriptionRecord::serial).reversed())
-              .map(enrolment -> Value.of(enrolment.subscriber()))
-              .toList());
+      return SubscriptionRecord.allOf(context, topic).stream()
+          .sorted(Comparator.comparingLong(SubscriptionRecord::serial).reversed())
+          .map(SubscriptionRecord::subscriber)
+          .toList();
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.SUBSCRIBERS).key(topic);
+      CommandCode.SUBSCRIBERS.writeTo(out).key(topic);
     }
   }
 
-  /** Gives a list of {@link Subscription#toValue} for the topics at or beneath a key. */
-  public record Subscriptions(Key key) implements Reads.Read {
+  /** Gives the subscriptions to the topics at or beneath a key. */
+  public record Subscriptions(Key key) implements ReadCommand<List<Subscription>> {
     @Override
-    public Value run(Context context) {
+    public List<Subscription> run(Context context) {
       context.access().checkRead(key);
-      List<Value> listed = new ArrayList<>();
+      List<Subscription> listed = new ArrayList<>();
       for (SubscriptionRecord each : SubscriptionRecord.allBeneath(context, key)) {
         Optional<Subscription.Failure> failure =
             each.waiting() == 0
@@ -220,15 +207,24 @@ public final class TopicCommands {
                 : new Outbox(context, each.subscriber()).failure();
         listed.add(
             new Subscription(
-                    each.topic(), each.subscriber(), each.waiting(), each.dropped(), failure)
-                .toValue());
+                each.topic(), each.subscriber(), each.waiting(), each.dropped(), failure));
       }
-      return Value.list(listed);
+      return listed;
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.SUBSCRIPTIONS).key(key);
+      CommandCode.SUBSCRIPTIONS.writeTo(out).key(key);
+    }
+
+    @Override
+    public Value encodeResult(List<Subscription> result) {
+      return Value.list(result.stream().map(Subscription::toValue).toList());
+    }
+
+    @Override
+    public List<Subscription> decodeResult(@Nullable Value encoded) {
+      return requireNonNull(encoded).asList().stream().map(Subscription::fromValue).toList();
     }
   }
 }

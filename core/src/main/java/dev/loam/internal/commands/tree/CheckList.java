@@ -2,21 +2,23 @@ package dev.loam.internal.commands.tree;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Value;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Returns;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A user's condition that a node is at one of several revisions, or that it is at none of them.
  * Like a {@link Reads.Check} of one revision, it makes what is then put keep the node's deadlines.
  */
-public record CheckList(Key key, List<Long> revisions, boolean mustMatch) implements Reads.Read {
-  static CheckList decode(Decoder in) {
+public record CheckList(Key key, List<Long> revisions, boolean mustMatch)
+    implements ReadCommand<Void>, Returns.Nothing {
+  public static CheckList decode(Decoder in) {
     Key key = in.key();
     List<Long> revisions = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {
@@ -26,7 +28,7 @@ public record CheckList(Key key, List<Long> revisions, boolean mustMatch) implem
   }
 
   @Override
-  public @Nullable Value run(Context context) {
+  public Void run(Context context) {
     LiveNode node = context.inspect(key);
     // A node that has lost a member is past its revision, though no sweep has said so yet.
     boolean matches =
@@ -48,7 +50,7 @@ public record CheckList(Key key, List<Long> revisions, boolean mustMatch) implem
 
   @Override
   public void encode(Encoder out) {
-    Composites.start(out, Composites.Op.CHECK_LIST).key(key).number(revisions.size());
+    CommandCode.CHECK_LIST.writeTo(out).key(key).number(revisions.size());
     for (long revision : revisions) {
       out.number(revision);
     }

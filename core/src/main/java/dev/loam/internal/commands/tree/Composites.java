@@ -4,14 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.internal.commands.Commands;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
-import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.machine.WrappingCommand;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,71 +20,74 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands that are made of other commands. */
 public final class Composites {
-  enum Op {
-    BATCH,
-    GUARDED,
-    BRIEF,
-    BOUNDED,
-    CHECK_LIST
-  }
-
   private Composites() {}
 
-  public static Command decode(Decoder in) {
-    return switch (in.choice(Op.values())) {
-      case BATCH -> {
-        List<Command> steps = new ArrayList<>();
-        for (int left = in.count(); left > 0; left--) {
-          steps.add(Commands.decode(in));
-        }
-        yield new Batch(steps);
-      }
-      case GUARDED -> new Guarded(new Access(in.key(), in.flag()), Commands.decode(in));
-      case BRIEF -> new Brief(Commands.decode(in));
-      case BOUNDED -> new Bounded(in.number(), Commands.decode(in));
-      case CHECK_LIST -> CheckList.decode(in);
-    };
-  }
-
-  static Encoder start(Encoder out, Op op) {
-    return out.choice(Command.Family.COMPOSITES).choice(op);
-  }
-
-  /** Runs its steps in order as one commit. Read its result with {@link #result}. */
-  public record Batch(List<Command> steps) implements Command {
+  /** Runs its steps in order as one commit, and gives their results. See {@link #resultOf}. */
+  public record Batch(List<Command<?>> steps) implements Command<List<@Nullable Object>> {
     public Batch {
       steps = List.copyOf(steps);
     }
 
-    public static Batch of(Command... steps) {
+    public static Batch of(Command<?>... steps) {
       return new Batch(List.of(steps));
     }
 
-    /** Returns what one step gave, from what the batch gave. */
-    public static @Nullable Value result(@Nullable Value results, int step) {
-      Value[] noneOrOne = Packed.children(Packed.children(requireNonNull(results))[step]);
-      return noneOrOne.length == 0 ? null : noneOrOne[0];
+    /** Returns what one of the steps gave, from what the batch gave. */
+    @SuppressWarnings({"unchecked", "ReferenceEquality"}) // Equal steps can give different results.
+    public <R> R resultOf(Command<R> step, List<@Nullable Object> results) {
+      for (int i = steps.size() - 1; i >= 0; i--) {
+        if (steps.get(i) == step) {
+          return (R) results.get(i);
+        }
+      }
+      throw new IllegalArgumentException("the command is not a step of this batch");
     }
 
     @Override
-    public Value run(Context context) {
-      Value[] results = new Value[steps.size()];
-      for (int i = 0; i < results.length; i++) {
+    public List<@Nullable Object> run(Context context) {
+      List<@Nullable Object> results = new ArrayList<>(steps.size());
+      for (int i = 0; i < steps.size(); i++) {
         long roomBefore = context.roomBytes();
-        Value result = steps.get(i).run(context);
-        // A read counts its result as it builds it. The last step may be an edit that is not
-        // undone.
-        if (result != null && context.roomBytes() == roomBefore && i < results.length - 1) {
-          context.hold(result);
+        Object result = steps.get(i).run(context);
+        // A read counts its result as it builds it. The last step may be an edit that cannot be
+        // undone, so nothing may be refused after it.
+        if (roomBefore != Long.MAX_VALUE
+            && context.roomBytes() == roomBefore
+            && i < steps.size() - 1) {
+          Value encoded = steps.get(i).encodeUntypedResult(result);
+          if (encoded != null) {
+            context.hold(encoded);
+          }
         }
-        results[i] = result == null ? Value.list() : Value.list(result);
+        results.add(result);
       }
-      return Packed.list(results);
+      return results;
+    }
+
+    @Override
+    public Value encodeResult(List<@Nullable Object> results) {
+      Value[] encoded = new Value[steps.size()];
+      for (int i = 0; i < encoded.length; i++) {
+        Value result = steps.get(i).encodeUntypedResult(results.get(i));
+        encoded[i] = result == null ? Value.list() : Value.list(result);
+      }
+      return Packed.list(encoded);
+    }
+
+    @Override
+    public List<@Nullable Object> decodeResult(@Nullable Value encoded) {
+      Value[] all = Packed.children(requireNonNull(encoded));
+      List<@Nullable Object> results = new ArrayList<>(steps.size());
+      for (int i = 0; i < steps.size(); i++) {
+        Value[] noneOrOne = Packed.children(all[i]);
+        results.add(steps.get(i).decodeResult(noneOrOne.length == 0 ? null : noneOrOne[0]));
+      }
+      return results;
     }
 
     @Override
     public boolean writes() {
-      for (Command step : steps) {
+      for (Command<?> step : steps) {
         if (step.writes()) {
           return true;
         }
@@ -111,23 +113,24 @@ public final class Composites {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.BATCH).number(steps.size());
-      for (Command step : steps) {
+      CommandCode.BATCH.writeTo(out).number(steps.size());
+      for (Command<?> step : steps) {
         step.encode(out);
       }
     }
   }
 
-  /** Runs a command with limited access. It prints if the command is a {@link StreamingCommand}. */
-  public record Guarded(Access access, Command command)
-      implements WrappingCommand, StreamingCommand {
+  /** Runs a command with limited access. */
+  public record Guarded<R>(Access access, Command<R> command) implements WrappingCommand<R> {
     /** Returns the command with no more than this access. */
-    public static Command of(Access access, Command command) {
-      return access.readOnly() || !access.scope().isRoot() ? new Guarded(access, command) : command;
+    public static <R> Command<R> of(Access access, Command<R> command) {
+      return access.readOnly() || !access.scope().isRoot()
+          ? new Guarded<>(access, command)
+          : command;
     }
 
     @Override
-    public @Nullable Value run(Context context) {
+    public R run(Context context) {
       return context.within(access, () -> command.run(context));
     }
 
@@ -136,45 +139,44 @@ public final class Composites {
       context.within(
           access,
           () -> {
-            StreamingCommand.of(command).print(context, out);
-            return null;
+            command.print(context, out);
+            return out;
           });
     }
 
     @Override
     public void encode(Encoder out) {
-      command.encode(start(out, Op.GUARDED).key(access.scope()).flag(access.readOnly()));
+      command.encode(CommandCode.GUARDED.writeTo(out).key(access.scope()).flag(access.readOnly()));
     }
   }
 
   /**
    * Runs a read on a thread that must not be held up. If it turns out to be long, or would have to
-   * wait, it fails with {@link Postponed}, and the caller runs the plain command somewhere else.
+   * wait, it fails with {@link ReadPostponedException}, and the caller runs the plain command
+   * somewhere else.
    */
-  public record Brief(Command command) implements WrappingCommand {
+  public record Brief<R>(Command<R> command) implements WrappingCommand<R> {
     private static final int BUDGET_BYTES = 128 << 10;
 
     @Override
-    public @Nullable Value run(Context context) {
+    public R run(Context context) {
       context.limitWalk(BUDGET_BYTES);
       return command.run(context);
     }
 
     @Override
     public void encode(Encoder out) {
-      command.encode(start(out, Op.BRIEF));
+      command.encode(CommandCode.BRIEF.writeTo(out));
     }
   }
 
   /**
    * Runs a command whose results may take only so much heap. The bound travels with the command, so
-   * that every replica comes to the same outcome. It prints if the command is a {@link
-   * StreamingCommand}.
+   * that every replica comes to the same outcome.
    */
-  public record Bounded(long heapBytes, Command command)
-      implements WrappingCommand, StreamingCommand {
+  public record Bounded<R>(long heapBytes, Command<R> command) implements WrappingCommand<R> {
     @Override
-    public @Nullable Value run(Context context) {
+    public R run(Context context) {
       context.limitRoom(heapBytes);
       return command.run(context);
     }
@@ -182,12 +184,12 @@ public final class Composites {
     @Override
     public void print(Context context, OutputStream out) throws IOException {
       context.limitRoom(heapBytes);
-      StreamingCommand.of(command).print(context, out);
+      command.print(context, out);
     }
 
     @Override
     public void encode(Encoder out) {
-      command.encode(start(out, Op.BOUNDED).number(heapBytes));
+      command.encode(CommandCode.BOUNDED.writeTo(out).number(heapBytes));
     }
   }
 }

@@ -3,91 +3,72 @@ package dev.loam.internal.commands.tree;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Policy;
-import dev.loam.Value;
-import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Policies;
+import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.Sweep;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /** The commands on deadlines and policies. */
 public final class Lifetimes {
-  private enum Op {
-    EXPIRE,
-    GET_POLICY,
-    SET_POLICY,
-    RENEW,
-    SWEEP
-  }
-
   private Lifetimes() {}
 
-  public static Command decode(Decoder in) {
-    return switch (in.choice(Op.values())) {
-      case EXPIRE ->
-          new Expire(in.key(), Objects.requireNonNullElse(in.lifetime(), Lifetime.sticky()));
-      case GET_POLICY -> new GetPolicy(in.key());
-      case SET_POLICY -> new SetPolicy(in.key(), Policy.fromValue(in.value()));
-      case RENEW -> Renew.decode(in);
-      case SWEEP -> new SweepExpired();
-    };
-  }
-
-  private static Encoder start(Encoder out, Op op) {
-    return out.choice(Command.Family.LIFETIMES).choice(op);
-  }
-
   /** Gives a node another lifetime, counted from now, and gives whether there is such a node. */
-  public record Expire(Key key, Lifetime lifetime) implements Writes.Write {
+  public record Expire(Key key, Lifetime lifetime)
+      implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
-    public Value run(Context context) {
-      return Value.of(context.edit().setLifetime(key, lifetime));
+    public Boolean run(Context context) {
+      return context.edit().setLifetime(key, lifetime);
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.EXPIRE).key(key).lifetime(lifetime);
+      CommandCode.EXPIRE.writeTo(out).key(key).lifetime(lifetime);
     }
   }
 
-  /** Gives a key's policy as an object, which is empty if there is none. */
-  public record GetPolicy(Key key) implements Reads.Read {
+  /** Gives a key's policy, which is {@link Policy#NONE} if it has none. */
+  public record GetPolicy(Key key) implements ReadCommand<Policy>, Returns.OfPolicy {
     @Override
-    public Value run(Context context) {
-      return Policies.get(context, key).toValue();
+    public Policy run(Context context) {
+      return Policies.get(context, key);
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.GET_POLICY).key(key);
+      CommandCode.GET_POLICY.writeTo(out).key(key);
     }
   }
 
   /** Sets a key's policy, and gives the one that it had. */
-  public record SetPolicy(Key key, Policy policy) implements Writes.Write {
+  public record SetPolicy(Key key, Policy policy)
+      implements WriteCommand<Policy>, Returns.OfPolicy {
     @Override
-    public Value run(Context context) {
-      Value before = Policies.get(context, key).toValue();
+    public Policy run(Context context) {
+      Policy before = Policies.get(context, key);
       Policies.set(context, key, policy);
       return before;
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.SET_POLICY).key(key).value(policy.toValue());
+      CommandCode.SET_POLICY.writeTo(out).key(key).value(policy.toValue());
     }
   }
 
   /** Stores reads of idle nodes: each key with the time at which it was read. */
-  public record Renew(Key[] keys, long[] readMillis) implements Writes.Write {
-    private static Renew decode(Decoder in) {
+  public record Renew(Key[] keys, long[] readMillis)
+      implements WriteCommand<Void>, Returns.Nothing {
+    public static Renew decode(Decoder in) {
       int count = in.count();
       Renew renew = new Renew(new Key[count], new long[count]);
       for (int i = 0; i < count; i++) {
@@ -98,7 +79,7 @@ public final class Lifetimes {
     }
 
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       List<Key> all = Arrays.asList(keys);
       for (int i = 0; i < keys.length; i++) {
         if (keys.length >= Prefetch.FEWEST_KEYS) {
@@ -111,29 +92,29 @@ public final class Lifetimes {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.RENEW).number(keys.length);
+      CommandCode.RENEW_IDLE.writeTo(out).number(keys.length);
       for (int i = 0; i < keys.length; i++) {
         out.key(keys[i]).number(readMillis[i]);
       }
     }
   }
 
-  /** Removes some of what has expired. It gives its time if nothing is left, and else null. */
-  public record SweepExpired() implements Writes.Write {
+  /** Removes some of what has expired. It gives its time if nothing is left. */
+  public record SweepExpired() implements WriteCommand<Optional<Long>>, Returns.OfOptionalLong {
     /** Few enough that the writes which wait behind a sweep hardly notice it. */
     private static final int STEPS = 256;
 
     @Override
-    public @Nullable Value run(Context context) {
+    public Optional<Long> run(Context context) {
       boolean isUserSpaceDone = Sweep.expired(context, Key.root(), STEPS);
       return Sweep.expired(context, Packed.systemRoot(), STEPS) && isUserSpaceDone
-          ? Value.of(context.nowMillis())
-          : null;
+          ? Optional.of(context.nowMillis())
+          : Optional.empty();
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.SWEEP);
+      CommandCode.SWEEP.writeTo(out);
     }
   }
 }

@@ -4,14 +4,15 @@ import dev.loam.ConflictException;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.machine.TransactionDraft;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.json.JsonWriter;
@@ -20,72 +21,37 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The commands that look at the tree. A missing key gives null, unless stated otherwise. */
+/** The commands that look at the tree. A missing key gives an empty result. */
 public final class Reads {
-  private enum Op {
-    GET,
-    EXISTS,
-    DESCRIBE,
-    KEYS,
-    EXPORT,
-    CHECK,
-    REVISION,
-    EXPORT_YAML
-  }
-
   private Reads() {}
 
-  public static Command decode(Decoder in) {
-    return switch (in.choice(Op.values())) {
-      case GET -> new Get(in.key());
-      case EXISTS -> new Exists(in.key());
-      case DESCRIBE -> new Describe(in.key(), in.choice(Detail.values()));
-      case KEYS -> new Keys(in.key(), in.flag() ? in.text() : null, in.number());
-      case EXPORT -> new Export(in.key(), in.u8());
-      case EXPORT_YAML -> new ExportYaml(in.key());
-      case CHECK -> new Check(in.keyInEitherSpace(), in.signed(), in.choice(Purpose.values()));
-      case REVISION -> new Revision();
-    };
-  }
-
-  private static Encoder start(Encoder out, Op op) {
-    return out.choice(Command.Family.READS).choice(op);
-  }
-
-  /** A command that changes nothing. */
-  public interface Read extends Command {
-    @Override
-    default boolean writes() {
-      return false;
-    }
-  }
-
   /** Gives the value. It renews idle nodes, and may fade. */
-  public record Get(Key key) implements Read {
+  public record Get(Key key) implements ReadCommand<Optional<Value>>, Returns.OfOptionalValue {
     @Override
-    public @Nullable Value run(Context context) {
+    public Optional<Value> run(Context context) {
       LiveNode node = context.read(key);
-      return node == null ? null : node.held();
+      return node == null ? Optional.empty() : Optional.of(node.held());
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.GET).key(key);
+      CommandCode.GET.writeTo(out).key(key);
     }
   }
 
   /** Gives true or false. */
-  public record Exists(Key key) implements Read {
+  public record Exists(Key key) implements ReadCommand<Boolean>, Returns.OfBoolean {
     @Override
-    public Value run(Context context) {
-      return Value.of(context.exists(key));
+    public Boolean run(Context context) {
+      return context.exists(key);
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.EXISTS).key(key);
+      CommandCode.EXISTS.writeTo(out).key(key);
     }
   }
 
@@ -98,35 +64,47 @@ public final class Reads {
     VALUE
   }
 
-  /** Gives the object that {@link Descriptions} defines. */
-  public record Describe(Key key, Detail detail) implements Read {
+  /** Gives a node's metadata, and perhaps its value. */
+  public record Describe(Key key, Detail detail) implements ReadCommand<Optional<NodeDescription>> {
     @Override
-    public @Nullable Value run(Context context) {
+    public Optional<NodeDescription> run(Context context) {
       LiveNode node = context.settled(key);
       if (node == null) {
-        return null;
+        return Optional.empty();
       }
       if (detail == Detail.VALUE) {
         context.read(key);
       }
       boolean withValue =
           detail == Detail.VALUE || (detail == Detail.SCALAR && node.type().isScalar());
-      return Descriptions.of(context.renewed(key, node), withValue ? node.held() : null);
+      return Optional.of(
+          NodeDescription.of(context.renewed(key, node), withValue ? node.held() : null));
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.DESCRIBE).key(key).choice(detail);
+      CommandCode.DESCRIBE.writeTo(out).key(key).choice(detail);
+    }
+
+    @Override
+    public @Nullable Value encodeResult(Optional<NodeDescription> result) {
+      return result.isPresent() ? result.get().toValue() : null;
+    }
+
+    @Override
+    public Optional<NodeDescription> decodeResult(@Nullable Value encoded) {
+      return encoded == null ? Optional.empty() : Optional.of(NodeDescription.fromValue(encoded));
     }
   }
 
   /** Gives a list of an object's names: up to a limit, after a name or from the first. */
-  public record Keys(Key key, @Nullable String after, long limit) implements Read {
+  public record Keys(Key key, @Nullable String after, long limit)
+      implements ReadCommand<Optional<Value>>, Returns.OfOptionalValue {
     @Override
-    public @Nullable Value run(Context context) {
+    public Optional<Value> run(Context context) {
       LiveNode node = context.inspect(key);
       if (node == null) {
-        return null;
+        return Optional.empty();
       } else if (node.type() != Value.Type.OBJECT) {
         throw Editor.wrongType(
             "list the members of", key, node.type(), "only an object has members");
@@ -136,12 +114,12 @@ public final class Reads {
       while (names.size() < limit && walk.next()) {
         names.add(context.hold(Packed.scalar(Value.Type.STRING, walk.name())));
       }
-      return Value.list(names);
+      return Optional.of(Value.list(names));
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.KEYS).key(key).flag(after != null);
+      CommandCode.KEYS.writeTo(out).key(key).flag(after != null);
       if (after != null) {
         out.text(after);
       }
@@ -150,7 +128,7 @@ public final class Reads {
   }
 
   /** Prints a subtree as exact JSON, on one line if the indent is 0. Missing prints nothing. */
-  public record Export(Key key, int indent) implements Read, StreamingCommand {
+  public record Export(Key key, int indent) implements ReadCommand<Value>, StreamingCommand {
     @Override
     public void print(Context context, OutputStream out) throws IOException {
       LiveNode node = context.inspect(key);
@@ -161,12 +139,12 @@ public final class Reads {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.EXPORT).key(key).u8(indent);
+      CommandCode.EXPORT.writeTo(out).key(key).u8(indent);
     }
   }
 
   /** Streams a subtree exactly, as a YAML document. A missing key prints nothing. */
-  public record ExportYaml(Key key) implements Read, StreamingCommand {
+  public record ExportYaml(Key key) implements ReadCommand<Value>, StreamingCommand {
     @Override
     public void print(Context context, OutputStream out) throws IOException {
       LiveNode node = context.inspect(key);
@@ -177,7 +155,7 @@ public final class Reads {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.EXPORT_YAML).key(key);
+      CommandCode.EXPORT_YAML.writeTo(out).key(key);
     }
   }
 
@@ -192,7 +170,8 @@ public final class Reads {
    *
    * @param revision the node's revision, or {@link #ABSENT}, or {@link #PRESENT}
    */
-  public record Check(Key key, long revision, Purpose purpose) implements Read {
+  public record Check(Key key, long revision, Purpose purpose)
+      implements ReadCommand<Void>, Returns.Nothing {
     public static final long ABSENT = 0;
     public static final long PRESENT = TransactionDraft.PRESENT;
 
@@ -202,7 +181,7 @@ public final class Reads {
     }
 
     @Override
-    public @Nullable Value run(Context context) {
+    public Void run(Context context) {
       String problem = problem(context.inspect(key));
       if (problem == null) {
         if (revision > 0) {
@@ -232,20 +211,25 @@ public final class Reads {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.CHECK).flag(Packed.isSystem(key)).key(key).signed(revision).choice(purpose);
+      CommandCode.CHECK
+          .writeTo(out)
+          .flag(Packed.isSystem(key))
+          .key(key)
+          .signed(revision)
+          .choice(purpose);
     }
   }
 
   /** Gives the store's revision. As the last step of a batch, that is the batch's own. */
-  public record Revision() implements Read {
+  public record Revision() implements ReadCommand<Long>, Returns.OfLong {
     @Override
-    public Value run(Context context) {
-      return Value.of(context.revision());
+    public Long run(Context context) {
+      return context.revision();
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.REVISION);
+      CommandCode.REVISION.writeTo(out);
     }
   }
 }

@@ -7,13 +7,15 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.SingleEditCommand;
+import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.JsonLiterals;
 import dev.loam.internal.value.json.Data;
@@ -24,47 +26,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands that replace, edit and delete values. A lifetime of null means none was given. */
 public final class Writes {
-  private enum Op {
-    PUT,
-    DELETE,
-    INCREMENT,
-    MERGE
-  }
-
   private Writes() {}
 
-  public static Command decode(Decoder in) {
-    return switch (in.choice(Op.values())) {
-      case PUT -> new Put(in.key(), in.value(), in.lifetime());
-      case DELETE -> new Delete(in.key());
-      case INCREMENT -> new Increment(in.key(), in.value(), in.lifetime());
-      case MERGE -> new Merge(in.key(), in.value(), in.lifetime());
-    };
-  }
-
-  private static Encoder start(Encoder out, Op op) {
-    return out.choice(Command.Family.WRITES).choice(op);
-  }
-
-  /** A command that may change the tree. */
-  public interface Write extends Command {
-    @Override
-    default boolean writes() {
-      return true;
-    }
-  }
-
   /** Replaces a value, and gives the commit's revision. */
-  public record Put(Key key, Value value, @Nullable Lifetime lifetime) implements Write {
+  public record Put(Key key, Value value, @Nullable Lifetime lifetime)
+      implements SingleEditCommand<Long>, Returns.OfLong {
     @Override
-    public Value run(Context context) {
+    public Long run(Context context) {
       context.edit().put(key, value, lifetime);
-      return Value.of(context.revision());
-    }
-
-    @Override
-    public boolean isSingleEdit() {
-      return true;
+      return context.revision();
     }
 
     @Override
@@ -74,30 +44,26 @@ public final class Writes {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.PUT).key(key).value(value).lifetime(lifetime);
+      CommandCode.PUT.writeTo(out).key(key).value(value).lifetime(lifetime);
     }
   }
 
   /** Deletes a node, and gives whether there was one. */
-  public record Delete(Key key) implements Write {
+  public record Delete(Key key) implements SingleEditCommand<Boolean>, Returns.OfBoolean {
     @Override
-    public Value run(Context context) {
-      return Value.of(context.edit().delete(key));
-    }
-
-    @Override
-    public boolean isSingleEdit() {
-      return true;
+    public Boolean run(Context context) {
+      return context.edit().delete(key);
     }
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.DELETE).key(key);
+      CommandCode.DELETE.writeTo(out).key(key);
     }
   }
 
   /** Adds to an integer, or to text that spells one, and gives the sum as a number. */
-  public record Increment(Key key, Value amount, @Nullable Lifetime lifetime) implements Write {
+  public record Increment(Key key, Value amount, @Nullable Lifetime lifetime)
+      implements SingleEditCommand<Value>, Returns.OfValue {
     @Override
     public Value run(Context context) {
       BigInteger step = integer(Data.of(amount));
@@ -134,13 +100,8 @@ public final class Writes {
     }
 
     @Override
-    public boolean isSingleEdit() {
-      return true;
-    }
-
-    @Override
     public void encode(Encoder out) {
-      start(out, Op.INCREMENT).key(key).value(amount).lifetime(lifetime);
+      CommandCode.INCREMENT.writeTo(out).key(key).value(amount).lifetime(lifetime);
     }
   }
 
@@ -148,11 +109,12 @@ public final class Writes {
    * Applies a JSON Merge Patch (RFC 7396), and gives the store's revision. It touches only what the
    * patch names, and an object that it edits keeps its lifetime.
    */
-  public record Merge(Key key, Value patch, @Nullable Lifetime lifetime) implements Write {
+  public record Merge(Key key, Value patch, @Nullable Lifetime lifetime)
+      implements WriteCommand<Long>, Returns.OfLong {
     @Override
-    public Value run(Context context) {
+    public Long run(Context context) {
       merge(context, key, patch, lifetime);
-      return Value.of(context.revision());
+      return context.revision();
     }
 
     private static void merge(Context context, Key key, Value patch, @Nullable Lifetime lifetime) {
@@ -191,7 +153,7 @@ public final class Writes {
 
     @Override
     public void encode(Encoder out) {
-      start(out, Op.MERGE).key(key).value(patch).lifetime(lifetime);
+      CommandCode.MERGE.writeTo(out).key(key).value(patch).lifetime(lifetime);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.loam.internal.commands.entity;
 
+import static dev.loam.EncodedResults.encoded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -124,11 +125,12 @@ class EntitiesTest {
   void aListingWalksNothingOutsideItsPath() {
     IntStream.range(0, 5_000).forEach(i -> add("many/" + i, i));
     add("many/7/one", -1);
-    Command few = new Entities.Gather(place("many/7"), Entities.Renewing.OWN_PATH);
-    Command all = new Entities.Gather(place("many"), Entities.Renewing.OWN_PATH);
-    assertThat(new Composites.Brief(few).run(reading()).fetch("values").toJson())
+    Command<Entities.Gathered> few =
+        new Entities.Gather(place("many/7"), Entities.Renewing.OWN_PATH);
+    Command<?> all = new Entities.Gather(place("many"), Entities.Renewing.OWN_PATH);
+    assertThat(Value.list(new Composites.Brief<>(few).run(reading()).values()).toJson())
         .isEqualTo("[7,-1]");
-    assertThatThrownBy(() -> new Composites.Brief(all).run(reading())).hasMessage("TIME");
+    assertThatThrownBy(() -> new Composites.Brief<>(all).run(reading())).hasMessage("TIME");
   }
 
   /** An entity as a list would hold it. */
@@ -218,9 +220,8 @@ class EntitiesTest {
 
   /** Lists a path as a read sees it, and stores nothing. */
   private Value peek(String path) {
-    return new Entities.Gather(place(path), Entities.Renewing.OWN_PATH)
-        .run(reading())
-        .fetch("values");
+    return Value.list(
+        new Entities.Gather(place(path), Entities.Renewing.OWN_PATH).run(reading()).values());
   }
 
   private void setPolicy(String path, Policy policy) {
@@ -235,8 +236,8 @@ class EntitiesTest {
     return Context.reading(machine.tree(), nowMillis);
   }
 
-  private Value run(Command command) {
-    return machine.run(Commands.decode(Decoder.of(Commands.encode(command))), nowMillis);
+  private Value run(Command<?> command) {
+    return machine.run(encoded(Commands.decode(Decoder.of(Commands.encode(command)))), nowMillis);
   }
 
   private static EntityPath place(String path) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
+import dev.loam.Value;
 import dev.loam.internal.commands.Commands;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
@@ -44,15 +45,16 @@ final class QueryRunner {
   }
 
   /** A read is both streamed and held, and the two must agree. */
-  String run(Command given) {
-    Command command = Commands.decode(Decoder.of(Commands.encode(given)));
+  String run(Command<?> given) {
+    Command<Value> command =
+        StreamingCommand.require(Commands.decode(Decoder.of(Commands.encode(given))));
     if (command.writes()) {
       return new String(machine.run(command, nowMillis).asBytes(), UTF_8);
     }
     byte[] held = command.run(reading()).asBytes();
     ByteArrayOutputStream streamed = new ByteArrayOutputStream();
     try {
-      StreamingCommand.of(command).print(reading(), streamed);
+      command.print(reading(), streamed);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

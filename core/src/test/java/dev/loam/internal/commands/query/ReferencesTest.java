@@ -80,7 +80,7 @@ class ReferencesTest {
     assertThatThrownBy(() -> store.loam("r9")).hasMessageContaining("1,000,000");
 
     Context brief = store.reading();
-    assertThatThrownBy(() -> new Composites.Brief(Query.parse(List.of("r9"))).run(brief))
+    assertThatThrownBy(() -> new Composites.Brief<>(Query.parse(List.of("r9"))).run(brief))
         .isInstanceOf(ReadPostponedException.class);
   }
 
@@ -99,6 +99,6 @@ class ReferencesTest {
   private String scoped(String line) {
     List<String> words = List.of(("outer mine " + line).split(" ", -1));
     Access access = new Access(Key.of("outer", "mine"), false);
-    return store.run(new Composites.Guarded(access, Query.parse(words)));
+    return store.run(new Composites.Guarded<>(access, Query.parse(words)));
   }
 }

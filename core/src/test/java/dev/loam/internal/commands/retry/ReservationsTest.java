@@ -26,13 +26,11 @@ class ReservationsTest {
   private long nowMillis = 1_000_000;
 
   private long reserve(String id, Key... keys) {
-    return machine
-        .run(new Reservations.Reserve(id, LEASE_MILLIS, List.of(keys)), nowMillis)
-        .asLong();
+    return machine.run(new Reservations.Reserve(id, LEASE_MILLIS, List.of(keys)), nowMillis);
   }
 
   private void commit(String id, Key key) {
-    Command put = new Writes.Put(key, Value.of(1), null);
+    Command<?> put = new Writes.Put(key, Value.of(1), null);
     machine.run(Composites.Batch.of(put, new Reservations.GiveWay(id)), nowMillis);
   }
 
@@ -87,12 +85,11 @@ class ReservationsTest {
   @Test
   void aTokenForASubtreeHoldsUpOnlyItsLike() {
     Access limited = new Access(A, false);
-    Command first = new Reservations.Reserve("first", LEASE_MILLIS, List.of(A));
-    Command second = new Reservations.Reserve("second", LEASE_MILLIS, List.of(A));
-    machine.run(new Composites.Guarded(limited, first), nowMillis);
+    Command<?> first = new Reservations.Reserve("first", LEASE_MILLIS, List.of(A));
+    Command<Long> second = new Reservations.Reserve("second", LEASE_MILLIS, List.of(A));
+    machine.run(new Composites.Guarded<>(limited, first), nowMillis);
 
-    assertThat(machine.run(new Composites.Guarded(limited, second), nowMillis).asLong())
-        .isEqualTo(1);
+    assertThat(machine.run(new Composites.Guarded<>(limited, second), nowMillis)).isEqualTo(1);
     assertThat(reserve("owner", A)).isZero();
   }
 }

@@ -1,5 +1,6 @@
 package dev.loam.internal.commands.retry;
 
+import static dev.loam.EncodedResults.encoded;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -44,27 +45,27 @@ class RetryTest {
   private static final long HOUR_MILLIS = 3_600_000;
   private static final Key COUNT = Key.of("count");
   private static final Key LIST = Key.of("list");
-  private static final Command INCREMENT = new Writes.Increment(COUNT, Value.of(1), null);
-  private static final Command POP = new Lists.Take(LIST, Editor.End.BACK);
-  private static final Command EXPIRING_SECRET =
+  private static final Command<?> INCREMENT = new Writes.Increment(COUNT, Value.of(1), null);
+  private static final Command<?> POP = new Lists.Take(LIST, Editor.End.BACK);
+  private static final Command<?> EXPIRING_SECRET =
       new Writes.Put(LIST, Value.parse("[\"a\",\"hunter2\"]"), Lifetime.ttl(Duration.ofMinutes(1)));
 
   private final Machine machine = new Machine(Tree.empty(), new Encoder());
   private long nowMillis = 1_000;
 
-  private Value run(Command command) {
-    return machine.run(Commands.decode(Decoder.of(Commands.encode(command))), nowMillis);
+  private Value run(Command<?> command) {
+    return machine.run(encoded(Commands.decode(Decoder.of(Commands.encode(command)))), nowMillis);
   }
 
-  private Value send(long sequence, long oldestAwaited, Command command) {
+  private Value send(long sequence, long oldestAwaited, Command<?> command) {
     return WriteOutcome.open(run(new SequencedWrite(CLIENT, sequence, oldestAwaited, 0, command)));
   }
 
-  private static IdempotentWrite keyed(String owner, String key, Command command) {
+  private static IdempotentWrite keyed(String owner, String key, Command<?> command) {
     return IdempotentWrite.of(owner, key, command, Commands.encode(command));
   }
 
-  private Value send(String owner, String key, Command command) {
+  private Value send(String owner, String key, Command<?> command) {
     return WriteOutcome.open(run(keyed(owner, key, command)));
   }
 
@@ -93,7 +94,8 @@ class RetryTest {
 
   @Test
   void aRefusedWriteIsUndoneAndStaysRefused() {
-    Command guarded = Composites.Batch.of(INCREMENT, Reads.Check.that(LIST, Reads.Check.PRESENT));
+    Command<?> guarded =
+        Composites.Batch.of(INCREMENT, Reads.Check.that(LIST, Reads.Check.PRESENT));
     assertRefused(Kind.CONDITION_FAILED, () -> send(1, 1, guarded));
     run(new Writes.Put(LIST, Value.list(), null));
     assertRefused(Kind.CONDITION_FAILED, () -> send(1, 1, guarded));
@@ -102,7 +104,7 @@ class RetryTest {
 
   @Test
   void settlingAWriteFindsItOrFencesItOff() {
-    Command settle = new RefusedWrite(Kind.LOCK_LOST, "lost");
+    Command<?> settle = new RefusedWrite(Kind.LOCK_LOST, "lost");
     send(1, 1, INCREMENT);
     assertThat(send(1, 1, settle).asLong()).isEqualTo(1);
     assertRefused(Kind.LOCK_LOST, () -> send(2, 2, settle));
@@ -144,7 +146,7 @@ class RetryTest {
     send(1, 1, INCREMENT);
     nowMillis += 25 * HOUR_MILLIS;
     assertThat(rememberedBytes()).isZero();
-    Command late = new SequencedWrite(CLIENT, 1, 1, 25 * HOUR_MILLIS, INCREMENT);
+    Command<?> late = new SequencedWrite(CLIENT, 1, 1, 25 * HOUR_MILLIS, INCREMENT);
     assertRefused(Kind.OUTCOME_UNKNOWN, () -> WriteOutcome.open(run(late)));
     assertThat(send(2, 2, INCREMENT).asLong()).isEqualTo(2);
   }
@@ -164,12 +166,13 @@ class RetryTest {
 
   @Test
   void limitedAccessReachesNoReplyFromOutsideAndAReaderStoresNothing() {
-    Command asReader =
-        new Composites.Guarded(new Access(Key.root(), true), keyed("ann", "k", INCREMENT));
+    Command<?> asReader =
+        new Composites.Guarded<>(new Access(Key.root(), true), keyed("ann", "k", INCREMENT));
     assertRefused(Kind.DENIED, () -> WriteOutcome.open(run(asReader)));
     assertThat(rememberedBytes()).isZero();
     send("ann", "k", INCREMENT);
-    Command outside = new Composites.Guarded(new Access(LIST, false), keyed("ann", "k", INCREMENT));
+    Command<?> outside =
+        new Composites.Guarded<>(new Access(LIST, false), keyed("ann", "k", INCREMENT));
     assertRefused(Kind.DENIED, () -> WriteOutcome.open(run(outside)));
   }
 

@@ -1,5 +1,6 @@
 package dev.loam.internal.commands.retry;
 
+import static dev.loam.EncodedResults.encoded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,21 +26,21 @@ import org.junit.jupiter.api.Test;
 
 class WriteSeriesTest {
   private static final Key A = Key.of("a");
-  private static final Command PUT = new Writes.Put(A, Value.of(1), null);
+  private static final Command<?> PUT = new Writes.Put(A, Value.of(1), null);
 
   private final Encoder log = new Encoder();
   private final Machine machine = new Machine(Tree.empty(), log);
   private long nowMillis = 1_000;
 
-  private Value run(Command command) {
-    return machine.run(Commands.decode(Decoder.of(Commands.encode(command))), nowMillis);
+  private Value run(Command<?> command) {
+    return machine.run(encoded(Commands.decode(Decoder.of(Commands.encode(command)))), nowMillis);
   }
 
-  private Value send(Command command) {
+  private Value send(Command<?> command) {
     return WriteOutcome.open(run(new SequencedWrite(7, 1, 1, 0, command)));
   }
 
-  private static Command query(String words) {
+  private static Command<?> query(String words) {
     return Query.parse(List.of(words.split(" ", -1)));
   }
 
@@ -49,7 +50,7 @@ class WriteSeriesTest {
 
   @Test
   void eachStepIsACommitOfItsOwnAndTheLogReplaysThem() {
-    Command refused = Composites.Batch.of(PUT, new Writes.Put(A.child("b"), Value.NULL, null));
+    Command<?> refused = Composites.Batch.of(PUT, new Writes.Put(A.child("b"), Value.NULL, null));
     Value result = send(new WriteSeries(List.of(PUT, refused, PUT)));
 
     assertThat(WriteOutcome.open(WriteSeries.outcome(result, 0)).asLong()).isEqualTo(1);
@@ -84,7 +85,7 @@ class WriteSeriesTest {
 
   @Test
   void itIsRefusedWhereItsCommitsCouldBeUndone() {
-    Command nested = Composites.Batch.of(new WriteSeries(List.of(PUT, PUT)), query("-s absent"));
+    Command<?> nested = Composites.Batch.of(new WriteSeries(List.of(PUT, PUT)), query("-s absent"));
 
     assertThatThrownBy(() -> run(nested)).hasMessageContaining("cannot be part of one commit");
     assertThat(log.size()).isZero();
@@ -94,11 +95,11 @@ class WriteSeriesTest {
 
   @Test
   void itTakesOnlySoManyWritesAndNoneThatGivesData() {
-    List<Command> most = Collections.nCopies(WriteSeries.MAX_STEPS, PUT);
+    List<Command<?>> most = Collections.nCopies(WriteSeries.MAX_STEPS, PUT);
     assertThat(send(new WriteSeries(most)).asList()).hasSameSizeAs(most);
     assertThatThrownBy(() -> new WriteSeries(Collections.nCopies(WriteSeries.MAX_STEPS + 1, PUT)))
         .hasFieldOrPropertyWithValue("kind", Kind.LIMIT);
-    for (Command unfit : List.of(query("a --pop"), query("a"), new WriteSeries(List.of(PUT)))) {
+    for (Command<?> unfit : List.of(query("a --pop"), query("a"), new WriteSeries(List.of(PUT)))) {
       assertThat(WriteSeries.admits(unfit)).isFalse();
     }
   }

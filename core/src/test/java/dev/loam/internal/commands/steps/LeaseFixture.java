@@ -1,5 +1,6 @@
 package dev.loam.internal.commands.steps;
 
+import static dev.loam.EncodedResults.encoded;
 import static dev.loam.internal.client.BackedStore.backendOf;
 
 import dev.loam.FakeClock;
@@ -48,17 +49,17 @@ abstract class LeaseFixture {
     return new LeaseCommands.Begin(request, holder, List.of(dead));
   }
 
-  Value run(Command command) {
-    return backendOf(store).execute(Commands.decode(Decoder.of(Commands.encode(command))));
+  <R> R run(Command<R> command) {
+    return command.decodeResult(
+        backendOf(store).execute(encoded(Commands.decode(Decoder.of(Commands.encode(command))))));
   }
 
   Decision begin(StepRequest request, String id, String... dead) {
-    return Decision.from(run(beginning(request, id, dead)));
+    return run(beginning(request, id, dead));
   }
 
   FinishResult finish(String id, RunEnding ending) {
-    return FinishResult.from(
-        KEY, run(new LeaseCommands.Finish(KEY, id, ending, null, Value.of("out"))));
+    return run(new LeaseCommands.Finish(KEY, id, ending, null, Value.of("out"))).orRefuse(KEY);
   }
 
   String tree() {

@@ -44,7 +44,7 @@ class LeaseRecordsTest {
 
     // The commit's revision has grown by a byte.
     assertThat(loggedBytes).isBetween(alone, alone + 1);
-    assertThat(LeaseCommands.Survey.leases(run(new LeaseCommands.Survey(KEY, 999)))).hasSize(250);
+    assertThat(run(new LeaseCommands.Survey(KEY, 999))).hasSize(250);
   }
 
   @Test
@@ -52,7 +52,7 @@ class LeaseRecordsTest {
     run(new Writes.Put(KEY, Value.list(ITEM, Value.of("other")), null));
     run(beginning(request(Verb.CLAIM, 1), "a"));
     finish("a", RunEnding.RELEASED);
-    Decision again = Decision.from(run(beginning(CLAIM, "b")));
+    Decision again = run(beginning(CLAIM, "b"));
 
     assertThat(again.value()).isEqualTo(ITEM);
     assertThat(again.lease().attempt()).isEqualTo(1);
@@ -105,7 +105,7 @@ class LeaseRecordsTest {
     finish("b", RunEnding.FAILED);
 
     for (String runId : List.of("a", "b")) {
-      Lease lease = Decision.from(run(beginning(CLAIM, "after-" + runId))).lease();
+      Lease lease = run(beginning(CLAIM, "after-" + runId)).lease();
       assertThat(lease.runId()).isEqualTo(runId);
       assertThat(lease.attempt()).isEqualTo(2);
     }
@@ -129,7 +129,7 @@ class LeaseRecordsTest {
     rules = RulesVersion.V1;
     run(beginning(request(Verb.ONCE, 1), "a"));
     rules = RulesVersion.CURRENT;
-    assertThat(Decision.from(run(beginning(request(Verb.ONCE, 1), "b"))).outcome())
+    assertThat(run(beginning(request(Verb.ONCE, 1), "b")).outcome())
         .isEqualTo(Decision.Outcome.BUSY);
     finish("a", RunEnding.DONE);
 
@@ -148,17 +148,17 @@ class LeaseRecordsTest {
   }
 
   private Value get(Key key) {
-    return run(new Reads.Get(key));
+    return run(new Reads.Get(key)).orElse(null);
   }
 
   private void finish(String id, RunEnding ending) {
     run(new LeaseCommands.Finish(KEY, id, ending, null, ITEM));
   }
 
-  private Value run(Command command) {
+  private <R> R run(Command<R> command) {
     Encoder log = new Encoder();
     Machine machine = new Machine(tree, log, rules);
-    Value result = machine.run(command, nowMillis);
+    R result = machine.run(command, nowMillis);
     tree = machine.tree();
     loggedBytes = log.size();
     return result;

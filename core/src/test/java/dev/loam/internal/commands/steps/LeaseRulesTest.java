@@ -167,13 +167,13 @@ class LeaseRulesTest {
   void aTokenReachesOnlyTheLeasesInItsScope() {
     begin(LOCK, "first", "here");
     Holder holder = new Holder("second", "", 15_000, "", "", false);
-    List<Command> writes =
+    List<Command<?>> writes =
         List.of(
             new LeaseCommands.Begin(LOCK, holder, List.of("first")),
             new LeaseCommands.Renew(KEY, "first", ""),
             new LeaseCommands.Finish(KEY, "first", RunEnding.DONE, null, null));
     Access elsewhere = new Access(Key.of("other"), false);
-    for (Command write : writes) {
+    for (Command<?> write : writes) {
       assertDenied(elsewhere, write, "limited to other");
       assertDenied(new Access(Key.root(), true), write, "read-only");
     }
@@ -181,7 +181,7 @@ class LeaseRulesTest {
     assertDenied(elsewhere, new LeaseCommands.Survey(Key.root(), 9), "limited to other");
   }
 
-  private void assertDenied(Access access, Command command, String why) {
+  private void assertDenied(Access access, Command<?> command, String why) {
     assertThatThrownBy(() -> backendOf(store).execute(Composites.Guarded.of(access, command)))
         .hasMessageContaining(why);
   }
@@ -189,6 +189,6 @@ class LeaseRulesTest {
   private Decision begin(StepRequest request, String id, String machine, String... dead) {
     Holder holder = new Holder(id, id, 15_000, machine, "", true);
     byte[] sent = Commands.encode(new LeaseCommands.Begin(request, holder, List.of(dead)));
-    return Decision.from(backendOf(store).execute(Commands.decode(Decoder.of(sent))));
+    return (Decision) backendOf(store).execute(Commands.decode(Decoder.of(sent)));
   }
 }

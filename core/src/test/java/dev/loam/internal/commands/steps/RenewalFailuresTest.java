@@ -54,9 +54,7 @@ class RenewalFailuresTest {
       StepRequest request = new StepRequest(Key.of("lost"), Verb.LOCK, 0, "", false, 1, null);
       Holder holder = new Holder("a", "", 100, "", "", false);
       Lease lease =
-          Decision.from(
-                  backendOf(store).execute(new LeaseCommands.Begin(request, holder, List.of())))
-              .lease();
+          backendOf(store).execute(new LeaseCommands.Begin(request, holder, List.of())).lease();
       // Renewals that fail leave it to the keeper's own thread to give the lease up.
       failuresLeft.set(Integer.MAX_VALUE);
       Thread worker =

@@ -80,14 +80,12 @@ class WaitQueueTest extends LeaseFixture {
   }
 
   private Decision.Outcome peek(StepRequest request, String id) {
-    return Decision.from(run(new LeaseCommands.Peek(request, "", id))).outcome();
+    return run(new LeaseCommands.Peek(request, "", id)).outcome();
   }
 
   /** Asks as a waiter does, which writes only when a read tells it to. */
   private Decision.Outcome ask(StepRequest request, String id) {
     Decision.Outcome seen = peek(request, id);
-    return seen != OPEN
-        ? seen
-        : Decision.from(run(new LeaseCommands.Join(beginning(request, id)))).outcome();
+    return seen != OPEN ? seen : run(new LeaseCommands.Join(beginning(request, id))).outcome();
   }
 }

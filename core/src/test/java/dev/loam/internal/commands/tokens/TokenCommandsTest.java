@@ -1,5 +1,6 @@
 package dev.loam.internal.commands.tokens;
 
+import static dev.loam.EncodedResults.encoded;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -42,13 +43,13 @@ class TokenCommandsTest {
     backend.close();
   }
 
-  private Value run(Command command) {
-    return backend.execute(Commands.decode(Decoder.of(Commands.encode(command))));
+  private Value run(Command<?> command) {
+    return backend.execute(encoded(Commands.decode(Decoder.of(Commands.encode(command)))));
   }
 
   @Test
   void aTokenHoldsUntilItIsRevoked() {
-    Command read = new TokenCommands.Authorized(token, new Reads.Exists(Key.of("a")));
+    Command<?> read = new TokenCommands.Authorized<>(token, new Reads.Exists(Key.of("a")));
     assertThat(TokenCommands.access(run(new TokenCommands.Verify(token)))).isEqualTo(limited);
     assertThat(run(read)).isEqualTo(Value.of(false));
     assertThat(run(new TokenCommands.Revoke(token.id()))).isEqualTo(Value.of(true));
@@ -72,12 +73,12 @@ class TokenCommandsTest {
 
   @Test
   void aLimitedTokenManagesNone() {
-    for (Command command :
+    for (Command<?> command :
         List.of(
             new TokenCommands.Create(Token.of("another"), limited),
             new TokenCommands.ListTokens(Key.of("a")),
             new TokenCommands.Revoke(token.id()))) {
-      assertThatThrownBy(() -> run(new TokenCommands.Authorized(token, command)))
+      assertThatThrownBy(() -> run(new TokenCommands.Authorized<>(token, command)))
           .hasMessageContaining("cannot manage tokens");
     }
   }

@@ -7,6 +7,7 @@ import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** Works through what waits for a subscriber as a courier does, but calls nobody. */
 public final class Backlog {
@@ -19,12 +20,12 @@ public final class Backlog {
     Backend backend = backendOf(store);
     Map<Long, Value> messages = new LinkedHashMap<>();
     while (true) {
-      Value claimed = backend.execute(new DeliveryCommands.Claim(url, COURIER));
-      if (claimed == null) {
+      Optional<Delivery> claimed = backend.execute(new DeliveryCommands.Claim(url, COURIER));
+      if (claimed.isEmpty()) {
         return messages;
       }
-      long id = Delivery.fromValue(claimed).id();
-      messages.put(id, backend.execute(new DeliveryCommands.Message(id)));
+      long id = claimed.get().id();
+      messages.put(id, backend.execute(new DeliveryCommands.Message(id)).orElseThrow());
       backend.execute(new DeliveryCommands.Settle(url, COURIER, id, null));
     }
   }

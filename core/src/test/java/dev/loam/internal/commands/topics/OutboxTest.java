@@ -1,5 +1,6 @@
 package dev.loam.internal.commands.topics;
 
+import static dev.loam.EncodedResults.encoded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -135,7 +136,7 @@ class OutboxTest {
 
   @Test
   void aLimitedTokenCannotActAsACourier() {
-    for (Command command :
+    for (Command<?> command :
         List.of(
             new DeliveryCommands.Waiting(),
             new DeliveryCommands.Claim(URL, 1),
@@ -164,8 +165,8 @@ class OutboxTest {
     return Context.reading(machine.tree(), nowMillis);
   }
 
-  private Value run(Command command) {
+  private Value run(Command<?> command) {
     log.truncate(0);
-    return machine.run(Commands.decode(Decoder.of(Commands.encode(command))), nowMillis);
+    return machine.run(encoded(Commands.decode(Decoder.of(Commands.encode(command)))), nowMillis);
   }
 }

@@ -62,14 +62,14 @@ final class ApocryphaConnection extends Connection {
   /** Takes several messages before it starts any, so that the store can fetch for all at once. */
   private void readSmallMessages(ByteBuf in) {
     List<Message> messages = new ArrayList<>(Prefetch.KEYS);
-    List<Command> reads = new ArrayList<>(Prefetch.KEYS);
+    List<Command<?>> reads = new ArrayList<>(Prefetch.KEYS);
     while (messages.size() < Prefetch.KEYS && hasSmallMessage(in)) {
       int bytes = in.readInt();
       Message message = new Message(this);
       message.append(in, bytes, bytes);
       message.arrived();
       messages.add(message);
-      Command read = message.parsedRead();
+      Command<?> read = message.parsedRead();
       if (read != null) {
         reads.add(read);
       }

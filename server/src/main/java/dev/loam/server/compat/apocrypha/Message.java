@@ -28,7 +28,7 @@ final class Message extends PendingRequest {
   private boolean hasArrived;
   private boolean isParsed;
   private boolean isSettled;
-  private @Nullable StreamingCommand command;
+  private @Nullable Command<Value> command;
   private @Nullable RuntimeException refusal;
   private @Nullable ChannelStream stream;
 
@@ -42,7 +42,7 @@ final class Message extends PendingRequest {
   }
 
   /** Parses a small message that has arrived, and returns its command if that only reads. */
-  @Nullable Command parsedRead() {
+  @Nullable Command<?> parsedRead() {
     return prepare() == Order.READ ? command : null;
   }
 
@@ -71,7 +71,7 @@ final class Message extends PendingRequest {
     return command == null ? Order.READ : Order.of(command);
   }
 
-  private void settle(@Nullable Value unused, @Nullable RuntimeException failure) {
+  private void settle(@Nullable Object unused, @Nullable RuntimeException failure) {
     refusal = failure;
     isSettled = true;
   }
@@ -80,8 +80,7 @@ final class Message extends PendingRequest {
     ApocryphaListener listener = connection.listener;
     byte[] request = Utf8.require(takeContent());
     StreamingCommand query = Query.parseApocrypha(words(request), listener.root);
-    command =
-        query.writes() ? Caller.OWNER.guardReport(query) : listener.cache.around(request, query);
+    command = query.writes() ? Caller.OWNER.guard(query) : listener.cache.around(request, query);
     return null;
   }
 
@@ -117,7 +116,7 @@ final class Message extends PendingRequest {
   }
 
   @Override
-  protected boolean send(@Nullable Value result, @Nullable RuntimeException failure) {
+  protected boolean send(@Nullable Object result, @Nullable RuntimeException failure) {
     Metrics.Outcomes outcomes = connection.listener.outcomes;
     if (failure instanceof ReadPostponedException && stream == null) {
       printOnWorker((ReplyCache.Lookup) requireNonNull(command));
@@ -125,7 +124,7 @@ final class Message extends PendingRequest {
     } else if (failure == null) {
       outcomes.ok().inc();
       if (stream == null) {
-        connection.reply(Packed.bytes(requireNonNull(result)));
+        connection.reply(Packed.bytes((Value) requireNonNull(result)));
       } else {
         connection.out().writeBytes(stream.rest());
       }

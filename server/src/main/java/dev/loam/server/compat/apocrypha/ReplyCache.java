@@ -1,7 +1,5 @@
 package dev.loam.server.compat.apocrypha;
 
-import static java.util.Objects.requireNonNull;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.loam.Key;
@@ -81,7 +79,7 @@ final class ReplyCache {
       } else if (cached != null) {
         replies.invalidate(ByteBuffer.wrap(request));
       }
-      Value reply = requireNonNull(query.run(context));
+      Value reply = query.run(context);
       if (Packed.size(reply) >= COSTLY_BYTES) {
         keep(context, reply);
       }

@@ -1,7 +1,6 @@
 package dev.loam.server.compat.humus;
 
 import static java.time.temporal.ChronoUnit.SECONDS;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.loam.Durations;
@@ -76,10 +75,10 @@ public final class HumusRoutes {
     return Answer.run(
         new Entities.Gather(place, renewing),
         result -> {
-          for (Value id : requireNonNull(result).fetch("renewed").asList()) {
-            logRenewal(id.asLong(), place);
+          for (long id : result.renewed()) {
+            logRenewal(id, place);
           }
-          return Response.json(200, result.fetch("values"));
+          return Response.json(200, Value.list(result.values()));
         });
   }
 
@@ -90,11 +89,11 @@ public final class HumusRoutes {
     return Answer.run(
         new Entities.Fetch(place, id),
         value -> {
-          if (value == null) {
+          if (value.isEmpty()) {
             throw missing(place, id);
           }
           logRenewal(id, place);
-          return Response.json(200, value);
+          return Response.json(200, value.get());
         });
   }
 
@@ -105,7 +104,7 @@ public final class HumusRoutes {
     return Answer.run(
         new Entities.Replace(place, id, request.json(), lifetime(request)),
         existed -> {
-          if (!requireNonNull(existed).asBoolean()) {
+          if (!existed) {
             throw missing(place, id);
           }
           logRenewal(id, place);
@@ -120,7 +119,7 @@ public final class HumusRoutes {
     return Answer.run(
         new Entities.Remove(place, id),
         existed -> {
-          if (!requireNonNull(existed).asBoolean()) {
+          if (!existed) {
             throw missing(place, id);
           }
           return Response.empty(204);

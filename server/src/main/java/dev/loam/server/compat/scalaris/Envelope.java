@@ -25,7 +25,7 @@ final class Envelope {
   private Envelope() {}
 
   /** Returns the call that answers a request; null for one with no id, which is not carried out. */
-  static @Nullable RpcCall open(Value request, Methods methods) {
+  static @Nullable RpcCall<?> open(Value request, Methods methods) {
     Value method = request.get("method").orElse(Value.NULL);
     Value id = request.get("id").orElse(null);
     if (method.type() != Value.Type.STRING || (id != null && !ID_TYPES.contains(id.type()))) {

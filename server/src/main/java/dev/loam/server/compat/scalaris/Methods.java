@@ -21,7 +21,7 @@ final class Methods {
 
   private record Signature(String name, int parameters) {}
 
-  private final Map<Signature, Function<List<Value>, RpcCall>> methods = new HashMap<>();
+  private final Map<Signature, Function<List<Value>, RpcCall<?>>> methods = new HashMap<>();
 
   private Methods() {
     add("nop", 1, given -> RpcCall.known(Value.of("ok")));
@@ -45,12 +45,12 @@ final class Methods {
   }
 
   /** Returns the call for a method, and refuses parameters that do not fit it. */
-  RpcCall call(String name, List<Value> parameters) {
-    Function<List<Value>, RpcCall> method = methods.get(new Signature(name, parameters.size()));
+  RpcCall<?> call(String name, List<Value> parameters) {
+    Function<List<Value>, RpcCall<?>> method = methods.get(new Signature(name, parameters.size()));
     return method == null ? RpcCall.known(UNKNOWN) : method.apply(parameters);
   }
 
-  private Methods add(String name, int parameters, Function<List<Value>, RpcCall> method) {
+  private Methods add(String name, int parameters, Function<List<Value>, RpcCall<?>> method) {
     methods.put(new Signature(name, parameters), method);
     return this;
   }
@@ -101,23 +101,23 @@ final class Methods {
         given ->
             RpcCall.of(
                 new TopicCommands.Unsubscribe(topic(given), subscriber(given)),
-                existed -> existed.asBoolean() ? ScalarisResults.OK : ScalarisResults.NOT_FOUND));
+                existed -> existed ? ScalarisResults.OK : ScalarisResults.NOT_FOUND));
   }
 
-  private static RpcCall single(Kind kind, List<Value> parameters) {
+  private static RpcCall<?> single(Kind kind, List<Value> parameters) {
     return RpcCall.of(new RequestLists.Single(ROOT, request(kind, parameters)));
   }
 
-  private static RpcCall transact(Tlog tlog, Value list) {
+  private static RpcCall<?> transact(Tlog tlog, Value list) {
     return RpcCall.of(new RequestLists.Transact(ROOT, tlog, requests(list)));
   }
 
-  private static RpcCall delete(List<Value> parameters) {
+  private static RpcCall<?> delete(List<Value> parameters) {
     return RpcCall.of(
         new RequestLists.Delete(ROOT.child(text(parameters.get(0), "a key"))),
         existed -> {
-          Value copies = Value.of(existed.asBoolean() ? 1 : 0);
-          Value result = Value.of(existed.asBoolean() ? "ok" : "undef");
+          Value copies = Value.of(existed ? 1 : 0);
+          Value result = Value.of(existed ? "ok" : "undef");
           return Value.object(Map.of("ok", copies, "results", Value.list(result)));
         });
   }

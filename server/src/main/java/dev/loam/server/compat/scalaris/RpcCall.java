@@ -13,21 +13,21 @@ import org.jspecify.annotations.Nullable;
  * @param command what the store is to run; null if the answer is known without it
  * @param answer makes the answer out of the command's result
  */
-record RpcCall(@Nullable Command command, Function<@Nullable Value, Value> answer) {
-  static RpcCall known(Value answer) {
-    return new RpcCall(null, unused -> answer);
+record RpcCall<R>(@Nullable Command<R> command, Function<R, Value> answer) {
+  static RpcCall<Void> known(Value answer) {
+    return new RpcCall<>(null, unused -> answer);
   }
 
-  /** Returns the call whose answer is the command's result. */
-  static RpcCall of(Command command) {
-    return of(command, Function.identity());
+  /** Returns the call whose answer is the command's result, as JSON. */
+  static <R> RpcCall<R> of(Command<R> command) {
+    return of(command, result -> requireNonNull(command.encodeResult(result)));
   }
 
-  static RpcCall of(Command command, Function<Value, Value> answer) {
-    return new RpcCall(command, result -> answer.apply(requireNonNull(result)));
+  static <R> RpcCall<R> of(Command<R> command, Function<R, Value> answer) {
+    return new RpcCall<>(command, answer);
   }
 
-  RpcCall then(Function<Value, Value> next) {
-    return new RpcCall(command, result -> next.apply(answer.apply(result)));
+  RpcCall<R> then(Function<Value, Value> next) {
+    return new RpcCall<>(command, answer.andThen(next));
   }
 }

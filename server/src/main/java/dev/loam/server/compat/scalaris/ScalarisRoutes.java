@@ -51,15 +51,16 @@ public final class ScalarisRoutes {
     if (body.type() == Value.Type.LIST && !body.asList().isEmpty()) {
       return new Answer.Blocking(() -> answerAll(request, body.asList(), methods));
     }
-    RpcCall call = Envelope.open(body, methods);
-    if (call == null) {
-      return Response.empty(200);
-    }
-    Command command = call.command();
+    RpcCall<?> call = Envelope.open(body, methods);
+    return call == null ? Response.empty(200) : answerOne(body, call);
+  }
+
+  private static <R> Answer answerOne(Value body, RpcCall<R> call) {
+    Command<R> command = call.command();
     if (command == null) {
       return Response.json(200, call.answer().apply(null));
     }
-    return new Answer.Run(
+    return new Answer.Run<>(
         command,
         result -> Response.json(200, call.answer().apply(result)),
         failure ->
@@ -74,7 +75,7 @@ public final class ScalarisRoutes {
     List<Value> replies = new ArrayList<>();
     long replyBytes = 0;
     for (Value one : batch) {
-      RpcCall call = Envelope.open(one, methods);
+      RpcCall<?> call = Envelope.open(one, methods);
       if (call != null) {
         Value reply = carryOut(request, one, call, replyBytes);
         replyBytes += Packed.size(reply);
@@ -84,8 +85,8 @@ public final class ScalarisRoutes {
     return replies.isEmpty() ? Response.empty(200) : Response.json(200, Value.list(replies));
   }
 
-  private static Value carryOut(Request request, Value one, RpcCall call, long replyBytes) {
-    Command command = call.command();
+  private static <R> Value carryOut(Request request, Value one, RpcCall<R> call, long replyBytes) {
+    Command<R> command = call.command();
     if (command == null) {
       return call.answer().apply(null);
     }

@@ -1,13 +1,13 @@
 package dev.loam.server.compat.speedy;
 
 import static java.time.temporal.ChronoUnit.MINUTES;
-import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.commands.tree.Composites.Batch;
+import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.value.Packed;
@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Speedy KV's requests. Each of its keys is one name beneath {@code kv}. */
 public final class SpeedyRoutes {
@@ -61,17 +60,18 @@ public final class SpeedyRoutes {
     Value value =
         body.get("value").orElseThrow(() -> LoamException.invalid("the body has no value"));
     Key key = ROOT.child(name.asString());
+    Reads.Exists exists = new Reads.Exists(key);
+    Reads.Describe describe = new Reads.Describe(key, Reads.Detail.METADATA);
+    Batch batch = Batch.of(exists, new Writes.Put(key, value, lifetime(body)), describe);
     return Answer.run(
-        Batch.of(
-            new Reads.Exists(key),
-            new Writes.Put(key, value, lifetime(body)),
-            new Reads.Describe(key, Reads.Detail.METADATA)),
+        batch,
         results -> {
-          boolean existed = requireNonNull(Batch.result(results, 0)).asBoolean();
-          int status = existed ? 200 : 201;
+          int status = batch.resultOf(exists, results) ? 200 : 201;
           // A capacity may have evicted the key at once.
-          Value stat = Batch.result(results, 2);
-          return (stat == null ? Response.empty(status) : entry(status, key, value, stat))
+          return batch
+              .resultOf(describe, results)
+              .map(node -> entry(status, key, value, node))
+              .orElseGet(() -> Response.empty(status))
               .with("Location", "/kv/" + Request.encode(name.asString()));
         });
   }
@@ -112,24 +112,22 @@ public final class SpeedyRoutes {
 
   private static Answer get(Request request) {
     Key key = keyInPath(request);
-    // This read must not renew an idle key, and Export is the only read of a whole value that does
-    // not.
+    Reads.Describe describe = new Reads.Describe(key, Reads.Detail.METADATA);
+    // This read must not renew an idle key, and every other read of a whole value does.
+    Reads.Export export = new Reads.Export(key, 0);
+    Batch batch = Batch.of(describe, export);
     return Answer.run(
-        Batch.of(new Reads.Describe(key, Reads.Detail.METADATA), new Reads.Export(key, 0)),
-        results -> found(key, results));
+        batch,
+        results -> {
+          NodeDescription node =
+              batch.resultOf(describe, results).orElseThrow(() -> Problem.missing(key));
+          return entry(
+              200, key, JsonReader.parse(Packed.bytes(batch.resultOf(export, results))), node);
+        });
   }
 
-  private static Response found(Key key, @Nullable Value results) {
-    Value stat = Batch.result(results, 0);
-    if (stat == null) {
-      throw Problem.missing(key);
-    }
-    Value value = JsonReader.parse(Packed.bytes(requireNonNull(Batch.result(results, 1))));
-    return entry(200, key, value, stat);
-  }
-
-  private static Response entry(int status, Key key, Value value, Value stat) {
-    Value expires = stat.fetch("expires");
+  private static Response entry(int status, Key key, Value value, NodeDescription node) {
+    Value expires = node.expiry();
     Value type = Value.of(expires.equals(Value.NULL) ? STICKY : TENURED);
     Value name = Value.of(key.name(ROOT.size()));
     return Response.json(
@@ -143,7 +141,7 @@ public final class SpeedyRoutes {
     return Answer.run(
         new Writes.Delete(key),
         existed -> {
-          if (!requireNonNull(existed).asBoolean()) {
+          if (!existed) {
             throw Problem.missing(key);
           }
           return Response.empty(204);
