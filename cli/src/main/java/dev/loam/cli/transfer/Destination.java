@@ -10,9 +10,12 @@ import dev.loam.internal.machine.Editor;
 
 /** Where an import goes, and what it may do to what is there. */
 public record Destination(Key key, Mode mode) {
-  /** How a file meets what is stored. */
+  /** How the file's content is combined with what is stored. */
   public enum Mode {
-    /** It is merged, unless that would end the list at the key or all of an object's members. */
+    /**
+     * It is merged, but refused if that would replace the list at the key or remove all of an
+     * object's members.
+     */
     GUARDED,
     /** It is merged, whatever that replaces. */
     RECURSIVE,

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Merges a file into a subtree. The whole file is checked first. What fits one commit is kept from
- * that reading and written as one; anything larger is read again and written in parts.
+ * that pass and written as one; anything larger is read again and written in parts.
  */
 public final class Import {
   private static final int MOST_TAGS_NAMED = 5;
@@ -61,7 +61,7 @@ public final class Import {
     try (RepeatedNames repeats = checked.repeats) {
       checked.check();
       if (!repeats.isEmpty()) {
-        checked.check(); // This reading leaves the overridden members out.
+        checked.check(); // This second pass leaves the overridden members out.
       }
     }
     return checked;
@@ -101,7 +101,7 @@ public final class Import {
       return;
     }
     if (destination.mode() == Destination.Mode.GUARDED && holdsMembers(backend)) {
-      read(part -> rehearse(part, backend));
+      read(part -> dryRun(part, backend));
     }
     try {
       read(part -> start(part, backend));
@@ -114,7 +114,10 @@ public final class Import {
     }
   }
 
-  /** Returns false if the keys that a merge spells out make the commit too large after all. */
+  /**
+   * Writes the file as one commit. Returns false if that is too large after all, as it can be
+   * because a merge logs the full key of each change.
+   */
   private boolean commitWhole(Backend backend) {
     List<Command<?>> writes = kept.stream().flatMap(part -> part.writes().stream()).toList();
     kept.clear();
@@ -140,7 +143,7 @@ public final class Import {
   /**
    * Tries a part's merges on a private copy, so that a refusal comes before anything is written.
    */
-  private static void rehearse(Part part, Backend backend) {
+  private static void dryRun(Part part, Backend backend) {
     try (Session copy = backend.begin(Session.Mode.SHARED)) {
       copy.execute(
           new Composites.Batch(part.writes().stream().filter(Query.class::isInstance).toList()));
@@ -158,12 +161,12 @@ public final class Import {
           if (failure == null) {
             commit.complete(true);
           } else {
-            commit.completeExceptionally(followsOthers ? halfWay(failure) : failure);
+            commit.completeExceptionally(followsOthers ? partlyWritten(failure) : failure);
           }
         });
   }
 
-  private LoamException halfWay(RuntimeException failure) {
+  private LoamException partlyWritten(RuntimeException failure) {
     String remedy =
         destination.mode() == Destination.Mode.APPEND
             ? "running it again would add its first items twice"
@@ -223,7 +226,7 @@ public final class Import {
     return new LoamException(LoamException.Kind.INVALID, message, failure);
   }
 
-  /** Returns a refusal with its place in front. */
+  /** Returns the error with its location, such as a line number, before its message. */
   static LoamException at(String place, LoamException refusal) {
     return new LoamException(refusal.kind(), place + ": " + refusal.getMessage(), refusal);
   }

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns values into the writes that merge them at a key, cut into parts of bounded size, and
- * refuses all that a store would. A cut can fall between the members of any object that has a key
- * and between the items of any list that has one. Unless they append, writing the parts twice does
- * no harm.
+ * refuses anything that the store would refuse. A cut can fall between the members of any object
+ * that has a key and between the items of any list that has one. Unless they append, writing the
+ * parts twice does no harm.
  */
 final class Partitioner {
   private static final int PART_BYTES = 2 << 20;
@@ -116,7 +116,7 @@ final class Partitioner {
     }
   }
 
-  /** Hands on what is left, once every value has ended. */
+  /** Emits the last part, once every value has ended. */
   void finish() {
     if (!open.isEmpty()) {
       end(); // This is the list around a single item to append.
@@ -184,7 +184,9 @@ final class Partitioner {
     container.isCut = true;
   }
 
-  /** Every merge starts at the destination, so it is judged alike wherever the cuts fall. */
+  /**
+   * Every merge starts at the destination, so the checks on it are the same wherever the cuts fall.
+   */
   private Value withinParents(Value piece, int level) {
     Value value = piece;
     for (int i = level - 1; i >= 0; i--) {

@@ -101,7 +101,7 @@ final class Claims {
           return;
         }
         LeaseAcquirer.Handover handover = attempt.finishAndBegin(tenure, exit.of(tenure, null));
-        noteEnd(exit, handover.aftermath());
+        noteEnd(exit, handover.finished());
         decision = handover.next();
       }
     } finally {
@@ -128,15 +128,15 @@ final class Claims {
     return exit;
   }
 
-  private void noteEnd(Supervisor.Exit exit, FinishResult aftermath) {
+  private void noteEnd(Supervisor.Exit exit, FinishResult finished) {
     StepRequest request = invocation.request();
-    if (aftermath.isBurial()) {
-      Key list = aftermath == FinishResult.BURIED ? request.failures() : request.expiringFailures();
+    if (finished.isBurial()) {
+      Key list = finished == FinishResult.BURIED ? request.failures() : request.expiringFailures();
       Verbs.complain(key, "an item has failed its last attempt, and moves to " + list);
-    } else if (aftermath == FinishResult.ENDED) {
+    } else if (finished == FinishResult.ENDED) {
       Verbs.complain(key, "an item has failed, and is not tried again because its list has ended");
     }
-    if (exit.status() != 0 && (aftermath != FinishResult.RECORDED || !invocation.drains())) {
+    if (exit.status() != 0 && (finished != FinishResult.RECORDED || !invocation.drains())) {
       failedStatus.set(exit.status());
     }
   }

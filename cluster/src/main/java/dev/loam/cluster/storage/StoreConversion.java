@@ -37,18 +37,18 @@ final class StoreConversion {
   static void move(Path store, Path tree) throws IOException {
     long copiedRevision = copy(store, tree);
     try (LocalDisk disk = LocalDisk.at(store)) {
-      long position = disk.hints().position();
+      long position = disk.sharedHeader().position();
       boolean isUnchanged;
       try (Backend source = Embedded.openBriefly(store)) {
         isUnchanged = revision(source) == copiedRevision;
       }
       try (Closeable writing = Locking.acquire(disk, LockName.LOG);
           Closeable flushing = Locking.acquire(disk, LockName.MANIFEST)) {
-        if (!isUnchanged || disk.hints().position() != position) {
+        if (!isUnchanged || disk.sharedHeader().position() != position) {
           throw new IOException("it is being written to; stop what uses it, and try again");
         }
         // A process that still has the store open now looks for the manifest, and fails.
-        disk.hints().publishGeneration(-1);
+        disk.sharedHeader().publishGeneration(-1);
         disk.delete(Manifest.FILE);
         disk.syncDirectory();
       }

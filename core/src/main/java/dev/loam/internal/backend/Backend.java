@@ -20,26 +20,31 @@ public interface Backend extends AutoCloseable {
 
   /**
    * Like {@link #submit}, for an event loop. The backend may have the loop commit the write, along
-   * with all others that it starts before it runs the task, if that promises to take no longer than
-   * a fast disk's sync.
+   * with all others that it starts before it runs the task, if that is likely to take no longer
+   * than a fast disk's sync.
    */
   default <R> void submit(Command<R> command, Reply<? super R> reply, Executor loop) {
     submit(command, reply);
   }
 
-  /** Says that these reads are about to be submitted, which may make them quicker. */
+  /**
+   * Announces reads that are about to be submitted, so that the backend can prefetch their keys.
+   */
   default void foresee(List<Command<?>> reads) {}
 
   /** Runs a command and streams its result, in bounded memory if it only reads. It waits. */
   void print(Command<Value> report, OutputStream out) throws IOException;
 
-  /** Takes a snapshot for a transaction. It waits, in an exclusive one until it is its turn. */
+  /**
+   * Takes a snapshot for a transaction. It blocks, and an exclusive session also waits until no
+   * other exclusive one is open.
+   */
   Session begin(Session.Mode mode);
 
   /** Follows the commits after a revision, or after the present if that is {@link Feed#NOW}. */
   Feed follow(Interest interest, long afterRevision);
 
-  /** Gives back all space that can be, and erases what has expired. It waits. */
+  /** Frees as much disk space as possible, and erases what has expired. It waits. */
   void compact();
 
   /** Verifies every file, and returns a summary for people. Damage is thrown. It waits. */
@@ -48,7 +53,7 @@ public interface Backend extends AutoCloseable {
   /** Streams one snapshot of everything, which {@code Embedded.backup} makes a store of. */
   void backup(OutputStream out) throws IOException;
 
-  /** Finishes what was started, and lets go. */
+  /** Finishes what was started, and releases the backend's resources. */
   @Override
   void close();
 }

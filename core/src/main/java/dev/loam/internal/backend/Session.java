@@ -4,14 +4,15 @@ import dev.loam.internal.machine.Command;
 import java.util.List;
 
 /**
- * A transaction's private copy of one snapshot. Its writes go nowhere: to commit, the caller runs a
- * batch of the {@link #checks} and the same writes on the backend, and then closes the session.
+ * A transaction's private copy of one snapshot. Its writes change only that copy. To commit, the
+ * caller runs a batch of the {@link #checks} and the same writes on the backend, and then closes
+ * the session.
  */
 public interface Session extends AutoCloseable {
   /** Whether a session waits for others. */
   enum Mode {
     SHARED,
-    /** Such sessions take turns, across threads and processes. */
+    /** Such sessions run one at a time, across threads and processes. */
     EXCLUSIVE
   }
 
@@ -20,7 +21,9 @@ public interface Session extends AutoCloseable {
   /** Returns commands that fail with a conflict unless all results so far still hold. */
   List<Command<?>> checks();
 
-  /** Returns whether the snapshot went with its connection, so that a new session may do better. */
+  /**
+   * Returns whether the snapshot was lost with its connection, so that a new session may succeed.
+   */
   default boolean isCutOff() {
     return false;
   }

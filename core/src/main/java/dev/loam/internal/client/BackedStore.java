@@ -30,8 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link Store} on any backend. */
 public final class BackedStore extends StepOperations implements Store {
-  /** A body that loses its connection this often is probably the cause. */
-  private static final int MAX_CUT_OFF_RUNS = 5;
+  /**
+   * An update gives up after losing its connection this many times, since its body is then probably
+   * the cause.
+   */
+  private static final int MAX_DISCONNECTED_RUNS = 5;
 
   private final CheckedBackend backend;
   private final PendingWrites pending;
@@ -100,7 +103,7 @@ public final class BackedStore extends StepOperations implements Store {
   @Override
   public <T extends @Nullable Object, E extends Exception> T update(Transaction.Body<T, E> body)
       throws E {
-    int cutOffCount = 0;
+    int disconnectCount = 0;
     try (UpdateTurn turn = new UpdateTurn(backend)) {
       while (true) {
         try (Session session = backend.begin(Session.Mode.SHARED)) {
@@ -110,7 +113,7 @@ public final class BackedStore extends StepOperations implements Store {
             result = runBody(tx, body);
           } catch (LoamException failure) {
             boolean isLoss = failure.kind() == LoamException.Kind.UNAVAILABLE && session.isCutOff();
-            if (!isLoss || ++cutOffCount == MAX_CUT_OFF_RUNS) {
+            if (!isLoss || ++disconnectCount == MAX_DISCONNECTED_RUNS) {
               throw failure;
             }
             continue;

@@ -14,7 +14,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
-/** Refuses what a thread may not do with a store: use it closed, or go around its transaction. */
+/**
+ * Refuses two misuses of a store: calling it after it is closed, and bypassing a transaction from
+ * inside its body.
+ */
 final class CheckedBackend implements Backend {
   private final Backend backend;
   private final Set<Thread> inTransaction = ConcurrentHashMap.newKeySet();

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A store's asynchronous writes: it bounds their memory, and completes their futures. */
 final class PendingWrites {
-  /** The small writes that may be pending at once, before the next one has to wait. */
-  private static final int ROOM = 16_384;
+  /** The small writes that may be pending at once, before backpressure makes the next one wait. */
+  private static final int MAX_PENDING = 16_384;
 
-  private static final long CALLBACK_PATIENCE_SECONDS = 5;
+  private static final long CALLBACK_TIMEOUT_SECONDS = 5;
 
   private final Backend backend;
-  private final Semaphore room = new Semaphore(ROOM);
+  private final Semaphore permits = new Semaphore(MAX_PENDING);
   private @Nullable ForkJoinPool callbacks;
 
   PendingWrites(Backend backend) {
@@ -28,15 +28,15 @@ final class PendingWrites {
 
   <T> CompletableFuture<T> start(Command<T> command, Value held) {
     ForkJoinPool pool = callbacks();
-    // A large value takes the room of many small ones.
-    int taken = Math.min(ROOM, 1 + Packed.size(held) / 1024);
-    room.acquireUninterruptibly(taken);
+    // A large value takes the permits of many small ones.
+    int taken = Math.min(MAX_PENDING, 1 + Packed.size(held) / 1024);
+    permits.acquireUninterruptibly(taken);
     CompletableFuture<T> future = new CompletableFuture<>();
     try {
       backend.submit(
           command,
           (result, failure) -> {
-            room.release(taken);
+            permits.release(taken);
             pool.execute(
                 () -> {
                   if (failure == null) {
@@ -47,7 +47,7 @@ final class PendingWrites {
                 });
           });
     } catch (RuntimeException refused) {
-      room.release(taken);
+      permits.release(taken);
       throw refused;
     }
     return future;
@@ -64,14 +64,17 @@ final class PendingWrites {
     return callbacks;
   }
 
-  /** Once the backend is closed: waits for the last futures, though not for ever on a callback. */
+  /**
+   * Waits for the last futures to complete, but not for ever on a slow callback. Call it after
+   * closing the backend.
+   */
   void awaitFutures() {
     ForkJoinPool pool;
     synchronized (this) {
       pool = callbacks;
     }
     if (pool != null && ForkJoinTask.getPool() != pool) {
-      pool.awaitQuiescence(CALLBACK_PATIENCE_SECONDS, TimeUnit.SECONDS);
+      pool.awaitQuiescence(CALLBACK_TIMEOUT_SECONDS, TimeUnit.SECONDS);
     }
   }
 }

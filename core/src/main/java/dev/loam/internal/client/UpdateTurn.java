@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 
-/** One call of {@code update} among its rivals. After a few conflicts it queues for its keys. */
+/**
+ * Keeps one call of {@code update} from starving. After a few conflicts it reserves its keys, and
+ * waits in a queue with the other updates that need them.
+ */
 final class UpdateTurn implements AutoCloseable {
   private static final int CONFLICTS_BEFORE_QUEUEING = 2;
   private static final long MIN_LEASE_MILLIS = 2_000;
@@ -48,7 +51,7 @@ final class UpdateTurn implements AutoCloseable {
     try {
       neededKeys = session.execute(new Reservations.NeededKeys());
     } catch (LoamException failure) {
-      // A session that has lost its connection has no rival to wait for.
+      // A session that has lost its connection has no competing update to wait for.
       if (!session.isCutOff()) {
         throw failure;
       }
@@ -58,7 +61,8 @@ final class UpdateTurn implements AutoCloseable {
   /** Waits until the next run may start. */
   void awaitNextRun() {
     if (!neededKeys.isEmpty()) {
-      // Half of a lease is left when the turn comes, which is time for two runs like the last.
+      // Half of the lease is left on reaching the front of the queue, which is time for two runs
+      // like the last.
       long runNanos = System.nanoTime() - runStartNanos;
       long leaseMillis =
           Math.min(
@@ -70,7 +74,8 @@ final class UpdateTurn implements AutoCloseable {
   }
 
   private void queue(Command<Long> reserve, long runNanos) {
-    // A caller that plain writes have defeated in its turn goes to the back, and so blocks nobody.
+    // A caller that was at the front and still lost to plain writes goes to the back, so that it
+    // blocks nobody.
     Composites.Batch join = Composites.Batch.of(new Reservations.Release(id), reserve);
     isReserved = true;
     long ahead = join.resultOf(reserve, backend.execute(join));
@@ -79,7 +84,8 @@ final class UpdateTurn implements AutoCloseable {
     try {
       while (ahead > 0) {
         wasInterrupted |= Thread.interrupted();
-        // A rival's run is taken to be like this caller's, so only the next in line asks often.
+        // The updates ahead are assumed to take as long as this one, so only the next in the queue
+        // polls often.
         long pauseNanos = (2 * ahead - 1) * runNanos / 4 + (System.nanoTime() - startNanos) / 64;
         LockSupport.parkNanos(Math.min(pauseNanos, MAX_PAUSE_NANOS));
         ahead =
@@ -101,7 +107,7 @@ final class UpdateTurn implements AutoCloseable {
       try {
         backend.execute(new Reservations.Release(id));
       } catch (LoamException ignored) {
-        // The reservation lapses by itself, and the body's own outcome matters more.
+        // The reservation expires by itself, and the body's own outcome matters more.
       }
     }
   }

@@ -22,7 +22,9 @@ public final class Embedded {
 
   private Embedded() {}
 
-  /** Opens a store for a program that keeps it open, with threads that look after it. */
+  /**
+   * Opens a store for a program that keeps it open, with background threads for its maintenance.
+   */
   public static Backend open(Path directory, Settings settings) {
     return open(LocalDisk.at(directory), settings, OpenMode.LONG_LIVED).kept();
   }
@@ -43,7 +45,7 @@ public final class Embedded {
       Manifest manifest = Manifest.read(disk);
       return manifest != null
           && !disk.isReadOnly()
-          && disk.hints().position() - manifest.position() > LONG_TAIL_BLOCKS;
+          && disk.sharedHeader().position() - manifest.position() > LONG_TAIL_BLOCKS;
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
     }

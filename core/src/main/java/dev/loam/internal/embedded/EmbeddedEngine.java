@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The source of commits for a store in a directory. It opens the store as soon as there is one. */
 final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, History.Archive {
   /** The parts that need the store to exist. */
-  private record Parts(LogTailer follower, LogAppender appender, MaintenanceSchedule schedule) {}
+  private record Parts(LogTailer tailer, LogAppender appender, MaintenanceSchedule schedule) {}
 
   private final Disk disk;
   private final Settings settings;
@@ -35,16 +35,16 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
   private final History history = new History(this);
   private final GroupCommit groupCommit = new GroupCommit(this);
   private volatile @Nullable Parts parts;
-  private volatile @Nullable Semaphore turns;
+  private volatile @Nullable Semaphore transactionPermit;
   private boolean isClosed;
 
   /**
-   * Set once the files are found replaced, after which the tree in hand is no longer the store's.
+   * Set once the files are found replaced, after which the tree in memory is no longer the store's.
    */
-  private volatile boolean hasVanished;
+  private volatile boolean wereFilesReplaced;
 
   /** Closing drops the file locks, so it waits for whoever compacts under them. */
-  private final ReentrantLock longWork = new ReentrantLock();
+  private final ReentrantLock compactionLock = new ReentrantLock();
 
   private EmbeddedEngine(Disk disk, Settings settings, OpenMode mode) {
     this.disk = disk;
@@ -66,25 +66,25 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
 
   private @Nullable Parts partsIfCreated() throws IOException {
     Parts open = parts;
-    return open == null ? look() : open;
+    return open == null ? openIfCreated() : open;
   }
 
-  private @Nullable Parts look() throws IOException {
+  private @Nullable Parts openIfCreated() throws IOException {
     synchronized (this) {
       Checkpoint checkpoint =
           parts == null && !isClosed ? StoreDirectory.find(disk, checkpoints) : null;
       if (checkpoint == null) {
         return parts;
       }
-      LogTailer follower = LogTailer.open(disk, checkpoints, checkpoint, history);
+      LogTailer tailer = LogTailer.open(disk, checkpoints, checkpoint, history);
       LogAppender appender =
-          new LogAppender(disk, follower, history, settings.clock(), checkpoint.manifest().salt());
-      Maintenance upkeep = new Maintenance(disk, checkpoints, follower, appender, history);
+          new LogAppender(disk, tailer, history, settings.clock(), checkpoint.manifest().salt());
+      Maintenance maintenance = new Maintenance(disk, checkpoints, tailer, appender, history);
       parts =
           new Parts(
-              follower,
+              tailer,
               appender,
-              new MaintenanceSchedule(upkeep, follower, appender, settings, mode));
+              new MaintenanceSchedule(maintenance, tailer, appender, settings, mode));
     }
     history.wakeFeeds();
     return parts;
@@ -104,11 +104,11 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
   @Override
   public Tree current() {
     try {
-      if (hasVanished) {
+      if (wereFilesReplaced) {
         disk.checkUnchanged();
       }
       Parts open = partsIfCreated();
-      return open == null ? Tree.empty() : open.follower.current().tree();
+      return open == null ? Tree.empty() : open.tailer.current().tree();
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
     }
@@ -185,7 +185,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
 
   @Override
   public Closeable takeTurn() throws InterruptedException {
-    Semaphore threads = turnsOfThreads();
+    Semaphore threads = transactionPermit();
     threads.acquire();
     boolean isTaken = false;
     try {
@@ -208,11 +208,11 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
     }
   }
 
-  private synchronized Semaphore turnsOfThreads() {
-    Semaphore threads = turns;
+  private synchronized Semaphore transactionPermit() {
+    Semaphore threads = transactionPermit;
     if (threads == null) {
       threads = new Semaphore(1, true);
-      turns = threads;
+      transactionPermit = threads;
     }
     return threads;
   }
@@ -223,10 +223,10 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
   }
 
   @Override
-  public List<History.Stretch> after(long revision) {
+  public List<History.CommitRange> after(long revision) {
     try {
       Parts open = partsIfCreated();
-      return open == null ? List.of() : LogArchive.after(disk, open.follower.current(), revision);
+      return open == null ? List.of() : LogArchive.after(disk, open.tailer.current(), revision);
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
     }
@@ -247,7 +247,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
     try {
       Parts open = partsIfCreated();
       if (open != null) {
-        hasVanished = !disk.isUnchanged();
+        wereFilesReplaced = !disk.isUnchanged();
         if (!disk.isReadOnly()) {
           open.schedule.tick();
         }
@@ -259,17 +259,17 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
 
   @Override
   public void compact() {
-    longWork.lock();
+    compactionLock.lock();
     try {
       disk.checkWritable();
       Parts open = partsIfCreated();
       if (open != null) {
-        open.schedule.upkeep().compact();
+        open.schedule.maintenance().compact();
       }
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
     } finally {
-      longWork.unlock();
+      compactionLock.unlock();
     }
   }
 
@@ -280,7 +280,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
       if (open == null) {
         throw new IOException("there is none; a store is created by its first write");
       }
-      return IntegrityCheck.of(disk, checkpoints, open.follower);
+      return IntegrityCheck.of(disk, checkpoints, open.tailer);
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
     }
@@ -294,10 +294,10 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
       open = isClosed ? null : parts;
       isClosed = true;
     }
-    longWork.lock();
+    compactionLock.lock();
     try (disk) {
       if (open != null) {
-        try (open.follower;
+        try (open.tailer;
             open.appender) {
           if (!disk.isReadOnly()) {
             open.schedule.close();
@@ -307,7 +307,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
     } finally {
-      longWork.unlock();
+      compactionLock.unlock();
     }
   }
 }

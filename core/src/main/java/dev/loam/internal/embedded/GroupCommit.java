@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers the writes that arrive during one sync into the next. A caller that finds nobody
- * committing does it on its own thread, so a lone write pays for no hand-over. Writes that nobody
+ * committing does it on its own thread, so a lone write needs no thread switch. Writes that nobody
  * waits for are committed by the event loop that sent them, if that is quick, and else by a thread
  * of this class.
  */
 final class GroupCommit implements Runnable {
-  /** A write on its way. The committer sets the outcome. */
+  /** A pending write. The committer sets the outcome. */
   static final class Write<R> {
     final Command<R> command;
     @Nullable Object result;
@@ -83,7 +83,10 @@ final class GroupCommit implements Runnable {
   private boolean isClosed;
   private @Nullable Thread thread;
 
-  /** The loop that was last asked to take the queue. Only its own writes rely on its doing so. */
+  /**
+   * The loop that was last asked to take the queue. Only that loop's own writes rely on it to do
+   * so.
+   */
   private @Nullable Executor askedLoop;
 
   GroupCommit(Committer committer) {
@@ -142,7 +145,9 @@ final class GroupCommit implements Runnable {
     return true;
   }
 
-  /** Commits what is waiting, and returns false if nothing is, or if somebody else is at it. */
+  /**
+   * Commits what is waiting, and returns false if nothing is, or if another thread is committing.
+   */
   private boolean commitOneBatch() {
     List<Write<?>> batch = take();
     if (batch != null) {
@@ -183,7 +188,8 @@ final class GroupCommit implements Runnable {
     Thread next = null;
     synchronized (this) {
       queue.addAll(0, batch.subList(count, batch.size()));
-      // Replies are sent after letting go, so that one may itself write and wait.
+      // Replies are sent after this flag is cleared, so that a reply's callback may itself write
+      // and wait.
       isCommitting = false;
       if (!queue.isEmpty()) {
         next = queue.get(0).waiter == null ? ownThread() : queue.get(0).waiter;

@@ -45,7 +45,7 @@ final class LogAppender implements Closeable {
   LogAppender(Disk disk, LogTailer tailer, History history, InstantSource clock, long salt)
       throws IOException {
     this.disk = disk;
-    this.header = disk.hints();
+    this.header = disk.sharedHeader();
     this.tailer = tailer;
     this.history = history;
     this.clock = clock;
@@ -156,7 +156,7 @@ final class LogAppender implements Closeable {
     header.endWriting();
     if (position != view.position()) {
       // With the new position on disk, the loss of the whole new segment would be noticed.
-      persistHints();
+      persistHeader();
     }
   }
 
@@ -193,7 +193,7 @@ final class LogAppender implements Closeable {
    * Records on disk how far the log is durable, so that corruption there is never mistaken for a
    * torn write.
    */
-  void persistHints() throws IOException {
+  void persistHeader() throws IOException {
     header.persist();
   }
 

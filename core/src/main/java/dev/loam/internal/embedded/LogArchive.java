@@ -18,11 +18,12 @@ final class LogArchive {
   private LogArchive() {}
 
   /** See {@link History.Archive#after}. */
-  static List<History.Stretch> after(Disk disk, StoreView view, long revision) throws IOException {
+  static List<History.CommitRange> after(Disk disk, StoreView view, long revision)
+      throws IOException {
     long salt = view.checkpoint().manifest().salt();
     long first = Position.segment(view.position()) + 1;
     long revisionBefore = Long.MAX_VALUE;
-    List<History.Stretch> stretches = new ArrayList<>();
+    List<History.CommitRange> ranges = new ArrayList<>();
     try {
       while (revisionBefore > revision && first > 1) {
         revisionBefore = LogReader.revisionBefore(disk, salt, first - 1);
@@ -30,7 +31,7 @@ final class LogArchive {
       }
     } catch (NoSuchFileException trimmed) {
       if (revisionBefore == Long.MAX_VALUE) {
-        return stretches;
+        return ranges;
       }
     }
     try (LogReader reader = new LogReader(disk, salt, Position.startOf(first))) {
@@ -39,14 +40,14 @@ final class LogArchive {
         if (frame == null) {
           break;
         } else if (frame.revision() > Math.max(revision, revisionBefore)) {
-          stretches.add(new History.Stretch(revisionBefore, frame.revision(), frame.payload()));
+          ranges.add(new History.CommitRange(revisionBefore, frame.revision(), frame.payload()));
           bytes += frame.payload().length;
         }
         revisionBefore = frame.revision();
       }
-      return stretches;
+      return ranges;
     } catch (NoSuchFileException trimmedMeanwhile) {
-      return stretches;
+      return ranges;
     }
   }
 }

@@ -39,7 +39,7 @@ final class LogTailer implements Closeable {
   private LogTailer(Disk disk, Checkpoints checkpoints, Checkpoint checkpoint, History history)
       throws IOException {
     this.disk = disk;
-    this.header = disk.hints();
+    this.header = disk.sharedHeader();
     this.checkpoints = checkpoints;
     this.history = history;
     this.salt = checkpoint.manifest().salt();

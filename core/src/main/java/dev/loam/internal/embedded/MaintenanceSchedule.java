@@ -12,26 +12,29 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * Has {@link Maintenance} done at the {@link FlushScheduler}, and adds what only an embedded store
- * needs.
+ * Runs {@link Maintenance} when the {@link FlushScheduler} says so, and adds what only an embedded
+ * store needs: spare log segments, a limit on the number of runs, and a flush on closing.
  */
 final class MaintenanceSchedule implements FlushScheduler.Work {
-  /** A tail up to this long is replayed by a cold JVM in about a millisecond. */
+  /**
+   * A log tail (the frames after the checkpoint) up to this long is replayed by a cold JVM in about
+   * a millisecond.
+   */
   private static final int SHORT_TAIL_FRAMES = 12;
 
   private static final long SHORT_TAIL_BYTES = 24 << 10;
 
   private static final int MAX_UNMERGED_RUNS = 1000;
 
-  private final Maintenance upkeep;
-  private final LogTailer follower;
+  private final Maintenance maintenance;
+  private final LogTailer tailer;
   private final LogAppender appender;
   private final Settings settings;
-  private final FlushScheduler pace;
+  private final FlushScheduler scheduler;
   private final OpenMode mode;
   private final long openedPosition;
 
-  /** A spare must not wait for a flush or a merge. */
+  /** Preparing a spare log segment must not wait for a flush or a merge. */
   private final BackgroundTask preparing = new BackgroundTask("loam-spare");
 
   private volatile boolean hasCommitted;
@@ -42,30 +45,31 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
   private volatile int runsAtStalledMerge;
 
   MaintenanceSchedule(
-      Maintenance upkeep,
-      LogTailer follower,
+      Maintenance maintenance,
+      LogTailer tailer,
       LogAppender appender,
       Settings settings,
       OpenMode mode)
       throws IOException {
-    this.upkeep = upkeep;
-    this.follower = follower;
+    this.maintenance = maintenance;
+    this.tailer = tailer;
     this.appender = appender;
     this.settings = settings;
     this.mode = mode;
-    this.pace = new FlushScheduler(this, settings, mode);
-    this.openedPosition = follower.current().position();
+    this.scheduler = new FlushScheduler(this, settings, mode);
+    this.openedPosition = tailer.current().position();
   }
 
-  Maintenance upkeep() {
-    return upkeep;
+  Maintenance maintenance() {
+    return maintenance;
   }
 
   /**
-   * Starts what is due. A writer that outruns the disk is held up here, or refused if it is full.
+   * Starts the maintenance that is due. A writer that outruns the disk meets backpressure here, or
+   * is refused if the disk is full.
    */
   void beforeCommit() throws IOException {
-    startWhatIsDue(follower.current());
+    startWhatIsDue(tailer.current());
   }
 
   private void startWhatIsDue(StoreView view) throws IOException {
@@ -76,7 +80,7 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
     if (hasTooManyRuns(view)) {
       waitForMerge(view);
     }
-    pace.keepUp(view);
+    scheduler.keepUp(view);
     if (!appender.log().wantsSpare()) {
       return;
     } else if (mode.hasThreads()) {
@@ -88,18 +92,21 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
 
   /** Does what {@link #beforeCommit} does and returns true, unless that would mean waiting. */
   boolean isKeepingUp() throws IOException {
-    StoreView view = follower.current();
-    if (!mode.hasThreads() || hasTooManyRuns(view) || pace.isOutrun(view)) {
+    StoreView view = tailer.current();
+    if (!mode.hasThreads() || hasTooManyRuns(view) || scheduler.isOutrun(view)) {
       return false;
     }
     startWhatIsDue(view);
     return true;
   }
 
-  /** While a stopped process keeps everybody from merging, slower reads beat refused writes. */
+  /**
+   * While a stopped process keeps everybody from merging, slower reads are better than refused
+   * writes.
+   */
   private void waitForMerge(StoreView view) throws IOException {
     try {
-      upkeep.mergeAfterOthers(MergePolicy.BUSY);
+      maintenance.mergeAfterOthers(MergePolicy.BUSY);
       runsAtStalledMerge = 0;
     } catch (LockWait.GivenUpException stalled) {
       if (runCount(view) > MAX_UNMERGED_RUNS) {
@@ -120,54 +127,58 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
 
   /** Starts the work that waits for time to pass. */
   void tick() throws IOException {
-    StoreView view = follower.current();
+    StoreView view = tailer.current();
     if (mode.hasThreads() && !appender.hasFailed()) {
-      pace.tick(view, view.position());
+      scheduler.tick(view, view.position());
     }
   }
 
   @Override
   public StoreView view() throws IOException {
-    return follower.current();
+    return tailer.current();
   }
 
   @Override
   public void flush(long aboveBytes, int aboveFrames) throws IOException {
-    upkeep.flush(aboveBytes, aboveFrames);
+    maintenance.flush(aboveBytes, aboveFrames);
   }
 
   @Override
   public void merge(MergePolicy policy) throws IOException {
-    upkeep.merge(policy);
+    maintenance.merge(policy);
   }
 
   @Override
   public void rest() throws IOException {
-    upkeep.flush(SHORT_TAIL_BYTES, SHORT_TAIL_FRAMES);
-    upkeep.merge(MergePolicy.IDLE);
+    maintenance.flush(SHORT_TAIL_BYTES, SHORT_TAIL_FRAMES);
+    maintenance.merge(MergePolicy.IDLE);
     appender.dropSpare();
   }
 
   @Override
   public void erase() throws IOException {
-    upkeep.erase();
+    maintenance.erase();
   }
 
-  /** Waits for the lanes, and leaves the store as the next process would like to find it. */
+  /**
+   * Waits for the background tasks, and flushes a long log tail so that the next process opens the
+   * store quickly.
+   */
   void close() throws IOException {
-    pace.stop();
+    scheduler.stop();
     preparing.stop();
     try {
       if (hasCommitted && !appender.hasFailed()) {
         finishWriting();
       }
-      // A process that only read trims the tail of a writer that died, and not that of a live one.
+      // A process that only read flushes the tail left by a writer that died, but not that of a
+      // live writer.
       boolean mayTrim =
-          hasCommitted ? !appender.hasFailed() : follower.publishedPosition() == openedPosition;
+          hasCommitted ? !appender.hasFailed() : tailer.publishedPosition() == openedPosition;
       if (mayTrim
-          && (upkeep.flush(SHORT_TAIL_BYTES, SHORT_TAIL_FRAMES)
+          && (maintenance.flush(SHORT_TAIL_BYTES, SHORT_TAIL_FRAMES)
               || (hasCommitted && mode.hasThreads()))) {
-        upkeep.merge(MergePolicy.CLOSING);
+        maintenance.merge(MergePolicy.CLOSING);
       }
     } catch (IOException e) {
       BackgroundTask.report(e);
@@ -175,11 +186,11 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
   }
 
   private void finishWriting() throws IOException {
-    long dueMillis = follower.current().tree().dueMillis();
+    long dueMillis = tailer.current().tree().dueMillis();
     if (dueMillis <= settings.clock().millis()) {
       // With no thread to sweep, each writer does a little, and all of it once erasure depends on
       // it.
-      boolean mustFinish = pace.isErasureDue(dueMillis);
+      boolean mustFinish = scheduler.isErasureDue(dueMillis);
       GroupCommit.Write<Optional<Long>> sweep =
           new GroupCommit.Write<>(new Lifetimes.SweepExpired(), null);
       do {
@@ -188,9 +199,9 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
       } while (mustFinish && sweep.failure == null && sweep.typedResult().isEmpty());
     }
     appender.dropSpare();
-    appender.persistHints();
-    if (pace.isErasureDue(follower.current().remains().sinceMillis())) {
-      upkeep.erase();
+    appender.persistHeader();
+    if (scheduler.isErasureDue(tailer.current().remains().sinceMillis())) {
+      maintenance.erase();
     }
   }
 }

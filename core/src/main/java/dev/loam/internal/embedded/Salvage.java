@@ -32,7 +32,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Copies what can be read of a damaged store into a new one: the runs node by node, then the whole
+ * Copies what can be read of a damaged store into a new one: the runs node by node, then the intact
  * frames of the log. Values and deadlines are kept. Versions start afresh, and revisions jump as in
  * a backup.
  */
@@ -43,7 +43,7 @@ final class Salvage {
   private final Set<String> losses = new LinkedHashSet<>();
   private final List<Change> pending = new ArrayList<>();
   private long pendingBytes;
-  private long misfits;
+  private long skippedRemovals;
   private long revision;
 
   private Salvage(Backend target) {
@@ -79,8 +79,10 @@ final class Salvage {
     commit();
     // A watcher that resumes here must get a gap, and not the commits that made the copy.
     target.compact();
-    if (misfits > 0) {
-      losses.add(misfits + " removals from lists were left out, because their items had been lost");
+    if (skippedRemovals > 0) {
+      losses.add(
+          skippedRemovals
+              + " removals from lists were left out, because their items had been lost");
     }
     List<String> report = new ArrayList<>(losses);
     report.add(
@@ -141,7 +143,7 @@ final class Salvage {
   }
 
   private void commit() {
-    misfits += target.execute(new Reapply(pending));
+    skippedRemovals += target.execute(new Reapply(pending));
     pending.clear();
     pendingBytes = 0;
   }

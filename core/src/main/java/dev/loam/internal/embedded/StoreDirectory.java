@@ -108,9 +108,9 @@ public final class StoreDirectory {
         log.startSegment(0, manifest.revision(), null);
       }
       // Until the position is published, anybody who finds the manifest waits for this lock.
-      disk.hints().publishPosition(0);
+      disk.sharedHeader().publishPosition(0);
       checkpoints.install(manifest);
-      disk.hints().publishPosition(Position.FIRST);
+      disk.sharedHeader().publishPosition(Position.FIRST);
       disk.delete(UNFINISHED_COPY);
       return true;
     }

@@ -27,8 +27,9 @@ public final class CommitBatch {
   private final List<@Nullable LoamException> failures = new ArrayList<>();
 
   /**
-   * Runs the first few commands on a tree, and returns how many. One that meets anything but a
-   * refusal is run alone and changes nothing. Its failure is the damage, or has the rest as cause.
+   * Runs the first few commands on a tree, and returns how many. A command that fails with anything
+   * but an ordinary refusal forms a batch of its own and changes nothing. Corruption is reported as
+   * it is, and any other failure is wrapped.
    */
   public int runFirstOf(List<Command<?>> commands, Tree base, long nowMillis, RulesVersion rules) {
     payload.truncate(0);
@@ -64,7 +65,7 @@ public final class CommitBatch {
 
   private static LoamException changedNothing(Throwable cause) {
     Bugs.log("a write", cause);
-    // Only a lack of memory may pass, so only that is worth another try.
+    // Only a lack of memory is transient, so only that is worth another try.
     LoamException.Kind kind =
         cause instanceof OutOfMemoryError
             ? LoamException.Kind.UNAVAILABLE
@@ -99,7 +100,10 @@ public final class CommitBatch {
     return payload.toByteArray();
   }
 
-  /** Lets go of what a large batch took, and of a tree whose top layer may soon be garbage. */
+  /**
+   * Drops the buffer of a large batch, and the reference to a tree whose memtable may soon be
+   * garbage.
+   */
   public void release() {
     if (payload.array().length > 2 * FULL_BYTES) {
       payload = new Encoder();

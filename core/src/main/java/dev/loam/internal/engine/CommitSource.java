@@ -35,15 +35,16 @@ public interface CommitSource {
     commit(command, reply);
   }
 
-  /** Waits until no other exclusive transaction runs. Closing the result ends the turn. */
+  /** Waits until no other exclusive transaction runs. Closing the result lets the next one run. */
   Closeable takeTurn() throws InterruptedException;
 
   /** Returns the recent commits. Each is added before a tree that holds it can be seen. */
   History history();
 
   /**
-   * Has a listener called once, on any thread, when another process begins a write that only {@link
-   * #known} would find. Returns false if it cannot. A source that hears of every commit needs none.
+   * Calls the listener once, on any thread, when another process begins a write that only {@link
+   * #known} would find. Returns false if it cannot. A source that is told of every commit can
+   * ignore the listener.
    */
   default boolean notifyOfNextWrite(Runnable listener) {
     return true;
@@ -52,7 +53,10 @@ public interface CommitSource {
   /** Returns whether this process should propose sweeps: in a cluster, only the leader does. */
   boolean shouldSweep();
 
-  /** Is called several times a second, to start checkpoints, merges and erasure. It is quick. */
+  /**
+   * Starts the flushes, compactions and erasure that are due. It is called several times a second,
+   * and must be quick.
+   */
   void tick();
 
   /** See {@link Backend#compact}. Everything that has expired has been swept. */
@@ -61,6 +65,6 @@ public interface CommitSource {
   /** See {@link Backend#check}. */
   String check();
 
-  /** Finishes the writes that were started, and lets go. */
+  /** Finishes the writes that were started, and releases the source's resources. */
   void close();
 }

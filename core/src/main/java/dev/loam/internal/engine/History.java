@@ -23,7 +23,7 @@ public final class History {
    */
   private static final int CACHE_BYTES = 1 << 20;
 
-  private static final int STRETCH_OVERHEAD_BYTES = 128;
+  private static final int RANGE_OVERHEAD_BYTES = 128;
 
   /** A source of commits that are no longer in memory, such as the log's segments. */
   public interface Archive {
@@ -31,11 +31,11 @@ public final class History {
      * Returns some commits in order, starting after the revision, or at the oldest if those are
      * gone.
      */
-    List<Stretch> after(long revision);
+    List<CommitRange> after(long revision);
   }
 
   /** The encoded commits that lead from one revision to another. */
-  public static final class Stretch {
+  public static final class CommitRange {
     final long revisionBefore;
     final long revisionAfter;
     private final byte[] encoded;
@@ -43,7 +43,7 @@ public final class History {
     /** Shared by the feeds that read these commits at about the same time. */
     private volatile WeakReference<List<Commit>> decoded = new WeakReference<>(null);
 
-    public Stretch(long revisionBefore, long revisionAfter, byte[] encoded) {
+    public CommitRange(long revisionBefore, long revisionAfter, byte[] encoded) {
       this.revisionBefore = revisionBefore;
       this.revisionAfter = revisionAfter;
       this.encoded = encoded;
@@ -60,7 +60,7 @@ public final class History {
   }
 
   private final @Nullable Archive archive;
-  private final TreeMap<Long, Stretch> byRevisionAfter = new TreeMap<>();
+  private final TreeMap<Long, CommitRange> byRevisionAfter = new TreeMap<>();
   private final Set<LocalFeed> feeds = ConcurrentHashMap.newKeySet();
   private long bytes;
 
@@ -94,9 +94,9 @@ public final class History {
   public synchronized void add(long revisionBefore, long revisionAfter, byte[] encoded) {
     if (revisionAfter > revisionBefore
         && byRevisionAfter.putIfAbsent(
-                revisionAfter, new Stretch(revisionBefore, revisionAfter, encoded))
+                revisionAfter, new CommitRange(revisionBefore, revisionAfter, encoded))
             == null) {
-      bytes += encoded.length + STRETCH_OVERHEAD_BYTES;
+      bytes += encoded.length + RANGE_OVERHEAD_BYTES;
       while (bytes > (archive == null ? CAPACITY_BYTES : CACHE_BYTES)
           && byRevisionAfter.size() > 1) {
         dropOldest();
@@ -134,14 +134,14 @@ public final class History {
   }
 
   private void dropOldest() {
-    bytes -= byRevisionAfter.pollFirstEntry().getValue().encoded.length + STRETCH_OVERHEAD_BYTES;
+    bytes -= byRevisionAfter.pollFirstEntry().getValue().encoded.length + RANGE_OVERHEAD_BYTES;
   }
 
   /** Returns the commits that follow a revision or, if those are gone, the oldest later ones. */
-  List<Stretch> after(long revision) {
-    Stretch next = inMemoryAfter(revision);
+  List<CommitRange> after(long revision) {
+    CommitRange next = inMemoryAfter(revision);
     if (archive != null && (next == null || next.revisionBefore > revision)) {
-      List<Stretch> archived = archive.after(revision);
+      List<CommitRange> archived = archive.after(revision);
       if (!archived.isEmpty()
           && (next == null || archived.get(0).revisionBefore < next.revisionBefore)) {
         return archived;
@@ -150,8 +150,8 @@ public final class History {
     return next == null ? List.of() : List.of(next);
   }
 
-  private synchronized @Nullable Stretch inMemoryAfter(long revision) {
-    Map.Entry<Long, Stretch> next = byRevisionAfter.higherEntry(revision);
+  private synchronized @Nullable CommitRange inMemoryAfter(long revision) {
+    Map.Entry<Long, CommitRange> next = byRevisionAfter.higherEntry(revision);
     return next == null ? null : next.getValue();
   }
 

@@ -40,7 +40,7 @@ public final class LocalBackend implements Backend {
   private final CommitSource source;
   private final InstantSource clock;
   private final RenewalBuffer renewals = new RenewalBuffer();
-  private volatile @Nullable MaintenanceThread keeper;
+  private volatile @Nullable MaintenanceThread maintenance;
 
   /** Makes a backend that runs no thread until it is {@linkplain #kept kept} or followed. */
   public LocalBackend(CommitSource source, InstantSource clock) {
@@ -50,8 +50,8 @@ public final class LocalBackend implements Backend {
 
   /** Starts the thread that stores renewals, sweeps and wakes feeds, and returns this backend. */
   public synchronized LocalBackend kept() {
-    if (keeper == null) {
-      keeper = new MaintenanceThread(this, source, clock, renewals);
+    if (maintenance == null) {
+      maintenance = new MaintenanceThread(this, source, clock, renewals);
     }
     return this;
   }
@@ -105,7 +105,7 @@ public final class LocalBackend implements Backend {
     long now = storeDueRenewals();
     Context context = reading(source.current(), now);
     while (true) {
-      HeldBack held = new HeldBack(context, out);
+      InitialBuffer held = new InitialBuffer(context, out);
       try {
         report.print(context, held);
         held.release();
@@ -123,8 +123,11 @@ public final class LocalBackend implements Backend {
     }
   }
 
-  /** Holds a report's first bytes, so that it can start over and renews before it answers. */
-  private final class HeldBack extends OutputStream {
+  /**
+   * Buffers the first bytes of streamed output, so that the command can start over after a sweep,
+   * and so that its renewals are stored before it answers.
+   */
+  private final class InitialBuffer extends OutputStream {
     private static final int HELD_BYTES = 64 << 10;
 
     private final Context context;
@@ -132,7 +135,7 @@ public final class LocalBackend implements Backend {
     private final Encoder held = new Encoder();
     boolean hasReleased;
 
-    HeldBack(Context context, OutputStream out) {
+    InitialBuffer(Context context, OutputStream out) {
       this.context = context;
       this.out = out;
     }
@@ -277,7 +280,7 @@ public final class LocalBackend implements Backend {
   @Override
   public Feed follow(Interest interest, long afterRevision) {
     Feed feed = kept().feed(interest, afterRevision);
-    requireNonNull(keeper).stir();
+    requireNonNull(maintenance).wake();
     return feed;
   }
 
@@ -288,7 +291,8 @@ public final class LocalBackend implements Backend {
 
   @Override
   public void compact() {
-    // Even with nothing due, this is a backup's first write, which must not be compacted away.
+    // The sweep runs even with nothing due. In a backup it is the first write, which makes the
+    // revisions jump, and after compaction the store could no longer be recognized as a backup.
     sweepAll();
     source.compact();
   }
@@ -309,7 +313,7 @@ public final class LocalBackend implements Backend {
 
   @Override
   public void close() {
-    MaintenanceThread running = keeper;
+    MaintenanceThread running = maintenance;
     if (running != null) {
       running.stop();
     }
@@ -321,8 +325,11 @@ public final class LocalBackend implements Backend {
     }
   }
 
-  /** Does one round of what the keeper is for, and returns whether there is more to do at once. */
-  public boolean doChores() {
+  /**
+   * Does one round of maintenance (renewals, a sweep and the source's tick), and returns whether
+   * there is more to do at once.
+   */
+  public boolean runMaintenance() {
     long now = storeDueRenewals();
     boolean isDue = source.known().dueMillis() <= now && source.shouldSweep();
     boolean hasMoreToSweep = isDue && source.commit(SWEEP).isEmpty();
@@ -336,7 +343,7 @@ public final class LocalBackend implements Backend {
       return null;
     }
     Lifetimes.Renew urgent = renewals.add(read);
-    MaintenanceThread running = keeper;
+    MaintenanceThread running = maintenance;
     if (running != null) {
       running.noteRenewals();
     }
@@ -350,7 +357,10 @@ public final class LocalBackend implements Backend {
     }
   }
 
-  /** A write may evict by deadline, so recent reads go ahead of it, and share its sync. */
+  /**
+   * A write may evict by deadline, so the renewals of recent reads are committed before it, and
+   * share its sync.
+   */
   private void queueRenewalsForEviction() {
     if (renewals.areWaiting() && Policies.exist(source.known())) {
       for (Lifetimes.Renew renew : renewals.drain()) {

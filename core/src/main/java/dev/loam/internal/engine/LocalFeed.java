@@ -25,7 +25,7 @@ final class LocalFeed implements Feed {
   private final Interest interest;
   private final InstantSource clock;
   private final Semaphore wakeUps = new Semaphore(0);
-  private final ArrayDeque<History.Stretch> stretches = new ArrayDeque<>();
+  private final ArrayDeque<History.CommitRange> ranges = new ArrayDeque<>();
   private Iterator<Commit> commits = Collections.emptyIterator();
   private volatile long position;
 
@@ -74,12 +74,12 @@ final class LocalFeed implements Feed {
             return event;
           }
         }
-      } else if (stretches.isEmpty() && !stretches.addAll(source.history().after(position))) {
+      } else if (ranges.isEmpty() && !ranges.addAll(source.history().after(position))) {
         return gapThrough(known);
-      } else if (stretches.element().revisionBefore > position) {
-        return gapThrough(stretches.element().revisionBefore);
+      } else if (ranges.element().revisionBefore > position) {
+        return gapThrough(ranges.element().revisionBefore);
       } else {
-        commits = stretches.remove().commits().iterator();
+        commits = ranges.remove().commits().iterator();
       }
     }
     if (!commits.hasNext()) {

@@ -14,22 +14,22 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A transaction's rehearsal in this process, with the turn that it may hold. */
+/** A transaction's private draft in this process, with the transaction lock if it is exclusive. */
 final class LocalSession implements Session {
   private final LocalBackend backend;
-  private final TransactionDraft rehearsal;
-  private @Nullable Closeable turn;
+  private final TransactionDraft draft;
+  private @Nullable Closeable transactionLock;
 
-  LocalSession(LocalBackend backend, TransactionDraft rehearsal, @Nullable Closeable turn) {
+  LocalSession(LocalBackend backend, TransactionDraft draft, @Nullable Closeable transactionLock) {
     this.backend = backend;
-    this.rehearsal = rehearsal;
-    this.turn = turn;
+    this.draft = draft;
+    this.transactionLock = transactionLock;
   }
 
   @Override
   public <R> R execute(Command<R> command) {
     List<Renewal> read = new ArrayList<>(0);
-    R result = rehearsal.run(command, read);
+    R result = draft.run(command, read);
     backend.renew(read);
     return result;
   }
@@ -37,7 +37,7 @@ final class LocalSession implements Session {
   @Override
   public List<Command<?>> checks() {
     List<Command<?>> checks = new ArrayList<>();
-    for (Map.Entry<Key, Long> dependency : rehearsal.dependencies().entrySet()) {
+    for (Map.Entry<Key, Long> dependency : draft.dependencies().entrySet()) {
       checks.add(
           new Reads.Check(dependency.getKey(), dependency.getValue(), Reads.Purpose.TRANSACTION));
     }
@@ -46,8 +46,8 @@ final class LocalSession implements Session {
 
   @Override
   public synchronized void close() {
-    Closeable held = turn;
-    turn = null;
+    Closeable held = transactionLock;
+    transactionLock = null;
     endTurn(held);
   }
 

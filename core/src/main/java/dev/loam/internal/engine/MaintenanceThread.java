@@ -61,7 +61,7 @@ final class MaintenanceThread implements Runnable {
         if (!hasMoreToDo) {
           pause();
         }
-        hasMoreToDo = !isStopping && doChores();
+        hasMoreToDo = !isStopping && runMaintenance();
       } catch (LoamException e) {
         // The same failure meets the next caller of the store, or the feed that this wakes.
         hasMoreToDo = false;
@@ -75,10 +75,10 @@ final class MaintenanceThread implements Runnable {
     }
   }
 
-  private boolean doChores() {
+  private boolean runMaintenance() {
     millisUntilDue = IDLE_TICK_MILLIS;
     long startMillis = clock.millis();
-    boolean hasMoreToDo = backend.doChores();
+    boolean hasMoreToDo = backend.runMaintenance();
     Tree tree = source.known();
     // What was due before this round, and still is, is left for another node or process to sweep.
     if (tree.dueMillis() > startMillis) {
@@ -110,7 +110,7 @@ final class MaintenanceThread implements Runnable {
     long millis = (System.nanoTime() - lastActivityNanos) / 1_000_000 / 4;
     if (millis > WATCHED_TICK_MILLIS && !willBeWoken) {
       willBeWoken = true;
-      if (!source.notifyOfNextWrite(this::stir)) {
+      if (!source.notifyOfNextWrite(this::wake)) {
         willBeWoken = false;
         return Math.min(millis, POLLING_TICK_MILLIS);
       }
@@ -119,7 +119,7 @@ final class MaintenanceThread implements Runnable {
   }
 
   /** Makes the thread poll at once, and often for a while. */
-  void stir() {
+  void wake() {
     lastActivityNanos = System.nanoTime();
     willBeWoken = false;
     LockSupport.unpark(thread);

@@ -113,7 +113,7 @@ public final class Context {
   /**
    * Returns whether this is a transaction's trial run, whose reads become conditions of its commit.
    */
-  public boolean isRehearsal() {
+  public boolean isTrialRun() {
     return observer != null;
   }
 

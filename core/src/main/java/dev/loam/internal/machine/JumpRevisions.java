@@ -7,8 +7,8 @@ import dev.loam.internal.value.codec.Encoder;
 
 /**
  * Moves the revision and every {@link Counter} of a backup or a salvaged store past all numbers
- * that the original can have given out since the copy was made. Without it, an old ETag or fence
- * would be valid again for other data.
+ * that the original can have given out since the copy was made. Without it, an old ETag or fencing
+ * token would be valid again for other data.
  *
  * <p>The new number is the time in microseconds, since no store makes a million commits a second
  * for long.

@@ -12,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies changes that were decided for another tree, for salvage, with their terms as they are. A
- * change that no longer fits is left out. It gives how many were.
+ * Applies changes that were decided for another tree, for salvage, with their deadlines as they
+ * are. A change that no longer fits is left out. The result is the number left out.
  */
 public record Reapply(List<Change> changes) implements WriteCommand<Long>, Returns.OfLong {
   @Override

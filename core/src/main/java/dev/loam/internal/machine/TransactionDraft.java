@@ -16,7 +16,7 @@ import java.util.Set;
  * results depend on. If none of that has changed, running the writes again gives the same results.
  */
 public final class TransactionDraft {
-  /** Stands in {@link #dependencies} for a key that only has to hold some value. */
+  /** The revision in {@link #dependencies} of a key that only has to hold some value. */
   public static final long PRESENT = -1;
 
   private final Draft draft;
@@ -40,12 +40,12 @@ public final class TransactionDraft {
 
   /** Runs a command, and adds the idle nodes that it read to the list. */
   public <R> R run(Command<R> command, List<Renewal> renewals) {
-    Step step = new Step();
-    Context context = Context.writing(draft, timeMillis, step);
+    CommandObserver observer = new CommandObserver();
+    Context context = Context.writing(draft, timeMillis, observer);
     context.edit().keptDeadlines = keptDeadlines;
     context.canSweep = isSwept;
     R result = command.writes() ? NestedCommand.run(command, context) : command.run(context);
-    replaced.addAll(step.replacedKeys);
+    replaced.addAll(observer.replacedKeys);
     renewals.addAll(context.takeRenewals());
     return result;
   }
@@ -56,12 +56,12 @@ public final class TransactionDraft {
   }
 
   /** Watches one command. What it replaces counts only once it has succeeded. */
-  private final class Step implements ReadObserver {
+  private final class CommandObserver implements ReadObserver {
     final Set<Key> replacedKeys = new HashSet<>();
 
     @Override
     public void read(Key key) {
-      if (showsThrough(key)) {
+      if (dependsOnSnapshot(key)) {
         LiveNode node = snapshot.find(key);
         dependencies.put(key, node == null ? 0 : node.revision());
         if (node != null) {
@@ -72,7 +72,7 @@ public final class TransactionDraft {
 
     @Override
     public void tested(Key key) {
-      LiveNode node = showsThrough(key) ? snapshot.find(key) : null;
+      LiveNode node = dependsOnSnapshot(key) ? snapshot.find(key) : null;
       if (node == null || isChangedHere(key)) {
         read(key);
       } else {
@@ -99,7 +99,7 @@ public final class TransactionDraft {
               && parent.revision > snapshot.revision());
     }
 
-    private boolean showsThrough(Key key) {
+    private boolean dependsOnSnapshot(Key key) {
       for (int size = 0; !replaced.isEmpty() && size <= key.size(); size++) {
         if (replaced.contains(key.prefix(size))) {
           return false;

@@ -56,7 +56,7 @@ final class ChannelPool implements Runnable {
     channel.retire();
   }
 
-  synchronized int lentCount() {
+  synchronized int borrowedCount() {
     return borrowed.size();
   }
 
@@ -82,7 +82,7 @@ final class ChannelPool implements Runnable {
 
   @Override
   public void run() {
-    long renewalMillis = Math.min(MAX_RENEWAL_MILLIS, servers.patienceMillis() / 8);
+    long renewalMillis = Math.min(MAX_RENEWAL_MILLIS, servers.timeoutMillis() / 8);
     for (boolean hasChannels = true; hasChannels; ) {
       LockSupport.parkNanos(renewalMillis * 1_000_000);
       List<ClientChannel> busy;
@@ -96,7 +96,7 @@ final class ChannelPool implements Runnable {
         hasTimerThread = hasChannels;
       }
       for (ClientChannel channel : busy) {
-        channel.tend(renewalMillis);
+        channel.onTimer(renewalMillis);
       }
       for (ClientChannel channel : retired) {
         channel.retire();

@@ -12,8 +12,9 @@ import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client number with its sequence of writes, and a connection that is replaced when it fails. One
- * thread uses it at a time.
+ * A logical connection to the store, which outlives its sockets. It has a client id and numbers its
+ * writes in sequence, so that the store applies a retried write only once. One thread uses it at a
+ * time.
  */
 final class ClientChannel {
   private final Servers servers;
@@ -24,7 +25,7 @@ final class ClientChannel {
   private long lastSequence;
 
   /** Whether a copy of some write may still be on its way, in a socket or a stalled server. */
-  private boolean mayHaveStrays;
+  private boolean mayHaveDelayedWrites;
 
   long idleSinceNanos;
 
@@ -59,10 +60,13 @@ final class ClientChannel {
     }
   }
 
-  /** Copies a request's chunks to a stream. It is tried again only until the first has come. */
+  /**
+   * Copies a request's chunks to a stream. The request is retried only until the first chunk has
+   * arrived.
+   */
   @Nullable Value stream(Encoder request, OutputStream out) throws IOException {
     Encoder sealed = FrameConnection.sealed(request);
-    try (RetryPolicy attempts = new RetryPolicy(servers)) {
+    try (RetryPolicy retries = new RetryPolicy(servers)) {
       while (true) {
         try {
           FrameConnection open = connect();
@@ -71,7 +75,7 @@ final class ClientChannel {
           return first.type == Wire.Answer.CHUNK ? copy(open, first, out) : first.result();
         } catch (NoAnswerException lost) {
           abandon();
-          if (!attempts.allowAnother(lost)) {
+          if (!retries.allowAnother(lost)) {
             throw RetryPolicy.refused(lost);
           }
         }
@@ -83,12 +87,12 @@ final class ClientChannel {
       throws IOException {
     boolean isComplete = false;
     try {
-      open.limitSilence(servers.patienceMillis());
+      open.setReadTimeout(servers.timeoutMillis());
       FrameConnection.Frame frame = first;
       for (; frame.type == Wire.Answer.CHUNK; frame = open.receive()) {
         out.write(frame.body.bytes());
       }
-      open.limitSilence(servers.silenceMillis());
+      open.setReadTimeout(servers.readTimeoutMillis());
       isComplete = true;
       return frame.result();
     } catch (NoAnswerException lost) {
@@ -108,10 +112,13 @@ final class ClientChannel {
     return write(null, command);
   }
 
-  /** Tries a command under a number, which is a new one if null, until its outcome is known. */
-  @Nullable Value write(@Nullable RetriedWrite begun, Command<?> command) {
-    RetriedWrite write = begun;
-    try (RetryPolicy attempts = new RetryPolicy(servers)) {
+  /**
+   * Retries a write until its outcome is known. It keeps the sequence number of {@code earlier}, or
+   * takes a new one if that is null.
+   */
+  @Nullable Value write(@Nullable RetriedWrite earlier, Command<?> command) {
+    RetriedWrite write = earlier;
+    try (RetryPolicy retries = new RetryPolicy(servers)) {
       while (true) {
         try {
           FrameConnection open = connect(write);
@@ -119,7 +126,7 @@ final class ClientChannel {
           return tryOnce(open, Wire.Request.EXECUTE, write, command);
         } catch (NoAnswerException lost) {
           abandon();
-          if (!attempts.allowAnother(lost)) {
+          if (!retries.allowAnother(lost)) {
             throw write == null ? RetryPolicy.refused(lost) : write.givenUp(lost);
           }
         }
@@ -131,7 +138,7 @@ final class ClientChannel {
     try {
       return connect();
     } catch (LoamException refusal) {
-      throw write == null ? refusal : write.turnedDown(refusal);
+      throw write == null ? refusal : write.afterRefusal(refusal);
     }
   }
 
@@ -147,23 +154,23 @@ final class ClientChannel {
       outcome = open.receive().result();
     } catch (NoAnswerException lost) {
       if (lost.mayHaveApplied()) {
-        doubt(write);
+        markInDoubt(write);
       }
       throw lost;
     } catch (LoamException refusal) {
-      throw write.turnedDown(refusal);
+      throw write.afterRefusal(refusal);
     }
     return WriteOutcome.open(outcome);
   }
 
-  /** Numbers a write. The lane must have been connected. */
+  /** Gives a write the next sequence number. The channel must have been connected. */
   RetriedWrite nextWrite() {
     return new RetriedWrite(client, ++lastSequence);
   }
 
-  void doubt(RetriedWrite write) {
-    write.doubt();
-    mayHaveStrays = true;
+  void markInDoubt(RetriedWrite write) {
+    write.markInDoubt();
+    mayHaveDelayedWrites = true;
   }
 
   /** Returns the connection on which a session has just begun, and keeps its lease renewed. */
@@ -172,7 +179,7 @@ final class ClientChannel {
     if (open == null) {
       throw new NoAnswerException(NoAnswerException.How.BROKEN, "the connection was closed", null);
     }
-    open.limitSilence(servers.patienceMillis());
+    open.setReadTimeout(servers.timeoutMillis());
     holdsLease = true;
     return open;
   }
@@ -182,14 +189,17 @@ final class ClientChannel {
     holdsLease = false;
     try {
       open.send(Wire.seal(Wire.start(Wire.Request.END, 0)));
-      open.limitSilence(servers.silenceMillis());
+      open.setReadTimeout(servers.readTimeoutMillis());
     } catch (NoAnswerException lost) {
       disconnect(); // That ends the session too.
     }
   }
 
-  /** Does what is due by the clock. It is called from another thread than the lane's user. */
-  void tend(long renewalMillis) {
+  /**
+   * Closes the connection if a send has stalled, and renews the session's lease if that is due. The
+   * pool's timer thread calls this, not the channel's user.
+   */
+  void onTimer(long renewalMillis) {
     FrameConnection open = connection;
     if (open != null) {
       open.closeIfStalled();
@@ -212,23 +222,26 @@ final class ClientChannel {
     disconnect();
   }
 
-  /** Tells the store to forget this lane's writes, without waiting for it, and hangs up. */
+  /**
+   * Tells the store to drop the receipts of this channel's writes, without waiting for its answer,
+   * and disconnects.
+   */
   void retire() {
     FrameConnection open = connection;
     if (open != null && lastSequence > 0) {
       Encoder frame = Wire.start(Wire.Request.EXECUTE, 0);
-      new ForgetClient(client, mayHaveStrays ? lastSequence + 1 : ForgetClient.NO_FENCE)
+      new ForgetClient(client, mayHaveDelayedWrites ? lastSequence + 1 : ForgetClient.NO_FENCE)
           .encode(frame);
       try {
         open.send(Wire.seal(frame));
       } catch (NoAnswerException lost) {
-        abandon(); // What the store remembers then ends by itself, within a day.
+        abandon(); // The store's receipts then expire by themselves, within a day.
       }
     }
     shut();
   }
 
-  /** Hangs up for good, from any thread. */
+  /** Disconnects for good, from any thread. */
   void shut() {
     isShut = true;
     disconnect();

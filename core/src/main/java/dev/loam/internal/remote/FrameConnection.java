@@ -45,24 +45,24 @@ final class FrameConnection {
     }
   }
 
-  private final ServerAddress endpoint;
+  private final ServerAddress address;
   private final Link link;
   private final InputStream input;
   private final ReentrantLock sending = new ReentrantLock();
-  private volatile int silenceMillis;
+  private volatile int readTimeoutMillis;
   private volatile long sentNanos = System.nanoTime();
   private long receivedNanos;
   private long offeredClient;
 
-  FrameConnection(ServerAddress endpoint, Link link, int silenceMillis) {
-    this.endpoint = endpoint;
+  FrameConnection(ServerAddress address, Link link, int readTimeoutMillis) {
+    this.address = address;
     this.link = link;
     this.input = new BufferedInputStream(link.input(), 16 << 10);
-    this.silenceMillis = silenceMillis;
+    this.readTimeoutMillis = readTimeoutMillis;
   }
 
-  ServerAddress endpoint() {
-    return endpoint;
+  ServerAddress address() {
+    return address;
   }
 
   InputStream input() {
@@ -75,7 +75,7 @@ final class FrameConnection {
   }
 
   /** Reads the server's first frame. */
-  void greet() throws IOException {
+  void readHello() throws IOException {
     Frame hello = read();
     if (hello.type != Wire.Answer.HELLO || hello.body.u8() != Wire.VERSION) {
       throw new IOException("it does not speak " + Wire.PROTOCOL);
@@ -83,12 +83,12 @@ final class FrameConnection {
     offeredClient = hello.body.fixed(8);
   }
 
-  void limitSilence(int millis) throws NoAnswerException {
+  void setReadTimeout(int millis) throws NoAnswerException {
     try {
-      link.limitSilence(millis);
-      silenceMillis = millis;
+      link.setReadTimeout(millis);
+      readTimeoutMillis = millis;
     } catch (IOException e) {
-      throw NoAnswerException.unsent(endpoint, e);
+      throw NoAnswerException.unsent(address, e);
     }
   }
 
@@ -107,7 +107,7 @@ final class FrameConnection {
         }
       }
     } catch (IOException e) {
-      throw NoAnswerException.unsent(endpoint, e);
+      throw NoAnswerException.unsent(address, e);
     }
   }
 
@@ -122,7 +122,7 @@ final class FrameConnection {
     try {
       write(frames);
     } catch (IOException e) {
-      throw NoAnswerException.unanswered(endpoint, e);
+      throw NoAnswerException.unanswered(address, e);
     }
   }
 
@@ -132,11 +132,11 @@ final class FrameConnection {
       Frame frame = read();
       if (frame.type == Wire.Answer.BYE) {
         throw new NoAnswerException(
-            NoAnswerException.How.UNSENT, endpoint + ": " + frame.body.text(), null);
+            NoAnswerException.How.UNSENT, address + ": " + frame.body.text(), null);
       }
       return frame;
     } catch (IOException e) {
-      throw NoAnswerException.unanswered(endpoint, e);
+      throw NoAnswerException.unanswered(address, e);
     }
   }
 
@@ -161,7 +161,7 @@ final class FrameConnection {
 
   /** Closes the connection if a send makes no progress. A socket's timeout covers only reads. */
   void closeIfStalled() {
-    if (sending.isLocked() && millisSinceSent() > silenceMillis) {
+    if (sending.isLocked() && millisSinceSent() > readTimeoutMillis) {
       close();
     }
   }

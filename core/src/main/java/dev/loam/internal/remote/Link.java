@@ -13,7 +13,7 @@ interface Link extends Closeable {
   /**
    * Makes a read throw {@link java.net.SocketTimeoutException} if nothing arrives for this long.
    */
-  void limitSilence(int millis) throws IOException;
+  void setReadTimeout(int millis) throws IOException;
 
   /**
    * Returns whether something has arrived. The check may consume input, so after a true result the

@@ -18,18 +18,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has the server that has a store open answer one query, which spares a new process the replay of
- * that server's recent log. The answer never depends on the server: if it is gone, silent or short
- * of memory, the store's files give it. A write goes there under the number that it was sent with,
- * so it applies once.
+ * Sends one query to the local server that has the store open, so that a new process need not
+ * replay that server's recent log. The answer never depends on the server: if it is gone, silent or
+ * short of memory, the query runs on the store's files. A write then keeps the sequence number that
+ * it was sent with, so it is applied only once.
  */
 public final class LocalServerQuery {
-  private static final long PATIENCE_MILLIS = 2_000;
+  private static final long TIMEOUT_MILLIS = 2_000;
 
-  /** Longer output is streamed from the files, beside which the replay no longer counts. */
+  /**
+   * Longer output is streamed from the files, since the replay's cost is then small in comparison.
+   */
   private static final int REPLY_BYTES = 1 << 20;
 
-  private final ClientChannel lane;
+  private final ClientChannel channel;
   private final Supplier<Backend> files;
   private @Nullable RetriedWrite sent;
 
@@ -39,9 +41,9 @@ public final class LocalServerQuery {
    * @param files opens the store itself
    */
   public LocalServerQuery(Path socket, Supplier<Backend> files) {
-    this.lane =
+    this.channel =
         new ClientChannel(
-            new Servers(List.of(Remote.socketUri(socket)), null, null, PATIENCE_MILLIS));
+            new Servers(List.of(Remote.socketUri(socket)), null, null, TIMEOUT_MILLIS));
     this.files = files;
   }
 
@@ -65,28 +67,29 @@ public final class LocalServerQuery {
   /** Returns null if the files must answer. */
   private @Nullable Value askServer(StreamingCommand query) {
     try {
-      FrameConnection open = lane.connect();
+      FrameConnection open = channel.connect();
       if (query.writes()) {
-        sent = lane.nextWrite();
-        return lane.tryOnce(open, Wire.Request.EXECUTE, sent, query);
+        sent = channel.nextWrite();
+        return channel.tryOnce(open, Wire.Request.EXECUTE, sent, query);
       }
       return read(open, query);
     } catch (NoAnswerException lost) {
-      lane.abandon();
+      channel.abandon();
       return null;
     } catch (LoamException refusal) {
-      // These may come from the server's heap, or from its being of another release.
+      // These may be due to the server's small heap or its different release, so the files are
+      // tried.
       if (refusal.kind() == LoamException.Kind.LIMIT
           || refusal.kind() == LoamException.Kind.INVALID) {
         return null;
       }
       throw refusal;
     } finally {
-      lane.retire();
+      channel.retire();
     }
   }
 
-  /** The output is held until it is whole, so that the files can still take over. */
+  /** The output is buffered until it is complete, so that the files can still take over. */
   private static @Nullable Value read(FrameConnection open, StreamingCommand query)
       throws NoAnswerException {
     Encoder request = Wire.start(Wire.Request.PRINT, 0);
@@ -109,7 +112,7 @@ public final class LocalServerQuery {
     try (Backend backend = files.get()) {
       outcome = backend.execute(write.numbered(query));
     } catch (LoamException failure) {
-      throw write.turnedDown(failure);
+      throw write.afterRefusal(failure);
     }
     // The receipt stays until it expires, since the server may yet wake up and apply its copy.
     return requireNonNull(WriteOutcome.open(outcome));

@@ -29,12 +29,12 @@ final class NoAnswerException extends Exception {
     this.how = how;
   }
 
-  static NoAnswerException unsent(ServerAddress endpoint, IOException cause) {
-    return new NoAnswerException(How.UNSENT, endpoint + ": " + describe(cause), cause);
+  static NoAnswerException unsent(ServerAddress address, IOException cause) {
+    return new NoAnswerException(How.UNSENT, address + ": " + describe(cause), cause);
   }
 
-  static NoAnswerException unanswered(ServerAddress endpoint, IOException cause) {
-    return new NoAnswerException(How.BROKEN, endpoint + ": " + describe(cause), cause);
+  static NoAnswerException unanswered(ServerAddress address, IOException cause) {
+    return new NoAnswerException(How.BROKEN, address + ": " + describe(cause), cause);
   }
 
   /** Returns a server's refusal if it is final, and throws it if it is worth another try. */

@@ -19,8 +19,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends submitted commands down one lane without waiting for their answers. One thread receives and
- * owns the retries, and another sends; both end when there has been nothing to do for a moment.
+ * Sends submitted commands on one channel without waiting for their answers. One thread receives
+ * and owns the retries, and another sends; both end when there has been nothing to do for a moment.
  * After a lost connection, all that is unanswered is sent again in its order.
  */
 final class Pipeline {
@@ -28,14 +28,17 @@ final class Pipeline {
   private static final int MAX_HEAD_BYTES = 64;
   private static final int FLUSH_BYTES = 64 << 10;
 
-  /** With this many answers due, new calls gather until one comes, to make a longer series. */
+  /**
+   * With this many answers due, new calls are held until an answer arrives, so that more of them
+   * share one {@code WriteSeries}.
+   */
   private static final int BUSY_CALLS = 4;
 
-  /** So many calls have gathered enough. */
+  /** This many held calls are sent without waiting for an answer. */
   private static final int GATHERED_CALLS = 512;
 
   private final Servers servers;
-  private final ChannelPool lanes;
+  private final ChannelPool pool;
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition toSend = lock.newCondition();
   private final Condition toReceive = lock.newCondition();
@@ -43,21 +46,24 @@ final class Pipeline {
   private final Deque<PipelinedCall> unsent = new ArrayDeque<>();
   private final Map<Long, PipelinedCall> sent = new LinkedHashMap<>();
 
-  /** The writes among the sent, in order, from the first that is not done. */
+  /** The writes that have been sent, in order, starting with the oldest that is unanswered. */
   private final Deque<PipelinedCall> sentWrites = new ArrayDeque<>();
 
   private @Nullable PipelinedCall lastWrite;
-  private long senderTurn;
+  private long senderEpoch;
   private volatile @Nullable Thread receiver;
   private long lastId;
   private boolean isClosing;
 
-  /** The call that a server has last turned away, which alone is not in doubt after that. */
+  /**
+   * The last call that a server refused as unavailable. Of the unanswered calls, only that one is
+   * known not to have been applied.
+   */
   private long turnedAwayId;
 
-  Pipeline(Servers servers, ChannelPool lanes) {
+  Pipeline(Servers servers, ChannelPool pool) {
     this.servers = servers;
-    this.lanes = lanes;
+    this.pool = pool;
   }
 
   <R> void submit(Command<R> command, Reply<? super R> reply) {
@@ -73,8 +79,8 @@ final class Pipeline {
       if (isClosing) {
         throw ChannelPool.closed();
       } else if (receiver == null) {
-        ClientChannel lane = lanes.borrow();
-        receiver = ChannelPool.startDaemon(() -> serve(lane), "loam-remote-receiver");
+        ClientChannel channel = pool.borrow();
+        receiver = ChannelPool.startDaemon(() -> serve(channel), "loam-remote-receiver");
       }
       unsent.addLast(call);
       lastWrite = call.writes ? call : lastWrite;
@@ -116,43 +122,43 @@ final class Pipeline {
     }
   }
 
-  private void serve(ClientChannel lane) {
-    try (RetryPolicy attempts = new RetryPolicy(servers)) {
-      while (!stopIfIdle(lane)) {
+  private void serve(ClientChannel channel) {
+    try (RetryPolicy retries = new RetryPolicy(servers)) {
+      while (!stopIfIdle(channel)) {
         try {
-          converse(lane, attempts);
+          receiveUntilIdle(channel, retries);
         } catch (NoAnswerException lost) {
-          takeBack(lane, lost);
-          if (!attempts.allowAnother(lost)) {
+          requeue(channel, lost);
+          if (!retries.allowAnother(lost)) {
             failAll(RetryPolicy.refused(lost));
-            attempts.succeeded();
+            retries.succeeded();
           }
         } catch (LoamException refusal) {
-          giveUp(lane, refusal);
+          giveUp(channel, refusal);
         } catch (RuntimeException | OutOfMemoryError fault) {
           // Callers would otherwise wait for ever on a thread that is gone.
           String message = "cannot take the server's answer: " + fault;
-          giveUp(lane, new LoamException(LoamException.Kind.UNAVAILABLE, message, fault));
+          giveUp(channel, new LoamException(LoamException.Kind.UNAVAILABLE, message, fault));
         }
       }
     }
   }
 
-  private void giveUp(ClientChannel lane, LoamException cause) {
-    takeBack(
-        lane,
+  private void giveUp(ClientChannel channel, LoamException cause) {
+    requeue(
+        channel,
         new NoAnswerException(
             NoAnswerException.How.BROKEN, String.valueOf(cause.getMessage()), cause));
     failAll(cause);
   }
 
-  private boolean stopIfIdle(ClientChannel lane) {
+  private boolean stopIfIdle(ClientChannel channel) {
     lock.lock();
     try {
       if (!unsent.isEmpty()) {
         return false;
       }
-      lanes.giveBack(lane);
+      pool.giveBack(channel);
       receiver = null;
       progress.signalAll();
       return true;
@@ -162,13 +168,14 @@ final class Pipeline {
   }
 
   /** Receives on one connection until it fails or there is nothing left to do. */
-  private void converse(ClientChannel lane, RetryPolicy attempts) throws NoAnswerException {
-    FrameConnection connection = lane.connect();
-    long turn = senderTurn;
-    ChannelPool.startDaemon(() -> send(lane, connection, turn), "loam-remote-sender");
+  private void receiveUntilIdle(ClientChannel channel, RetryPolicy retries)
+      throws NoAnswerException {
+    FrameConnection connection = channel.connect();
+    long epoch = senderEpoch;
+    ChannelPool.startDaemon(() -> send(channel, connection, epoch), "loam-remote-sender");
     while (awaitSent()) {
       deliver(connection.receive());
-      attempts.succeeded();
+      retries.succeeded();
     }
   }
 
@@ -194,7 +201,7 @@ final class Pipeline {
   }
 
   private void stopSender() {
-    senderTurn++;
+    senderEpoch++;
     toSend.signalAll();
   }
 
@@ -204,7 +211,7 @@ final class Pipeline {
       answer = frame.result();
     } catch (LoamException refusal) {
       PipelinedCall call = finish(frame.id);
-      call.fail(call.write == null ? refusal : call.write.turnedDown(refusal));
+      call.fail(call.write == null ? refusal : call.write.afterRefusal(refusal));
       return;
     } catch (NoAnswerException lost) {
       if (!lost.mayHaveApplied()) {
@@ -251,8 +258,8 @@ final class Pipeline {
   }
 
   /** Puts the unanswered calls back in front of the unsent ones. */
-  private void takeBack(ClientChannel lane, NoAnswerException lost) {
-    lane.abandon();
+  private void requeue(ClientChannel channel, NoAnswerException lost) {
+    channel.abandon();
     lock.lock();
     try {
       stopSender();
@@ -262,7 +269,7 @@ final class Pipeline {
         if (call.write != null
             && lost.how() != NoAnswerException.How.UNSENT
             && call.id != turnedAwayId) {
-          lane.doubt(call.write);
+          channel.markInDoubt(call.write);
         }
         unsent.addFirst(call);
       }
@@ -290,10 +297,10 @@ final class Pipeline {
     }
   }
 
-  private void send(ClientChannel lane, FrameConnection connection, long turn) {
+  private void send(ClientChannel channel, FrameConnection connection, long epoch) {
     try {
-      Encoder frames = takeUnsent(lane, turn);
-      for (; frames != null; frames = takeUnsent(lane, turn)) {
+      Encoder frames = takeUnsent(channel, epoch);
+      for (; frames != null; frames = takeUnsent(channel, epoch)) {
         connection.send(frames);
       }
     } catch (NoAnswerException lost) {
@@ -301,19 +308,19 @@ final class Pipeline {
     }
   }
 
-  /** Waits for calls and returns their frames, or null once the sender's turn is over. */
-  private @Nullable Encoder takeUnsent(ClientChannel lane, long turn) {
+  /** Waits for calls and returns their frames, or null once this sender has been told to stop. */
+  private @Nullable Encoder takeUnsent(ClientChannel channel, long epoch) {
     lock.lock();
     try {
-      while (senderTurn == turn && !isSendingDue()) {
+      while (senderEpoch == epoch && !isSendingDue()) {
         toSend.awaitUninterruptibly();
       }
-      if (senderTurn != turn) {
+      if (senderEpoch != epoch) {
         return null;
       }
       Encoder frames = new Encoder(1024);
       while (!unsent.isEmpty() && frames.size() < FLUSH_BYTES) {
-        Encoder frame = register(PipelinedCall.takeFrom(unsent), lane);
+        Encoder frame = register(PipelinedCall.takeFrom(unsent), channel);
         frames.raw(frame.array(), 0, frame.size());
       }
       toReceive.signal();
@@ -324,12 +331,12 @@ final class Pipeline {
   }
 
   /** Counts a call as sent, and returns its frame. */
-  private Encoder register(PipelinedCall call, ClientChannel lane) {
+  private Encoder register(PipelinedCall call, ClientChannel channel) {
     call.id = ++lastId;
     sent.put(call.id, call);
     Encoder frame = Wire.start(Wire.Request.EXECUTE, call.id);
     if (call.writes) {
-      RetriedWrite write = call.write == null ? lane.nextWrite() : call.write;
+      RetriedWrite write = call.write == null ? channel.nextWrite() : call.write;
       call.write = write;
       sentWrites.addLast(call);
       write.encodeHead(frame, requireNonNull(sentWrites.getFirst().write).sequence);

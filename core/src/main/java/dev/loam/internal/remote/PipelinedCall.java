@@ -50,7 +50,10 @@ final class PipelinedCall {
     this.steps = steps;
   }
 
-  /** Takes the first call of a queue, as one series with as many of the next as can join it. */
+  /**
+   * Removes the first call of a queue, and combines it into one series with as many of the
+   * following calls as fit.
+   */
   static PipelinedCall takeFrom(Deque<PipelinedCall> queue) {
     List<PipelinedCall> joined = new ArrayList<>();
     int bytes = 0;

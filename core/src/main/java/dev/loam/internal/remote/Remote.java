@@ -12,7 +12,7 @@ public final class Remote {
   /** The name of a server's Unix socket in its store's directory. */
   public static final String SOCKET_FILE = "socket";
 
-  private static final long PATIENCE_MILLIS = 10_000;
+  private static final long TIMEOUT_MILLIS = 10_000;
 
   private Remote() {}
 
@@ -21,16 +21,17 @@ public final class Remote {
    * used. A URL is {@code http://}, {@code https://} or a {@link #socketUri}.
    */
   public static Backend connect(List<URI> servers, @Nullable String token, @Nullable Path caFile) {
-    return new RemoteBackend(new Servers(servers, token, caFile, PATIENCE_MILLIS));
+    return new RemoteBackend(new Servers(servers, token, caFile, TIMEOUT_MILLIS));
   }
 
   /**
-   * Returns a backend with another patience than ten seconds: how long a call keeps trying after it
-   * has lost its server, and how long a transaction outlives a client that has fallen silent.
+   * Returns a backend with another timeout than ten seconds. It is how long a call keeps trying
+   * after it has lost its server, and how long a transaction outlives a client that has fallen
+   * silent.
    */
   public static Backend connect(
-      List<URI> servers, @Nullable String token, @Nullable Path caFile, Duration patience) {
-    return new RemoteBackend(new Servers(servers, token, caFile, patience.toMillis()));
+      List<URI> servers, @Nullable String token, @Nullable Path caFile, Duration timeout) {
+    return new RemoteBackend(new Servers(servers, token, caFile, timeout.toMillis()));
   }
 
   /** Returns the URL of a server's Unix socket. */

@@ -19,13 +19,16 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Picks the way that each call takes to the servers. */
+/**
+ * The backend for a server or cluster. A call that waits borrows a channel from the pool, and
+ * submitted commands share the pipeline.
+ */
 final class RemoteBackend implements Backend {
   /** With this many connections in use, further commands share the pipeline's. */
-  private static final int MAX_LANES = 64;
+  private static final int MAX_CHANNELS = 64;
 
   private final Servers servers;
-  private final ChannelPool lanes;
+  private final ChannelPool pool;
   private final Set<Feed> feeds = ConcurrentHashMap.newKeySet();
 
   /** Made on first use, so that a process with one command to run never loads it. */
@@ -33,7 +36,7 @@ final class RemoteBackend implements Backend {
 
   RemoteBackend(Servers servers) {
     this.servers = servers;
-    this.lanes = new ChannelPool(servers);
+    this.pool = new ChannelPool(servers);
   }
 
   @Override
@@ -45,16 +48,16 @@ final class RemoteBackend implements Backend {
     RemoteSession session = RemoteSession.committedBy(command);
     if (session != null) {
       return command.decodeResult(session.commit((Composites.Batch) command));
-    } else if (lanes.lentCount() >= MAX_LANES && !pipeline().isOwnThread()) {
+    } else if (pool.borrowedCount() >= MAX_CHANNELS && !pipeline().isOwnThread()) {
       return executeInPipeline(command);
     } else if (!command.writes()) {
       return command.decodeResult(ask(request(Wire.Request.EXECUTE, command)));
     }
-    ClientChannel lane = lanes.borrow();
+    ClientChannel channel = pool.borrow();
     try {
-      return command.decodeResult(lane.write(command));
+      return command.decodeResult(channel.write(command));
     } finally {
-      lanes.giveBack(lane);
+      pool.giveBack(channel);
     }
   }
 
@@ -80,7 +83,7 @@ final class RemoteBackend implements Backend {
 
   @Override
   public Session begin(Session.Mode mode) {
-    return RemoteSession.begin(lanes, mode, servers.patienceMillis());
+    return RemoteSession.begin(pool, mode, servers.timeoutMillis());
   }
 
   @Override
@@ -112,7 +115,7 @@ final class RemoteBackend implements Backend {
     for (Feed feed : feeds) {
       feed.close();
     }
-    lanes.close();
+    pool.close();
   }
 
   private Pipeline pipeline() {
@@ -123,7 +126,7 @@ final class RemoteBackend implements Backend {
   private synchronized Pipeline startPipeline() {
     Pipeline started = pipeline;
     if (started == null) {
-      started = new Pipeline(servers, lanes);
+      started = new Pipeline(servers, pool);
       pipeline = started;
     }
     return started;
@@ -136,20 +139,20 @@ final class RemoteBackend implements Backend {
   }
 
   private @Nullable Value ask(Encoder request) {
-    ClientChannel lane = lanes.borrow();
+    ClientChannel channel = pool.borrow();
     try {
-      return lane.ask(request);
+      return channel.ask(request);
     } finally {
-      lanes.giveBack(lane);
+      pool.giveBack(channel);
     }
   }
 
   private void stream(Encoder request, OutputStream out) throws IOException {
-    ClientChannel lane = lanes.borrow();
+    ClientChannel channel = pool.borrow();
     try {
-      lane.stream(request, out);
+      channel.stream(request, out);
     } finally {
-      lanes.giveBack(lane);
+      pool.giveBack(channel);
     }
   }
 }

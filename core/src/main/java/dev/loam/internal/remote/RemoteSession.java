@@ -15,39 +15,40 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session that lives on the server for as long as its connection and its lease. The commit
- * travels on that connection, which is the fence: once the session is gone, no commit of it can
- * start, and a commit that is in doubt is settled instead of being sent again.
+ * A session that lives on the server for as long as its connection and its lease. The commit is
+ * sent on that same connection, so no commit can start once the session is gone. A commit whose
+ * outcome is unknown is not sent again. A {@link RefusedWrite} with its sequence number is, which
+ * either returns the commit's result or keeps it from ever being applied.
  */
 final class RemoteSession implements Session {
-  private final ChannelPool lanes;
-  private final ClientChannel lane;
+  private final ChannelPool pool;
+  private final ClientChannel channel;
   private final Mode mode;
   private final FrameConnection connection;
   private @Nullable NoAnswerException loss;
   private boolean isClosed;
 
   private RemoteSession(
-      ChannelPool lanes, ClientChannel lane, Mode mode, FrameConnection connection) {
-    this.lanes = lanes;
-    this.lane = lane;
+      ChannelPool pool, ClientChannel channel, Mode mode, FrameConnection connection) {
+    this.pool = pool;
+    this.channel = channel;
     this.mode = mode;
     this.connection = connection;
   }
 
-  static Session begin(ChannelPool lanes, Mode mode, long leaseMillis) {
-    ClientChannel lane = lanes.borrow();
+  static Session begin(ChannelPool pool, Mode mode, long leaseMillis) {
+    ClientChannel channel = pool.borrow();
     Session session = null;
     try {
-      lane.ask(Wire.start(Wire.Request.BEGIN, 0).choice(mode).number(leaseMillis));
-      session = new RemoteSession(lanes, lane, mode, lane.holdLease());
+      channel.ask(Wire.start(Wire.Request.BEGIN, 0).choice(mode).number(leaseMillis));
+      session = new RemoteSession(pool, channel, mode, channel.holdLease());
       return session;
     } catch (NoAnswerException lost) {
-      lane.abandon();
+      channel.abandon();
       throw RetryPolicy.refused(lost);
     } finally {
       if (session == null) {
-        lanes.giveBack(lane);
+        pool.giveBack(channel);
       }
     }
   }
@@ -89,18 +90,20 @@ final class RemoteSession implements Session {
   synchronized @Nullable Value commit(Composites.Batch batch) {
     List<Command<?>> steps = new ArrayList<>(batch.steps());
     steps.set(0, Composites.Batch.of());
-    RetriedWrite write = lane.nextWrite();
+    RetriedWrite write = channel.nextWrite();
     try {
-      return lane.tryOnce(open(), Wire.Request.COMMIT, write, new Composites.Batch(steps));
+      return channel.tryOnce(open(), Wire.Request.COMMIT, write, new Composites.Batch(steps));
     } catch (NoAnswerException lost) {
       lose(lost);
       // To an optimistic transaction this is one more conflict, so it runs again elsewhere.
       LoamException ended = ended(LoamException.Kind.CONFLICT, lost);
       if (!write.isInDoubt()) {
-        // A server's own refusal must not look like one, or it would be tried for ever.
+        // A server's own refusal must not look like a conflict, or the transaction would be retried
+        // for ever.
         throw lost.isAnswer() ? RetryPolicy.refused(lost) : ended;
       }
-      return lane.write(write, new RefusedWrite(ended.kind(), String.valueOf(ended.getMessage())));
+      return channel.write(
+          write, new RefusedWrite(ended.kind(), String.valueOf(ended.getMessage())));
     }
   }
 
@@ -109,9 +112,9 @@ final class RemoteSession implements Session {
     if (!isClosed) {
       isClosed = true;
       if (loss == null) {
-        lane.releaseLease(connection);
+        channel.releaseLease(connection);
       }
-      lanes.giveBack(lane);
+      pool.giveBack(channel);
     }
   }
 
@@ -128,7 +131,7 @@ final class RemoteSession implements Session {
   private void lose(NoAnswerException lost) {
     if (loss == null) {
       loss = lost;
-      lane.abandon();
+      channel.abandon();
     }
   }
 

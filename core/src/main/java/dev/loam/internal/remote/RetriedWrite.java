@@ -5,7 +5,10 @@ import dev.loam.internal.commands.retry.SequencedWrite;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.value.codec.Encoder;
 
-/** One numbered write across its tries. */
+/**
+ * The state that one write keeps across retries: its sequence number, and whether an attempt may
+ * have been applied.
+ */
 final class RetriedWrite {
   final long sequence;
   private final long client;
@@ -27,13 +30,13 @@ final class RetriedWrite {
     return new SequencedWrite(client, sequence, sequence, waitedMillis(), command);
   }
 
-  /** The wall clock also counts the time that the machine was asleep. */
+  /** Uses the wall clock, because that also counts the time that the machine was asleep. */
   private long waitedMillis() {
     return Math.max(0, System.currentTimeMillis() - firstSentMillis);
   }
 
-  /** Notes that a try went unanswered, and may have been applied or be applied yet. */
-  void doubt() {
+  /** Notes that an attempt went unanswered, and may have been applied or be applied yet. */
+  void markInDoubt() {
     isInDoubt = true;
   }
 
@@ -41,13 +44,16 @@ final class RetriedWrite {
     return isInDoubt;
   }
 
-  /** Returns what to tell the caller when the tries are over. */
+  /** Returns what to tell the caller when the retries have run out. */
   LoamException givenUp(NoAnswerException last) {
     return isInDoubt ? RetryPolicy.inDoubt(last) : RetryPolicy.refused(last);
   }
 
-  /** Returns what to tell the caller of a refusal that says nothing about the earlier tries. */
-  LoamException turnedDown(LoamException refusal) {
+  /**
+   * Returns the failure for a refused attempt. If an earlier attempt may have been applied, the
+   * outcome is still unknown.
+   */
+  LoamException afterRefusal(LoamException refusal) {
     return isInDoubt ? RetryPolicy.inDoubt(refusal) : refusal;
   }
 }

@@ -28,12 +28,12 @@ final class RetryPolicy implements AutoCloseable {
     if (failureCount == 0) {
       // The failed attempt counts towards the timeout, but a long, healthy wait before its failure
       // does not.
-      long earliestNanos = System.nanoTime() - servers.silenceMillis() * 1_000_000L;
+      long earliestNanos = System.nanoTime() - servers.readTimeoutMillis() * 1_000_000L;
       failingSinceNanos += Math.max(0, earliestNanos - failingSinceNanos);
     }
     long failingMillis = (System.nanoTime() - failingSinceNanos) / 1_000_000;
     // A server that answers has already waited for its cluster, so it is given less time.
-    long allowedMillis = servers.patienceMillis() / (lost.isAnswer() ? 2 : 1);
+    long allowedMillis = servers.timeoutMillis() / (lost.isAnswer() ? 2 : 1);
     if (!servers.wasReached()
         || (failureCount >= servers.count() && failingMillis >= allowedMillis)) {
       return false;

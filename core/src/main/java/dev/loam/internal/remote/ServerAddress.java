@@ -48,18 +48,18 @@ final class ServerAddress {
     this.tls = isSecure ? new ClientTls(caFile) : null;
   }
 
-  FrameConnection connect(int silenceMillis) throws NoAnswerException {
+  FrameConnection connect(int readTimeoutMillis) throws NoAnswerException {
     try {
       Link link =
           authority == null
-              ? UnixLink.open(uri.getPath(), silenceMillis)
-              : TcpLink.open(authority.host(), port(authority), tls, silenceMillis);
-      FrameConnection connection = new FrameConnection(this, link, silenceMillis);
+              ? UnixLink.open(uri.getPath(), readTimeoutMillis)
+              : TcpLink.open(authority.host(), port(authority), tls, readTimeoutMillis);
+      FrameConnection connection = new FrameConnection(this, link, readTimeoutMillis);
       try {
         if (authority != null) {
           upgrade(link, connection.input());
         }
-        connection.greet();
+        connection.readHello();
         return connection;
       } catch (IOException | RuntimeException e) {
         connection.close();

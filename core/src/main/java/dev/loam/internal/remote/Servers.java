@@ -10,37 +10,37 @@ import org.jspecify.annotations.Nullable;
 
 /** The servers of one store, and which of them is in use. */
 final class Servers {
-  private static final long MIN_PATIENCE_MILLIS = 2 * Wire.BEAT_MILLIS;
-  private static final long MAX_PATIENCE_MILLIS = 60 * 60 * 1000;
+  private static final long MIN_TIMEOUT_MILLIS = 2 * Wire.BEAT_MILLIS;
+  private static final long MAX_TIMEOUT_MILLIS = 60 * 60 * 1000;
 
-  private final List<ServerAddress> endpoints = new ArrayList<>();
-  private final int patienceMillis;
+  private final List<ServerAddress> addresses = new ArrayList<>();
+  private final int timeoutMillis;
   private final AtomicInteger current = new AtomicInteger();
   private volatile boolean wasReached;
 
-  Servers(List<URI> uris, @Nullable String token, @Nullable Path caFile, long patienceMillis) {
+  Servers(List<URI> uris, @Nullable String token, @Nullable Path caFile, long timeoutMillis) {
     if (uris.isEmpty()) {
       throw LoamException.invalid("no server is named; give a URL such as http://127.0.0.1:7373");
-    } else if (patienceMillis < MIN_PATIENCE_MILLIS || patienceMillis > MAX_PATIENCE_MILLIS) {
+    } else if (timeoutMillis < MIN_TIMEOUT_MILLIS || timeoutMillis > MAX_TIMEOUT_MILLIS) {
       throw LoamException.invalid("the patience must be between 1s and 1h");
     }
     for (URI uri : uris) {
-      endpoints.add(new ServerAddress(uri, token, caFile));
+      addresses.add(new ServerAddress(uri, token, caFile));
     }
-    this.patienceMillis = (int) patienceMillis;
+    this.timeoutMillis = (int) timeoutMillis;
   }
 
   int count() {
-    return endpoints.size();
+    return addresses.size();
   }
 
-  int patienceMillis() {
-    return patienceMillis;
+  int timeoutMillis() {
+    return timeoutMillis;
   }
 
   /** Returns the read timeout, which is shorter if there are other servers to fail over to. */
-  int silenceMillis() {
-    return Math.max(2 * Wire.BEAT_MILLIS, patienceMillis / (endpoints.size() > 1 ? 4 : 2));
+  int readTimeoutMillis() {
+    return Math.max(2 * Wire.BEAT_MILLIS, timeoutMillis / (addresses.size() > 1 ? 4 : 2));
   }
 
   /**
@@ -55,10 +55,10 @@ final class Servers {
     int first = current.get();
     StringBuilder reasons = new StringBuilder();
     NoAnswerException last = null;
-    for (int i = 0; i < endpoints.size(); i++) {
-      int index = (first + i) % endpoints.size();
+    for (int i = 0; i < addresses.size(); i++) {
+      int index = (first + i) % addresses.size();
       try {
-        FrameConnection connection = endpoints.get(index).connect(silenceMillis());
+        FrameConnection connection = addresses.get(index).connect(readTimeoutMillis());
         current.compareAndSet(first, index);
         wasReached = true;
         return connection;
@@ -71,13 +71,13 @@ final class Servers {
   }
 
   boolean isCurrent(FrameConnection connection) {
-    return endpoints.get(current.get()) == connection.endpoint();
+    return addresses.get(current.get()) == connection.address();
   }
 
   /** Closes a connection that has failed, and moves on to the next server. */
   void abandon(FrameConnection connection) {
     connection.close();
-    int index = endpoints.indexOf(connection.endpoint());
-    current.compareAndSet(index, (index + 1) % endpoints.size());
+    int index = addresses.indexOf(connection.address());
+    current.compareAndSet(index, (index + 1) % addresses.size());
   }
 }

@@ -21,13 +21,13 @@ final class TcpLink implements Link {
     this.output = outermost.getOutputStream();
   }
 
-  static Link open(String host, int port, @Nullable ClientTls tls, int silenceMillis)
+  static Link open(String host, int port, @Nullable ClientTls tls, int readTimeoutMillis)
       throws IOException {
     Socket socket = new Socket(Proxy.NO_PROXY);
     try {
-      socket.connect(new InetSocketAddress(host, port), silenceMillis);
+      socket.connect(new InetSocketAddress(host, port), readTimeoutMillis);
       socket.setTcpNoDelay(true);
-      socket.setSoTimeout(silenceMillis);
+      socket.setSoTimeout(readTimeoutMillis);
       return new TcpLink(socket, tls == null ? socket : tls.secure(socket, host, port));
     } catch (IOException e) {
       socket.close();
@@ -46,7 +46,7 @@ final class TcpLink implements Link {
   }
 
   @Override
-  public void limitSilence(int millis) throws IOException {
+  public void setReadTimeout(int millis) throws IOException {
     socket.setSoTimeout(millis);
   }
 

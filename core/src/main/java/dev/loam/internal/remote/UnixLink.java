@@ -19,14 +19,14 @@ final class UnixLink extends InputStream implements Link {
   private final SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
   private final Selector readable = Selector.open();
   private final Selector writable = Selector.open();
-  private volatile int silenceMillis;
+  private volatile int readTimeoutMillis;
 
   private UnixLink() throws IOException {}
 
-  static Link open(String path, int silenceMillis) throws IOException {
+  static Link open(String path, int readTimeoutMillis) throws IOException {
     UnixLink link = new UnixLink();
     try {
-      link.silenceMillis = silenceMillis;
+      link.readTimeoutMillis = readTimeoutMillis;
       link.channel.configureBlocking(false);
       if (!link.channel.connect(UnixDomainSocketAddress.of(path))) {
         throw new IOException("it takes no more connections");
@@ -72,8 +72,8 @@ final class UnixLink extends InputStream implements Link {
   }
 
   @Override
-  public void limitSilence(int millis) {
-    silenceMillis = millis;
+  public void setReadTimeout(int millis) {
+    readTimeoutMillis = millis;
   }
 
   @Override
@@ -90,7 +90,7 @@ final class UnixLink extends InputStream implements Link {
   }
 
   private void await(Selector selector, long startNanos) throws IOException {
-    long leftMillis = silenceMillis - (System.nanoTime() - startNanos) / 1_000_000;
+    long leftMillis = readTimeoutMillis - (System.nanoTime() - startNanos) / 1_000_000;
     if (leftMillis <= 0) {
       throw new SocketTimeoutException();
     }

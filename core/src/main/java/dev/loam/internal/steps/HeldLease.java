@@ -13,7 +13,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lease while its work runs: renews it, and says so in good time if it cannot be kept.
+ * A lease that this process holds while the step's work runs. It is renewed in the background, and
+ * its loss is reported before anybody else can take over.
  *
  * <p>Time is counted on the monotonic clock from the sending of the last renewal that succeeded, so
  * the holder gives up a fifth of the lease before anybody else may take over.
@@ -22,7 +23,7 @@ public final class HeldLease {
   private static final int RENEWALS_PER_LEASE = 8;
   private static final long RETRY_NANOS = 200_000_000;
 
-  /** After the whole process has stood still, one renewal gets this long to save the lease. */
+  /** After the whole process has been paused, one renewal gets this long to save the lease. */
   private static final long GRACE_NANOS = 1_000_000_000;
 
   private final Backend backend;
@@ -36,7 +37,7 @@ public final class HeldLease {
   private int renewalsPending;
   private String trace = "";
   private @Nullable Thread worker;
-  private boolean isInGrace;
+  private boolean isInGracePeriod;
   private boolean isFailing;
   private boolean isLost;
   private boolean isClosed;
@@ -44,7 +45,8 @@ public final class HeldLease {
   public HeldLease(Backend backend, Lease lease, long sentNanos) {
     this.backend = backend;
     this.lease = lease;
-    // Beyond some years the arithmetic of nanoseconds would overflow, and no holder lives to tell.
+    // The lease is capped at about eight years, so that the arithmetic in nanoseconds cannot
+    // overflow.
     long leaseNanos = Math.min(lease.holder().leaseMillis(), 1L << 38) * 1_000_000;
     this.intervalNanos = leaseNanos / RENEWALS_PER_LEASE;
     this.safeNanos = leaseNanos / 5 * 4;
@@ -120,7 +122,10 @@ public final class HeldLease {
     return isLost;
   }
 
-  /** Runs the last command under this lease. Work that is done is worth waiting for the server. */
+  /**
+   * Runs the last command under this lease. The work has been done, so this retries while the
+   * server is unavailable, until the lease runs out.
+   */
   <R> R close(Command<R> last) {
     try {
       while (true) {
@@ -138,7 +143,7 @@ public final class HeldLease {
     }
   }
 
-  /** Stops renewing, and leaves the lease to lapse. */
+  /** Stops renewing, and lets the lease expire. */
   public void abandon() {
     LeaseRenewer.remove(this);
     synchronized (this) {
@@ -152,13 +157,13 @@ public final class HeldLease {
 
   /** Notes that this process has not run for a while, as after Ctrl-Z. */
   synchronized void resume(long nowNanos) {
-    if (!isInGrace && nowNanos + intervalNanos / 2 - giveUpNanos > 0) {
-      isInGrace = true;
+    if (!isInGracePeriod && nowNanos + intervalNanos / 2 - giveUpNanos > 0) {
+      isInGracePeriod = true;
       giveUpNanos = nowNanos + GRACE_NANOS;
     }
   }
 
-  /** Has a renewal sent by another thread, if it is time for one. */
+  /** Sends a renewal on another thread, if it is time for one. */
   void renewIfDue(long nowNanos, Executor senders) {
     if (isRenewalDue(nowNanos)) {
       try {
@@ -201,7 +206,7 @@ public final class HeldLease {
   }
 
   private void fail(Throwable failure) {
-    if (settleFailure(failure)) {
+    if (recordFailure(failure)) {
       LeaseRenewer.report(this, failure);
     }
   }
@@ -214,12 +219,12 @@ public final class HeldLease {
     if (sentNanos - confirmedNanos > 0) {
       confirmedNanos = sentNanos;
       giveUpNanos = sentNanos + safeNanos;
-      isInGrace = false;
+      isInGracePeriod = false;
     }
   }
 
-  /** Notes that a renewal has failed, and returns whether that is news for the log. */
-  private synchronized boolean settleFailure(Throwable failure) {
+  /** Notes that a renewal has failed, and returns whether it should be logged. */
+  private synchronized boolean recordFailure(Throwable failure) {
     renewalsPending--;
     LoamException.Kind kind = failure instanceof LoamException refusal ? refusal.kind() : null;
     if (kind == LoamException.Kind.LOCK_LOST) {
@@ -227,7 +232,8 @@ public final class HeldLease {
       return false;
     }
     nextRenewalNanos = System.nanoTime() + Math.min(RETRY_NANOS, intervalNanos);
-    // A server that is out of reach is what leases are for. If it stays so, the caller is told.
+    // A lease is meant to outlast a short outage, so this is not logged. If the outage lasts, the
+    // caller learns that the lease is lost.
     if (kind == LoamException.Kind.UNAVAILABLE || kind == LoamException.Kind.OUTCOME_UNKNOWN) {
       return false;
     }

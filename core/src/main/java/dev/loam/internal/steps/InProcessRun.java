@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a step whose work is Java code, on the caller's thread. */
 public final class InProcessRun implements Run {
-  private final HeldLease tenure;
+  private final HeldLease heldLease;
 
-  private InProcessRun(HeldLease tenure) {
-    this.tenure = tenure;
+  private InProcessRun(HeldLease heldLease) {
+    this.heldLease = heldLease;
   }
 
   /**
@@ -37,26 +37,26 @@ public final class InProcessRun implements Run {
   /** Runs the work if the step is due, and returns the new or the stored result. */
   public static <E extends Exception> @Nullable Value run(
       Backend backend, StepRequest request, StepOptions options, Work<E> work) throws E {
-    LeaseAcquirer attempt = attempt(backend, request, options);
-    Decision decision = attempt.decide(waitMillis(request, options)).orRefuse(request.key());
+    LeaseAcquirer acquirer = acquirer(backend, request, options);
+    Decision decision = acquirer.decide(waitMillis(request, options)).orRefuse(request.key());
     return decision.outcome() == Decision.Outcome.RUN
-        ? new InProcessRun(attempt.keep(decision)).carryOut(work, decision.value())
+        ? new InProcessRun(acquirer.keep(decision)).carryOut(work, decision.value())
         : decision.value();
   }
 
-  /** Runs the work if the step is due and can be had, and returns whether it did. */
+  /** Runs the work if the step is due and nobody else holds it, and returns whether it did. */
   public static <E extends Exception> boolean runUnlessBusy(
       Backend backend, StepRequest request, StepOptions options, Work<E> work) throws E {
-    LeaseAcquirer attempt = attempt(backend, request, options);
-    Decision decision = attempt.decide(waitMillis(request, options));
+    LeaseAcquirer acquirer = acquirer(backend, request, options);
+    Decision decision = acquirer.decide(waitMillis(request, options));
     if (decision.outcome() != Decision.Outcome.RUN) {
       return false;
     }
-    new InProcessRun(attempt.keep(decision)).carryOut(work, decision.value());
+    new InProcessRun(acquirer.keep(decision)).carryOut(work, decision.value());
     return true;
   }
 
-  private static LeaseAcquirer attempt(Backend backend, StepRequest request, StepOptions options) {
+  private static LeaseAcquirer acquirer(Backend backend, StepRequest request, StepOptions options) {
     return LeaseAcquirer.inProcess(backend, request, options.lease().toMillis());
   }
 
@@ -69,9 +69,9 @@ public final class InProcessRun implements Run {
 
   private <E extends Exception> @Nullable Value carryOut(Work<E> work, @Nullable Value item)
       throws E {
-    tenure.startForThread();
+    heldLease.startForThread();
     List<String> held = LeaseAcquirer.heldByThisThread();
-    held.add(tenure.lease().holder().id());
+    held.add(heldLease.lease().holder().id());
     Value result;
     try {
       result = work.apply(this, item);
@@ -88,12 +88,12 @@ public final class InProcessRun implements Run {
 
   private void recordSuccess(@Nullable Value result) {
     try {
-      tenure.finish(tenure.ending(RunEnding.DONE, null, result));
+      heldLease.finish(heldLease.ending(RunEnding.DONE, null, result));
     } catch (LoamException refusal) {
       if (refusal.kind() == LoamException.Kind.LIMIT) {
         // The work is done and must not be repeated, though its result is too large to keep.
-        tenure.finish(tenure.ending(RunEnding.DONE, null, null));
-        if (tenure.lease().request().verb() == Verb.CACHE) {
+        heldLease.finish(heldLease.ending(RunEnding.DONE, null, null));
+        if (heldLease.lease().request().verb() == Verb.CACHE) {
           return;
         }
       }
@@ -103,17 +103,17 @@ public final class InProcessRun implements Run {
 
   private void recordFailure(Throwable failure) {
     if (detach()) {
-      tenure.abandon();
-      LoamException lost = LeaseCommands.lost(tenure.lease().key());
+      heldLease.abandon();
+      LoamException lost = LeaseCommands.lost(heldLease.lease().key());
       throw new LoamException(lost.kind(), requireNonNull(lost.getMessage()), failure);
     }
-    // With the flag set, waiting for the commit would be interrupted as well.
+    // With the interrupt flag set, waiting for the commit would be interrupted as well.
     boolean wasInterrupted = Thread.interrupted();
     boolean wasCutShort =
         wasInterrupted || failure instanceof InterruptedException || failure instanceof Error;
     try {
-      tenure.finish(
-          tenure.ending(wasCutShort ? RunEnding.INTERRUPTED : RunEnding.FAILED, null, null));
+      heldLease.finish(
+          heldLease.ending(wasCutShort ? RunEnding.INTERRUPTED : RunEnding.FAILED, null, null));
     } catch (RuntimeException alsoFailed) {
       failure.addSuppressed(alsoFailed);
     } finally {
@@ -123,9 +123,9 @@ public final class InProcessRun implements Run {
     }
   }
 
-  /** Returns whether the lease was given up, and takes back the interrupt that said so. */
+  /** Returns whether the lease was given up, and clears the interrupt that signalled it. */
   private boolean detach() {
-    boolean isLost = tenure.detach();
+    boolean isLost = heldLease.detach();
     if (isLost) {
       Thread.interrupted();
     }
@@ -134,21 +134,21 @@ public final class InProcessRun implements Run {
 
   @Override
   public String id() {
-    return tenure.lease().runId();
+    return heldLease.lease().runId();
   }
 
   @Override
   public long fence() {
-    return tenure.lease().fence();
+    return heldLease.lease().fence();
   }
 
   @Override
   public long attempt() {
-    return tenure.lease().attempt();
+    return heldLease.lease().attempt();
   }
 
   @Override
   public boolean isHeld() {
-    return !tenure.isLost();
+    return !heldLease.isLost();
   }
 }

@@ -20,11 +20,17 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One caller's way to a lease: it looks, waits its turn, and clears away the dead. */
+/**
+ * Acquires a step's lease for one caller: it polls the step, queues behind other waiters, and takes
+ * over from holders whose processes have died.
+ */
 public final class LeaseAcquirer {
   private static final long LONGEST_PAUSE_MILLIS = 150;
 
-  /** The holders under which each thread is working. Asking for their keys would wait for ever. */
+  /**
+   * The ids of the leases that each thread holds. A thread that asked for one of their keys again
+   * would deadlock.
+   */
   private static final ThreadLocal<List<String>> HELD_BY_THREAD = new ThreadLocal<>();
 
   private final Backend backend;
@@ -32,7 +38,7 @@ public final class LeaseAcquirer {
   private final Function<String, Holder> holders;
   private long buried;
   private long sentNanos;
-  private boolean isInLine;
+  private boolean isQueued;
 
   private LeaseAcquirer(Backend backend, StepRequest request, Function<String, Holder> holders) {
     this.backend = backend;
@@ -40,24 +46,29 @@ public final class LeaseAcquirer {
     this.holders = holders;
   }
 
-  /** Prepares an attempt whose work is Java code. */
+  /** Returns an acquirer for work that is Java code. */
   static LeaseAcquirer inProcess(Backend backend, StepRequest request, long leaseMillis) {
     return new LeaseAcquirer(
         backend, request, id -> ProcessLiveness.holderInProcess(id, leaseMillis));
   }
 
-  /** Prepares an attempt whose work is a process. */
+  /** Returns an acquirer for work that is a child process. */
   public static LeaseAcquirer ofCommand(Backend backend, StepRequest request, long leaseMillis) {
     return new LeaseAcquirer(
         backend, request, id -> ProcessLiveness.holderOfCommand(id, leaseMillis));
   }
 
-  /** Returns the decision from one read. It knows nothing of this machine, and so starts fast. */
+  /**
+   * Returns the decision from one read. It does not check whether local holders are alive, and so
+   * starts fast.
+   */
   public static Decision peek(Backend backend, StepRequest request) {
     return backend.execute(new LeaseCommands.Peek(request, ""));
   }
 
-  /** Returns the decision, after waiting up to so long for a busy step or an empty list. */
+  /**
+   * Returns the decision, after waiting up to {@code waitMillis} for a busy step or an empty list.
+   */
   public Decision decide(long waitMillis) {
     return decide(waitMillis, () -> false);
   }
@@ -65,23 +76,23 @@ public final class LeaseAcquirer {
   /** Returns the decision, and waits for it no longer than until the caller gives up. */
   public Decision decide(long waitMillis, BooleanSupplier givesUp) {
     String id = newHolderId();
-    boolean takesTurns = waitMillis > 0 && request.verb() != Verb.CLAIM;
+    boolean queues = waitMillis > 0 && request.verb() != Verb.CLAIM;
     try {
-      return await(id, takesTurns, waitMillis, givesUp);
+      return await(id, queues, waitMillis, givesUp);
     } finally {
-      if (isInLine) {
+      if (isQueued) {
         leave(id);
       }
     }
   }
 
-  private Decision await(String id, boolean takesTurns, long waitMillis, BooleanSupplier givesUp) {
+  private Decision await(String id, boolean queues, long waitMillis, BooleanSupplier givesUp) {
     long startNanos = System.nanoTime();
     long movedNanos = startNanos;
     long lastAhead = 0;
     while (true) {
-      Decision decision = tryOnce(id, takesTurns);
-      isInLine = takesTurns && decision.outcome() == Decision.Outcome.BUSY;
+      Decision decision = tryOnce(id, queues);
+      isQueued = queues && decision.outcome() == Decision.Outcome.BUSY;
       long nowNanos = System.nanoTime();
       long leftMillis = waitMillis - (nowNanos - startNanos) / 1_000_000;
       boolean mayChange =
@@ -105,20 +116,22 @@ public final class LeaseAcquirer {
   }
 
   /**
-   * A free key lies idle until the next in line looks, so the front of a moving line looks most.
+   * Returns the polling interval. A released key stays unused until the next waiter polls, so the
+   * front of a moving queue polls most often.
    */
   private static long pauseMillis(long ahead, long stillMillis) {
     return Math.min(Math.max(1 + ahead, stillMillis / 4), LONGEST_PAUSE_MILLIS);
   }
 
   private void leave(String id) {
-    isInLine = false;
-    // With the flag set, waiting for the commit would be interrupted as well.
+    isQueued = false;
+    // With the interrupt flag set, waiting for the commit would be interrupted as well.
     boolean wasInterrupted = Thread.interrupted();
     try {
       backend.execute(new LeaseCommands.Leave(request.key(), id));
     } catch (LoamException unreachable) {
-      // The caller is told why its wait has ended, and a place that nobody renews lapses.
+      // The caller is told why its wait has ended, and a place in the queue expires by itself when
+      // nobody renews it.
     } finally {
       if (wasInterrupted) {
         Thread.currentThread().interrupt();
@@ -126,7 +139,7 @@ public final class LeaseAcquirer {
     }
   }
 
-  /** Returns how many items of dead holders this attempt has moved to the list of failures. */
+  /** Returns how many items of dead holders this acquirer has moved to the list of failures. */
   public long buried() {
     return buried;
   }
@@ -137,7 +150,7 @@ public final class LeaseAcquirer {
   }
 
   /** What became of one claim, and the decision about the next. */
-  public record Handover(FinishResult aftermath, Decision next) {}
+  public record Handover(FinishResult finished, Decision next) {}
 
   /**
    * Ends a claim and, in the same commit, asks for the next one. It waits for nobody, and looks for
@@ -154,15 +167,15 @@ public final class LeaseAcquirer {
         counted(both.resultOf(next, results)));
   }
 
-  private Decision tryOnce(String id, boolean takesTurns) {
+  private Decision tryOnce(String id, boolean queues) {
     Command<Decision> peek =
-        new LeaseCommands.Peek(request, ProcessLiveness.machine(), takesTurns ? id : "");
+        new LeaseCommands.Peek(request, ProcessLiveness.machine(), queues ? id : "");
     Decision seen = backend.execute(peek);
     List<String> dead = deadAmong(seen.leases());
     while (seen.outcome() == Decision.Outcome.OPEN || !dead.isEmpty()) {
       LeaseCommands.Begin begin = new LeaseCommands.Begin(request, holders.apply(id), dead);
       sentNanos = System.nanoTime();
-      seen = counted(backend.execute(takesTurns ? new LeaseCommands.Join(begin) : begin));
+      seen = counted(backend.execute(queues ? new LeaseCommands.Join(begin) : begin));
       // Behind a dead holder there may be dead waiters.
       dead = seen.outcome() == Decision.Outcome.BUSY ? deadAmong(seen.leases()) : List.of();
     }

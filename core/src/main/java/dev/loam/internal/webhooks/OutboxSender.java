@@ -21,35 +21,41 @@ import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Works through outboxes under one courier's claim, each on the thread that asks for it. */
+/**
+ * Sends the messages in a subscriber's outbox, on the calling thread. It first claims the outbox,
+ * which is a lease that keeps other senders away, and renews the claim while it sends.
+ */
 final class OutboxSender {
-  private static final long HOLD_EVERY_MILLIS = Outbox.CLAIM_MILLIS / 3;
+  private static final long RENEW_CLAIM_MILLIS = Outbox.CLAIM_MILLIS / 3;
 
-  /** Large messages that are being sent share this much heap. One alone may take more. */
-  private static final int ROOM_KIB =
+  /**
+   * Large messages that are being sent share this much heap. A single message may exceed it, and is
+   * then sent alone.
+   */
+  private static final int BUDGET_KIB =
       (int) Math.min(1 << 20, Runtime.getRuntime().maxMemory() >> 13);
 
   /** A message is held as a value and as JSON, and both are copied once. */
   private static final int HEAP_BYTES_PER_BYTE = 4;
 
-  private final Semaphore room = new Semaphore(ROOM_KIB, true);
+  private final Semaphore heapBudget = new Semaphore(BUDGET_KIB, true);
   private final Backend backend;
   private final AddressGuard guard;
   private final ScheduledExecutorService timer;
   private final Duration replyWithin;
-  private final long courier = UUID.randomUUID().getLeastSignificantBits();
+  private final long senderId = UUID.randomUUID().getLeastSignificantBits();
   private final Set<WebhookCall> calls = ConcurrentHashMap.newKeySet();
 
-  /** How a round ended. */
+  /** How a call of {@link #deliver} ended. */
   sealed interface Outcome {}
 
-  /** The outbox is empty, or the courier was told to stop. */
+  /** The outbox is empty, or the sender was told to stop. */
   record Done() implements Outcome {}
 
-  /** There was nothing to claim: the outbox is gone, or another courier has it. */
+  /** There was nothing to claim: the outbox is gone, or another sender has it. */
   record Taken() implements Outcome {}
 
-  /** An attempt failed, and with it so many in a row. */
+  /** An attempt failed. {@code attempts} counts the consecutive failures, including this one. */
   record Failed(String authority, String reason, long attempts) implements Outcome {}
 
   OutboxSender(
@@ -60,10 +66,12 @@ final class OutboxSender {
     this.replyWithin = replyWithin;
   }
 
-  /** Sends what waits for a URL, in order, until an attempt fails or it may not go on. */
-  Outcome deliver(String url, BooleanSupplier mayGoOn) {
+  /**
+   * Sends a URL's queued messages in order, until an attempt fails or {@code mayContinue} is false.
+   */
+  Outcome deliver(String url, BooleanSupplier mayContinue) {
     WebhookUrl endpoint = WebhookUrl.parse(url).orElseThrow();
-    DeliveryCommands.Claim claim = new DeliveryCommands.Claim(url, courier);
+    DeliveryCommands.Claim claim = new DeliveryCommands.Claim(url, senderId);
     Optional<Delivery> next = backend.execute(claim);
     if (next.isEmpty()) {
       return new Taken();
@@ -71,8 +79,8 @@ final class OutboxSender {
     while (next.isPresent()) {
       Delivery delivery = next.get();
       String failure = attempt(url, new WebhookCall(endpoint, guard), delivery);
-      var settle = new DeliveryCommands.Settle(url, courier, delivery.id(), failure);
-      if (failure != null || !mayGoOn.getAsBoolean()) {
+      var settle = new DeliveryCommands.Settle(url, senderId, delivery.id(), failure);
+      if (failure != null || !mayContinue.getAsBoolean()) {
         backend.execute(settle);
         return failure == null
             ? new Done()
@@ -91,28 +99,28 @@ final class OutboxSender {
 
   private @Nullable String attempt(String url, WebhookCall call, Delivery delivery) {
     calls.add(call);
-    Future<?> holding =
+    Future<?> renewals =
         timer.scheduleWithFixedDelay(
-            () -> hold(url, call), HOLD_EVERY_MILLIS, HOLD_EVERY_MILLIS, MILLISECONDS);
+            () -> renewClaim(url, call), RENEW_CLAIM_MILLIS, RENEW_CLAIM_MILLIS, MILLISECONDS);
     try {
       Value small = delivery.message();
       return small == null ? sendLarge(call, delivery) : send(call, delivery, small);
     } finally {
-      holding.cancel(false);
+      renewals.cancel(false);
       calls.remove(call);
     }
   }
 
   private @Nullable String sendLarge(WebhookCall call, Delivery delivery) {
-    int kib = (int) Math.min(ROOM_KIB, (HEAP_BYTES_PER_BYTE * delivery.messageBytes()) >> 10);
-    room.acquireUninterruptibly(kib);
+    int kib = (int) Math.min(BUDGET_KIB, (HEAP_BYTES_PER_BYTE * delivery.messageBytes()) >> 10);
+    heapBudget.acquireUninterruptibly(kib);
     try {
       Value message = backend.execute(new DeliveryCommands.Message(delivery.id())).orElse(null);
-      // One that was dropped meanwhile is no longer first in the queue, so settling it does
+      // A message that was dropped meanwhile is no longer first in the queue, so settling it does
       // nothing.
       return message == null ? null : send(call, delivery, message);
     } finally {
-      room.release(kib);
+      heapBudget.release(kib);
     }
   }
 
@@ -130,10 +138,13 @@ final class OutboxSender {
     }
   }
 
-  /** Two calls to one subscriber at once could arrive out of order, so one must give way. */
-  private void hold(String url, WebhookCall call) {
+  /**
+   * Renews the claim, and cancels the call if the claim is lost: another sender may have taken
+   * over, and two concurrent calls to one subscriber could arrive out of order.
+   */
+  private void renewClaim(String url, WebhookCall call) {
     backend.submit(
-        new DeliveryCommands.Hold(url, courier),
+        new DeliveryCommands.Hold(url, senderId),
         (isHeld, failure) -> {
           if (isHeld == null || !isHeld) {
             call.cancel("the claim on the delivery was lost");

@@ -30,9 +30,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Delivers the queued messages to their subscribers. Any number of couriers may work on one store:
- * each sends to a URL only while it holds the claim on that outbox. Every URL that is being called
- * has a thread of its own, so that a slow one holds up no other.
+ * Delivers the queued messages to their subscribers. Any number of dispatchers may work on one
+ * store: each sends to a URL only while it holds the claim on that outbox. Every URL that is being
+ * called has a thread of its own, so that a slow one holds up no other.
  *
  * <p>Its threads are never interrupted, because that would close the store's files.
  */
@@ -46,35 +46,41 @@ public final class WebhookDispatcher implements AutoCloseable {
   private static final long FIRST_BACKOFF_MILLIS = 250;
   private static final long MAX_BACKOFF_MILLIS = 30_000;
 
-  /** A change of leader and the end of a dead courier's claim are announced by nobody. */
-  private static final long LOOK_EVERY_MILLIS = 1_000;
+  /**
+   * The outboxes are also polled, because no event announces a change of leader or the expiry of a
+   * dead sender's claim.
+   */
+  private static final long POLL_MILLIS = 1_000;
 
   private final Backend backend;
   private final Consumer<String> warnings;
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, WebhookDispatcher::daemon);
   private final ExecutorService senders = Executors.newCachedThreadPool(WebhookDispatcher::daemon);
-  private final OutboxSender rounds;
-  private final Semaphore room = new Semaphore(MAX_CALLS);
+  private final OutboxSender sender;
+  private final Semaphore callPermits = new Semaphore(MAX_CALLS);
 
   /** The URLs that are being called, or are waiting for their next attempt. */
   private final Set<String> busy = ConcurrentHashMap.newKeySet();
 
-  private final Semaphore reasonsToLook = new Semaphore(1);
+  private final Semaphore wakeUps = new Semaphore(1);
 
-  /** False from a look that finds nothing until the next news. In a cluster a look costs a sync. */
+  /**
+   * False after a poll that found nothing, until the feed announces a message. It saves idle polls,
+   * each of which costs a cluster a sync.
+   */
   private boolean mayHaveWork = true;
 
   private final AtomicBoolean isClosed = new AtomicBoolean();
 
   /** Opened when it is first needed, since a cluster's node may start without a majority. */
-  private @Nullable Feed news;
+  private @Nullable Feed outboxFeed;
 
   private WebhookDispatcher(
       Backend backend, AddressGuard guard, Duration replyWithin, Consumer<String> warnings) {
     this.backend = backend;
     this.warnings = warnings;
-    this.rounds = new OutboxSender(backend, guard, timer, replyWithin);
+    this.sender = new OutboxSender(backend, guard, timer, replyWithin);
     timer.setRemoveOnCancelPolicy(true);
     timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     timer.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
@@ -88,36 +94,36 @@ public final class WebhookDispatcher implements AutoCloseable {
    */
   public static WebhookDispatcher start(
       Backend backend, AddressGuard guard, BooleanSupplier maySend, Consumer<String> warnings) {
-    WebhookDispatcher courier = new WebhookDispatcher(backend, guard, REPLY_WITHIN, warnings);
-    courier.senders.execute(
-        () -> courier.dispatch(() -> !courier.isClosed.get() && maySend.getAsBoolean()));
-    return courier;
+    WebhookDispatcher dispatcher = new WebhookDispatcher(backend, guard, REPLY_WITHIN, warnings);
+    dispatcher.senders.execute(
+        () -> dispatcher.dispatch(() -> !dispatcher.isClosed.get() && maySend.getAsBoolean()));
+    return dispatcher;
   }
 
   /**
-   * Makes one attempt, of a few seconds at most, at what waits for a topic's subscribers on
-   * loopback. It is for a process that publishes while no server runs.
+   * Makes one attempt, of a few seconds at most, to deliver the queued messages of a topic's
+   * subscribers on loopback. It is for a process that publishes while no server runs.
    *
    * @return one line for each subscriber that failed, whose messages stay queued
    */
   public static List<String> attemptOnce(Backend backend, Key topic) {
     Set<String> failures = ConcurrentHashMap.newKeySet();
     long endNanos = System.nanoTime() + BRIEF_ATTEMPT.toNanos();
-    try (WebhookDispatcher courier =
+    try (WebhookDispatcher dispatcher =
         new WebhookDispatcher(backend, AddressGuard.loopbackOnly(), BRIEF_ATTEMPT, failures::add)) {
       for (Subscription subscription : backend.execute(new TopicCommands.Subscriptions(topic))) {
         if (subscription.topic().equals(topic) && subscription.waiting() > 0) {
-          courier.senders.execute(() -> courier.attempt(subscription.subscriber(), endNanos));
+          dispatcher.senders.execute(() -> dispatcher.attempt(subscription.subscriber(), endNanos));
         }
       }
-      courier.finishWithin(BRIEF_ATTEMPT.multipliedBy(2));
+      dispatcher.finishWithin(BRIEF_ATTEMPT.multipliedBy(2));
     }
     return new ArrayList<>(failures);
   }
 
   private void attempt(String url, long endNanos) {
     try {
-      if (rounds.deliver(url, () -> System.nanoTime() < endNanos)
+      if (sender.deliver(url, () -> System.nanoTime() < endNanos)
           instanceof OutboxSender.Failed failed) {
         warn(failed);
       }
@@ -130,10 +136,10 @@ public final class WebhookDispatcher implements AutoCloseable {
     try {
       boolean wasFailing = false;
       while (!isClosed.get()) {
-        boolean unused = reasonsToLook.tryAcquire(LOOK_EVERY_MILLIS, MILLISECONDS);
-        reasonsToLook.drainPermits();
+        boolean unused = wakeUps.tryAcquire(POLL_MILLIS, MILLISECONDS);
+        wakeUps.drainPermits();
         try {
-          look(maySend);
+          pollOutboxes(maySend);
           wasFailing = false;
         } catch (RuntimeException e) {
           if (!wasFailing && !isClosed.get()) {
@@ -145,27 +151,27 @@ public final class WebhookDispatcher implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } finally {
-      if (news != null) {
-        news.close();
+      if (outboxFeed != null) {
+        outboxFeed.close();
       }
     }
   }
 
-  private void look(BooleanSupplier maySend) {
-    while (news != null && news.pollNow() != null) {
-      // An announcement says only that there is something to look at.
+  private void pollOutboxes(BooleanSupplier maySend) {
+    while (outboxFeed != null && outboxFeed.pollNow() != null) {
+      // An event says only that some outbox has changed.
       mayHaveWork = true;
     }
     if (!maySend.getAsBoolean() || !mayHaveWork) {
       return;
-    } else if (news == null) {
-      news = backend.follow(Interest.topic(Outbox.ALL), Feed.NOW);
-      news.onReady(reasonsToLook::release);
+    } else if (outboxFeed == null) {
+      outboxFeed = backend.follow(Interest.topic(Outbox.ALL), Feed.NOW);
+      outboxFeed.onReady(wakeUps::release);
     }
     List<String> urls = backend.execute(new DeliveryCommands.Waiting());
     mayHaveWork = !urls.isEmpty();
     for (String url : urls) {
-      if (!busy.contains(url) && room.tryAcquire()) {
+      if (!busy.contains(url) && callPermits.tryAcquire()) {
         busy.add(url);
         senders.execute(() -> serve(url, maySend));
       }
@@ -173,9 +179,9 @@ public final class WebhookDispatcher implements AutoCloseable {
   }
 
   private void serve(String url, BooleanSupplier maySend) {
-    long pauseMillis = LOOK_EVERY_MILLIS;
+    long pauseMillis = POLL_MILLIS;
     try {
-      OutboxSender.Outcome outcome = rounds.deliver(url, maySend);
+      OutboxSender.Outcome outcome = sender.deliver(url, maySend);
       if (outcome instanceof OutboxSender.Failed failed) {
         pauseMillis = backoffMillis(failed.attempts());
         if (failed.attempts() == 1) {
@@ -187,14 +193,14 @@ public final class WebhookDispatcher implements AutoCloseable {
     } catch (LoamException e) {
       warn(e);
     } finally {
-      room.release();
+      callPermits.release();
       Future<?> unused = timer.schedule(() -> resume(url), pauseMillis, MILLISECONDS);
     }
   }
 
   private void resume(String url) {
     busy.remove(url);
-    reasonsToLook.release();
+    wakeUps.release();
   }
 
   /** Returns the pause after so many failures in a row. */
@@ -219,9 +225,9 @@ public final class WebhookDispatcher implements AutoCloseable {
   @Override
   public void close() {
     if (!isClosed.getAndSet(true)) {
-      reasonsToLook.release();
+      wakeUps.release();
       finishWithin(Duration.ofSeconds(1));
-      rounds.cancelAll("Loam stopped before the reply came");
+      sender.cancelAll("Loam stopped before the reply came");
       finishWithin(Duration.ofSeconds(1));
       timer.shutdown();
     }
@@ -237,7 +243,7 @@ public final class WebhookDispatcher implements AutoCloseable {
   }
 
   private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "loam-courier");
+    Thread thread = new Thread(work, "loam-webhooks");
     thread.setDaemon(true);
     return thread;
   }

@@ -103,7 +103,7 @@ class DamageTest {
 
   @Test
   void rotInTheMiddleIsNotTakenForATearWhenTheHintsAreLost() throws IOException {
-    machine.process().hints().publishPosition(0);
+    machine.process().sharedHeader().publishPosition(0);
     machine.files().get("log-1")[KEYS * 4096 + 20] ^= 1;
     assertDamageIn("log-1");
   }
@@ -119,7 +119,7 @@ class DamageTest {
   @Test
   void aWriteCutShortAtAnyByteLeavesTheOldValueOrTheNew() throws IOException {
     byte[] log = machine.files().get("log-1");
-    long published = machine.process().hints().position();
+    long published = machine.process().sharedHeader().position();
     byte[] before = log.clone();
     open(machine).put(Key.of("k0", "text"), Value.of("new"));
     byte[] after = log.clone();
@@ -129,7 +129,7 @@ class DamageTest {
       System.arraycopy(before, 0, log, 0, log.length);
       System.arraycopy(after, 0, log, 0, cut);
       machine.process().delete("log-2");
-      machine.process().hints().publishPosition(published);
+      machine.process().sharedHeader().publishPosition(published);
       seen.add(open(machine).fetch(Key.of("k0", "text")).asString());
       machine.killAll();
     }
@@ -140,7 +140,7 @@ class DamageTest {
   @Timeout(30)
   void aHintThatIsAheadOfTheManifestHidesNoLaterOne() throws IOException {
     Disk disk = machine.process();
-    disk.hints().publishGeneration(Manifest.read(disk).generation() + 1);
+    disk.sharedHeader().publishGeneration(Manifest.read(disk).generation() + 1);
     try (Store store = open(machine)) {
       store.compact();
       assertThat(store.fetch(Key.root())).isEqualTo(content);

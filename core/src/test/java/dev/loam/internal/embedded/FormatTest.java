@@ -76,7 +76,7 @@ class FormatTest {
     try (Disk disk = LocalDisk.at(directory)) {
       Manifest manifest = Manifest.read(disk);
       assertThat(manifest.runs()).hasSize(3);
-      long end = disk.hints().position();
+      long end = disk.sharedHeader().position();
       try (LogReader log = new LogReader(disk, manifest.salt(), manifest.position())) {
         for (Frame frame = log.next(end); frame != null; frame = log.next(end)) {
           for (Commit commit : Commit.decodeAll(frame.payload())) {

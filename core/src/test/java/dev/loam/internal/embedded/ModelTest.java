@@ -136,7 +136,7 @@ class ModelTest {
 
   private void sweep() {
     storeRenewals();
-    while (backends[0].doChores()) {
+    while (backends[0].runMaintenance()) {
       // Each round sweeps a little.
     }
   }
@@ -180,7 +180,7 @@ class ModelTest {
     storeRenewals();
     advanceClock(random.nextInt(700));
     switch (random.nextInt(30)) {
-      case 0, 1, 2 -> backends[process].doChores();
+      case 0, 1, 2 -> backends[process].runMaintenance();
       case 3, 4 -> {
         stores[process].close();
         open(process);

@@ -72,7 +72,7 @@ final class SimulatedMachine {
   private Map<String, Inode> names = new TreeMap<>();
   private final Map<String, Inode> durableNames = new TreeMap<>();
   private final List<NameChange> unsyncedNames = new ArrayList<>();
-  private byte[] hints = new byte[SharedHeader.BYTES];
+  private byte[] sharedHeader = new byte[SharedHeader.BYTES];
   private byte[] durableHints = new byte[SharedHeader.BYTES];
   private final Map<LockName, ProcessDisk> locks = new EnumMap<>(LockName.class);
   private final List<ProcessDisk> processes = new ArrayList<>();
@@ -147,8 +147,8 @@ final class SimulatedMachine {
                 ? copy(survivors.get(inode))
                 : survivors.computeIfAbsent(inode, this::afterPowerCut));
     names = new TreeMap<>(durableNames);
-    durableHints = random.nextInt(3) == 0 ? hints.clone() : durableHints;
-    hints = durableHints.clone();
+    durableHints = random.nextInt(3) == 0 ? sharedHeader.clone() : durableHints;
+    sharedHeader = durableHints.clone();
   }
 
   private static Inode copy(Inode original) {
@@ -337,11 +337,11 @@ final class SimulatedMachine {
     private SharedHeader mapped;
 
     @Override
-    public SharedHeader hints() {
+    public SharedHeader sharedHeader() {
       if (mapped == null && isReadOnly()) {
-        mapped = SharedHeader.readOnly(ByteBuffer.wrap(hints).asReadOnlyBuffer());
+        mapped = SharedHeader.readOnly(ByteBuffer.wrap(sharedHeader).asReadOnlyBuffer());
       } else if (mapped == null) {
-        byte[] words = hints;
+        byte[] words = sharedHeader;
         mapped =
             new SharedHeader(
                 ByteBuffer.wrap(words),

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Whoever sent a request.
  *
  * @param access what the caller may do
- * @param token the further token that it showed, or null if its access cannot be revoked
+ * @param token the stored token that it presented, or null if its access cannot be revoked
  */
 public record Caller(Access access, @Nullable Token token) {
   private static final long REPLY_HEAP_BYTES = Runtime.getRuntime().maxMemory() / 4;
@@ -28,10 +28,13 @@ public record Caller(Access access, @Nullable Token token) {
   /** The holder of the server's own token, or anybody where none is asked for. */
   public static final Caller OWNER = new Caller(Access.FULL, null);
 
-  /** Somebody on a route that needs no token. No user's key lies within this scope. */
+  /** An anonymous caller, on a route that needs no token. No user's key lies within this scope. */
   public static final Caller STRANGER = new Caller(new Access(Packed.systemRoot(), true), null);
 
-  /** Returns the command with the caller's limits. It fails once the token has been revoked. */
+  /**
+   * Wraps a command so that it runs within the caller's access and limits. It fails once the token
+   * has been revoked.
+   */
   public <R> Command<R> guard(Command<R> command) {
     return new Composites.Bounded<>(
         REPLY_HEAP_BYTES,
@@ -41,8 +44,9 @@ public record Caller(Access access, @Nullable Token token) {
   }
 
   /**
-   * Tells a reply, on any thread, whether the token still holds: the failure is null if so. Ask
-   * after taking events from a feed and before sending them, and none outlasts a revocation.
+   * Checks that the token has not been revoked, and completes the reply on any thread, with a null
+   * failure if it is valid. Call this between taking events from a feed and sending them, so that
+   * nothing written after a revocation is sent.
    */
   public void confirm(Backend backend, Reply<Object> reply) {
     if (token == null) {

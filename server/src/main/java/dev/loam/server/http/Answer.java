@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What is to be done about a request. */
+/** What a route's handler returns: either a response, or the work that will produce one. */
 public sealed interface Answer
     permits Response, Answer.Run, Answer.Blocking, Answer.Streamed, Answer.Events, Answer.Upgrade {
 
@@ -30,7 +30,7 @@ public sealed interface Answer
     return run(command, result -> Response.json(200, requireNonNull(command.encodeResult(result))));
   }
 
-  /** Returns the answer whose body is what a report prints, streamed if that is long. */
+  /** Returns the answer whose body is what a command prints, streamed if that is long. */
   static Answer print(Request request, StreamingCommand report, String contentType) {
     Response head = Response.of(200, contentType, new byte[0]);
     return new Run<>(
@@ -65,10 +65,13 @@ public sealed interface Answer
     }
   }
 
-  /** Works on a worker, after the connection's earlier requests and before its later ones. */
+  /**
+   * Runs blocking work on a worker thread, after the connection's earlier requests and before its
+   * later ones.
+   */
   record Blocking(Supplier<Answer> work) implements Answer {}
 
-  /** Writes a response of any length on a worker, at the pace of its reader. */
+  /** Writes a response of any length on a worker, with backpressure from the client. */
   record Streamed(Writer writer) implements Answer {
     /** Calls {@link ResponseStream#start}, and then writes the body. */
     public interface Writer {
@@ -78,7 +81,7 @@ public sealed interface Answer
 
   /**
    * Sends a feed as Server-Sent Events, if the caller may read its key. It starts after {@code
-   * Last-Event-ID}, else after {@code ?after}, else now. Gaps are told as events of type "gap".
+   * Last-Event-ID}, else after {@code ?after}, else now. Gaps are sent as events of type "gap".
    *
    * @param data gives the JSON of an event that is no gap
    */

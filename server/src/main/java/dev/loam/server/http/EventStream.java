@@ -132,7 +132,7 @@ final class EventStream implements Relay.Protocol {
   /** Ends the body of a stream that has stopped. */
   void end() {
     if (!hasFailed && relay.sentPosition() > lastId) {
-      beat();
+      sendHeartbeat();
     }
     ResponseStream.writeEnd(connection.out(), head);
   }
@@ -140,16 +140,17 @@ final class EventStream implements Relay.Protocol {
   private void tick() {
     boolean isDue = ++silentSeconds >= LONGEST_SILENCE_SECONDS || relay.sentPosition() > lastId;
     if (isDue && connection.channel().isWritable()) {
-      beat();
+      sendHeartbeat();
       connection.flush();
     }
   }
 
   /**
-   * Keeps proxies from closing a quiet stream, and tells the position. A client that resumed from
-   * its last event would need the history of all that was written elsewhere since.
+   * Sends a heartbeat, which keeps proxies from closing a quiet stream. It carries the current
+   * position, because a client that resumed from its last event would need the history of
+   * everything written to other keys since.
    */
-  private void beat() {
+  private void sendHeartbeat() {
     long position = relay.sentPosition();
     write(": alive\nid: " + position + "\n\n");
     lastId = position;

@@ -30,7 +30,7 @@ final class Exchange extends PendingRequest {
   private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
 
   private final HttpConnection connection;
-  private final HttpListener site;
+  private final HttpListener listener;
   private final HttpRequest head;
   private final int headBytes;
   private final long startNanos = System.nanoTime();
@@ -47,7 +47,7 @@ final class Exchange extends PendingRequest {
   private boolean owesContinue;
   private boolean isAbandoned;
 
-  /** What a worker has made of the answer. It is read after its completion. */
+  /** The next answer, as computed by a worker. It is read only after that worker has completed. */
   private @Nullable Answer successor;
 
   private @Nullable ResponseStream stream;
@@ -57,16 +57,19 @@ final class Exchange extends PendingRequest {
     super(connection);
     this.headBytes = headBytes;
     this.connection = connection;
-    this.site = connection.site;
+    this.listener = connection.listener;
     this.head = head;
   }
 
-  /** Checks the head and finds the caller, so that a stranger's body is never held. */
+  /**
+   * Checks the head and authenticates the caller, so that an unauthenticated body is never
+   * buffered.
+   */
   void admit() {
     try {
       HeadChecks.checkFraming(head);
       long announcedBytes = HttpUtil.getContentLength(head, 0L);
-      site.checkBody(announcedBytes);
+      listener.checkBody(announcedBytes);
       expectedBytes =
           HttpUtil.isTransferEncodingChunked(head) ? Limits.COMMIT_BYTES : (int) announcedBytes;
     } catch (Problem | LoamException e) {
@@ -76,8 +79,8 @@ final class Exchange extends PendingRequest {
     }
     try {
       target = Target.parse(head.uri());
-      site.gate.checkSite(head, target, connection.channel());
-      resource = site.router.find(target.path());
+      listener.originAndTokenCheck.checkSite(head, target, connection.channel());
+      resource = listener.router.find(target.path());
       route = resource.route(head.method().name());
       owesContinue = HttpUtil.is100ContinueExpected(head);
       HeadChecks.checkContent(head);
@@ -88,7 +91,7 @@ final class Exchange extends PendingRequest {
   }
 
   private void identify(Route found) {
-    ServerToken own = site.gate.token();
+    ServerToken own = listener.originAndTokenCheck.token();
     if (own == null || found.audience() == Route.Audience.ANYBODY) {
       caller = own == null ? Caller.OWNER : Caller.STRANGER;
       return;
@@ -99,7 +102,8 @@ final class Exchange extends PendingRequest {
       return;
     }
     Token token = Token.of(secret);
-    site.services
+    listener
+        .services
         .backend()
         .submit(
             new TokenCommands.Verify(token),
@@ -114,7 +118,10 @@ final class Exchange extends PendingRequest {
                     }));
   }
 
-  /** Answers without the route. A short body is passed over, to keep the connection. */
+  /**
+   * Answers with an error, without calling the route. A short body is read and discarded, so that
+   * the connection can stay open.
+   */
   private void refuse(RuntimeException failure) {
     answer = Problem.responseTo(failure);
     if (owesContinue || expectedBytes > SMALL_BYTES) {
@@ -129,7 +136,7 @@ final class Exchange extends PendingRequest {
       if (piece.decoderResult().isFailure()) {
         throw RequestDecoder.refusal(piece.decoderResult().cause());
       } else if (length > 0) {
-        site.checkBody((long) contentBytes() + length);
+        listener.checkBody((long) contentBytes() + length);
         append(piece.content(), length, expectedBytes);
       }
     } catch (Problem | LoamException e) {
@@ -176,7 +183,7 @@ final class Exchange extends PendingRequest {
         answer = handle();
       } else {
         prepareOnWorker(
-            () -> succeedWith(handle()),
+            () -> setSuccessor(handle()),
             (unused, failure) ->
                 answer = failure == null ? successor : Problem.responseTo(failure));
       }
@@ -196,9 +203,9 @@ final class Exchange extends PendingRequest {
               requireNonNull(resource).prefix().length(),
               takeContent(),
               requireNonNull(caller),
-              site.services.backend(),
+              listener.services.backend(),
               this);
-      idempotency = Idempotency.of(site.name, request);
+      idempotency = Idempotency.of(listener.name, request);
       Answer decided = requireNonNull(route).handler().handle(request);
       request.checkHeeded();
       request.forgetBody();
@@ -208,7 +215,7 @@ final class Exchange extends PendingRequest {
     }
   }
 
-  private @Nullable Value succeedWith(Answer next) {
+  private @Nullable Value setSuccessor(Answer next) {
     successor = next;
     return null;
   }
@@ -229,7 +236,7 @@ final class Exchange extends PendingRequest {
           idempotency != null && command.writes() ? idempotency.wrap(command) : command;
       submit(requireNonNull(caller).guard(once));
     } else if (plan instanceof Answer.Blocking blocking) {
-      completeOnWorker(() -> succeedWith(blocking.work().get()));
+      completeOnWorker(() -> setSuccessor(blocking.work().get()));
     } else if (plan instanceof Answer.Streamed streamed) {
       ResponseStream body = new ResponseStream(connection, head);
       stream = body;
@@ -237,7 +244,7 @@ final class Exchange extends PendingRequest {
       completeOnWorker(
           () -> {
             body.fill(() -> streamed.writer().write(body));
-            return succeedWith(body.remainder());
+            return setSuccessor(body.remainder());
           });
     } else if (plan instanceof Answer.Events wanted) {
       EventStream feed = new EventStream(connection, head, requireNonNull(request), wanted, this);
@@ -299,9 +306,9 @@ final class Exchange extends PendingRequest {
     } else if (failure != null) {
       return run.refuse().apply(failure);
     }
-    boolean isKeyed = idempotency != null && command.writes();
+    boolean isIdempotent = idempotency != null && command.writes();
     return run.responseTo(
-        () -> isKeyed ? command.decodeResult(WriteOutcome.open((Value) result)) : (R) result);
+        () -> isIdempotent ? command.decodeResult(WriteOutcome.open((Value) result)) : (R) result);
   }
 
   private void respond(Response response) {
@@ -319,7 +326,10 @@ final class Exchange extends PendingRequest {
     record(response.status());
   }
 
-  /** The status has left, so only a broken-off body can tell the client of a failure. */
+  /**
+   * Ends a streamed response. Its status has already been sent, so a failure can only be signalled
+   * by breaking the connection.
+   */
   private boolean endStream(@Nullable RuntimeException failure) {
     if (failure != null) {
       record(failure instanceof UncheckedIOException ? 408 : 500);
@@ -360,14 +370,17 @@ final class Exchange extends PendingRequest {
     Heads.write(
         connection.out(), Response.empty(101).with("Upgrade", protocol), "Connection: Upgrade\r\n");
     record(101);
-    requireNonNull(caller).closeOnRevocation(site.services.backend(), connection.channel());
+    requireNonNull(caller).closeOnRevocation(listener.services.backend(), connection.channel());
     connection.upgrade(upgrade.takeOver());
     return true;
   }
 
-  /** Names and values stay out of the log: it shows the route, and not the path. */
+  /**
+   * Counts and logs the response. The log shows the route and not the path, so that users' keys
+   * stay out of it.
+   */
   private void record(int status) {
-    site.count(status, startNanos);
+    listener.count(status, startNanos);
     if (LOG.isDebugEnabled()) {
       boolean isKnown = route != null && requireNonNull(resource).methods().containsValue(route);
       LOG.debug(

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what the decoder reads into {@link Exchange}s. */
 final class HttpConnection extends Connection {
-  final HttpListener site;
+  final HttpListener listener;
   private final RequestDecoder decoder;
   private @Nullable Exchange current;
 
-  HttpConnection(HttpListener site, RequestDecoder decoder) {
-    super(site.services);
-    this.site = site;
+  HttpConnection(HttpListener listener, RequestDecoder decoder) {
+    super(listener.services);
+    this.listener = listener;
     this.decoder = decoder;
   }
 

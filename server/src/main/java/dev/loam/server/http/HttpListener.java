@@ -8,11 +8,14 @@ import io.prometheus.metrics.core.datapoints.DistributionDataPoint;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** One HTTP listener: its routes and its gate. It sets up each connection that it is given. */
+/**
+ * One HTTP listener: its routes, and the checks that every request must pass. It sets up each
+ * connection that it is given.
+ */
 public final class HttpListener implements Consumer<Channel> {
   final String name;
   final Services services;
-  final OriginAndTokenCheck gate;
+  final OriginAndTokenCheck originAndTokenCheck;
   final Router router;
   private final int bodyLimitBytes;
   private final Metrics.Outcomes outcomes;
@@ -20,21 +23,21 @@ public final class HttpListener implements Consumer<Channel> {
 
   /** Makes a listener, whose name labels its metrics. */
   public HttpListener(
-      String name, Services services, OriginAndTokenCheck gate, List<Route> routes) {
-    this(name, services, gate, routes, Limits.COMMIT_BYTES);
+      String name, Services services, OriginAndTokenCheck originAndTokenCheck, List<Route> routes) {
+    this(name, services, originAndTokenCheck, routes, Limits.COMMIT_BYTES);
   }
 
   /** Makes a listener with a lower limit on bodies than the store's, in whole MiB. */
   public HttpListener(
       String name,
       Services services,
-      OriginAndTokenCheck gate,
+      OriginAndTokenCheck originAndTokenCheck,
       List<Route> routes,
       int bodyLimitBytes) {
     this.name = name;
     this.bodyLimitBytes = bodyLimitBytes;
     this.services = services;
-    this.gate = gate;
+    this.originAndTokenCheck = originAndTokenCheck;
     this.router = new Router(routes);
     this.outcomes = services.metrics().outcomes(name);
     this.durations = services.metrics().durations(name);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param owner whose key it is, so that nobody can ask for another caller's reply. Those with full
  *     access count as one, since each node of a cluster may know them by another token.
- * @param digest stands for the request, so that the key cannot be used for another
+ * @param digest a hash of the request, so that the key cannot be used for another
  */
 record Idempotency(String owner, String key, byte[] digest) {
   private static final AsciiString HEADER = AsciiString.cached("Idempotency-Key");

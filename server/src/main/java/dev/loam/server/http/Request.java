@@ -35,10 +35,10 @@ public final class Request {
   private final Map<String, List<String>> parameters;
   private final Caller caller;
   private final Backend backend;
-  private final PendingRequest turn;
+  private final PendingRequest pending;
   private byte[] body;
-  private boolean heedsConditions;
-  private boolean heedsKey;
+  private boolean usedConditions;
+  private boolean usedKey;
 
   Request(
       HttpRequest head,
@@ -47,8 +47,8 @@ public final class Request {
       byte[] body,
       Caller caller,
       Backend backend,
-      PendingRequest turn) {
-    this.turn = turn;
+      PendingRequest pending) {
+    this.pending = pending;
     this.head = head;
     this.target = target;
     this.restIndex = restIndex;
@@ -84,18 +84,18 @@ public final class Request {
 
   /** Returns {@code If-Match} or {@code If-None-Match}. A handler that asks must act on both. */
   public @Nullable String condition(CharSequence name) {
-    heedsConditions = true;
+    usedConditions = true;
     return header(name);
   }
 
-  /** Refuses a request whose handler has passed over its key or its condition. */
+  /** Refuses a request whose handler has ignored its key or its condition. */
   void checkHeeded() {
-    if (!heedsKey && has(KEY) && !head.method().equals(HttpMethod.OPTIONS)) {
+    if (!usedKey && has(KEY) && !head.method().equals(HttpMethod.OPTIONS)) {
       throw LoamException.invalid("the parameter \"key\" has no meaning here; leave it out");
     }
-    // To ignore If-None-Match on a read costs no more than a body that the client has.
-    // OPTIONS selects no value, so its conditions are ignored (RFC 9110, section 13.2.1).
-    if (!heedsConditions
+    // Ignoring If-None-Match on a read is harmless: the client only gets a body that it already
+    // has. OPTIONS selects no value, so its conditions are ignored (RFC 9110, section 13.2.1).
+    if (!usedConditions
         && !head.method().equals(HttpMethod.OPTIONS)
         && (header(IF_MATCH) != null || (!isRead() && header(IF_NONE_MATCH) != null))) {
       throw LoamException.invalid("this route has no ETag; leave If-Match and If-None-Match out");
@@ -137,7 +137,7 @@ public final class Request {
     return true;
   }
 
-  /** Refuses any other parameter, so that a slip such as {@code ?tll=5m} does not go unnoticed. */
+  /** Refuses any other parameter, so that a typo such as {@code ?tll=5m} does not go unnoticed. */
   public void allowParameters(String... names) {
     for (String given : parameters.keySet()) {
       if (!Arrays.asList(names).contains(given) && !given.equals(KEY)) {
@@ -159,7 +159,7 @@ public final class Request {
    * variable, and is refused.
    */
   public Key key() {
-    heedsKey = true;
+    usedKey = true;
     List<byte[]> names = target.segments(restIndex);
     if (has(KEY)) {
       return keyInQuery(names);
@@ -199,7 +199,10 @@ public final class Request {
     return JsonReader.parse(body);
   }
 
-  /** Returns who asks. Commands that an {@link Answer.Run} does not run must pass its guard. */
+  /**
+   * Returns the caller. A command that is not run by an {@link Answer.Run} must be wrapped by
+   * {@link Caller#guard}.
+   */
   public Caller caller() {
     return caller;
   }
@@ -209,19 +212,19 @@ public final class Request {
     return backend;
   }
 
-  /** Runs a command with the caller's access, and waits. It is for a worker. */
+  /** Runs a command with the caller's access, and waits. Call it only on a worker thread. */
   public <R> R execute(Command<R> command) {
     return backend.execute(caller.guard(command));
   }
 
   /** Runs a read whose result may be large, as {@link #execute} does, and holds room for it. */
   public <R> R read(Command<R> command) {
-    return turn.buildReply(() -> execute(command), command::encodeResult);
+    return pending.buildReply(() -> execute(command), command::encodeResult);
   }
 
   /** Holds so much more heap until the response is sent, and refuses if there is no room now. */
   public void holdReply(long heapBytes) {
-    turn.holdReply(heapBytes);
+    pending.holdReply(heapBytes);
   }
 
   /** Returns the path and the query as they were sent. */

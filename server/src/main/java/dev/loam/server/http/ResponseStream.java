@@ -17,7 +17,7 @@ public final class ResponseStream extends ChannelStream {
   private @Nullable Response head;
 
   ResponseStream(HttpConnection connection, HttpRequest request) {
-    super(connection.channel(), connection.site.services);
+    super(connection.channel(), connection.listener.services);
     this.request = request;
   }
 

@@ -20,8 +20,8 @@ import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session that is held for a client. Its steps, its commit and its closing exclude each other, so
- * a commit either ends before the turn passes on or does not start.
+ * The server's side of a remote transaction. Its steps, its commit and its closing exclude each
+ * other, so a commit either ends before the transaction lock is released or does not start.
  */
 final class HeldSession implements Plan {
   private static final long MAX_LEASE_MILLIS = 60_000;
@@ -46,7 +46,7 @@ final class HeldSession implements Plan {
   private long writtenValues;
 
   HeldSession(Session.Mode mode, long leaseMillis, Caller caller) {
-    // Whoever cannot write needs no turn, and must not keep it from those who can.
+    // A read-only caller does not need the transaction lock, and must not keep it from writers.
     this.mode = caller.access().readOnly() ? Session.Mode.SHARED : mode;
     this.leaseMillis = Math.max(Wire.BEAT_MILLIS, Math.min(leaseMillis, MAX_LEASE_MILLIS));
     this.caller = caller;
@@ -77,10 +77,10 @@ final class HeldSession implements Plan {
               });
       return;
     }
-    Runnable turn = () -> takeTurn(call.backend());
+    Runnable lockTask = () -> takeTurn(call.backend());
     ThreadPoolExecutor turns = door.turns(caller.access().scope());
-    turns.execute(turn);
-    whenEnded(() -> turns.remove(turn));
+    turns.execute(lockTask);
+    whenEnded(() -> turns.remove(lockTask));
   }
 
   private void whenEnded(Runnable action) {
@@ -107,7 +107,8 @@ final class HeldSession implements Plan {
     Wire.checkRequest(bytes);
     Limits.checkValues(values);
     if (caller.token() != null) {
-      // Asked of the present tree: a session may have begun after its token was revoked.
+      // The token is checked against the current tree, because a session may have begun after its
+      // token was revoked.
       call.backend().execute(caller.guard(new Reads.Revision()));
     }
     R result = current().execute(new Caller(caller.access(), null).guard(command));
@@ -133,7 +134,8 @@ final class HeldSession implements Plan {
 
   private boolean open(Backend backend) {
     try {
-      // A token for a subtree takes turns with its like alone, and never holds up the whole store.
+      // Transactions under a subtree token queue only behind other tokens for that subtree. They
+      // never take the store-wide lock, so they cannot hold up the whole store.
       Session.Mode storeWide = caller.access().scope().isRoot() ? mode : Session.Mode.SHARED;
       Session opened = backend.begin(storeWide);
       synchronized (this) {

@@ -18,7 +18,7 @@ import dev.loam.server.net.PendingRequest;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads each kind of request, and holds it to its caller's access. */
+/** Decodes each kind of request into a {@link Plan} that is confined to the caller's access. */
 final class Plans {
   private Plans() {}
 
@@ -30,7 +30,7 @@ final class Plans {
       case EXECUTE -> Execute.of(Commands.decode(in), caller);
       case PRINT -> Streaming.report(StreamingCommand.require(Commands.decode(in)), caller);
       case BACKUP -> {
-        // It holds Loam's own records too, such as those of the other tokens.
+        // A backup holds Loam's own records too, such as those of the other tokens.
         requireFullAccess(caller, "back up");
         yield Streaming.backup();
       }

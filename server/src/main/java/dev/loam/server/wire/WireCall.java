@@ -61,7 +61,7 @@ final class WireCall extends PendingRequest {
     awaitsDecoding = plan == null;
   }
 
-  /** Makes a failure the call's whole work. */
+  /** Makes the call answer with this failure and do nothing else. */
   void refuse(RuntimeException failure) {
     plan = call -> complete(null, failure);
   }
@@ -75,7 +75,10 @@ final class WireCall extends PendingRequest {
     submit(guarded);
   }
 
-  /** Runs a command whose result may be large, and returns that encoded. It is for a worker. */
+  /**
+   * Runs a command whose result may be large, and returns that encoded. Call it only on a worker
+   * thread.
+   */
   <R> @Nullable Value read(Command<R> command, Function<Command<R>, R> runner) {
     return buildReply(() -> command.encodeResult(runner.apply(command)), encoded -> encoded);
   }
@@ -113,7 +116,7 @@ final class WireCall extends PendingRequest {
     return known == null ? null : known.order();
   }
 
-  /** The client knows by its id which call is refused. */
+  /** Refuses a frame, but still decodes its id, by which the client knows which call is refused. */
   private void refuseUndecoded(RuntimeException failure) {
     refuse(failure);
     if (id == 0) {

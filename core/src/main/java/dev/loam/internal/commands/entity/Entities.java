@@ -40,7 +40,7 @@ public final class Entities {
 
   private Entities() {}
 
-  /** An entity's node, as a walk has come upon it. */
+  /** An entity's node that a walk has found. */
   private record Found(EntityPath place, EntityPath.Name name, LiveNode node) {}
 
   private static List<Found> allBeneath(
@@ -222,7 +222,7 @@ public final class Entities {
       }
       Lifetime lifetime = given == null ? entity.lifetime(context) : given;
       Policy policy = entity.policy(context, lifetime);
-      // A lifetime that is kept has had its jitter.
+      // A lifetime that is kept already includes its jitter.
       entity.write(context, value, lifetime, given == null ? policy.withJitter(0) : policy);
       return true;
     }

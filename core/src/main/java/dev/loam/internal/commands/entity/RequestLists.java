@@ -56,13 +56,19 @@ public final class RequestLists {
     }
   }
 
-  /** Returns the key of the note that a key was deleted. It holds only a hash of the name. */
-  private static Key noteOfDelete(Key key) {
+  /**
+   * Returns the key of the tombstone that records a key's deletion. It holds only a hash of the
+   * name.
+   */
+  private static Key tombstoneKey(Key key) {
     byte[] names = new Encoder().key(key).toByteArray();
     return SystemKeys.of("deleted", UUID.nameUUIDFromBytes(names).toString());
   }
 
-  /** The results of one list, which could otherwise ask for one large value any number of times. */
+  /**
+   * Collects the results of one list within a size limit, since a list could otherwise ask for one
+   * large value any number of times.
+   */
   private static final class Answers {
     final List<Value> results = new ArrayList<>();
     private long bytes;
@@ -108,7 +114,7 @@ public final class RequestLists {
     }
   }
 
-  /** Runs operations in order, where one that fails leaves the others be. It gives a list. */
+  /** Runs operations in order, and one that fails does not affect the others. It gives a list. */
   public record Each(Key root, List<ScalarisRequest> requests) implements Returns.OfValue {
     public Each {
       requests = List.copyOf(requests);
@@ -128,7 +134,7 @@ public final class RequestLists {
 
     private static Value attempt(Context context, Single single) {
       try {
-        // A write that a policy lengthens can be refused half-way, which 0.1.0 did not undo.
+        // A write to which a policy adds changes can be refused half-way, which 0.1.0 did not undo.
         boolean undoes = single.writes() && context.rules() != RulesVersion.V1;
         return undoes ? NestedCommand.run(single, context) : single.run(context);
       } catch (LoamException refusal) {
@@ -150,7 +156,10 @@ public final class RequestLists {
     }
   }
 
-  /** Takes a transaction further, and gives an object with its {@code tlog} and {@code results}. */
+  /**
+   * Runs the next requests of a transaction, and gives an object with its {@code tlog} and {@code
+   * results}.
+   */
   public record Transact(Key root, Tlog tlog, List<ScalarisRequest> requests)
       implements Returns.OfValue {
     public Transact {
@@ -203,15 +212,15 @@ public final class RequestLists {
     }
 
     private Value commit(Context context, Map<String, Tlog.Entry> entries) {
-      List<String> culprits = keysWhere(entries, each -> each.getValue().isMarked());
-      if (culprits.isEmpty()) {
-        culprits =
+      List<String> abortedKeys = keysWhere(entries, each -> each.getValue().isMarked());
+      if (abortedKeys.isEmpty()) {
+        abortedKeys =
             keysWhere(
                 entries,
                 each -> hasChanged(context, root.child(each.getKey()), each.getValue().seen()));
       }
-      if (!culprits.isEmpty()) {
-        return ScalarisResults.abort(culprits);
+      if (!abortedKeys.isEmpty()) {
+        return ScalarisResults.abort(abortedKeys);
       }
       entries.keySet().forEach(name -> context.dependOn(root.child(name)));
       entries.forEach((name, entry) -> store(context, root.child(name), entry));
@@ -232,8 +241,8 @@ public final class RequestLists {
       if (node != null || seen > 0) {
         return node == null || node.revision() != seen;
       }
-      LiveNode note = context.inspect(noteOfDelete(key));
-      return note != null && note.revision() > -seen;
+      LiveNode tombstone = context.inspect(tombstoneKey(key));
+      return tombstone != null && tombstone.revision() > -seen;
     }
 
     private int firstCommit() {
@@ -261,15 +270,15 @@ public final class RequestLists {
   }
 
   /**
-   * Deletes a key, and gives whether there was one. It leaves a note, so that a transaction that
-   * saw the key absent still aborts if the key has come and gone since.
+   * Deletes a key, and gives whether there was one. It leaves a tombstone, so that a transaction
+   * that saw the key absent still aborts if the key has come and gone since.
    */
   public record Delete(Key key) implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
     public Boolean run(Context context) {
       boolean existed = context.edit().delete(key);
       if (existed) {
-        context.edit().put(noteOfDelete(key), Value.NULL, DELETE_REMEMBERED);
+        context.edit().put(tombstoneKey(key), Value.NULL, DELETE_REMEMBERED);
       }
       return existed;
     }

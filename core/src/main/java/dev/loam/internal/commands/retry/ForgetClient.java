@@ -7,10 +7,10 @@ import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Encoder;
 
 /**
- * Drops what is remembered of a client that awaits nothing, and will not use its number again.
+ * Drops the receipts of a client that awaits no answer, and will not use its id again.
  *
  * @param fence a sequence number above all of the client's, if a copy of some write may still be on
- *     its way and must be turned away; else {@link #NO_FENCE}, which leaves no trace
+ *     its way and must be rejected; else {@link #NO_FENCE}, which leaves no trace
  */
 public record ForgetClient(long client, long fence) implements WriteCommand<Void>, Returns.Nothing {
   public static final long NO_FENCE = 0;
@@ -20,11 +20,11 @@ public record ForgetClient(long client, long fence) implements WriteCommand<Void
     if (context.access().readOnly()) {
       return null;
     }
-    ClientReceipts ledger = new ClientReceipts(context, client);
+    ClientReceipts receipts = new ClientReceipts(context, client);
     if (fence <= NO_FENCE) {
-      ledger.delete();
+      receipts.delete();
     } else {
-      ledger.closeBefore(fence);
+      receipts.closeBefore(fence);
     }
     return null;
   }

@@ -59,7 +59,8 @@ public record IdempotentWrite(
       // Nothing can be applied, and a reader must not be able to fill the store with receipts.
       return WriteOutcome.of(command, context);
     }
-    // With the scope in the name, naming another owner reaches no reply from outside the scope.
+    // The scope is part of the hash, so a caller that names another owner cannot read replies from
+    // outside its own scope.
     byte[] scope = new Encoder().key(context.access().scope()).toByteArray();
     byte[] name = hash(scope, Utf8.encode(owner), Utf8.encode(idempotencyKey));
     Key key = SystemKeys.of("idempotency", HexFormat.of().formatHex(name));

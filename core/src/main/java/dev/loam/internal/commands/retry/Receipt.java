@@ -21,18 +21,18 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored form of an {@link WriteOutcome}. It is one scalar, unless the outcome may quote data
- * that expires. Then the scalar holds a stand-in, and the outcome lies beside it in a record that
- * ends, and is erased, with that data.
+ * The stored form of a {@link WriteOutcome}, from which a retried write is answered. It is one
+ * scalar, unless the outcome may quote data that expires. Then the scalar holds a placeholder, and
+ * the outcome lies beside it in a record that expires, and is erased, with that data.
  */
 final class Receipt {
-  private final Value lasting;
-  private final @Nullable Value passing;
+  private final Value permanent;
+  private final @Nullable Value expiring;
   private final long deadlineMillis;
 
-  private Receipt(Value lasting, @Nullable Value passing, long deadlineMillis) {
-    this.lasting = lasting;
-    this.passing = passing;
+  private Receipt(Value permanent, @Nullable Value expiring, long deadlineMillis) {
+    this.permanent = permanent;
+    this.expiring = expiring;
     this.deadlineMillis = deadlineMillis;
   }
 
@@ -40,22 +40,22 @@ final class Receipt {
   static Receipt of(Command<?> command, Value outcome, Context context) {
     long deadlineMillis = NestedCommand.earliestDeadline(context);
     if (Packed.size(outcome) > Limits.COMMIT_BYTES || !context.canStore(Packed.size(outcome))) {
-      return new Receipt(pack(standIn(command, outcome)), null, Node.NEVER);
+      return new Receipt(pack(placeholder(command, outcome)), null, Node.NEVER);
     } else if (deadlineMillis == Node.NEVER || !mayQuoteData(command, outcome)) {
       return new Receipt(pack(outcome), null, Node.NEVER);
     }
-    Value passing = deadlineMillis > context.nowMillis() ? pack(outcome) : null;
-    return new Receipt(pack(standIn(command, outcome)), passing, deadlineMillis);
+    Value expiring = deadlineMillis > context.nowMillis() ? pack(outcome) : null;
+    return new Receipt(pack(placeholder(command, outcome)), expiring, deadlineMillis);
   }
 
   /** Returns the outcome whose receipt is at a key, or null if there is none. */
   static @Nullable Value find(Context context, Key key) {
-    LiveNode lasting = context.inspect(key);
-    if (lasting == null) {
+    LiveNode permanent = context.inspect(key);
+    if (permanent == null) {
       return null;
     }
-    LiveNode passing = context.inspect(beside(key));
-    LiveNode receipt = passing == null ? lasting : passing;
+    LiveNode expiring = context.inspect(beside(key));
+    LiveNode receipt = expiring == null ? permanent : expiring;
     if (!context.canStore(receipt.size())) {
       // A refusal would say that the write had not been applied.
       return WriteOutcome.unknown(
@@ -67,13 +67,13 @@ final class Receipt {
 
   /** Returns the scalar that the caller must store, before it calls {@link #complete}. */
   Value scalar() {
-    return lasting;
+    return permanent;
   }
 
   /** Stores what belongs beside the scalar at a key. */
   void complete(Context context, Key key) {
-    if (passing != null) {
-      context.edit().putErasable(beside(key), passing, deadlineMillis);
+    if (expiring != null) {
+      context.edit().putErasable(beside(key), expiring, deadlineMillis);
     }
   }
 
@@ -85,7 +85,7 @@ final class Receipt {
     return Packed.scalar(Value.Type.BYTES, new Encoder(32).value(outcome).toByteArray());
   }
 
-  private static Value standIn(Command<?> command, Value outcome) {
+  private static Value placeholder(Command<?> command, Value outcome) {
     if (WriteOutcome.isRefusal(outcome)) {
       return WriteOutcome.refusal(
           WriteOutcome.kind(outcome),
@@ -95,7 +95,7 @@ final class Receipt {
     }
     Value[] steps = stepOutcomes(outcome).clone();
     for (int i = 0; i < steps.length; i++) {
-      steps[i] = WriteOutcome.isRefusal(steps[i]) ? standIn(command, steps[i]) : steps[i];
+      steps[i] = WriteOutcome.isRefusal(steps[i]) ? placeholder(command, steps[i]) : steps[i];
     }
     return Value.list(Packed.list(steps));
   }

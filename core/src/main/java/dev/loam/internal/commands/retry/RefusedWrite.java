@@ -8,12 +8,13 @@ import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Encoder;
 
 /**
- * Fails. Sent under the number of a write that is in doubt, it settles that write without applying
- * it: the sender hears the write's outcome if there is one, and else no copy of it can apply later.
+ * A write that always fails. A client sends it under the sequence number of a write whose outcome
+ * is unknown. If that write was applied, the client gets its receipt. If not, this failure takes
+ * its number, so no delayed copy of it can apply later.
  */
 public record RefusedWrite(LoamException.Kind kind, String message)
     implements WriteCommand<Void>, Returns.Nothing {
-  /** A client must not be able to pass its own words off as damage to the store. */
+  /** A client must not be able to pass its own message off as damage to the store. */
   public RefusedWrite {
     if (kind != LoamException.Kind.CONFLICT && kind != LoamException.Kind.LOCK_LOST) {
       throw LoamException.invalid("a write is settled only as a conflict or a lost lock");

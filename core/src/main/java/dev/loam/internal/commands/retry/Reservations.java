@@ -26,20 +26,22 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commands by which an optimistic transaction that keeps losing gets its turn. It reserves the
- * keys that it needs and waits for the earlier reservations of them, while its rivals' commits give
- * way. The queue lies in the tree, so it holds across processes and a cluster's nodes.
+ * The commands that keep an optimistic transaction from starving. After repeated conflicts it
+ * reserves the keys that it needs and waits for the earlier reservations of them. Meanwhile other
+ * updates that change those keys fail with a conflict. The queue lies in the tree, so it holds
+ * across processes and a cluster's nodes.
  *
- * <p>Safety never rests on a reservation, which lapses if its holder dies. Each scope of access has
- * a queue of its own, so that a token for a subtree holds up nobody but its like.
+ * <p>Safety never rests on a reservation, which expires if its holder dies. Each scope of access
+ * has a queue of its own, so that a token for a subtree holds up only other tokens for that
+ * subtree.
  */
 public final class Reservations {
-  /** The longest that a holder which has died can hold up its rivals. */
+  /** The longest that a holder which has died can hold up other updates. */
   public static final long MAX_LEASE_MILLIS = 60_000;
 
   private static final int MAX_ID_CHARACTERS = 64;
 
-  /** Every commit of a rival looks at each reserved key, so more are reserved as one subtree. */
+  /** Every other update's commit checks each reserved key, so more are reserved as one subtree. */
   private static final int MAX_KEYS = 16;
 
   private Reservations() {}
@@ -49,10 +51,10 @@ public final class Reservations {
    *
    * @param arrival a number above those of the reservations that were there when it was made
    */
-  private record Place(
+  private record Reservation(
       String id, long arrival, long renewedMillis, long leaseMillis, List<Key> keys) {
-    static Place decode(Decoder in) {
-      return new Place(in.text(), in.number(), in.signed(), in.number(), decodeKeys(in));
+    static Reservation decode(Decoder in) {
+      return new Reservation(in.text(), in.number(), in.signed(), in.number(), decodeKeys(in));
     }
 
     void store(Context context) {
@@ -67,7 +69,7 @@ public final class Reservations {
       return context.nowMillis() - renewedMillis > leaseMillis / 2;
     }
 
-    boolean overlaps(Place other) {
+    boolean overlaps(Reservation other) {
       for (Key mine : keys) {
         for (Key theirs : other.keys) {
           if (mine.startsWith(theirs) || theirs.startsWith(mine)) {
@@ -80,47 +82,50 @@ public final class Reservations {
   }
 
   /** The live reservations of the caller's scope. */
-  private record Queue(List<Place> places) {
+  private record Queue(List<Reservation> reservations) {
     static Queue of(Context context) {
       LiveNode stored = context.inspect(queueKey(context));
       if (stored == null) {
         return new Queue(List.of());
       }
-      List<Place> places = new ArrayList<>();
+      List<Reservation> reservations = new ArrayList<>();
       for (LiveNode.Walk walk = stored.children(); walk.next(); ) {
         byte[] bytes = walk.member().bytes();
-        Place place = Place.decode(Decoder.trusted(bytes, 0, bytes.length));
-        // A place from far in the future was made before the clock was set back.
-        if (place.renewedMillis - context.nowMillis() < place.leaseMillis) {
-          places.add(place);
+        Reservation reservation = Reservation.decode(Decoder.trusted(bytes, 0, bytes.length));
+        // A reservation from far in the future was made before the clock was set back.
+        if (reservation.renewedMillis - context.nowMillis() < reservation.leaseMillis) {
+          reservations.add(reservation);
         }
       }
-      return new Queue(places);
+      return new Queue(reservations);
     }
 
-    @Nullable Place find(String id) {
-      for (Place place : places) {
-        if (place.id.equals(id)) {
-          return place;
+    @Nullable Reservation find(String id) {
+      for (Reservation reservation : reservations) {
+        if (reservation.id.equals(id)) {
+          return reservation;
         }
       }
       return null;
     }
 
     long nextArrival() {
-      return places.stream().mapToLong(Place::arrival).max().orElse(0) + 1;
+      return reservations.stream().mapToLong(Reservation::arrival).max().orElse(0) + 1;
     }
 
-    long countAhead(Place own) {
-      return places.stream().filter(p -> p.arrival < own.arrival && p.overlaps(own)).count();
+    long countAhead(Reservation own) {
+      return reservations.stream().filter(p -> p.arrival < own.arrival && p.overlaps(own)).count();
     }
 
-    /** Returns the keys that the present commit has changed, of the places before one or of all. */
-    List<Key> changedKeys(Context context, @Nullable Place own) {
+    /**
+     * Returns the reserved keys that the current commit has changed. Only the reservations ahead of
+     * {@code own} count, or all of them if that is null.
+     */
+    List<Key> changedKeys(Context context, @Nullable Reservation own) {
       List<Key> changed = new ArrayList<>(0);
-      for (Place place : places) {
-        if (own == null || place.arrival < own.arrival) {
-          for (Key key : place.keys) {
+      for (Reservation reservation : reservations) {
+        if (own == null || reservation.arrival < own.arrival) {
+          for (Key key : reservation.keys) {
             LiveNode node = context.inspect(key);
             if (node != null && node.revision() == context.revision()) {
               changed.add(key);
@@ -152,7 +157,7 @@ public final class Reservations {
   }
 
   /** Returns the keys, or their nearest common ancestor if there are many. */
-  private static List<Key> few(Collection<Key> keys) {
+  private static List<Key> atMostMaxKeys(Collection<Key> keys) {
     if (keys.size() <= MAX_KEYS) {
       return List.copyOf(keys);
     }
@@ -174,7 +179,7 @@ public final class Reservations {
 
   /**
    * Joins the queue, or keeps a place in it, and gives the number of reservations to wait for. A
-   * place that waits for none is not renewed, so every turn ends.
+   * reservation at the front is not renewed, so nobody can stay there for ever.
    */
   public record Reserve(String id, long leaseMillis, List<Key> keys)
       implements WriteCommand<Long>, Returns.OfLong {
@@ -183,7 +188,7 @@ public final class Reservations {
       if (leaseMillis < 1 || leaseMillis > MAX_LEASE_MILLIS) {
         throw LoamException.invalid("a reservation's lease must be from 1ms to 1m");
       }
-      keys = few(keys);
+      keys = atMostMaxKeys(keys);
     }
 
     @Override
@@ -191,12 +196,13 @@ public final class Reservations {
       context.access().checkWrite(context.access().scope());
       keys.forEach(context.access()::checkRead);
       Queue queue = Queue.of(context);
-      Place old = queue.find(id);
+      Reservation old = queue.find(id);
       long arrival = old == null ? queue.nextArrival() : old.arrival;
-      Place place = new Place(id, arrival, context.nowMillis(), leaseMillis, keys);
-      long ahead = queue.countAhead(place);
+      Reservation reservation =
+          new Reservation(id, arrival, context.nowMillis(), leaseMillis, keys);
+      long ahead = queue.countAhead(reservation);
       if (old == null || (ahead > 0 && old.needsRenewal(context))) {
-        place.store(context);
+        reservation.store(context);
       }
       return ahead;
     }
@@ -214,7 +220,7 @@ public final class Reservations {
     @Override
     public Optional<Long> run(Context context) {
       Queue queue = Queue.of(context);
-      Place own = queue.find(id);
+      Reservation own = queue.find(id);
       if (own == null) {
         return Optional.empty();
       }
@@ -240,7 +246,7 @@ public final class Reservations {
     @Override
     public Void run(Context context) {
       Queue queue = Queue.of(context);
-      Place own = queue.find(id);
+      Reservation own = queue.find(id);
       List<Key> changed = queue.changedKeys(context, own);
       if (!changed.isEmpty()) {
         throw new ConflictException(
@@ -284,7 +290,7 @@ public final class Reservations {
       Set<Key> keys = new LinkedHashSet<>(context.dependencies());
       keys.removeIf(key -> !key.startsWith(context.access().scope()));
       keys.addAll(Queue.of(context).changedKeys(context, null));
-      return few(keys);
+      return atMostMaxKeys(keys);
     }
 
     @Override

@@ -39,23 +39,23 @@ public record SequencedWrite(
       // Nothing can be applied, and a reader must not be able to fill the store with receipts.
       return WriteOutcome.of(command, context);
     }
-    ClientReceipts ledger = new ClientReceipts(context, client);
-    if (ledger.exists()
-        ? sequence < ledger.floor()
+    ClientReceipts receipts = new ClientReceipts(context, client);
+    if (receipts.exists()
+        ? sequence < receipts.floor()
         : waitedMillis >= ClientReceipts.MEMORY_MILLIS) {
       return WriteOutcome.unknown("the write was sent again too late");
     }
-    Value earlier = ledger.outcome(sequence);
+    Value earlier = receipts.outcome(sequence);
     if (earlier != null) {
       return earlier;
     }
-    long floor = Math.max(oldestAwaited, ledger.floor());
-    if (sequence > floor && !ledger.has(sequence - 1)) {
+    long floor = Math.max(oldestAwaited, receipts.floor());
+    if (sequence > floor && !receipts.has(sequence - 1)) {
       throw new LoamException(
           LoamException.Kind.UNAVAILABLE, "a write arrived before the one that it follows");
     }
     Value outcome = WriteOutcome.of(command, context);
-    ledger.add(sequence, Receipt.of(command, outcome, context), floor);
+    receipts.add(sequence, Receipt.of(command, outcome, context), floor);
     return outcome;
   }
 

@@ -36,7 +36,8 @@ public final class WriteOutcome {
       return result == null ? Value.list() : Value.list(result);
     } catch (LoamException e) {
       if (e.kind() == LoamException.Kind.DAMAGED || e.kind() == LoamException.Kind.UNAVAILABLE) {
-        throw e; // This machine's trouble is no outcome of the write, and no other replica has it.
+        throw e; // A fault of this machine is not the write's outcome, since no other replica has
+        // it.
       }
       return refusal(e.kind(), String.valueOf(e.getMessage()));
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What a caller is to do about a step.
  *
  * @param leases the caller's own if it is to run, else those that others have on the key, else the
- *     place of the waiter whose turn it is
+ *     queue entry of the waiter that is next
  * @param value the stored result of a skipped step, or the claimed item
  * @param buried how many items of dead holders have just moved to the list of failures
  * @param ahead how many others wait ahead of the caller, up to some limit
@@ -30,13 +30,13 @@ public record Decision(
     RUN,
     /** The step is not due. */
     SKIP,
-    /** Somebody else runs it, or is next in line. */
+    /** Somebody else runs it, or is ahead in the queue. */
     BUSY,
     /** There is nothing to claim. */
     EMPTY,
     /** It was interrupted, and must not be repeated. */
     IN_DOUBT,
-    /** From a read only: asking for the lease would change something. */
+    /** A read cannot decide, so the caller must ask for the lease with a write. */
     OPEN
   }
 

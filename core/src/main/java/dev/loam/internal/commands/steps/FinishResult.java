@@ -3,16 +3,22 @@ package dev.loam.internal.commands.steps;
 import dev.loam.Key;
 import dev.loam.LoamException;
 
-/** What became of a run's ending. In each case the lease is given up. */
+/** The result of reporting that a run has ended. In each case the lease is released. */
 public enum FinishResult {
   RECORDED,
-  /** The claimed item has used up its attempts, and is now in the list of failures. */
+  /**
+   * The claimed item has used up its attempts, and is now in the list of failures, which is the
+   * queue's dead-letter list.
+   */
   BURIED,
   /** Other data has been put at the step's key meanwhile, so nothing was recorded. */
   DISPLACED,
   /** Like {@link #BURIED}, but in {@link StepRequest#expiringFailures}. */
   BURIED_APART,
-  /** The claimed item has failed, and is gone because its list has ended meanwhile. */
+  /**
+   * The claimed item has failed, and is gone because its list has expired or been evicted
+   * meanwhile.
+   */
   ENDED;
 
   /** Returns whether the item has moved to a list of failures. */

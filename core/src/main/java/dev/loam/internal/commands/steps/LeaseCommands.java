@@ -46,14 +46,14 @@ public final class LeaseCommands {
   }
 
   /**
-   * Gives the {@link Decision} that {@link Begin} or {@link Join} would come to, if that changes
-   * nothing.
+   * Gives the {@link Decision} that {@link Begin} or {@link Join} would reach, if that needs no
+   * write.
    *
    * @param waiterId the holder's id of a caller that waits, and else empty
    */
   public record Peek(StepRequest request, String machine, String waiterId)
       implements ReadCommand<Decision>, Deciding {
-    /** Looks for a caller that does not wait. */
+    /** Makes the peek of a caller that does not wait. */
     public Peek(StepRequest request, String machine) {
       this(request, machine, "");
     }
@@ -113,7 +113,7 @@ public final class LeaseCommands {
     }
   }
 
-  /** Runs a {@link Begin} for a caller that waits: if the key is busy, it has a place in line. */
+  /** Runs a {@link Begin} for a caller that waits: if the key is busy, it joins the queue. */
   public record Join(Begin begin) implements WriteCommand<Decision>, Deciding {
     @Override
     public Decision run(Context context) {
@@ -126,7 +126,7 @@ public final class LeaseCommands {
     }
   }
 
-  /** Gives up a waiter's place in line, if it has one. */
+  /** Gives up a waiter's place in the queue, if it has one. */
   public record Leave(Key key, String waiterId) implements WriteCommand<Void>, Returns.Nothing {
     @Override
     public Void run(Context context) {
@@ -142,7 +142,7 @@ public final class LeaseCommands {
   }
 
   /**
-   * Extends a lease. One that has lapsed is still good as long as nobody has taken over.
+   * Extends a lease. One that has expired can still be renewed as long as nobody has taken over.
    *
    * @param trace the holder's new {@link Holder#trace}, or empty to keep the old one
    */
@@ -151,12 +151,12 @@ public final class LeaseCommands {
     @Override
     public Void run(Context context) {
       context.access().checkWrite(key);
-      LeaseTable ledger = new LeaseTable(context, key);
-      Lease lease = ledger.heldBy(holderId);
+      LeaseTable table = new LeaseTable(context, key);
+      Lease lease = table.heldBy(holderId);
       if (lease == null) {
         throw lost(key);
       }
-      ledger.renew(lease, trace.isEmpty() ? lease.holder() : lease.holder().withTrace(trace));
+      table.renew(lease, trace.isEmpty() ? lease.holder() : lease.holder().withTrace(trace));
       return null;
     }
 
@@ -177,12 +177,12 @@ public final class LeaseCommands {
     @Override
     public FinishResult run(Context context) {
       context.access().checkWrite(key);
-      LeaseTable ledger = new LeaseTable(context, key);
-      Lease lease = ledger.heldBy(holderId);
+      LeaseTable table = new LeaseTable(context, key);
+      Lease lease = table.heldBy(holderId);
       if (lease == null) {
         throw lost(key);
       }
-      ledger.remove(lease);
+      table.remove(lease);
       new WaitQueue(context, key).noteFreed(context.nowMillis());
       VerbRules rules = VerbRules.of(context, lease.request());
       return rules.end(lease, ending, exitStatus, result);

@@ -29,7 +29,7 @@ public final class DeliveryCommands {
     return new Outbox(context, url);
   }
 
-  /** Gives a list of the URLs that something waits for. */
+  /** Gives a list of the URLs that have queued messages. */
   public record Waiting() implements ReadCommand<List<String>>, Returns.OfStrings {
     @Override
     public List<String> run(Context context) {
@@ -51,16 +51,18 @@ public final class DeliveryCommands {
     }
   }
 
-  /** Gives the next {@link Delivery}, unless there is none or another courier is at work. */
-  public record Claim(String url, long courier) implements WriteCommand<Optional<Delivery>> {
+  /**
+   * Gives the next {@link Delivery}, unless there is none or another sender has claimed the outbox.
+   */
+  public record Claim(String url, long senderId) implements WriteCommand<Optional<Delivery>> {
     @Override
     public Optional<Delivery> run(Context context) {
-      return Optional.ofNullable(outbox(context, url).claim(courier));
+      return Optional.ofNullable(outbox(context, url).claim(senderId));
     }
 
     @Override
     public void encode(Encoder out) {
-      CommandCode.DELIVERY_CLAIM.writeTo(out).text(url).number(courier);
+      CommandCode.DELIVERY_CLAIM.writeTo(out).text(url).number(senderId);
     }
 
     @Override
@@ -88,21 +90,22 @@ public final class DeliveryCommands {
     }
   }
 
-  /** Renews a claim during a slow attempt, and gives whether the courier has it. */
-  public record Hold(String url, long courier) implements WriteCommand<Boolean>, Returns.OfBoolean {
+  /** Renews a claim during a slow attempt, and gives whether this sender still has it. */
+  public record Hold(String url, long senderId)
+      implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
     public Boolean run(Context context) {
-      return outbox(context, url).hold(courier);
+      return outbox(context, url).hold(senderId);
     }
 
     @Override
     public void encode(Encoder out) {
-      CommandCode.DELIVERY_HOLD.writeTo(out).text(url).number(courier);
+      CommandCode.DELIVERY_HOLD.writeTo(out).text(url).number(senderId);
     }
   }
 
   /** Ends an attempt and its claim. The failure is null if the message was delivered. */
-  public record Settle(String url, long courier, long id, @Nullable String failure)
+  public record Settle(String url, long senderId, long id, @Nullable String failure)
       implements WriteCommand<Void>, Returns.Nothing {
     public static Settle decode(Decoder in) {
       return new Settle(in.text(), in.number(), in.number(), in.flag() ? in.text() : null);
@@ -110,7 +113,7 @@ public final class DeliveryCommands {
 
     @Override
     public Void run(Context context) {
-      outbox(context, url).settle(courier, id, failure);
+      outbox(context, url).settle(senderId, id, failure);
       return null;
     }
 
@@ -119,7 +122,7 @@ public final class DeliveryCommands {
       CommandCode.DELIVERY_SETTLE
           .writeTo(out)
           .text(url)
-          .number(courier)
+          .number(senderId)
           .number(id)
           .flag(failure != null);
       if (failure != null) {

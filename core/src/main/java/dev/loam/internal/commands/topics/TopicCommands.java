@@ -58,15 +58,15 @@ public final class TopicCommands {
       context.edit().announce(topic, message);
       // The commit runs this again. Queues that a trial run had read would make it conflict with
       // every other publish and delivery.
-      int queued = context.isRehearsal() ? 0 : enqueue(context);
+      int queued = context.isTrialRun() ? 0 : enqueue(context);
       return new Published(context.revision(), queued);
     }
 
     private int enqueue(Context context) {
       List<SubscriptionRecord> readers = new ArrayList<>();
-      for (SubscriptionRecord enrolment : SubscriptionRecord.allOf(context, topic)) {
-        if (enrolment.isCallable()) {
-          readers.add(enrolment);
+      for (SubscriptionRecord subscription : SubscriptionRecord.allOf(context, topic)) {
+        if (subscription.isCallable()) {
+          readers.add(subscription);
         }
       }
       if (!readers.isEmpty()) {
@@ -156,14 +156,14 @@ public final class TopicCommands {
     @Override
     public Boolean run(Context context) {
       context.access().checkWrite(topic);
-      SubscriptionRecord enrolment = SubscriptionRecord.find(context, topic, subscriber);
-      if (enrolment == null) {
+      SubscriptionRecord subscription = SubscriptionRecord.find(context, topic, subscriber);
+      if (subscription == null) {
         return false;
       }
-      if (enrolment.waiting() > 0) {
+      if (subscription.waiting() > 0) {
         new Outbox(context, subscriber).discard(topic);
       }
-      enrolment.delete(context);
+      subscription.delete(context);
       return true;
     }
 

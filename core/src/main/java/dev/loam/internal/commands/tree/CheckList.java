@@ -30,7 +30,7 @@ public record CheckList(Key key, List<Long> revisions, boolean mustMatch)
   @Override
   public Void run(Context context) {
     LiveNode node = context.inspect(key);
-    // A node that has lost a member is past its revision, though no sweep has said so yet.
+    // A node with an expired member counts as changed, even before a sweep has raised its revision.
     boolean matches =
         node != null && revisions.contains(node.revision()) && !node.hasExpiredBeneath();
     if (matches != mustMatch) {

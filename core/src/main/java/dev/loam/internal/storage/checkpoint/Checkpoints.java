@@ -85,7 +85,7 @@ public final class Checkpoints {
       Manifest old = checkpoint.manifest();
       if (old.position() != base) {
         // Whoever moved it on may have died before telling the others.
-        disk.hints().publishGeneration(old.generation());
+        disk.sharedHeader().publishGeneration(old.generation());
         return null;
       }
       List<Manifest.Entry> runs = new ArrayList<>(old.runs());
@@ -291,7 +291,7 @@ public final class Checkpoints {
   /** Makes a manifest the present one, and deletes the runs that it does not list. */
   public void install(Manifest manifest) throws IOException {
     manifest.write(disk);
-    disk.hints().publishGeneration(manifest.generation());
+    disk.sharedHeader().publishGeneration(manifest.generation());
     for (String name : disk.list()) {
       long id = FileNumbers.after(RunFile.PREFIX, name);
       if (id > 0 && manifest.indexOf(id) < 0) {

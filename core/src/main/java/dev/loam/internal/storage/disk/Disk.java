@@ -59,7 +59,7 @@ public interface Disk extends Closeable {
   @Nullable Closeable tryLock(LockName name) throws IOException;
 
   /** Returns the memory-mapped header that all processes on the store share. */
-  SharedHeader hints() throws IOException;
+  SharedHeader sharedHeader() throws IOException;
 
   /** Returns why nothing can be written here, with the remedy, or null if it can. */
   @Nullable String whyReadOnly();

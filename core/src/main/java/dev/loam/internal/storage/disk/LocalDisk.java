@@ -267,7 +267,7 @@ public final class LocalDisk implements Disk {
   }
 
   @Override
-  public SharedHeader hints() throws IOException {
+  public SharedHeader sharedHeader() throws IOException {
     SharedHeader mapped = header;
     return mapped == null ? openHeader() : mapped;
   }

@@ -51,7 +51,7 @@ public final class Locking {
   /** Takes a lock if nobody has it or is waiting for it, and else returns null. */
   public static @Nullable Closeable tryAcquireUncontended(Disk disk, LockName name)
       throws IOException {
-    return disk.hints().waiterNanos(name) == 0 ? disk.tryLock(name) : null;
+    return disk.sharedHeader().waiterNanos(name) == 0 ? disk.tryLock(name) : null;
   }
 
   /** Takes a lock, after letting anybody who is already waiting go first. */
@@ -62,7 +62,7 @@ public final class Locking {
 
   private static Closeable acquireInterruptibly(Disk disk, LockName name, LockWait wait)
       throws IOException, InterruptedException {
-    SharedHeader header = disk.hints();
+    SharedHeader header = disk.sharedHeader();
     long waiterNanos = header.waiterNanos(name);
     if (waiterNanos != 0) {
       header.setWaiterNanos(name, 0);

@@ -59,7 +59,10 @@ final class ApocryphaConnection extends Connection {
     return room >= 0 && in.getUnsignedInt(in.readerIndex()) <= room;
   }
 
-  /** Takes several messages before it starts any, so that the store can fetch for all at once. */
+  /**
+   * Parses several messages before it starts any, so that the store can prefetch all their keys at
+   * once.
+   */
   private void readSmallMessages(ByteBuf in) {
     List<Message> messages = new ArrayList<>(Prefetch.KEYS);
     List<Command<?>> reads = new ArrayList<>(Prefetch.KEYS);

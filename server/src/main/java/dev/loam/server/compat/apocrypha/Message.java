@@ -129,7 +129,8 @@ final class Message extends PendingRequest {
         connection.out().writeBytes(stream.rest());
       }
     } else if (stream != null && stream.hasSent()) {
-      // The length has left, so only a reply that breaks off can tell of the failure.
+      // The reply's length has already been sent, so the only way to signal the failure is to break
+      // the connection.
       outcomes.failed().inc();
       connection.breakOff(failure);
     } else {

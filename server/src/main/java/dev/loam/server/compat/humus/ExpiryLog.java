@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs the end of each entity, at the debug level. At any other level it does nothing. */
+/**
+ * Logs each entity that expires or is evicted, at the debug level. At any other level it does
+ * nothing.
+ */
 public final class ExpiryLog implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ExpiryLog.class);
 

@@ -8,7 +8,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one request comes to.
+ * One JSON-RPC request, translated into a command and the way to answer it.
  *
  * @param command what the store is to run; null if the answer is known without it
  * @param answer makes the answer out of the command's result
