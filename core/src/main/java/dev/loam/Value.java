@@ -158,7 +158,7 @@ public final class Value {
 
   /** Returns the value that a JSON text spells. */
   public static Value parse(String json) {
-    return JsonReader.parse(Utf8.encode(json));
+    return JsonReader.parseAnySize(Utf8.encode(json));
   }
 
   /**

@@ -73,10 +73,7 @@ class DeterminismTest {
               "internal.commands.query.PythonLiteral.isPrintableInThisJdk",
               "it serves only the entries of 0.1.0"),
           entry("internal.machine.Fading.blur", "nothing fades in a command that writes"),
-          entry(
-              "internal.value.codec.Decoder.count",
-              "only a door's decoder limits the values by the heap"),
-          entry("internal.value.Limits.checkValues", "its callers are checked"),
+          entry("internal.value.codec.Decoder.count", "only a door's decoder limits the values"),
           entry("Lifetime.label", "the names are ASCII, and the locale is fixed"),
           entry("Value$Type.label", "the names are ASCII, and the locale is fixed"),
           entry("internal.commands.topics.WebhookUrl.parse", "a URL's scheme is ASCII"),

@@ -88,7 +88,7 @@ class LimitsTest {
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SCALARIS")
   void tinyValues(Door door) throws IOException {
     assertThat(put(door, "k", "[" + "0,".repeat(600_000) + "0]")).isEqualTo(STORED);
-    assertThat(put(door, "k", "[" + "0,".repeat(2_000_000) + "0]")).contains("the heap allows");
+    assertThat(put(door, "k", "[" + "0,".repeat(2_000_000) + "0]")).contains("650,000");
   }
 
   private static void assertLimit(Door door, int most, String named, IntFunction<String> json)

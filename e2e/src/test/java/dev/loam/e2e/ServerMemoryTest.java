@@ -54,11 +54,11 @@ class ServerMemoryTest {
 
   @Test
   void smallRequestsThatWouldTakeMuchHeapAreRefused() throws Exception {
-    assertRefused(() -> store.put(A, zeros(5_000_000)));
+    assertThatThrownBy(() -> store.put(A, zeros(5_000_000))).hasMessageContaining("650,000");
     assertThat(doors.apocrypha("a", "--set", "[" + "0,".repeat(5_000_000) + "0]"))
-        .contains("heap allows");
+        .contains("650,000");
     assertThat(box.bash("yes '' | head -n 9000000 | loam --stdin a +").failure(2))
-        .contains("heap allows");
+        .contains("650,000");
     store.put(A, Value.of(new byte[1 << 20]));
     assertRefused(() -> repeat(1000, new Reads.Get(A)));
     assertRefused(() -> repeat(1000, new Reads.Export(A, 0)));
@@ -87,14 +87,15 @@ class ServerMemoryTest {
   @Tag("long")
   void aTransactionCannotGatherMoreValuesThanARequest() {
     Value part = zeros(500_000);
-    assertRefused(
-        () ->
-            store.transaction(
-                tx -> {
-                  for (int i = 0; i < 12; i++) {
-                    tx.put(A.child("" + i), part);
-                  }
-                }));
+    assertThatThrownBy(
+            () ->
+                store.transaction(
+                    tx -> {
+                      for (int i = 0; i < 12; i++) {
+                        tx.put(A.child("" + i), part);
+                      }
+                    }))
+        .hasMessageContaining("650,000");
   }
 
   @Test

@@ -132,7 +132,7 @@ class ServerProcessTest {
       assertThat(socket.getInputStream().readAllBytes()).asString().contains("413", "32 MiB");
     }
     assertRefused(server.send("PUT", "/v1/tree/a", string(SCALAR + 1)), "16 MiB");
-    assertRefused(server.send("PUT", "/v1/tree/a", "[" + "0,".repeat(5_000_000) + "0]"), "heap");
+    assertRefused(server.send("PUT", "/v1/tree/a", "[" + "0,".repeat(5_000_000) + "0]"), "650,000");
     String get = "{\"op\":\"get\",\"key\":[\"a\"]}";
     assertRefused(
         server.send("POST", "/v1/txn", "{\"operations\":[" + get + "," + get + "]}"), "32 MiB");
@@ -144,7 +144,7 @@ class ServerProcessTest {
       assertThat(ask(socket, "a\n").length()).isEqualTo(SCALAR + 1);
       assertThat(statusesOfReadersThatStall(server, "/v1/tree/apocrypha/a"))
           .containsOnly("200", "503");
-      assertThat(ask(socket, "a\n+\n" + "x\n".repeat(5_000_000))).contains("heap");
+      assertThat(ask(socket, "a\n+\n" + "x\n".repeat(5_000_000))).contains("650,000");
       assertThat(ask(socket, "n".repeat(4096) + "\n=\n1")).isEmpty();
       assertThat(ask(socket, "n".repeat(4097) + "\n=\n1")).contains("4 KiB");
     }

@@ -10,6 +10,7 @@ import dev.loam.internal.engine.FlushScheduler;
 import dev.loam.internal.engine.OpenMode;
 import dev.loam.internal.engine.StoreView;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.memory.Heap;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.MergePolicy;
 import java.io.Closeable;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The work that keeps a node's log short, its runs few and expired data off its disk. */
 public final class ReplicaMaintenance implements FlushScheduler.Work, AutoCloseable {
-  private static final long FLUSH_BYTES = Math.min(12 << 20, Runtime.getRuntime().maxMemory() / 12);
+  private static final long FLUSH_BYTES = Heap.bufferBytes(12 << 20);
   private static final int FLUSH_FRAMES = 8192;
   private static final long RESTING_FLUSH_BYTES = 1 << 20;
 

@@ -1,5 +1,7 @@
 package dev.loam.internal.engine;
 
+import dev.loam.internal.memory.Heap;
+
 /**
  * How a process maintains a store that it has open.
  *
@@ -8,7 +10,7 @@ package dev.loam.internal.engine;
  * @param flushFrames the number of unflushed log frames at which it is flushed
  */
 public record OpenMode(boolean hasThreads, long flushBytes, int flushFrames) {
-  private static final long FLUSH_BYTES = Math.min(24 << 20, Runtime.getRuntime().maxMemory() / 12);
+  private static final long FLUSH_BYTES = Heap.bufferBytes(24 << 20);
 
   /** For a program or a server that keeps the store open. */
   public static final OpenMode LONG_LIVED = new OpenMode(true, FLUSH_BYTES, 4096);

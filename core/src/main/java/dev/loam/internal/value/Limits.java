@@ -31,6 +31,24 @@ public final class Limits {
   /** The shortest lease. */
   public static final long MIN_LEASE_MILLIS = 100;
 
+  /**
+   * Values in one request, remote transaction or JSON text that a door is given. Tiny values take
+   * far more heap than their bytes, so {@link #COMMIT_BYTES} alone would not bound a request.
+   */
+  public static final int VALUES = 650_000;
+
+  /** Queries in one {@code --txn}, which are all held until the commit. */
+  public static final int TRANSACTION_QUERIES = 175_000;
+
+  /** Estimated heap for the results of one command through a server, unless they are streamed. */
+  public static final long REPLY_MEMORY_BYTES = 64 << 20;
+
+  /** Estimated heap for all that one write through a server loads, changes and gives back. */
+  public static final long WRITE_MEMORY_BYTES = 160 << 20;
+
+  /** Streamed replies that wait for their readers. Each occupies one of a server's 256 workers. */
+  public static final int WAITING_STREAMS = 192;
+
   /** A generous guess at the heap for one value, while it is parsed, applied and logged. */
   public static final int HEAP_BYTES_PER_VALUE = 400;
 
@@ -70,14 +88,12 @@ public final class Limits {
   }
 
   /**
-   * Refuses input of so many small values that holding them would exhaust the heap. It depends on
-   * the process, so it is for doors and never for a command as it runs.
+   * Refuses input of too many values. It is for doors: a command must not call it as it runs,
+   * because 0.1.0 logged larger ones.
    */
   public static void checkValues(long count) {
-    long most = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_VALUE;
-    if (count > most) {
-      throw exceeded(
-          "the number of values", most + " that the heap allows at once; send them in parts");
+    if (count > VALUES) {
+      throw exceeded("the number of values", "650,000 at once; send them in parts");
     }
   }
 

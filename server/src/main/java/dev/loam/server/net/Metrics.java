@@ -1,6 +1,7 @@
 package dev.loam.server.net;
 
 import dev.loam.LoamException;
+import dev.loam.internal.memory.Heap;
 import io.prometheus.metrics.core.datapoints.CounterDataPoint;
 import io.prometheus.metrics.core.datapoints.DistributionDataPoint;
 import io.prometheus.metrics.core.datapoints.GaugeDataPoint;
@@ -40,7 +41,7 @@ public final class Metrics {
     Runtime jvm = Runtime.getRuntime();
     double startSeconds = System.currentTimeMillis() / 1e3;
     gauge("loam_heap_used_bytes", "Heap in use.", () -> jvm.totalMemory() - jvm.freeMemory());
-    gauge("loam_heap_max_bytes", "The most heap that may be used.", jvm::maxMemory);
+    gauge("loam_heap_max_bytes", "The most heap that may be used.", () -> Heap.MAX_BYTES);
     gauge("process_start_time_seconds", "When the server started.", () -> startSeconds);
   }
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * Members stand before their branch, whose address is therefore a snapshot of them.
  */
-final class Arena implements Records.Source {
+final class Arena implements Records.Source, Memtable {
   /** The number of the branch whose members are the spaces. */
   static final int ROOT = 0;
 
@@ -57,6 +57,7 @@ final class Arena implements Records.Source {
 
   private int bulkyCount;
   private long grownBytes;
+  private long bulkyBytes;
 
   /** Returns the address after the last entry. */
   int end() {
@@ -66,6 +67,11 @@ final class Arena implements Records.Source {
   /** Returns roughly the memory that the entries take, without bulky content. */
   long bytes() {
     return grownBytes;
+  }
+
+  @Override
+  public long memoryBytes() {
+    return grownBytes + bulkyBytes;
   }
 
   /** Adds a layer on top of what a branch holds. The caller keeps other writers out. */
@@ -113,6 +119,7 @@ final class Arena implements Records.Source {
       bulky = Arrays.copyOf(bulky, 2 * bulkyCount + 8);
     }
     bulky[bulkyCount] = leaf;
+    bulkyBytes += leaf.length();
     return new Member(leaf.name, new Encoder().fixed(bulkyCount++, Integer.BYTES).toByteArray());
   }
 

@@ -11,7 +11,7 @@ final class ArenaOverlay implements Members {
   private static final int REMEMBERED_BRANCHES = 8192;
 
   final ArenaMembers upper;
-  private final Members lower;
+  final Members lower;
 
   /** By branch number. All snapshots of one arena on the same lower layers share it. */
   private final @Nullable Passed[] passed;

@@ -3,6 +3,8 @@ package dev.loam.internal.storage.tree;
 import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.value.Packed;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,6 +88,15 @@ public final class Tree {
   /** Returns roughly the memory that the changes in the top layer have taken. */
   public long freshBytes() {
     return tally.freshBytes();
+  }
+
+  /** Returns the layers that this tree keeps in the heap: the top one, and any not yet flushed. */
+  public List<Memtable> memtables() {
+    List<Memtable> found = new ArrayList<>(2);
+    for (Members layers = spaces(); layers instanceof ArenaOverlay each; layers = each.lower) {
+      found.add(each.upper.arena());
+    }
+    return found;
   }
 
   /** Returns what has expired in the top layer. */

@@ -60,12 +60,24 @@ public final class JsonReader {
   /** Returns the one value that the UTF-8 text spells. A byte-order mark is ignored. */
   public static Value parse(byte[] json) {
     if (isPlainString(json)) {
-      return Packed.scalar(
-          Value.Type.STRING, Utf8.require(Arrays.copyOfRange(json, 1, json.length - 1)));
-    }
-    if (json.length > FEW_VALUES_BYTES) {
+      return parsePlainString(json);
+    } else if (json.length > FEW_VALUES_BYTES) {
       Limits.checkValues(countValues(json));
     }
+    return parseTokens(json);
+  }
+
+  /** Like {@link #parse}, without the limit on values. It is for a program's own text. */
+  public static Value parseAnySize(byte[] json) {
+    return isPlainString(json) ? parsePlainString(json) : parseTokens(json);
+  }
+
+  private static Value parsePlainString(byte[] json) {
+    return Packed.scalar(
+        Value.Type.STRING, Utf8.require(Arrays.copyOfRange(json, 1, json.length - 1)));
+  }
+
+  private static Value parseTokens(byte[] json) {
     int mark = BYTE_ORDER_MARK.length;
     int from =
         Arrays.equals(Utf8.require(json), 0, Math.min(mark, json.length), BYTE_ORDER_MARK, 0, mark)
