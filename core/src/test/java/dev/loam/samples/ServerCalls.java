@@ -1,6 +1,5 @@
 package dev.loam.samples;
 
-import static dev.loam.EncodedResults.encoded;
 import static dev.loam.internal.client.BackedStore.backendOf;
 
 import dev.loam.Key;
@@ -131,7 +130,7 @@ public record ServerCalls(Store store) {
     store.compact();
   }
 
-  private Value run(Command<?> command) {
-    return backendOf(store).execute(encoded(command));
+  private <R> Value run(Command<R> command) {
+    return command.encodeResult(backendOf(store).execute(command));
   }
 }

@@ -63,7 +63,7 @@ class WorkLimitTest {
     Draft replayed = new Draft(Tree.empty());
     Commit.decodeAll(log.toByteArray()).forEach(replayed::replay);
     assertThat(replayed.finish().weight()).isEqualTo(machine.tree().weight());
-    assertThat(machine.run(new Reads.Get(longKey.child("1")), 2_000)).isEqualTo(Value.of(1));
+    assertThat(machine.run(new Reads.Get(longKey.child("1")), 2_000)).contains(Value.of(1));
   }
 
   @Test

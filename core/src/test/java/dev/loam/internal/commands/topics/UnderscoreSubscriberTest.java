@@ -29,7 +29,7 @@ class UnderscoreSubscriberTest {
     machine.run(TopicCommands.Subscribe.url(NEWS, url), 1);
     machine.run(new TopicCommands.Publish(NEWS, Value.of(1)), 1);
 
-    assertThat(machine.run(new DeliveryCommands.Claim(url, 1), 1) != null).isEqualTo(isQueued);
+    assertThat(machine.run(new DeliveryCommands.Claim(url, 1), 1).isPresent()).isEqualTo(isQueued);
   }
 
   @Test
