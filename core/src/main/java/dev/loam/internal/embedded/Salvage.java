@@ -116,8 +116,8 @@ final class Salvage {
     } else {
       add(Change.of(Change.Kind.PUT, key, Packed.scalar(node.type, node.bytes())));
     }
-    if (node.term != null) {
-      add(Change.ofTerm(Change.Kind.RETERM, key, node.term));
+    if (node.deadline != null) {
+      add(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, node.deadline));
     }
   }
 

@@ -40,7 +40,7 @@ final class RenewalBuffer implements Context.PendingReads {
     Map<Key, Read> urgent = null;
     for (int i = 0; i < renewals.size(); i++) {
       Renewal renewal = renewals.get(i);
-      long left = renewal.term().deadlineMillis() - renewal.readMillis();
+      long left = renewal.deadline().deadlineMillis() - renewal.readMillis();
       if (renewal.isUrgent() || left < SAFE_MILLIS) {
         urgent = urgent == null ? new HashMap<>() : urgent;
         note(urgent, renewal.key(), renewal.readMillis());

@@ -29,14 +29,14 @@ public final class BoundSibling {
   private final Key owner;
   private final Key key;
   private final boolean hasOwner;
-  private final long ownersDeadline;
+  private final long ownersDeadlineMillis;
   private final @Nullable Long storedLimit;
 
   /** Whether the sibling holds something that its owner did not give it. */
   private final boolean isForeign;
 
   private final boolean isNew;
-  private final long deadline;
+  private final long deadlineMillis;
 
   /**
    * Records the state of a sibling that is about to be written. Call {@link #bind} after the write.
@@ -46,26 +46,28 @@ public final class BoundSibling {
     this.owner = owner;
     this.key = key;
     this.hasOwner = context.inspect(owner) != null;
-    this.ownersDeadline = hasOwner ? ownDeadline(context, owner) : Node.NEVER;
+    this.ownersDeadlineMillis = hasOwner ? ownDeadline(context, owner) : Node.NEVER;
     LiveNode bond = context.inspect(bondKey(owner, key));
     this.storedLimit = bond == null ? null : Long.valueOf(bond.value().asLong());
     LiveNode node = context.inspect(key);
     this.isNew = node == null || node.isEmpty();
-    this.deadline = ownDeadline(context, key);
+    this.deadlineMillis = ownDeadline(context, key);
     this.isForeign =
-        !isNew && (storedLimit == null || deadline != Math.min(storedLimit, ownersDeadline));
+        !isNew
+            && (storedLimit == null
+                || deadlineMillis != Math.min(storedLimit, ownersDeadlineMillis));
   }
 
   /** Returns whether binding the sibling would cut short the life of what it already holds. */
   public boolean outlivesOwner() {
-    return isForeign && deadline > ownersDeadline;
+    return isForeign && deadlineMillis > ownersDeadlineMillis;
   }
 
   /** Makes the sibling end no later than its owner, from now on. */
   public void bind() {
     if (!hasOwner || context.inspect(key) == null) {
       return;
-    } else if (isForeign && ownersDeadline == Node.NEVER) {
+    } else if (isForeign && ownersDeadlineMillis == Node.NEVER) {
       // Giving the owner a lifetime later must not end data that was never its own.
       return;
     } else if (context.inspect(owner) == null) {
@@ -77,10 +79,10 @@ public final class BoundSibling {
     if (storedLimit == null || storedLimit != limit) {
       context.edit().put(bondKey(owner, key), Value.of(limit), null);
     }
-    long wanted = Math.min(limit, ownersDeadline);
-    Deadline term = termOf(context, key);
-    if (ownersDeadline != Node.NEVER
-        && (term == null || term.isIdle() || term.deadlineMillis() != wanted)) {
+    long wanted = Math.min(limit, ownersDeadlineMillis);
+    Deadline deadline = deadlineAt(context, key);
+    if (ownersDeadlineMillis != Node.NEVER
+        && (deadline == null || deadline.isIdle() || deadline.deadlineMillis() != wanted)) {
       Lifetime rest = new Lifetime(Lifetime.Kind.TTL, spanUntil(context, wanted));
       context.edit().applyPolicy(key, rest, Policy.NONE);
     }
@@ -89,9 +91,9 @@ public final class BoundSibling {
   private long limit() {
     if (isNew) {
       // Beside a sticky owner, a new sibling keeps whatever lifetime a policy has given it.
-      return ownersDeadline == Node.NEVER ? ownDeadline(context, key) : Node.NEVER;
+      return ownersDeadlineMillis == Node.NEVER ? ownDeadline(context, key) : Node.NEVER;
     }
-    return isForeign || storedLimit == null ? deadline : storedLimit;
+    return isForeign || storedLimit == null ? deadlineMillis : storedLimit;
   }
 
   private static Key bondKey(Key owner, Key key) {
@@ -99,11 +101,12 @@ public final class BoundSibling {
   }
 
   /** Gives the bound siblings the deadline that their owner is about to get. */
-  static void follow(Context context, Key owner, @Nullable Deadline term) {
+  static void follow(Context context, Key owner, @Nullable Deadline deadline) {
     for (Map.Entry<Key, Long> bond : bondsOf(context, owner).entrySet()) {
-      long wanted = Math.min(bond.getValue(), term == null ? Node.NEVER : term.deadlineMillis());
-      Deadline old = termOf(context, bond.getKey());
-      boolean stopsIdling = term != null && old != null && old.isIdle();
+      long wanted =
+          Math.min(bond.getValue(), deadline == null ? Node.NEVER : deadline.deadlineMillis());
+      Deadline old = deadlineAt(context, bond.getKey());
+      boolean stopsIdling = deadline != null && old != null && old.isIdle();
       if (stopsIdling) {
         context.edit().put(bondKey(owner, bond.getKey()), Value.of(bond.getValue()), null);
       }
@@ -112,7 +115,7 @@ public final class BoundSibling {
             wanted == Node.NEVER
                 ? null
                 : new Deadline(Deadline.Kind.TTL, spanUntil(context, wanted), wanted);
-        context.edit().emit(Change.ofTerm(Change.Kind.RETERM, bond.getKey(), copy));
+        context.edit().emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, bond.getKey(), copy));
       }
     }
   }
@@ -140,10 +143,13 @@ public final class BoundSibling {
       Key sibling = Packed.child(owner.parent(), walk.name());
       long limit = walk.member().value().asLong();
       Node node = context.draft.trail(sibling)[sibling.size()];
-      Deadline term = node == null ? null : node.term;
-      if (term != null && term.isIdle() && limit != Node.NEVER && termOf(context, owner) == null) {
+      Deadline deadline = node == null ? null : node.deadline;
+      if (deadline != null
+          && deadline.isIdle()
+          && limit != Node.NEVER
+          && deadlineAt(context, owner) == null) {
         // A policy has made it idle beside a sticky owner, so its limit moves with each use.
-        found.put(sibling, term.deadlineMillis());
+        found.put(sibling, deadline.deadlineMillis());
       } else if (node != null
           && node.deadlineMillis() == Math.min(limit, ownDeadline(context, owner))) {
         found.put(sibling, limit);
@@ -157,12 +163,12 @@ public final class BoundSibling {
   }
 
   private static long ownDeadline(Context context, Key key) {
-    Deadline term = termOf(context, key);
-    return term == null ? Node.NEVER : term.deadlineMillis();
+    Deadline deadline = deadlineAt(context, key);
+    return deadline == null ? Node.NEVER : deadline.deadlineMillis();
   }
 
-  private static @Nullable Deadline termOf(Context context, Key key) {
+  private static @Nullable Deadline deadlineAt(Context context, Key key) {
     Node node = context.draft.trail(key)[key.size()];
-    return node == null ? null : node.term;
+    return node == null ? null : node.deadline;
   }
 }

@@ -317,10 +317,10 @@ public final class Context {
     long expiresMillis = Node.NEVER;
     @Nullable Node[] trail = draft.trail(key);
     for (int level = 1; level < trail.length; level++) {
-      Deadline term = requireNonNull(trail[level]).term;
-      if (term != null) {
+      Deadline deadline = requireNonNull(trail[level]).deadline;
+      if (deadline != null) {
         long readMillis = lastReadMillis(key.prefix(level), pendingReads);
-        expiresMillis = Math.min(expiresMillis, term.visitedAt(readMillis).deadlineMillis());
+        expiresMillis = Math.min(expiresMillis, deadline.visitedAt(readMillis).deadlineMillis());
       }
     }
     return node.expiringAt(expiresMillis);
@@ -354,9 +354,9 @@ public final class Context {
 
   /** Renews an idle node that a walk has come upon, as if it had been read by its own key. */
   public void renew(Key key, LiveNode node) {
-    Deadline term = node.term();
-    if (term != null && term.isIdle()) {
-      noteRenewal(key, term);
+    Deadline deadline = node.deadline();
+    if (deadline != null && deadline.isIdle()) {
+      noteRenewal(key, deadline);
     }
   }
 
@@ -406,8 +406,8 @@ public final class Context {
 
   private boolean mayFade(Key key, LiveNode node) {
     for (Node step : draft.trail(key)) {
-      Deadline term = requireNonNull(step).term;
-      if (term != null && term.kind() == Deadline.Kind.FADING) {
+      Deadline deadline = requireNonNull(step).deadline;
+      if (deadline != null && deadline.kind() == Deadline.Kind.FADING) {
         return true;
       }
     }
@@ -417,20 +417,20 @@ public final class Context {
   private void renewOnTheWayTo(Key key) {
     @Nullable Node[] trail = draft.trail(key);
     for (int level = 1; level < trail.length; level++) {
-      Deadline term = requireNonNull(trail[level]).term;
-      if (term != null && term.isIdle()) {
-        noteRenewal(key.prefix(level), term);
+      Deadline deadline = requireNonNull(trail[level]).deadline;
+      if (deadline != null && deadline.isIdle()) {
+        noteRenewal(key.prefix(level), deadline);
       }
     }
   }
 
-  private void noteRenewal(Key key, Deadline term) {
-    long gainMillis = nowMillis + term.spanMillis() - term.deadlineMillis();
+  private void noteRenewal(Key key, Deadline deadline) {
+    long gainMillis = nowMillis + deadline.spanMillis() - deadline.deadlineMillis();
     if (gainMillis > 0 || (gainMillis < 0 && rules == RulesVersion.V1)) {
       if (renewals == null) {
         renewals = new ArrayList<>(2);
       }
-      renewals.add(new Renewal(key, nowMillis, term));
+      renewals.add(new Renewal(key, nowMillis, deadline));
     }
   }
 }

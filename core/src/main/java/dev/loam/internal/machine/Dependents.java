@@ -45,19 +45,20 @@ public final class Dependents {
    * Updates or removes the dependents at and beneath a change's key, just before the change is
    * applied.
    */
-  static void prepareFor(Context context, Change change, List<Change> termsInside) {
+  static void prepareFor(Context context, Change change, List<Change> deadlinesInside) {
     Key key = change.key();
     Node node = existAtOrBeneath(context, key) ? context.draft.trail(key)[key.size()] : null;
     if (node == null) {
       return;
     }
-    Deadline term = node.term;
+    Deadline deadline = node.deadline;
     switch (change.kind()) {
-      case EXPIRE, EVICT, DELETE, PUT -> removeOrReplace(context, change, term, termsInside);
-      case LIFETIME, RETERM -> BoundSibling.follow(context, key, change.term());
+      case EXPIRE, EVICT, DELETE, PUT ->
+          removeOrReplace(context, change, deadline, deadlinesInside);
+      case LIFETIME, SET_DEADLINE -> BoundSibling.follow(context, key, change.deadline());
       case APPEND, PREPEND, SHIFT, POP, REMOVE -> {
-        if (term != null && term.isIdle()) {
-          BoundSibling.follow(context, key, term.visitedAt(context.nowMillis()));
+        if (deadline != null && deadline.isIdle()) {
+          BoundSibling.follow(context, key, deadline.visitedAt(context.nowMillis()));
         }
       }
       default -> {}
@@ -75,7 +76,7 @@ public final class Dependents {
   }
 
   private static void removeOrReplace(
-      Context context, Change change, @Nullable Deadline before, List<Change> termsInside) {
+      Context context, Change change, @Nullable Deadline before, List<Change> deadlinesInside) {
     Key key = change.key();
     if (change.kind().isEnding()) {
       if (change.kind() == Change.Kind.EVICT) {
@@ -88,15 +89,16 @@ public final class Dependents {
     List<Key> owners = new ArrayList<>();
     collectOwners(context, key, requireNonNull(context.find(SystemKeys.mirror(AREA, key))), owners);
     boolean isPut = change.kind() == Change.Kind.PUT;
-    Deadline after = change.term();
+    Deadline after = change.deadline();
     for (Key owner : owners) {
-      long deadline = deadlineOf(context, owner);
-      if (keepsDeadline(owner, deadline, termsInside)) {
+      long deadlineMillis = deadlineOf(context, owner);
+      if (keepsDeadline(owner, deadlineMillis, deadlinesInside)) {
         continue;
       }
       if (isPut && owner.size() == key.size() && continues(before, after)) {
         BoundSibling.follow(context, key, after);
-      } else if (deadline <= context.nowMillis() || deadline < deadlineAfter(context, change)) {
+      } else if (deadlineMillis <= context.nowMillis()
+          || deadlineMillis < deadlineAfter(context, change)) {
         context.edit().delete(SystemKeys.recordOf(AREA, owner));
       } else {
         BoundSibling.release(context, owner);
@@ -105,10 +107,11 @@ public final class Dependents {
   }
 
   /** Returns whether a conditional write of an ancestor gives the owner its deadline back. */
-  private static boolean keepsDeadline(Key owner, long deadlineMillis, List<Change> termsInside) {
-    for (Change kept : termsInside) {
+  private static boolean keepsDeadline(
+      Key owner, long deadlineMillis, List<Change> deadlinesInside) {
+    for (Change kept : deadlinesInside) {
       if (owner.startsWith(kept.key())
-          && requireNonNull(kept.term()).deadlineMillis() == deadlineMillis) {
+          && requireNonNull(kept.deadline()).deadlineMillis() == deadlineMillis) {
         return true;
       }
     }
@@ -127,13 +130,13 @@ public final class Dependents {
 
   /** Returns when all that is later stored at the change's key will have ended, at the latest. */
   private static long deadlineAfter(Context context, Change change) {
-    Deadline term = change.term();
+    Deadline deadline = change.deadline();
     if (change.kind() != Change.Kind.PUT || change.key().isRoot()) {
       // The ancestor that has the deadline may go with its last member.
       return Node.NEVER;
     }
     long inherited = deadlineOf(context, change.key().parent());
-    return term == null ? inherited : Math.min(inherited, term.deadlineMillis());
+    return deadline == null ? inherited : Math.min(inherited, deadline.deadlineMillis());
   }
 
   private static void collectOwners(Context context, Key key, LiveNode mirror, List<Key> owners) {
@@ -150,10 +153,11 @@ public final class Dependents {
 
   /** Returns the earliest deadline on the way to a key, as far as that way exists. */
   private static long deadlineOf(Context context, Key key) {
-    long deadline = Node.NEVER;
+    long deadlineMillis = Node.NEVER;
     for (Node step : context.draft.trail(key)) {
-      deadline = step == null ? deadline : Math.min(deadline, step.deadlineMillis());
+      deadlineMillis =
+          step == null ? deadlineMillis : Math.min(deadlineMillis, step.deadlineMillis());
     }
-    return deadline;
+    return deadlineMillis;
   }
 }

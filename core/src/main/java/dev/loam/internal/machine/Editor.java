@@ -83,26 +83,26 @@ public final class Editor {
     if ((policies != null || old != null) && beforeLongEdit == null) {
       beforeLongEdit = context.draft.savepoint();
     }
-    holdTermsInside(key, value);
+    holdDeadlinesInside(key, value);
     int firstNewLevel = preparePath(key);
     Policy ofParent = policies == null || key.isRoot() ? null : policies[key.size() - 1];
-    Deadline term = Policies.term(context, key, lifetime, ofParent);
+    Deadline deadline = Policies.deadline(context, key, lifetime, ofParent);
     if (old == null) {
-      emit(new Change(Change.Kind.PUT, key, value, 0, term));
+      emit(new Change(Change.Kind.PUT, key, value, 0, deadline));
     } else {
-      List<Change> termsInside = new ArrayList<>();
-      KeptDeadlines.collectInside(key, old, value, termsInside);
-      boolean isGiven = term != null || lifetime != null;
+      List<Change> deadlinesInside = new ArrayList<>();
+      KeptDeadlines.collectInside(key, old, value, deadlinesInside);
+      boolean isGiven = deadline != null || lifetime != null;
       emit(
-          new Change(Change.Kind.PUT, key, value, 0, isGiven ? term : visited(old.term())),
-          termsInside);
-      for (Change change : termsInside) {
+          new Change(Change.Kind.PUT, key, value, 0, isGiven ? deadline : visited(old.deadline())),
+          deadlinesInside);
+      for (Change change : deadlinesInside) {
         emit(change);
       }
     }
     if (policies != null) {
       for (int level = firstNewLevel; level < key.size(); level++) {
-        giveTerm(key.prefix(level), policies[level - 1]);
+        giveDeadline(key.prefix(level), policies[level - 1]);
       }
       applyPoliciesInside(key, value);
       keepWithinCapacity(key, policies);
@@ -111,12 +111,12 @@ public final class Editor {
 
   private @Nullable LiveNode oldWithDeadlinesToKeep(Key key) {
     LiveNode old = keptDeadlines == null || Packed.isSystem(key) ? null : context.find(key);
-    boolean hasDeadlines = old != null && (old.term() != null || old.hasDeadlinesBeneath());
+    boolean hasDeadlines = old != null && (old.deadline() != null || old.hasDeadlinesBeneath());
     return hasDeadlines && requireNonNull(keptDeadlines).cover(key) ? old : null;
   }
 
-  private @Nullable Deadline visited(@Nullable Deadline term) {
-    return term == null ? null : context.draft.visit(term, context.nowMillis());
+  private @Nullable Deadline visited(@Nullable Deadline deadline) {
+    return deadline == null ? null : context.draft.visit(deadline, context.nowMillis());
   }
 
   /**
@@ -128,8 +128,10 @@ public final class Editor {
   public void keepObject(Key key, Value value, LiveNode before) {
     if (!context.exists(key)) {
       put(key, value, before.lifetime());
-      if (before.term() != null && context.rules != RulesVersion.V1 && context.find(key) != null) {
-        emit(Change.ofTerm(Change.Kind.RETERM, key, visited(before.term())));
+      if (before.deadline() != null
+          && context.rules != RulesVersion.V1
+          && context.find(key) != null) {
+        emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, visited(before.deadline())));
       }
     }
   }
@@ -142,7 +144,7 @@ public final class Editor {
       return;
     }
     admit(key, value);
-    emit(new Change(Change.Kind.PUT, key, value, 0, visited(node.term())));
+    emit(new Change(Change.Kind.PUT, key, value, 0, visited(node.deadline())));
   }
 
   /** Stores a system record that holds users' data, and so is erased from disk when it ends. */
@@ -234,7 +236,9 @@ public final class Editor {
     }
     @Nullable Policy[] policies = Policies.onTheWayTo(context, key);
     Policy ofParent = policies == null ? null : policies[key.size() - 1];
-    emit(Change.ofTerm(Change.Kind.LIFETIME, key, Policies.term(context, key, lifetime, ofParent)));
+    emit(
+        Change.ofDeadline(
+            Change.Kind.LIFETIME, key, Policies.deadline(context, key, lifetime, ofParent)));
     keepWithinCapacity(key, policies);
     return true;
   }
@@ -245,7 +249,9 @@ public final class Editor {
   public void applyPolicy(Key key, @Nullable Lifetime given, Policy policy) {
     context.access().checkWrite(key);
     if (context.find(key) != null) {
-      emit(Change.ofTerm(Change.Kind.RETERM, key, Policies.term(context, key, given, policy)));
+      emit(
+          Change.ofDeadline(
+              Change.Kind.SET_DEADLINE, key, Policies.deadline(context, key, given, policy)));
       keepWithinCapacity(key, Policies.onTheWayTo(context, key));
     }
   }
@@ -254,7 +260,8 @@ public final class Editor {
   public void putUnder(Key key, Value value, @Nullable Lifetime given, Policy policy) {
     admit(key, value);
     preparePath(key);
-    emit(new Change(Change.Kind.PUT, key, value, 0, Policies.term(context, key, given, policy)));
+    emit(
+        new Change(Change.Kind.PUT, key, value, 0, Policies.deadline(context, key, given, policy)));
     keepWithinCapacity(key, Policies.onTheWayTo(context, key));
   }
 
@@ -277,13 +284,13 @@ public final class Editor {
 
   private void visit(Key key, long readMillis) {
     Node node = context.draft.trail(key)[key.size()];
-    Deadline term = node == null ? null : node.term;
-    if (term != null && term.isIdle() && readMillis < term.deadlineMillis()) {
-      long lastVisit = term.deadlineMillis() - term.spanMillis();
+    Deadline deadline = node == null ? null : node.deadline;
+    if (deadline != null && deadline.isIdle() && readMillis < deadline.deadlineMillis()) {
+      long lastVisit = deadline.deadlineMillis() - deadline.spanMillis();
       long visit = Math.min(Math.max(lastVisit, readMillis), context.nowMillis());
-      Deadline renewed = context.draft.visit(term, visit);
-      if (renewed.deadlineMillis() != term.deadlineMillis()) {
-        emit(Change.ofTerm(Change.Kind.RETERM, key, renewed));
+      Deadline renewed = context.draft.visit(deadline, visit);
+      if (renewed.deadlineMillis() != deadline.deadlineMillis()) {
+        emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, renewed));
       }
     }
   }
@@ -322,7 +329,7 @@ public final class Editor {
   }
 
   /** Makes a change. For a put, the list holds the deadlines that its members are given next. */
-  private void emit(Change change, List<Change> termsInside) {
+  private void emit(Change change, List<Change> deadlinesInside) {
     if (!Packed.isSystem(change.key())) {
       loggedBytes += bytesOf(change.key()) + 2L * Packed.size(change.value()) + 32;
       if (loggedBytes > MAX_LOGGED_BYTES) {
@@ -330,7 +337,7 @@ public final class Editor {
             "the work", "160 MiB of changes in one commit, evictions and deletions included");
       }
     }
-    Dependents.prepareFor(context, change, termsInside);
+    Dependents.prepareFor(context, change, deadlinesInside);
     requireNonNull(context.budget).take(change, beforeLongEdit != null);
     int emptied = context.draft.apply(change);
     changes.add(change.kind().isRemoval() ? change.withEmptiedAncestors(emptied) : change);
@@ -402,23 +409,23 @@ public final class Editor {
   private boolean hasEnded(Node node, boolean isTarget) {
     boolean isSpared =
         !isTarget
-            && node.term == null
+            && node.deadline == null
             && node instanceof Branch branch
             && Math.max(branch.size, branch.expiringBeneath) > NARROW_MEMBERS;
     return !isSpared && LiveNode.ifVisible(context, node, node.deadlineMillis(), null) == null;
   }
 
-  private void giveTerm(Key key, @Nullable Policy ofParent) {
-    Deadline term = Policies.term(context, key, null, ofParent);
-    if (term != null) {
-      emit(Change.ofTerm(Change.Kind.RETERM, key, term));
+  private void giveDeadline(Key key, @Nullable Policy ofParent) {
+    Deadline deadline = Policies.deadline(context, key, null, ofParent);
+    if (deadline != null) {
+      emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, deadline));
     }
   }
 
   /**
    * Each member that a policy gives a deadline to is a change of its own, with the whole key in it.
    */
-  private void holdTermsInside(Key key, Value value) {
+  private void holdDeadlinesInside(Key key, Value value) {
     if (value.type() != Value.Type.OBJECT
         || Packed.isSystem(key)
         || !Policies.existAtOrBeneath(context, key)) {
@@ -428,7 +435,7 @@ public final class Editor {
     long keyBytes = new Encoder().key(key).size();
     context.holdBytes(members.length * (Limits.HEAP_BYTES_PER_VALUE + 3 * keyBytes));
     for (int i = 0; i < members.length; i++) {
-      holdTermsInside(Packed.child(key, Packed.name(value, i)), members[i]);
+      holdDeadlinesInside(Packed.child(key, Packed.name(value, i)), members[i]);
     }
   }
 
@@ -441,7 +448,7 @@ public final class Editor {
     Value[] members = Packed.children(value);
     for (int i = 0; i < members.length; i++) {
       Key member = Packed.child(key, Packed.name(value, i));
-      giveTerm(member, policy);
+      giveDeadline(member, policy);
       applyPoliciesInside(member, members[i]);
     }
     if (policy != null) {

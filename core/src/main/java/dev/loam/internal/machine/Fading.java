@@ -30,9 +30,10 @@ record Fading(double chance, long seed) {
 
   Fading beneath(Node member, long nowMillis) {
     double own = 0;
-    Deadline term = member.term;
-    if (term != null && term.kind() == Deadline.Kind.FADING) {
-      double age = 1 - (double) (term.deadlineMillis() - nowMillis) / (double) term.spanMillis();
+    Deadline deadline = member.deadline;
+    if (deadline != null && deadline.kind() == Deadline.Kind.FADING) {
+      double age =
+          1 - (double) (deadline.deadlineMillis() - nowMillis) / (double) deadline.spanMillis();
       own = age * age * age;
     }
     return new Fading(Math.max(chance, own), seed * 1_000_003 + Arrays.hashCode(member.name));

@@ -43,8 +43,8 @@ final class KeptDeadlines {
       LiveNode oldMember = old.member(name);
       if (oldMember != null) {
         Key member = Packed.child(key, name);
-        if (oldMember.term() != null) {
-          into.add(Change.ofTerm(Change.Kind.RETERM, member, oldMember.term()));
+        if (oldMember.deadline() != null) {
+          into.add(Change.ofDeadline(Change.Kind.SET_DEADLINE, member, oldMember.deadline()));
         }
         collectInside(member, oldMember, members[i], into);
       }

@@ -95,11 +95,12 @@ public final class LiveNode implements Data {
   }
 
   public Lifetime lifetime() {
-    Deadline term = node.term;
-    if (term == null) {
+    Deadline deadline = node.deadline;
+    if (deadline == null) {
       return Lifetime.sticky();
     }
-    return new Lifetime(term.isIdle() ? Lifetime.Kind.IDLE : Lifetime.Kind.TTL, term.spanMillis());
+    return new Lifetime(
+        deadline.isIdle() ? Lifetime.Kind.IDLE : Lifetime.Kind.TTL, deadline.spanMillis());
   }
 
   /** Returns roughly the bytes that the node and all beneath it take. */
@@ -107,8 +108,8 @@ public final class LiveNode implements Data {
     return node.weight();
   }
 
-  @Nullable Deadline term() {
-    return node.term;
+  @Nullable Deadline deadline() {
+    return node.deadline;
   }
 
   Node node() {

@@ -65,9 +65,9 @@ public final class NestedCommand {
   public static long earliestDeadline(Context context) {
     long earliest = context.earliestDeadlineRead();
     for (Change change : context.edit().changes) {
-      Deadline term = change.term();
-      if (term != null && !Packed.isSystem(change.key())) {
-        earliest = Math.min(earliest, term.deadlineMillis());
+      Deadline deadline = change.deadline();
+      if (deadline != null && !Packed.isSystem(change.key())) {
+        earliest = Math.min(earliest, deadline.deadlineMillis());
       }
     }
     return earliest;

@@ -79,7 +79,7 @@ public final class Policies {
   }
 
   /** Returns the deadline of a node that is written now, or null if it is sticky. */
-  static @Nullable Deadline term(
+  static @Nullable Deadline deadline(
       Context context, Key key, @Nullable Lifetime given, @Nullable Policy ofParent) {
     Policy policy = ofParent == null ? Policy.NONE : ofParent;
     Lifetime lifetime = given == null ? policy.lifetime() : given;

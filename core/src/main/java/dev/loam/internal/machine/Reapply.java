@@ -44,7 +44,7 @@ public record Reapply(List<Change> changes) implements WriteCommand<Long>, Retur
         }
         context.edit().emit(change);
       }
-      case DELETE, EXPIRE, EVICT, LIFETIME, RETERM -> {
+      case DELETE, EXPIRE, EVICT, LIFETIME, SET_DEADLINE -> {
         if (node != null) {
           context.edit().emit(change);
         }

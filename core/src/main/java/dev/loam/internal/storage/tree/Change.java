@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param value the value put, the items added, the item taken or the message; else JSON's null
  * @param index for a change to a list, the item's index. For the removal of a node, how many
  *     ancestors went with it because it was their last member. For a jump, its distance.
- * @param term the node's deadline after a put or a change of lifetime
+ * @param deadline the node's deadline after a put or a change of lifetime
  */
-public record Change(Kind kind, Key key, Value value, long index, @Nullable Deadline term) {
+public record Change(Kind kind, Key key, Value value, long index, @Nullable Deadline deadline) {
   private static final Kind[] KINDS = Kind.values();
   private static final int SYSTEM = 1;
-  private static final int HAS_TERM = 2;
+  private static final int HAS_DEADLINE = 2;
   private static final int HAS_INDEX = 4;
 
   /** The order is part of the stored format. */
@@ -40,7 +40,7 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
     /** Tells a topic's listeners, and leaves the tree as it is. */
     PUBLISH,
     /** Sets a deadline without counting as a write: a renewal, or a policy's part in a put. */
-    RETERM,
+    SET_DEADLINE,
     /** Files a node in its parent's due index as late as is right. */
     REFILE,
     /** Raises the revision by the index. It is the first change of its commit. */
@@ -48,7 +48,7 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
 
     /** Returns whether the change takes a revision and is shown to watchers. */
     public boolean counts() {
-      return this != RETERM && this != REFILE;
+      return this != SET_DEADLINE && this != REFILE;
     }
 
     /** Returns whether the change removes a node with all beneath it. */
@@ -70,27 +70,27 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
     return new Change(kind, key, value, 0, null);
   }
 
-  public static Change ofTerm(Kind kind, Key key, @Nullable Deadline term) {
-    return new Change(kind, key, Value.NULL, 0, term);
+  public static Change ofDeadline(Kind kind, Key key, @Nullable Deadline deadline) {
+    return new Change(kind, key, Value.NULL, 0, deadline);
   }
 
   /** Returns this removal with the number of ancestors that went with the node. */
   public Change withEmptiedAncestors(int count) {
-    return count == index ? this : new Change(kind, key, value, count, term);
+    return count == index ? this : new Change(kind, key, value, count, deadline);
   }
 
   /** Writes {@code kind:1 | flags:1 | key | value | index:number? | deadline?}. */
   public void encode(Encoder out) {
     int flags =
         (Packed.isSystem(key) ? SYSTEM : 0)
-            | (term != null ? HAS_TERM : 0)
+            | (deadline != null ? HAS_DEADLINE : 0)
             | (index != 0 ? HAS_INDEX : 0);
     out.choice(kind).u8(flags).key(key).value(value);
     if (index != 0) {
       out.number(index);
     }
-    if (term != null) {
-      term.encode(out);
+    if (deadline != null) {
+      deadline.encode(out);
     }
   }
 
@@ -101,6 +101,6 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
     Value value = in.value();
     long index = (flags & HAS_INDEX) != 0 ? in.number() : 0;
     return new Change(
-        kind, key, value, index, (flags & HAS_TERM) != 0 ? Deadline.decode(in) : null);
+        kind, key, value, index, (flags & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null);
   }
 }

@@ -50,8 +50,8 @@ public final class Draft {
   }
 
   /** Returns a node's deadline after a read or a write at the given time. */
-  public Deadline visit(Deadline term, long timeMillis) {
-    return rewriter().visit(term, timeMillis);
+  public Deadline visit(Deadline deadline, long timeMillis) {
+    return rewriter().visit(deadline, timeMillis);
   }
 
   private Rewriter rewriter() {

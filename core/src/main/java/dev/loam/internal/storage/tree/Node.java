@@ -20,7 +20,7 @@ public sealed class Node extends Member permits Branch {
   public long bornRevision;
 
   /** When the node ends; null if it is sticky. */
-  public @Nullable Deadline term;
+  public @Nullable Deadline deadline;
 
   /** The time at which the parent has this node filed. No deadline at or beneath it is earlier. */
   public long dueMillis = NEVER;
@@ -35,17 +35,17 @@ public sealed class Node extends Member permits Branch {
   }
 
   public final long deadlineMillis() {
-    return term == null ? NEVER : term.deadlineMillis();
+    return deadline == null ? NEVER : deadline.deadlineMillis();
   }
 
   /** Returns how many nodes at or beneath this one have a deadline of their own. */
   public long expiringCount() {
-    return term == null ? 0 : 1;
+    return deadline == null ? 0 : 1;
   }
 
   @Override
   public long weight() {
-    return super.weight() + (term == null ? 14 : name.length + 56);
+    return super.weight() + (deadline == null ? 14 : name.length + 56);
   }
 
   final <T extends Node> T copyMetadataTo(T copy) {
@@ -53,7 +53,7 @@ public sealed class Node extends Member permits Branch {
     copy.revision = revision;
     copy.modifiedMillis = modifiedMillis;
     copy.bornRevision = bornRevision;
-    copy.term = term;
+    copy.deadline = deadline;
     copy.dueMillis = dueMillis;
     return copy;
   }

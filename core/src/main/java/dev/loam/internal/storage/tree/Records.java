@@ -31,7 +31,7 @@ public final class Records {
   private static final int PLAIN = 1;
   private static final int FIRST_TYPE = 2;
   private static final int KIND_MASK = 15;
-  private static final int HAS_TERM = 16;
+  private static final int HAS_DEADLINE = 16;
   private static final int HAS_DUE = 32;
   private static final int IMPLICIT = 64;
   private static final int OPAQUE = 128;
@@ -65,8 +65,8 @@ public final class Records {
     if (member instanceof Node node) {
       out.number(node.version).number(node.revision).number(node.revision - node.bornRevision);
       out.number(node.modifiedMillis);
-      if (node.term != null) {
-        node.term.encode(out);
+      if (node.deadline != null) {
+        node.deadline.encode(out);
       }
       if (node.dueMillis != Node.NEVER) {
         out.number(node.dueMillis);
@@ -87,7 +87,8 @@ public final class Records {
       return member.isTombstone() ? TOMBSTONE : PLAIN;
     }
     int kind = FIRST_TYPE + node.type.ordinal();
-    kind |= (node.term != null ? HAS_TERM : 0) | (node.dueMillis != Node.NEVER ? HAS_DUE : 0);
+    kind |=
+        (node.deadline != null ? HAS_DEADLINE : 0) | (node.dueMillis != Node.NEVER ? HAS_DUE : 0);
     return node instanceof Branch branch
         ? kind | (branch.implicit ? IMPLICIT : 0) | (branch.opaque ? OPAQUE : 0)
         : kind;
@@ -150,7 +151,7 @@ public final class Records {
     node.revision = in.number();
     node.bornRevision = node.revision - in.number();
     node.modifiedMillis = in.number();
-    node.term = (kind & HAS_TERM) != 0 ? Deadline.decode(in) : null;
+    node.deadline = (kind & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null;
     node.dueMillis = (kind & HAS_DUE) != 0 ? in.number() : Node.NEVER;
     if (node instanceof Branch branch) {
       branch.implicit = (kind & IMPLICIT) != 0;

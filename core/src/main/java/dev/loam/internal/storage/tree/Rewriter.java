@@ -80,8 +80,8 @@ final class Rewriter {
     lastMessageRevision = commitRevision;
   }
 
-  Deadline visit(Deadline term, long timeMillis) {
-    return visitsMayShorten ? term.restartedAt(timeMillis) : term.visitedAt(timeMillis);
+  Deadline visit(Deadline deadline, long timeMillis) {
+    return visitsMayShorten ? deadline.restartedAt(timeMillis) : deadline.visitedAt(timeMillis);
   }
 
   void publish(Change message) {
@@ -198,7 +198,7 @@ final class Rewriter {
     switch (change.kind()) {
       case APPEND, PREPEND -> push((Branch) node, change);
       case SHIFT, POP, REMOVE -> take((Branch) node, change.index());
-      case LIFETIME, RETERM -> node.term = change.term();
+      case LIFETIME, SET_DEADLINE -> node.deadline = change.deadline();
       default -> {}
     }
     stamp(node, change);
@@ -207,7 +207,7 @@ final class Rewriter {
 
   private Node replace(Branch parent, byte[] name, @Nullable Node seen, Change change) {
     Node node = build(name, change.value());
-    node.term = change.term();
+    node.deadline = change.deadline();
     if (seen != null) {
       noteRemains(seen, change);
       node.version = seen.revision == commitRevision ? seen.version : seen.version + 1;
@@ -229,7 +229,7 @@ final class Rewriter {
   private void noteRemains(Node node, Change change) {
     boolean mustBeErased =
         Packed.isSystem(change.key())
-            ? node.term != null && node.term.kind() != Deadline.Kind.HOUSEKEEPING
+            ? node.deadline != null && node.deadline.kind() != Deadline.Kind.HOUSEKEEPING
             : node.expiringCount() > 0 || change.kind().isEnding();
     if (mustBeErased) {
       long since = Math.min(commitMillis, node.deadlineMillis());
@@ -275,8 +275,8 @@ final class Rewriter {
       node.revision = commitRevision;
       node.modifiedMillis = commitMillis;
     }
-    if (node.term != null && !change.kind().isEnding()) {
-      node.term = visit(node.term, commitMillis);
+    if (node.deadline != null && !change.kind().isEnding()) {
+      node.deadline = visit(node.deadline, commitMillis);
     }
   }
 
