@@ -26,7 +26,7 @@ final class WireConnection extends Connection {
   private int lengthBytesRead;
   private int unansweredCount;
   private @Nullable HeldSession session;
-  private @Nullable FeedPump pump;
+  private @Nullable FeedSender pump;
   private @Nullable Future<?> timer;
 
   /**
@@ -121,7 +121,7 @@ final class WireConnection extends Connection {
     }
   }
 
-  void follow(FeedPump started) {
+  void follow(FeedSender started) {
     pump = started;
   }
 

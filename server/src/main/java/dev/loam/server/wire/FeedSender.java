@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 /** Sends a feed as frames. */
 // The call and its relay are set as it starts.
 @SuppressWarnings("NullAway.Init")
-final class FeedPump implements Plan, Relay.Protocol {
+final class FeedSender implements Plan, Relay.Protocol {
   private final Interest interest;
   private final long afterRevision;
   private WireCall call;
   private Relay relay;
   private boolean isFollowing;
 
-  FeedPump(Interest interest, long afterRevision) {
+  FeedSender(Interest interest, long afterRevision) {
     this.interest = interest;
     this.afterRevision = afterRevision;
   }
