@@ -10,7 +10,7 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.commands.entity.Entities;
 import dev.loam.internal.commands.entity.EntityPath;
-import dev.loam.server.compat.speedy.Amounts;
+import dev.loam.server.compat.speedy.NumericDurations;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;
@@ -43,7 +43,7 @@ public final class HumusRoutes {
     Value seconds = Value.of(environment.getOrDefault(LIFETIME, "60"));
     HumusRoutes door =
         new HumusRoutes(
-            Lifetime.idle(Amounts.parse(LIFETIME, seconds, SECONDS)),
+            Lifetime.idle(NumericDurations.parse(LIFETIME, seconds, SECONDS)),
             environment.containsKey("HUMUS_REFRESH_CHILD_ENTITIES")
                 ? Entities.Renewing.ALL_BENEATH
                 : Entities.Renewing.OWN_PATH);

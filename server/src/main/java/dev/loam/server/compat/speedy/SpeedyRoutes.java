@@ -39,7 +39,7 @@ public final class SpeedyRoutes {
   /** Returns the routes, and refuses a bad setting in the environment. */
   public static List<Route> routes(Map<String, String> environment) {
     Value minutes = Value.of(environment.getOrDefault(TENURE, "30"));
-    SpeedyRoutes door = new SpeedyRoutes(Amounts.parse(TENURE, minutes, MINUTES));
+    SpeedyRoutes door = new SpeedyRoutes(NumericDurations.parse(TENURE, minutes, MINUTES));
     return List.of(
         new Route("POST", PATH, door::store),
         new Route("PUT", PATH, door::store),
@@ -103,7 +103,7 @@ public final class SpeedyRoutes {
   }
 
   private static Optional<Duration> minutes(Value body, String name) {
-    return field(body, name).map(amount -> Amounts.parse(name, amount, MINUTES));
+    return field(body, name).map(amount -> NumericDurations.parse(name, amount, MINUTES));
   }
 
   private static Optional<Value> field(Value body, String name) {

@@ -10,8 +10,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 
 /** Lifetimes as Speedy KV and Humus write them: a bare number, whose unit the protocol fixes. */
-public final class Amounts {
-  private Amounts() {}
+public final class NumericDurations {
+  private NumericDurations() {}
 
   /**
    * Returns the time that a number, or text that spells one, stands for, rounded up to a
