@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 interface VerbRules {
   static VerbRules of(Context context, StepRequest request) {
     return request.verb() == Verb.CLAIM
-        ? new QueueRules(context, request)
+        ? new ClaimRules(context, request)
         : new StepRules(context, request);
   }
 

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * items have no metadata, so the attempts of one that was returned are filed under its hash. Those
  * records, and the siblings that show items, are {@link Dependents} of the list, and end with it.
  */
-final class QueueRules implements VerbRules {
+final class ClaimRules implements VerbRules {
   private static final int MAX_SHOWN_ITEM_BYTES = 1024;
 
   private final Context context;
@@ -33,7 +33,7 @@ final class QueueRules implements VerbRules {
   /** Under the rules of 0.1.0, nothing ends with the list. */
   private final boolean isV1;
 
-  QueueRules(Context context, StepRequest request) {
+  ClaimRules(Context context, StepRequest request) {
     this.context = context;
     this.request = request;
     this.key = request.key();
