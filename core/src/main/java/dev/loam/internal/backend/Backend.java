@@ -33,7 +33,7 @@ public interface Backend extends AutoCloseable {
   default void foresee(List<Command<?>> reads) {}
 
   /** Runs a command and streams its result, in bounded memory if it only reads. It waits. */
-  void print(Command<Value> report, OutputStream out) throws IOException;
+  void print(Command<Value> command, OutputStream out) throws IOException;
 
   /**
    * Takes a snapshot for a transaction. It blocks, and an exclusive session also waits until no

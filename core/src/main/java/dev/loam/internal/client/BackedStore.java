@@ -104,7 +104,7 @@ public final class BackedStore extends StepOperations implements Store {
   public <T extends @Nullable Object, E extends Exception> T update(Transaction.Body<T, E> body)
       throws E {
     int disconnectCount = 0;
-    try (UpdateTurn turn = new UpdateTurn(backend)) {
+    try (UpdateTurn retries = new UpdateTurn(backend)) {
       while (true) {
         try (Session session = backend.begin(Session.Mode.SHARED)) {
           SessionTransaction tx = SessionTransaction.writing(session);
@@ -118,11 +118,11 @@ public final class BackedStore extends StepOperations implements Store {
             }
             continue;
           }
-          if (turn.tryCommit(tx, session)) {
+          if (retries.tryCommit(tx, session)) {
             return result;
           }
         }
-        turn.awaitNextRun();
+        retries.awaitNextRun();
       }
     }
   }

@@ -60,9 +60,9 @@ final class CheckedBackend implements Backend {
   }
 
   @Override
-  public void print(Command<Value> report, OutputStream out) throws IOException {
-    admit(report);
-    backend.print(report, out);
+  public void print(Command<Value> command, OutputStream out) throws IOException {
+    admit(command);
+    backend.print(command, out);
   }
 
   @Override

@@ -97,9 +97,9 @@ public final class LocalBackend implements Backend {
   }
 
   @Override
-  public void print(Command<Value> report, OutputStream out) throws IOException {
-    if (report.writes()) {
-      out.write(Packed.bytes(execute(report)));
+  public void print(Command<Value> command, OutputStream out) throws IOException {
+    if (command.writes()) {
+      out.write(Packed.bytes(execute(command)));
       return;
     }
     long now = storeDueRenewals();
@@ -107,7 +107,7 @@ public final class LocalBackend implements Backend {
     while (true) {
       InitialBuffer held = new InitialBuffer(context, out);
       try {
-        report.print(context, held);
+        command.print(context, held);
         held.release();
         return;
       } catch (ReadPostponedException postponed) {
@@ -253,9 +253,9 @@ public final class LocalBackend implements Backend {
 
   @Override
   public Session begin(Session.Mode mode) {
-    Closeable turn = null;
+    Closeable transactionLock = null;
     try {
-      turn = mode == Session.Mode.EXCLUSIVE ? source.takeTurn() : null;
+      transactionLock = mode == Session.Mode.EXCLUSIVE ? source.takeTurn() : null;
       long now = storeDueRenewals();
       Tree tree = source.current();
       while (tree.dueMillis() <= now) {
@@ -266,13 +266,13 @@ public final class LocalBackend implements Backend {
         }
         now = sweptAt;
       }
-      return new LocalSession(this, new TransactionDraft(tree, now), turn);
+      return new LocalSession(this, new TransactionDraft(tree, now), transactionLock);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new LoamException(
           LoamException.Kind.BUSY, "interrupted while waiting for another transaction to end", e);
     } catch (RuntimeException e) {
-      LocalSession.endTurn(turn);
+      LocalSession.endTurn(transactionLock);
       throw e;
     }
   }

@@ -11,7 +11,7 @@ import dev.loam.internal.value.Packed;
  * again at every start. The count is an estimate that every node makes alike.
  */
 final class HeapBudget {
-  /** Stored bytes are read, decoded, logged, put in the top layer and kept for watchers. */
+  /** Stored bytes are read, decoded, logged, put in the memtable and kept for watchers. */
   static final int COPIES = 5;
 
   /** What a commit adds to a value that is in the heap already. */

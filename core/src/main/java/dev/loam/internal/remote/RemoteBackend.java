@@ -73,11 +73,11 @@ final class RemoteBackend implements Backend {
   }
 
   @Override
-  public void print(Command<Value> report, OutputStream out) throws IOException {
-    if (report.writes()) {
-      out.write(Packed.bytes(execute(report)));
+  public void print(Command<Value> command, OutputStream out) throws IOException {
+    if (command.writes()) {
+      out.write(Packed.bytes(execute(command)));
     } else {
-      stream(request(Wire.Request.PRINT, report), out);
+      stream(request(Wire.Request.PRINT, command), out);
     }
   }
 

@@ -29,7 +29,7 @@ public record Caller(Access access, @Nullable Token token) {
   public static final Caller OWNER = new Caller(Access.FULL, null);
 
   /** An anonymous caller, on a route that needs no token. No user's key lies within this scope. */
-  public static final Caller STRANGER = new Caller(new Access(Packed.systemRoot(), true), null);
+  public static final Caller ANONYMOUS = new Caller(new Access(Packed.systemRoot(), true), null);
 
   /**
    * Wraps a command so that it runs within the caller's access and limits. It fails once the token

@@ -31,14 +31,14 @@ public sealed interface Answer
   }
 
   /** Returns the answer whose body is what a command prints, streamed if that is long. */
-  static Answer print(Request request, StreamingCommand report, String contentType) {
+  static Answer print(Request request, StreamingCommand command, String contentType) {
     Response head = Response.of(200, contentType, new byte[0]);
     return new Run<>(
-        report,
+        command,
         printed -> Response.of(200, contentType, Packed.bytes(printed)),
         Problem::responseTo,
         new Streamed(
-            body -> body.start(head).print(request.backend(), request.caller().guard(report))));
+            body -> body.start(head).print(request.backend(), request.caller().guard(command))));
   }
 
   /**

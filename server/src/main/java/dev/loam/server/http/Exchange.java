@@ -93,7 +93,7 @@ final class Exchange extends PendingRequest {
   private void identify(Route found) {
     ServerToken own = listener.originAndTokenCheck.token();
     if (own == null || found.audience() == Route.Audience.ANYBODY) {
-      caller = own == null ? Caller.OWNER : Caller.STRANGER;
+      caller = own == null ? Caller.OWNER : Caller.ANONYMOUS;
       return;
     }
     String secret = OriginAndTokenCheck.bearer(head);

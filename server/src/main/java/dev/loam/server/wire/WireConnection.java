@@ -26,7 +26,7 @@ final class WireConnection extends Connection {
   private int lengthBytesRead;
   private int unansweredCount;
   private @Nullable HeldSession session;
-  private @Nullable FeedSender pump;
+  private @Nullable FeedSender feedSender;
   private @Nullable Future<?> timer;
 
   /**
@@ -122,7 +122,7 @@ final class WireConnection extends Connection {
   }
 
   void follow(FeedSender started) {
-    pump = started;
+    feedSender = started;
   }
 
   @Override
@@ -163,7 +163,9 @@ final class WireConnection extends Connection {
       endSession();
       return;
     } else if (isClientWaiting() && channel().isWritable()) {
-      send(Wire.start(Wire.Answer.BEAT, 0).signed(pump == null ? Feed.NOW : pump.sentPosition()));
+      send(
+          Wire.start(Wire.Answer.BEAT, 0)
+              .signed(feedSender == null ? Feed.NOW : feedSender.sentPosition()));
       flush();
     }
     scheduleHeartbeat();

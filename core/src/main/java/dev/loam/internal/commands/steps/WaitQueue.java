@@ -59,7 +59,7 @@ final class WaitQueue {
     return count;
   }
 
-  /** Returns the place of the waiter whose turn at the free key comes before the caller's. */
+  /** Returns the place of the first live waiter ahead of the caller, or null if there is none. */
   @Nullable Lease firstAhead(String id) {
     for (LiveNode.Walk walk = walk(); isAnother(walk, id); ) {
       Lease place = place(idAt(requireNonNull(walk)));

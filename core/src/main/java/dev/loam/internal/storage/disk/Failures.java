@@ -9,7 +9,7 @@ import java.nio.file.NoSuchFileException;
 public final class Failures {
   private Failures() {}
 
-  /** Returns the report of damage in a file. */
+  /** Returns the exception for damage in a file. */
   public static LoamException damaged(Disk disk, String name, String problem) {
     return new LoamException(
         LoamException.Kind.DAMAGED,
@@ -20,7 +20,7 @@ public final class Failures {
             + "; restore a backup, or copy what is left with loam --salvage NEW_DIR");
   }
 
-  /** Returns the report of a failed call, after which nothing has changed. */
+  /** Returns the exception for a failed call, after which nothing has changed. */
   public static LoamException unavailable(Disk disk, IOException cause) {
     return new LoamException(
         LoamException.Kind.UNAVAILABLE,
