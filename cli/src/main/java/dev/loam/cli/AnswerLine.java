@@ -1,7 +1,9 @@
 package dev.loam.cli;
 
-import dev.loam.internal.commands.query.Operator;
+import dev.loam.cli.words.ShellOperator;
+import dev.loam.internal.commands.query.OperatorWord;
 import dev.loam.internal.commands.query.Option;
+import dev.loam.internal.commands.query.Syntax;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -35,19 +37,16 @@ final class AnswerLine extends OutputStream {
       terminator = option == Option.NUL ? 0 : terminator;
       at += option.takesValue() && words.get(at).equals(option.spelling()) ? 2 : 1;
     }
-    Operator operator = null;
+    OperatorWord operator = null;
     while (isJson && operator == null && at < words.size()) {
-      operator = Operator.spelled(words.get(at++));
+      operator = ShellOperator.VOCABULARY.spelled(words.get(at++));
     }
-    boolean prints = operator == null || prints(operator, words.size() - at);
+    boolean prints = operator == null || prints(operator.syntax(), words.size() - at);
     return isJson && prints ? new AnswerLine(out, terminator) : null;
   }
 
-  private static boolean prints(Operator operator, int argumentCount) {
-    return switch (operator) {
-      case POP, INCREMENT, TOKEN_CREATE -> true;
-      default -> operator.onlyReads(argumentCount);
-    };
+  private static boolean prints(Syntax syntax, int wordCount) {
+    return syntax.has(Syntax.Trait.PRINTS) || syntax.onlyReads(wordCount);
   }
 
   @Override

@@ -3,8 +3,10 @@ package dev.loam.cli;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Operator;
+import dev.loam.internal.commands.query.OperatorWord;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.tree.Reads;
@@ -25,7 +27,7 @@ final class Completion {
    */
   static void print(List<String> words, Map<String, String> environment, Streams streams)
       throws IOException {
-    QueryLine before = QueryLine.parse(words.subList(0, words.size() - 1));
+    QueryLine before = ShellOperator.parse(words.subList(0, words.size() - 1));
     try (Backend backend = new StoreLocation(before, environment).openBriefly()) {
       for (String word : candidates(backend, before, words.get(words.size() - 1))) {
         streams.println(word);
@@ -44,9 +46,9 @@ final class Completion {
       for (Option option : key.isRoot() ? Option.values() : new Option[0]) {
         words.add(option.spelling());
       }
-      for (Operator operator : Operator.values()) {
-        if (operator != Operator.COMPLETE && operator.suits(key)) {
-          words.add(operator.spelling());
+      for (OperatorWord operator : ShellOperator.VOCABULARY.operators()) {
+        if (operator != ShellOperator.COMPLETE && operator.syntax().suits(key)) {
+          words.add(operator.syntax().spelling());
         }
       }
       words.removeIf(word -> !word.startsWith(prefix));

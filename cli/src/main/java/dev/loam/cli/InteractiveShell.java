@@ -3,9 +3,12 @@ package dev.loam.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
+import dev.loam.cli.words.Manual;
+import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.ExitStatus;
 import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.query.ShellWords;
 import dev.loam.internal.config.Configuration;
 import dev.loam.internal.storage.disk.Failures;
 import dev.loam.internal.storage.disk.Permissions;
@@ -93,17 +96,19 @@ record InteractiveShell(
       return;
     }
     QueryLine line = Script.inner(sharedOptions, words);
-    switch (line.operator()) {
-      case HELP, VERSION -> streams.out().write(Manual.answer(line));
-      case EDITOR -> new EditorSession(backend, line, environment).edit();
-      default -> statements.run(Statement.of(line));
+    if (Manual.answers(line)) {
+      streams.out().write(Manual.answer(line));
+    } else if (line.operator() == ShellOperator.EDITOR) {
+      new EditorSession(backend, line, environment).edit();
+    } else {
+      statements.run(Statement.of(line));
     }
     statements.finish();
   }
 
   private void complete(ParsedLine parsed, List<Candidate> candidates) {
     try {
-      QueryLine before = QueryLine.parse(parsed.words().subList(0, parsed.wordIndex()));
+      QueryLine before = ShellOperator.parse(parsed.words().subList(0, parsed.wordIndex()));
       String prefix = parsed.word().substring(0, parsed.wordCursor());
       for (String word : Completion.candidates(backend, before, prefix)) {
         candidates.add(new Candidate(word));

@@ -1,11 +1,14 @@
 package dev.loam.cli;
 
 import dev.loam.cli.verbs.Verbs;
+import dev.loam.cli.words.Manual;
+import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.ExitStatus;
 import dev.loam.internal.commands.query.Operator;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.query.Syntax;
 import dev.loam.internal.config.Configuration;
 import dev.loam.internal.embedded.Embedded;
 import dev.loam.internal.remote.LocalServerQuery;
@@ -18,12 +21,15 @@ import java.util.Map;
 record Invocation(Streams streams, Map<String, String> environment) {
   /** Returns the exit status. What is still buffered when this throws is never printed. */
   int run(List<String> words) throws IOException, InterruptedException {
-    QueryLine line = QueryLine.parse(words);
+    QueryLine line = ShellOperator.parse(words);
     int status = ExitStatus.DONE;
-    if (Manual.answers(line)) {
+    if (Statement.fits(line)) {
+      StoreLocation location = new StoreLocation(line, environment);
+      runStatement(Statement.of(line, line.values(streams.in())), location);
+    } else if (Manual.answers(line)) {
       streams.out().write(Manual.answer(line));
-    } else if (line.operator() == Operator.COMPLETE) {
-      Completion.print(line.arguments(), environment, streams);
+    } else if (line.operator() == ShellOperator.COMPLETE) {
+      Completion.print(line.arguments().operands(), environment, streams);
     } else {
       status = runOnStore(line, new StoreLocation(line, environment));
     }
@@ -33,13 +39,13 @@ record Invocation(Streams streams, Map<String, String> environment) {
 
   private int runOnStore(QueryLine line, StoreLocation location)
       throws IOException, InterruptedException {
-    if (Statement.fits(line)) {
-      runStatement(Statement.of(line, line.values(streams.in())), location);
-      return ExitStatus.DONE;
-    } else if (line.operator().isVerb()) {
+    if (line.syntax().is(Syntax.Category.RUN)) {
       return runVerb(line, location);
+    } else if (line.operator() == Operator.EXPORT) {
+      new Transfers(line, location, streams).export();
+      return ExitStatus.DONE;
     }
-    switch (line.operator()) {
+    switch ((ShellOperator) line.operator()) {
       case BATCH -> {
         return new Script(line, location, streams).runEach();
       }
@@ -51,7 +57,6 @@ record Invocation(Streams streams, Map<String, String> environment) {
       case IMPORT ->
           new Transfers(line, location, streams)
               .importFile(new Configuration(environment).temporaryDirectory());
-      case EXPORT -> new Transfers(line, location, streams).export();
       case EDITOR -> {
         try (Backend backend = location.openBriefly()) {
           new EditorSession(backend, line, environment).edit();
@@ -90,7 +95,7 @@ record Invocation(Streams streams, Map<String, String> environment) {
     String summary = "";
     try (Backend backend = location.openBriefly();
         Progress progress = Progress.on(streams)) {
-      switch (line.operator()) {
+      switch ((ShellOperator) line.operator()) {
         case CHECK -> {
           progress.begin("checking");
           summary = backend.check();
@@ -128,6 +133,7 @@ record Invocation(Streams streams, Map<String, String> environment) {
   }
 
   private static Path newDirectory(QueryLine line) {
-    return Path.of(Configuration.checkedPath(line.operator().spelling(), line.arguments().get(0)));
+    return Path.of(
+        Configuration.checkedPath(line.syntax().spelling(), line.arguments().operands().get(0)));
   }
 }

@@ -3,14 +3,16 @@ package dev.loam.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
+import dev.loam.cli.words.Manual;
+import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.PendingReply;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.query.ExitStatus;
 import dev.loam.internal.commands.query.Lines;
-import dev.loam.internal.commands.query.Operator;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.query.ShellWords;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.value.Limits;
@@ -54,7 +56,7 @@ final class Script {
     this.location = location;
     this.streams = streams;
     this.lines = new Lines(streams.in(), line);
-    this.isShell = line.operator() == Operator.SHELL;
+    this.isShell = line.operator() == ShellOperator.SHELL;
   }
 
   /** Returns the options of the command line that apply to each line that it reads. */
@@ -70,7 +72,7 @@ final class Script {
 
   /** Parses the words of a line that is run within another call of loam. */
   static QueryLine inner(List<String> sharedOptions, List<String> words) {
-    return QueryLine.parse(joined(sharedOptions, words)).withinStore().withoutInput();
+    return ShellOperator.parse(joined(sharedOptions, words)).withinStore().withoutInput();
   }
 
   private static List<String> joined(List<String> sharedOptions, List<String> words) {
@@ -263,7 +265,7 @@ final class Script {
   private static void admitToTransaction(Statement statement, int countBefore) {
     if (statement.isJudgedAfterCommit()) {
       throw LoamException.invalid(
-          statement.line().operator().spelling() + " cannot undo a transaction; run it on its own");
+          statement.line().syntax().spelling() + " cannot undo a transaction; run it on its own");
     } else if (countBefore > Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_STATEMENT) {
       throw Limits.exceeded("the transaction", "the heap; raise it with LOAM_JAVA_OPTS=-Xmx4g");
     }

@@ -3,8 +3,10 @@ package dev.loam.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
+import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.query.ShellWords;
 import dev.loam.internal.embedded.Embedded;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -140,7 +142,7 @@ public final class ShellArchiveTraining {
                   }));
       server.setDaemon(true);
       server.start();
-      QueryLine line = QueryLine.parse(List.of("a"));
+      QueryLine line = ShellOperator.parse(List.of("a"));
       StoreLocation location = new StoreLocation(line, environment);
       try {
         Embedded.hasLongTail(location.directory());

@@ -2,9 +2,9 @@ package dev.loam.cli;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
+import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
-import dev.loam.internal.commands.query.Operator;
-import dev.loam.internal.commands.query.Option;
+import dev.loam.internal.commands.query.ShellWords;
 import dev.loam.internal.commands.tree.Reads;
 import java.util.List;
 import java.util.Locale;
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class ShellHabits {
   private static final List<String> LEAVING = List.of("exit", "quit");
   private static final List<String> ASKING = List.of("help", "?");
-  private static final List<String> COMMANDS = List.of("loam", "loamc", "bin/loam");
 
   private ShellHabits() {}
 
@@ -29,7 +28,7 @@ final class ShellHabits {
       return null;
     }
     return isOneOf(ASKING, words)
-        ? List.of(Operator.HELP.spelling())
+        ? List.of(ShellOperator.HELP.syntax().spelling())
         : words.subList(commandLength(words), words.size());
   }
 
@@ -42,17 +41,8 @@ final class ShellHabits {
     return words.size() == 1 && choices.contains(words.get(0).toLowerCase(Locale.ROOT));
   }
 
-  /** Counts the words of a pasted command's name, and of the prompt that the manual shows. */
   private static int commandLength(List<String> words) {
-    int length = !words.isEmpty() && words.get(0).equals("$") ? 2 : 1;
-    if (words.size() <= length || !COMMANDS.contains(words.get(length - 1))) {
-      return 0;
-    }
-    // In `loam = 1` the first word can only be a name.
-    Operator next = Operator.spelled(words.get(length));
-    boolean isName =
-        next != null && !next.suits(Key.root()) && Option.spelled(words.get(length)) == null;
-    return isName ? 0 : length;
+    return ShellWords.commandLength(words, ShellOperator.VOCABULARY);
   }
 
   private static boolean isKey(List<String> words, Backend backend) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.commands.query.Operator;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.Query;
@@ -33,11 +34,13 @@ import org.jspecify.annotations.Nullable;
 record Statement(QueryLine line, Command<?> command, String secret) {
   /** Returns whether the line is a statement. An export is better off with its own progress. */
   static boolean fits(QueryLine line) {
-    return switch (line.operator()) {
-      case PUT, PUBLISH, SUBSCRIBE, UNSUBSCRIBE, SUBSCRIBERS, DELIVERIES -> true;
+    if (!(line.operator() instanceof ShellOperator operator)) {
+      return line.operator() != Operator.EXPORT;
+    }
+    return switch (operator) {
+      case PUBLISH, SUBSCRIBE, UNSUBSCRIBE, SUBSCRIBERS, DELIVERIES -> true;
       case TOKEN_CREATE, TOKENS, TOKEN_REVOKE -> true;
-      case EXPORT -> false;
-      default -> line.operator().isQuery();
+      default -> false;
     };
   }
 
@@ -48,10 +51,15 @@ record Statement(QueryLine line, Command<?> command, String secret) {
 
   /** Returns the statement of a line with these values, and refuses a line that is none. */
   static Statement of(QueryLine line, Value[] values) {
-    String secret = line.operator() == Operator.TOKEN_CREATE ? Token.newSecret() : "";
+    if (!(line.operator() instanceof ShellOperator operator)) {
+      return new Statement(line, Query.of(line, values), "");
+    }
+    String secret = operator == ShellOperator.TOKEN_CREATE ? Token.newSecret() : "";
     Command<?> command =
-        switch (line.operator()) {
-          case TOKEN_CREATE -> new TokenCommands.Create(Token.of(secret), access(line));
+        switch (operator) {
+          case TOKEN_CREATE ->
+              new TokenCommands.Create(
+                  Token.of(secret), new Access(line.key(), line.arguments().has("--read-only")));
           case TOKENS -> new TokenCommands.ListTokens(line.key());
           case TOKEN_REVOKE -> new TokenCommands.Revoke(values[0].asString());
           case PUBLISH -> publish(line.key(), values);
@@ -59,16 +67,9 @@ record Statement(QueryLine line, Command<?> command, String secret) {
           case UNSUBSCRIBE -> new TopicCommands.Unsubscribe(line.key(), values[0].asString());
           case SUBSCRIBERS -> new TopicCommands.Subscribers(line.key());
           case DELIVERIES -> new TopicCommands.Subscriptions(line.key());
-          default -> Query.of(line, values);
+          default -> throw Query.needsShell(line.syntax().spelling());
         };
     return new Statement(line, command, secret);
-  }
-
-  private static Access access(QueryLine line) {
-    if (!line.arguments().isEmpty() && !line.arguments().get(0).equals("--read-only")) {
-      throw LoamException.invalid("only --read-only may follow --token-create");
-    }
-    return new Access(line.key(), !line.arguments().isEmpty());
   }
 
   private static Command<?> publish(Key topic, Value[] messages) {
@@ -81,8 +82,8 @@ record Statement(QueryLine line, Command<?> command, String secret) {
 
   /** Returns whether {@link #print} may yet find that the statement has failed. */
   boolean isJudgedAfterCommit() {
-    return line.operator() == Operator.TOKEN_REVOKE
-        || (line.operator() == Operator.UNSUBSCRIBE && line.has(Option.STRICT));
+    return line.operator() == ShellOperator.TOKEN_REVOKE
+        || (line.operator() == ShellOperator.UNSUBSCRIBE && line.has(Option.STRICT));
   }
 
   /** Returns whether the result says that messages now wait for a topic's subscribers. */
@@ -94,7 +95,11 @@ record Statement(QueryLine line, Command<?> command, String secret) {
   }
 
   void print(@Nullable Object result, OutputStream out) throws IOException {
-    switch (line.operator()) {
+    if (!(line.operator() instanceof ShellOperator operator)) {
+      out.write(Packed.bytes((Value) requireNonNull(result)));
+      return;
+    }
+    switch (operator) {
       case PUBLISH, SUBSCRIBE -> {}
       case UNSUBSCRIBE -> {
         if (line.has(Option.STRICT) && Boolean.FALSE.equals(result)) {
@@ -115,7 +120,7 @@ record Statement(QueryLine line, Command<?> command, String secret) {
           printItem(line, item, out);
         }
       }
-      default -> out.write(Packed.bytes((Value) requireNonNull(result)));
+      default -> throw new IllegalStateException(operator + " is no statement");
     }
   }
 

@@ -20,12 +20,12 @@ import java.util.concurrent.atomic.AtomicLong;
 /** {@code --import} and {@code --export}, with their progress. */
 record Transfers(QueryLine line, StoreLocation location, Streams streams) {
   void importFile(Path temporaryDirectory) throws IOException {
-    Suboptions options = Suboptions.of(line, 1, "--format", "--append");
-    Destination destination = new Destination(line.key(), mode(options));
-    String formatName = options.values().get("--format");
+    String file = line.arguments().operands().get(0);
+    Destination destination = new Destination(line.key(), mode());
+    String formatName = line.arguments().value("--format", "a format");
     Format format = formatName == null ? null : Format.named(formatName);
     List<String> droppedTags;
-    try (Source source = Source.open(options.others().get(0), streams.in(), temporaryDirectory);
+    try (Source source = Source.open(file, streams.in(), temporaryDirectory);
         Progress progress = Progress.on(streams)) {
       progress.begin("checking", source::positionBytes, source.sizeBytes());
       Import checked = Import.checked(source, format, destination);
@@ -43,8 +43,8 @@ record Transfers(QueryLine line, StoreLocation location, Streams streams) {
     }
   }
 
-  private Destination.Mode mode(Suboptions options) {
-    if (options.values().containsKey("--append")) {
+  private Destination.Mode mode() {
+    if (line.arguments().has("--append")) {
       return Destination.Mode.APPEND;
     }
     return line.has(Option.RECURSIVE) ? Destination.Mode.RECURSIVE : Destination.Mode.GUARDED;
@@ -56,7 +56,7 @@ record Transfers(QueryLine line, StoreLocation location, Streams streams) {
     try (Backend backend = location.openBriefly();
         Progress progress = streams.isTerminal(1) ? Progress.none() : Progress.on(streams)) {
       progress.begin("exporting", out.countBytes::get, 0);
-      if (!line.arguments().equals(List.of("yaml"))) {
+      if (!line.arguments().operands().equals(List.of("yaml"))) {
         backend.print(Query.of(line, line.values(streams.in())), out);
         return;
       }

@@ -3,10 +3,10 @@ package dev.loam.cli;
 import dev.loam.Event;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
-import dev.loam.internal.commands.query.Operator;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.topics.TopicCommands;
 import java.io.IOException;
@@ -17,10 +17,9 @@ import java.util.Optional;
 /** Prints the changes beneath a key, or the messages of a topic, as they are committed. */
 record WatchPrinter(QueryLine line, Streams streams) {
   void follow(StoreLocation location) throws IOException, InterruptedException {
-    Suboptions options = Suboptions.of(line, 0, "--after", "--count");
-    long after = options.number("--after", Feed.NOW);
-    long left = options.number("--count", Long.MAX_VALUE);
-    boolean isTopic = line.operator() == Operator.LISTEN;
+    long after = line.arguments().wholeNumber("--after", Feed.NOW);
+    long left = line.arguments().wholeNumber("--count", Long.MAX_VALUE);
+    boolean isTopic = line.operator() == ShellOperator.LISTEN;
     Interest interest =
         isTopic
             ? Interest.topic(TopicCommands.checkTopic(line.key()))

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.loam.LoamException;
+import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.query.ShellWords;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -33,7 +35,7 @@ class BatchLineFuzzTest {
       String quoted =
           words.stream().map(word -> "'" + word.replace("'", "'\\''") + "'").collect(joining(" "));
       assertThat(ShellWords.split(quoted.getBytes(UTF_8))).isEqualTo(words);
-      QueryLine parsed = QueryLine.parse(words).withoutInput();
+      QueryLine parsed = ShellOperator.parse(words).withoutInput();
       if (Statement.fits(parsed)) {
         Statement.of(parsed, parsed.values(InputStream.nullInputStream()));
       }

@@ -139,7 +139,7 @@ class LauncherTest {
     assertThat(calls).filteredOn(call -> call.err().contains("building")).hasSize(1);
 
     assertThat(box.bash("clone/bin/loam n").err()).isEmpty();
-    String edit = "echo edited >>clone/cli/src/main/resources/dev/loam/cli/help.txt";
+    String edit = "echo edited >>clone/cli/src/main/resources/dev/loam/cli/words/help.txt";
     assertThat(box.bash(edit + "; clone/bin/loam --help").ok()).endsWith("edited\n");
   }
 }

@@ -7,11 +7,11 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.StepOptions;
-import dev.loam.Value;
+import dev.loam.internal.commands.query.Arguments;
+import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.value.Limits;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,17 +35,19 @@ record VerbCall(
     int jobs) {
   private static final int MAX_JOBS = 256;
 
-  /** Reads the words from the verb on. */
-  static VerbCall parse(Key key, List<String> words, @Nullable Lifetime lifetime) {
+  static VerbCall of(QueryLine line) {
+    Key key = line.key();
+    Lifetime lifetime = line.lifetime();
+    Verb verb = requireNonNull(Verb.labelled(line.syntax().spelling().substring(2)));
     try {
-      return new Parser(key, words, lifetime).parse();
+      return of(key, verb, line.arguments(), lifetime);
     } catch (LoamException refusal) {
-      throw new LoamException(
-          refusal.kind(), key + " " + words.get(0) + ": " + refusal.getMessage(), refusal);
+      String message = key + " " + line.syntax().spelling() + ": " + refusal.getMessage();
+      throw new LoamException(refusal.kind(), message, refusal);
     }
   }
 
-  /** Returns this invocation of a cache, for one input. */
+  /** Returns this call of a cache, for one input. */
   VerbCall on(CommandInput input) {
     return new VerbCall(
         request.varyingWith(input.identity()),
@@ -59,154 +61,83 @@ record VerbCall(
         jobs);
   }
 
-  private static final class Parser {
-    private final Key key;
-    private final List<String> words;
-    private final Verb verb;
-    private final @Nullable Lifetime lifetime;
-    private final List<String> seen = new ArrayList<>();
-    private int at = 1;
-    private long waitMillis;
-    private long timeoutMillis = Limits.DURATION_MILLIS;
-    private long leaseMillis = StepOptions.DEFAULTS.lease().toMillis();
-    private int attempts = StepOptions.DEFAULTS.attempts();
-    private int jobs = 1;
-    private @Nullable List<String> onlyVariables;
-
-    /** What follows the = in the present option's word, until it is taken. */
-    private @Nullable String attached;
-
-    Parser(Key key, List<String> words, @Nullable Lifetime lifetime) {
-      this.key = key;
-      this.words = words;
-      this.verb = requireNonNull(Verb.labelled(words.get(0).substring(2)));
-      this.lifetime = lifetime;
-      this.waitMillis = verb.defaultWaitMillis();
+  private static VerbCall of(Key key, Verb verb, Arguments words, @Nullable Lifetime lifetime) {
+    boolean hasPeriod = verb == Verb.EVERY || verb == Verb.CACHE;
+    long periodMillis = hasPeriod ? verb.periodMillis(words.operand("a duration, such as 5m")) : 0;
+    long waitMillis =
+        millis(words, "--wait", 0, words.has("--no-wait") ? 0 : verb.defaultWaitMillis());
+    long timeoutMillis = millis(words, "--timeout", 1, Limits.DURATION_MILLIS);
+    long leaseMillis =
+        millis(words, "--lease", Limits.MIN_LEASE_MILLIS, StepOptions.DEFAULTS.lease().toMillis());
+    int attempts = count(words, "--attempts", Integer.MAX_VALUE, StepOptions.DEFAULTS.attempts());
+    int jobs = count(words, "--jobs", MAX_JOBS, 1);
+    List<String> onlyVariables = onlyVariables(words);
+    List<String> command = words.command();
+    if (words.has("--wait") && words.has("--no-wait")) {
+      throw LoamException.invalid("--wait and --no-wait contradict each other; give one");
+    } else if (verb == Verb.CLAIM && lifetime != null) {
+      throw LoamException.invalid(
+          "a claim keeps no record that could have a lifetime; leave out --ttl or --idle");
     }
+    String variant =
+        verb == Verb.CACHE
+            ? new CacheKey(command, onlyVariables, !words.has("--any-dir")).variant()
+            : "";
+    boolean atMostOnce = words.has("--at-most-once");
+    return new VerbCall(
+        new StepRequest(key, verb, periodMillis, variant, atMostOnce, attempts, lifetime),
+        command,
+        waitMillis,
+        timeoutMillis,
+        leaseMillis,
+        verb == Verb.CACHE || words.has("--result"),
+        words.has("--stdin"),
+        words.has("--drain"),
+        jobs);
+  }
 
-    VerbCall parse() {
-      long periodMillis = period();
-      while (at < words.size() && !words.get(at).equals("--")) {
-        option(words.get(at++));
-      }
-      if (at + 1 >= words.size()) {
-        throw LoamException.invalid("there is no command; end the line with -- COMMAND [ARG...]");
-      } else if (seen.contains("--wait") && seen.contains("--no-wait")) {
-        throw LoamException.invalid("--wait and --no-wait contradict each other; give one");
-      } else if (verb == Verb.CLAIM && lifetime != null) {
-        throw LoamException.invalid(
-            "a claim keeps no record that could have a lifetime; leave out --ttl or --idle");
-      }
-      List<String> command = words.subList(at + 1, words.size());
-      String variant =
-          verb == Verb.CACHE
-              ? new CacheKey(command, onlyVariables, !seen.contains("--any-dir")).variant()
-              : "";
-      boolean atMostOnce = seen.contains("--at-most-once");
-      return new VerbCall(
-          new StepRequest(key, verb, periodMillis, variant, atMostOnce, attempts, lifetime),
-          command,
-          waitMillis,
-          timeoutMillis,
-          leaseMillis,
-          verb == Verb.CACHE || seen.contains("--result"),
-          seen.contains("--stdin"),
-          seen.contains("--drain"),
-          jobs);
+  private static long millis(Arguments words, String option, long leastMillis, long ifAbsent) {
+    String duration = words.value(option, "a duration, such as 30s");
+    long millis = duration == null ? ifAbsent : Durations.parse(duration).toMillis();
+    if (millis < leastMillis) {
+      throw LoamException.invalid(option + " must be at least " + leastMillis + "ms");
     }
+    return millis;
+  }
 
-    private long period() {
-      if (verb != Verb.EVERY && verb != Verb.CACHE) {
-        return 0;
-      }
-      return verb.periodMillis(operand(words.get(0), "a duration, such as 5m"));
+  private static int count(Arguments words, String option, int most, int ifAbsent) {
+    String wanted = "a whole number from 1 to " + most;
+    String number = words.value(option, wanted);
+    int count;
+    try {
+      count = number == null ? ifAbsent : Integer.parseInt(number);
+    } catch (NumberFormatException notANumber) {
+      count = 0;
     }
+    if (count < 1 || count > most) {
+      throw Arguments.needs(option, wanted);
+    }
+    return count;
+  }
 
-    private void option(String given) {
-      int equals = given.startsWith("--") ? given.indexOf('=') : -1;
-      String word = equals < 0 ? given : given.substring(0, equals);
-      attached = equals < 0 ? null : given.substring(equals + 1);
-      if (seen.contains(word)) {
-        throw LoamException.invalid(word + " is given twice; give it once");
-      }
-      seen.add(word);
-      switch (word) {
-        case "--wait" -> waitMillis = duration(word, 0);
-        case "--no-wait" -> waitMillis = 0;
-        case "--timeout" -> timeoutMillis = duration(word, 1);
-        case "--lease" -> leaseMillis = duration(word, Limits.MIN_LEASE_MILLIS);
-        case "--result", "--at-most-once" -> only(Verb.ONCE, word);
-        case "--stdin", "--any-dir" -> only(Verb.CACHE, word);
-        case "--only-env" -> onlyVariables = names(word);
-        case "--drain" -> only(Verb.CLAIM, word);
-        case "--attempts" -> attempts = count(word, Integer.MAX_VALUE);
-        case "--jobs" -> jobs = count(word, MAX_JOBS);
-        default ->
-            throw LoamException.invalid(
-                Value.of(given) + " is not one of its options; put -- before the command");
-      }
-      if (attached != null) {
-        throw LoamException.invalid(word + " takes no value; leave out the = and what follows it");
+  /** Returns null if every variable counts. The empty word names no variable at all. */
+  private static @Nullable List<String> onlyVariables(Arguments words) {
+    String wanted = "the names of variables with commas between them, such as HOME,PATH";
+    String text = words.value("--only-env", wanted);
+    if (text == null) {
+      return null;
+    }
+    List<String> names = text.isEmpty() ? List.of() : List.of(text.split(",", -1));
+    for (String name : names) {
+      // A misspelt name would leave its variable out of the key in silence.
+      if (name.isEmpty()
+          || name.startsWith("-")
+          || name.contains("=")
+          || name.contains(" ")
+          || name.contains("*")) {
+        throw Arguments.needs("--only-env", wanted);
       }
     }
-
-    private void only(Verb owner, String option) {
-      if (verb != owner) {
-        throw LoamException.invalid(option + " goes with --" + owner.label() + " only");
-      }
-    }
-
-    private long duration(String option, long leastMillis) {
-      long millis = Durations.parse(operand(option, "a duration, such as 30s")).toMillis();
-      if (millis < leastMillis) {
-        throw LoamException.invalid(option + " must be at least " + leastMillis + "ms");
-      }
-      return millis;
-    }
-
-    private int count(String option, int most) {
-      only(Verb.CLAIM, option);
-      String wanted = "a whole number from 1 to " + most;
-      int count;
-      try {
-        count = Integer.parseInt(operand(option, wanted));
-      } catch (NumberFormatException notANumber) {
-        count = 0;
-      }
-      if (count < 1 || count > most) {
-        throw LoamException.invalid(option + " needs " + wanted);
-      }
-      return count;
-    }
-
-    /** The empty word names no variable at all. */
-    private List<String> names(String option) {
-      only(Verb.CACHE, option);
-      String wanted = "the names of variables with commas between them, such as HOME,PATH";
-      String text = operand(option, wanted);
-      List<String> names = text.isEmpty() ? List.of() : List.of(text.split(",", -1));
-      for (String name : names) {
-        // A misspelt name would leave its variable out of the key in silence.
-        if (name.isEmpty()
-            || name.startsWith("-")
-            || name.contains("=")
-            || name.contains(" ")
-            || name.contains("*")) {
-          throw LoamException.invalid(option + " needs " + wanted);
-        }
-      }
-      return names;
-    }
-
-    private String operand(String option, String wanted) {
-      String value = attached;
-      attached = null;
-      if (value != null) {
-        return value;
-      } else if (at == words.size() || words.get(at).equals("--")) {
-        throw LoamException.invalid(option + " needs " + wanted);
-      }
-      return words.get(at++);
-    }
+    return names;
   }
 }

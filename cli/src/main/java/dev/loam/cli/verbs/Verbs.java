@@ -16,8 +16,6 @@ import dev.loam.internal.value.codec.Utf8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.ArrayList;
-import java.util.List;
 
 /** The way in from the shell's parser. */
 public final class Verbs {
@@ -35,9 +33,7 @@ public final class Verbs {
    * this process's signals.
    */
   public static int run(Backend backend, QueryLine line, CallersStreams caller) throws IOException {
-    List<String> words = new ArrayList<>(line.arguments());
-    words.add(0, line.operator().spelling());
-    VerbCall invocation = VerbCall.parse(line.key(), words, line.lifetime());
+    VerbCall invocation = VerbCall.of(line);
     if (line.has(Option.STRICT)) {
       checkStrictly(backend, invocation.request());
     }

@@ -3,7 +3,7 @@ package dev.loam.cli.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.loam.Key;
+import dev.loam.cli.words.ShellOperator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +31,8 @@ class VerbCallTest {
     "--once --stdin -- x, goes with --cache only",
     "--cache 1h --only-env A=1 -- x, the names of variables",
     "--cache 1h --only-env --any-dir -- x, the names of variables",
+    "--lock --wait -- x, --wait needs a duration",
+    "--claim --jobs -- x, --jobs needs a whole number",
     "--claim --attempts none -- x, a whole number"
   })
   void aSlipIsRefusedWithItsRemedy(String line, String message) {
@@ -51,7 +53,7 @@ class VerbCallTest {
   void anOptionTakesItsValueAfterAnEqualsSignToo() {
     assertThat(parse("--claim --wait=5s --timeout=1m --lease=2s --attempts=7 --jobs=4 -- x"))
         .isEqualTo(parse("--claim --wait 5s --timeout 1m --lease 2s --attempts 7 --jobs 4 -- x"));
-    assertThat(parse("--cache 1h --only-env=B,A -- x"))
+    assertThat(parse("--cache=1h --only-env=B,A -- x"))
         .isEqualTo(parse("--cache 1h --only-env A,B -- x"));
   }
 
@@ -62,6 +64,6 @@ class VerbCallTest {
   }
 
   private static VerbCall parse(String line) {
-    return VerbCall.parse(Key.of("jobs", "x"), List.of(line.split(" ", -1)), null);
+    return VerbCall.of(ShellOperator.parse(List.of(("jobs x " + line).split(" ", -1))));
   }
 }

@@ -70,8 +70,7 @@ final class CommandLineCall implements Plan {
   }
 
   private static boolean needsShell(QueryLine line) {
-    Operator operator = line.operator();
-    return operator == Operator.EXPORT || !(operator.isQuery() || operator == Operator.PUT);
+    return !(line.operator() instanceof Operator) || line.operator() == Operator.EXPORT;
   }
 
   private static List<String> texts(List<byte[]> words) {

@@ -32,10 +32,10 @@ final class ApocryphaWords {
     for (int i = 0; i < values.length; i++) {
       values[i] = Packed.scalar(Value.Type.STRING, words[end + 1 + i]);
     }
-    if (values.length < operator.fewestWords) {
-      throw QueryLine.lacksWord(operator);
-    } else if (start == end && operator.needsPath() && operator != Operator.SET) {
-      throw QueryLine.lacksPath(operator);
+    if (values.length < operator.syntax().fewestWords) {
+      throw Arguments.lacksWord(operator.syntax());
+    } else if (start == end && operator.syntax().needsPath() && operator != Operator.SET) {
+      throw QueryLine.lacksPath(operator.syntax());
     }
     return new Query(
         Query.Dialect.APOCRYPHA,
@@ -62,17 +62,19 @@ final class ApocryphaWords {
       return null;
     }
     Option option = Option.spelled(new String(word, UTF_8));
-    return option != null && option.compareTo(Option.TIME) <= 0 ? option : null;
+    return option != null && option.isApocryphas() ? option : null;
   }
 
   /** Returns the operator that the word spells, or {@link Operator#PRINT} for a name. */
   private static Operator operator(byte[] word) {
-    if (!Operator.mayStartWith(word[0]) || word.length > LONGEST_SPELLING) {
+    if (!Vocabulary.mayStartOperator(word[0]) || word.length > LONGEST_SPELLING) {
       return Operator.PRINT;
     } else if (word.length == 1 && word[0] == '=') {
       return Operator.ASSIGN;
     }
-    Operator operator = Operator.spelled(new String(word, UTF_8));
-    return operator != null && operator.isApocryphas() ? operator : Operator.PRINT;
+    return Vocabulary.QUERIES.spelled(new String(word, UTF_8)) instanceof Operator operator
+            && operator.syntax().has(Syntax.Trait.APOCRYPHA)
+        ? operator
+        : Operator.PRINT;
   }
 }

@@ -72,11 +72,8 @@ final class Evaluation {
   }
 
   private boolean renews() {
-    return switch (query.operator) {
-      case PRINT -> !query.has(Option.TIME);
-      case SEARCH, KEYS, GET, TREE -> true;
-      default -> false;
-    };
+    boolean printsTime = query.operator == Operator.PRINT && query.has(Option.TIME);
+    return query.operator.syntax().has(Syntax.Trait.RENEWS) && !printsTime;
   }
 
   /** Goes on from a scalar or a list that stands in the path, which only a reference allows. */

@@ -40,8 +40,8 @@ final class LossGuard {
 
   private static void checkSinceV2(Query query, Context context, Key key, LiveNode node) {
     switch (query.operator) {
-      case SET, EDITOR -> checkReplacement(key, node, query.operand());
-      case IMPORT -> checkImport(key, node, query.operand());
+      case SET, REVISE -> checkReplacement(key, node, query.operand());
+      case MERGE -> checkImport(key, node, query.operand());
       case EXPIRE -> checkDeadline(key, node, requireNonNull(query.lifetime), context.nowMillis());
       default -> {}
     }

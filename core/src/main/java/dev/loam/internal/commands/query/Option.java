@@ -2,32 +2,37 @@ package dev.loam.internal.commands.query;
 
 import org.jspecify.annotations.Nullable;
 
-/** The words that may stand in front of a path. Their order is part of a query's encoding. */
+/**
+ * The words that may stand in front of a path. An option's code is the number of its bit in an
+ * encoded query, so it never changes and is below 31. Their order means nothing.
+ */
 public enum Option {
-  CONTEXT("--context", "-c", ""),
-  STRICT("--strict", "-s", ""),
-  TIME("--time", "-t", ""),
-  JSON("--json", "", ""),
-  NUL("--null", "-0", ""),
-  RECURSIVE("--recursive", "-r", ""),
-  TTL("--ttl", "", "D"),
-  IDLE("--idle", "", "D"),
-  IF_REVISION("--if-revision", "", "N"),
-  IF_ABSENT("--if-absent", "", ""),
-  STDIN("--stdin", "", ""),
-  STALE("--stale", "", ""),
-  STORE("--store", "", "DIR"),
-  SERVER("--server", "", "URL"),
-  TOKEN_FILE("--token-file", "", "FILE"),
-  CA_FILE("--ca-file", "", "FILE");
+  CONTEXT(0, "--context", "-c", ""),
+  STRICT(1, "--strict", "-s", ""),
+  TIME(2, "--time", "-t", ""),
+  JSON(3, "--json", "", ""),
+  NUL(4, "--null", "-0", ""),
+  RECURSIVE(5, "--recursive", "-r", ""),
+  TTL(6, "--ttl", "", "D"),
+  IDLE(7, "--idle", "", "D"),
+  IF_REVISION(8, "--if-revision", "", "N"),
+  IF_ABSENT(9, "--if-absent", "", ""),
+  STDIN(10, "--stdin", "", ""),
+  STALE(11, "--stale", "", ""),
+  STORE(12, "--store", "", "DIR"),
+  SERVER(13, "--server", "", "URL"),
+  TOKEN_FILE(14, "--token-file", "", "FILE"),
+  CA_FILE(15, "--ca-file", "", "FILE");
 
   private static final Option[] ALL = values();
 
+  private final int code;
   private final String spelling;
   private final String shortSpelling;
   private final String parameter;
 
-  Option(String spelling, String shortSpelling, String parameter) {
+  Option(int code, String spelling, String shortSpelling, String parameter) {
+    this.code = code;
     this.spelling = spelling;
     this.shortSpelling = shortSpelling;
     this.parameter = parameter;
@@ -55,6 +60,11 @@ public enum Option {
     return spelling;
   }
 
+  /** Returns a spelling such as {@code -c}, or the empty string. */
+  public String shortSpelling() {
+    return shortSpelling;
+  }
+
   public boolean takesValue() {
     return !parameter.isEmpty();
   }
@@ -66,11 +76,15 @@ public enum Option {
 
   /** Returns whether the option says where the store is, rather than what to do there. */
   public boolean locatesStore() {
-    return compareTo(STORE) >= 0;
+    return this == STORE || this == SERVER || this == TOKEN_FILE || this == CA_FILE;
   }
 
-  @SuppressWarnings("EnumOrdinal") // The order is the encoding.
+  /** Returns whether Apocrypha's listener knows it too. There, every other option is a name. */
+  boolean isApocryphas() {
+    return this == CONTEXT || this == STRICT || this == TIME;
+  }
+
   int bit() {
-    return 1 << ordinal();
+    return 1 << code;
   }
 }

@@ -8,6 +8,8 @@ import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
+import dev.loam.internal.commands.query.Syntax.Category;
+import dev.loam.internal.commands.query.Syntax.Trait;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
@@ -30,7 +32,6 @@ public final class Query implements StreamingCommand {
   static final long UNCONDITIONAL = -1;
   static final Value NOTHING_PRINTED = Packed.scalar(Value.Type.BYTES, new byte[0]);
 
-  private static final Operator[] OPERATORS = Operator.values();
   private static final int SHAPING_OPTIONS =
       Option.CONTEXT.bit() | Option.TIME.bit() | Option.JSON.bit() | Option.NUL.bit();
 
@@ -90,10 +91,10 @@ public final class Query implements StreamingCommand {
 
   /** Returns the query of a line, given its {@linkplain QueryLine#values values}. */
   public static StreamingCommand of(QueryLine line, Value[] words) {
-    Operator operator = line.operator() == Operator.PUT ? Operator.ASSIGN : line.operator();
-    if (!operator.isQuery()) {
-      throw needsShell(operator.spelling());
+    if (!(line.operator() instanceof Operator spelled)) {
+      throw needsShell(line.syntax().spelling());
     }
+    Operator operator = spelled == Operator.PUT ? Operator.ASSIGN : spelled;
     Lifetime lifetime = line.lifetime();
     if (operator == Operator.EXPIRE) {
       String word = words[0].asString();
@@ -114,7 +115,7 @@ public final class Query implements StreamingCommand {
 
   /** Returns the write that merges objects member by member, and replaces all else. */
   public static Query merge(Key key, Value value) {
-    return literalWrite(key, Operator.IMPORT, value, UNCONDITIONAL);
+    return literalWrite(key, Operator.MERGE, value, UNCONDITIONAL);
   }
 
   /**
@@ -122,7 +123,7 @@ public final class Query implements StreamingCommand {
    * still missing. It touches only what differs, and every node that stays keeps its lifetime.
    */
   public static Query revise(Key key, Value value, long revision) {
-    return literalWrite(key, Operator.EDITOR, value, revision);
+    return literalWrite(key, Operator.REVISE, value, revision);
   }
 
   private static Query literalWrite(Key key, Operator operator, Value value, long revision) {
@@ -139,27 +140,28 @@ public final class Query implements StreamingCommand {
 
   /** Returns what an operator works with, given the words after it. */
   static @Nullable Value operand(Operator operator, Value[] words) {
-    if (words.length > operator.mostWords) {
-      throw LoamException.invalid("too many words; write " + operator.usage());
-    } else if (words.length < operator.fewestWords && !takesList(operator)) {
-      throw QueryLine.lacksWord(operator);
+    Syntax syntax = operator.syntax();
+    if (words.length > syntax.mostWords) {
+      throw LoamException.invalid("too many words; write " + syntax.usage());
+    } else if (words.length < syntax.fewestWords && !takesList(operator)) {
+      throw Arguments.lacksWord(syntax);
     }
     return switch (operator) {
       case ASSIGN -> words.length == 1 ? words[0] : Packed.list(words);
-      case APPEND, REMOVE -> Packed.list(words);
-      case SEARCH -> words[0];
+      case EXPIRE, EXPORT -> null;
       case SET -> JsonReader.parse(Packed.bytes(words[0]));
       case INCREMENT -> words.length == 0 ? Value.of(1) : words[0];
       case POLICY ->
           words.length == 0
               ? null
               : Policy.fromValue(JsonReader.parse(Packed.bytes(words[0]))).toValue();
-      default -> null;
+      default -> takesList(operator) ? Packed.list(words) : words.length == 0 ? null : words[0];
     };
   }
 
+  /** Returns whether the operand is a list of all the words, however many there are. */
   private static boolean takesList(Operator operator) {
-    return operator == Operator.APPEND || operator == Operator.REMOVE;
+    return operator.syntax().mostWords > 1 && operator != Operator.ASSIGN;
   }
 
   private static void checkExportFormat(Value format) {
@@ -170,7 +172,7 @@ public final class Query implements StreamingCommand {
     }
   }
 
-  static LoamException needsShell(String what) {
+  public static LoamException needsShell(String what) {
     return LoamException.invalid(what + " works only on the command line of loam itself");
   }
 
@@ -189,7 +191,7 @@ public final class Query implements StreamingCommand {
             in.key(),
             (int) in.number(),
             ReferencePath.decode(in, 0),
-            in.choice(OPERATORS),
+            Operator.decode(in),
             in.optionalValue(),
             in.lifetime(),
             in.signed());
@@ -200,10 +202,13 @@ public final class Query implements StreamingCommand {
   private boolean isWellFormed() {
     boolean hasWhatItNeeds =
         switch (operator) {
-          case ASSIGN, SET, SEARCH, INCREMENT, IMPORT, EDITOR -> operand != null;
-          case APPEND, REMOVE -> operand != null && operand.type() == Value.Type.LIST;
+          case INCREMENT, MERGE, REVISE -> operand != null;
           case EXPIRE -> lifetime != null;
-          default -> operator.isQuery();
+          case PUT -> false;
+          default ->
+              operand == null
+                  ? operator.syntax().fewestWords == 0 && !takesList(operator)
+                  : operand.type() == Value.Type.LIST || !takesList(operator);
         };
     return hasWhatItNeeds && route.head().startsWith(root) && expectedRevision >= UNCONDITIONAL;
   }
@@ -212,29 +217,24 @@ public final class Query implements StreamingCommand {
   public void encode(Encoder out) {
     CommandCode code = dialect == Dialect.LOAM ? CommandCode.QUERY : CommandCode.APOCRYPHA_QUERY;
     route.encode(code.writeTo(out).key(root).number(optionBits));
-    out.choice(operator).optionalValue(operand).lifetime(lifetime).signed(expectedRevision);
+    out.u8(operator.code).optionalValue(operand).lifetime(lifetime).signed(expectedRevision);
   }
 
   @Override
   public boolean writes() {
-    return operator.changesNode()
-        || !operator.isQuery()
-        || (operator == Operator.POLICY && operand != null);
+    return !operator.syntax().onlyReads(operand == null ? 0 : 1);
   }
 
   /** Returns whether it is a write whose result is always empty. */
   public boolean printsNothing() {
-    return switch (operator) {
-      case ASSIGN, SET, APPEND, REMOVE, DELETE, EXPIRE, IMPORT, EDITOR -> true;
-      default -> false;
-    };
+    return operator.syntax().changesNode() && !operator.syntax().has(Trait.PRINTS);
   }
 
   /** Returns whether a command is a query that a cluster's node may answer from its own copy. */
   public static boolean mayBeStale(Command<?> command) {
     return command instanceof Query query
         && query.has(Option.STALE)
-        && query.operator.showsValues()
+        && query.operator.syntax().is(Category.SHOW)
         && !query.has(Option.TIME);
   }
 

@@ -5,6 +5,8 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.internal.commands.query.Syntax.Category;
+import dev.loam.internal.commands.query.Syntax.Trait;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.codec.Utf8;
 import java.io.IOException;
@@ -22,23 +24,31 @@ public final class QueryLine {
 
   private final @Nullable String[] options = new String[OPTIONS.length];
   private final List<String> path = new ArrayList<>();
-  private Operator operator = Operator.PRINT;
-  private List<String> arguments = List.of();
+  private final OperatorWord operator;
+  private final Arguments arguments;
 
-  private QueryLine() {}
+  private QueryLine(List<String> words, Vocabulary vocabulary) {
+    int end = readPath(words, readOptions(words));
+    List<String> rest = new ArrayList<>(words.subList(end, words.size()));
+    operator = rest.isEmpty() ? Operator.PRINT : takeOperator(rest, vocabulary);
+    arguments = new Arguments(syntax(), rest, has(Option.STDIN));
+  }
 
+  /**
+   * Parses a line outside the shell. If it has one of the shell's own operators, which {@link
+   * Query#of} refuses, then what follows that operator is not looked at.
+   */
   public static QueryLine parse(List<String> words) {
-    QueryLine line = new QueryLine();
-    int end = line.readPath(words, line.readOptions(words));
-    if (end < words.size()) {
-      List<String> rest = new ArrayList<>(words.subList(end + 1, words.size()));
-      if (verbWithPeriod(words.get(end)) != null) {
-        rest.add(0, words.get(end).substring(line.operator.spelling().length() + 1));
-      }
-      line.readArguments(rest);
+    return parse(words, Vocabulary.QUERIES);
+  }
+
+  public static QueryLine parse(List<String> words, Vocabulary vocabulary) {
+    QueryLine line = new QueryLine(words, vocabulary);
+    if (!(line.operator instanceof ReservedWords.ShellOnly)) {
+      line.checkPath();
+      line.checkOptions();
+      line.arguments.sort(vocabulary);
     }
-    line.checkPath();
-    line.checkOptions();
     return line;
   }
 
@@ -52,12 +62,16 @@ public final class QueryLine {
     return options[option.ordinal()];
   }
 
-  public Operator operator() {
+  public OperatorWord operator() {
     return operator;
   }
 
+  public Syntax syntax() {
+    return operator.syntax();
+  }
+
   /** Returns the words after the operator. */
-  public List<String> arguments() {
+  public Arguments arguments() {
     return arguments;
   }
 
@@ -65,7 +79,7 @@ public final class QueryLine {
   public boolean readsInput() {
     return has(Option.STDIN)
         || operator == Operator.PUT
-        || (operator == Operator.SET && arguments.equals(List.of("-")));
+        || (operator == Operator.SET && arguments.operands().equals(List.of("-")));
   }
 
   /** Returns the values after the operator, from standard input if the line asks for that. */
@@ -74,9 +88,9 @@ public final class QueryLine {
   }
 
   Value[] ownValues() {
-    Value[] words = new Value[arguments.size()];
+    Value[] words = new Value[arguments.operands().size()];
     for (int i = 0; i < words.length; i++) {
-      words[i] = Value.of(arguments.get(i));
+      words[i] = Value.of(arguments.operands().get(i));
     }
     return words;
   }
@@ -119,7 +133,7 @@ public final class QueryLine {
   }
 
   /** Returns the number that a word spells, as the value of an option such as {@code --count}. */
-  public static long wholeNumber(String option, String word) {
+  static long wholeNumber(String option, String word) {
     boolean isNumber = !word.isEmpty() && word.length() <= 18;
     for (int i = 0; isNumber && i < word.length(); i++) {
       isNumber = word.charAt(i) >= '0' && word.charAt(i) <= '9';
@@ -133,11 +147,7 @@ public final class QueryLine {
   /** Returns the word that stands for exactly this name in a path. */
   public static String escaped(String name) {
     boolean isSpecial =
-        name.isEmpty()
-            || name.startsWith("\\")
-            || name.startsWith("!")
-            || name.startsWith("-")
-            || Operator.spelled(name) != null;
+        name.isEmpty() || name.startsWith("\\") || name.startsWith("!") || endsPath(name);
     return isSpecial ? "\\" + name : name;
   }
 
@@ -182,7 +192,7 @@ public final class QueryLine {
       if (option.takesValue() && value.isEmpty()) {
         throw LoamException.invalid(
             option.spelling() + " has an empty value; write " + option.usage());
-      } else if (value.startsWith("-") || Operator.spelled(value) != null) {
+      } else if (endsPath(value)) {
         throw LoamException.invalid(
             option.spelling() + " cannot take " + Value.of(value) + "; write " + option.usage());
       }
@@ -195,13 +205,8 @@ public final class QueryLine {
   private int readPath(List<String> words, int from) {
     for (int at = from; at < words.size(); at++) {
       String word = words.get(at);
-      Operator spelled = Operator.spelled(word);
-      Operator found = spelled == null ? verbWithPeriod(word) : spelled;
-      if (found != null) {
-        operator = found;
+      if (endsPath(word)) {
         return at;
-      } else if (word.startsWith("-")) {
-        throw misplaced(word);
       } else if (word.isEmpty() || word.equals("!")) {
         throw emptyName(path.size(), "A read spells the empty name as a lone \\");
       }
@@ -211,12 +216,33 @@ public final class QueryLine {
     return words.size();
   }
 
-  /** Returns the verb in a word such as {@code --every=1h}. */
-  private static @Nullable Operator verbWithPeriod(String word) {
-    if (word.startsWith("--every=")) {
-      return Operator.EVERY;
+  /** Returns whether a word is an operator, or starts with a dash and so could become one. */
+  private static boolean endsPath(String word) {
+    return word.startsWith("-") || Vocabulary.QUERIES.spelled(word) != null;
+  }
+
+  /** Returns the operator that the words start with, and leaves them holding its arguments. */
+  private static OperatorWord takeOperator(List<String> words, Vocabulary vocabulary) {
+    String word = words.remove(0);
+    OperatorWord operator = vocabulary.spelled(word);
+    if (operator != null) {
+      return operator;
     }
-    return word.startsWith("--cache=") ? Operator.CACHE : null;
+    // A verb's operand may be attached to it, as in --every=1h.
+    String[] verbAndOperand = word.split("=", 2);
+    operator = vocabulary.spelled(verbAndOperand[0]);
+    if (operator != null
+        && operator.syntax().is(Category.RUN)
+        && operator.syntax().fewestWords > 0) {
+      words.add(0, verbAndOperand[1]);
+      return operator;
+    }
+    operator = ReservedWords.shellOperator(word);
+    if (operator == null) {
+      throw misplaced(word);
+    }
+    words.clear();
+    return operator;
   }
 
   private static LoamException emptyName(int index, String rule) {
@@ -228,7 +254,8 @@ public final class QueryLine {
     String cause;
     if (Option.spelled(word) != null) {
       cause = " is an option, and must stand before the path";
-    } else if (Operator.SUBOPTIONS.contains(word) || Operator.IMPORT.hasFlag(word)) {
+    } else if (ReservedWords.SHELL_SUBOPTIONS.contains(word)
+        || !Vocabulary.QUERIES.ownersOf(word).isEmpty()) {
       cause = " must stand after the operator that it belongs to";
     } else {
       cause = " is no option or operator (see --help)";
@@ -237,58 +264,18 @@ public final class QueryLine {
         Value.of(word) + cause + "; a name that starts with a dash needs a \\ before it");
   }
 
-  private void readArguments(List<String> words) {
-    // A lone "--" is a value like any other, so that `loam a = "$x"` is safe for every x.
-    boolean isLed = !operator.isVerb() && words.size() > 1 && words.get(0).equals("--");
-    arguments = List.copyOf(isLed ? words.subList(1, words.size()) : words);
-    if (operator.takesData() && !isLed && arguments.size() > 1) {
-      for (String word : arguments) {
-        if (isLongOption(word)) {
-          throw LoamException.invalid(
-              Value.of(word)
-                  + " stands among the values; options go before the path, or put -- before the"
-                  + " values to store it");
-        }
-      }
-    }
-    boolean isFromStdin = has(Option.STDIN) && operator.takesData();
-    int most = isFromStdin ? 0 : operator.mostWords;
-    if (arguments.size() > most) {
-      String usage = isFromStdin ? "with --stdin, no word follows " : "write ";
-      throw LoamException.invalid(
-          Value.of(arguments.get(most))
-              + " is one word too many; "
-              + usage
-              + (isFromStdin ? operator.spelling() : operator.usage()));
-    } else if (!isFromStdin && arguments.size() < operator.fewestWords) {
-      throw lacksWord(operator);
-    }
-  }
-
-  static LoamException lacksWord(Operator operator) {
+  static LoamException lacksPath(Syntax syntax) {
     return LoamException.invalid(
-        "a word is missing after " + operator.spelling() + "; write " + operator.usage());
-  }
-
-  static LoamException lacksPath(Operator operator) {
-    return LoamException.invalid(
-        operator.spelling() + " needs a path before it; is a variable unset?");
-  }
-
-  private static boolean isLongOption(String word) {
-    return word.startsWith("--")
-        && (Option.spelled(word) != null
-            || Operator.spelled(word) != null
-            || Operator.SUBOPTIONS.contains(word));
+        syntax.spelling() + " needs a path before it; is a variable unset?");
   }
 
   private void checkPath() {
-    if (path.isEmpty() && operator.needsPath()) {
-      throw lacksPath(operator);
-    } else if (!path.isEmpty() && operator.refusesPath()) {
-      throw LoamException.invalid(operator.spelling() + " takes no path");
+    if (path.isEmpty() && syntax().needsPath()) {
+      throw lacksPath(syntax());
+    } else if (!path.isEmpty() && syntax().is(Category.WHOLE_STORE)) {
+      throw LoamException.invalid(syntax().spelling() + " takes no path");
     }
-    for (int i = 0; i < path.size() && !operator.onlyReads(arguments.size()); i++) {
+    for (int i = 0; i < path.size() && !syntax().onlyReads(arguments.operands().size()); i++) {
       if (path.get(i).equals("\\") || path.get(i).equals("!\\")) {
         throw emptyName(i, "Only a read may go through an empty name");
       }
@@ -298,7 +285,7 @@ public final class QueryLine {
   private void checkOptions() {
     for (Option option : OPTIONS) {
       if (has(option) && !suitsOperator(option)) {
-        String what = operator == Operator.PRINT ? "a plain read" : operator.spelling();
+        String what = operator == Operator.PRINT ? "a plain read" : syntax().spelling();
         throw LoamException.invalid(option.spelling() + " does not go with " + what);
       }
     }
@@ -312,10 +299,11 @@ public final class QueryLine {
   private boolean suitsOperator(Option option) {
     return switch (option) {
       case TIME -> operator == Operator.PRINT;
-      case TTL, IDLE -> operator.stores() || operator.isVerb();
-      case IF_REVISION, IF_ABSENT -> operator.changesNode();
-      case STDIN -> operator.takesData() || operator == Operator.CACHE;
-      case STALE -> operator.showsValues();
+      case TTL, IDLE -> syntax().is(Category.STORE) || syntax().is(Category.RUN);
+      case IF_REVISION, IF_ABSENT -> syntax().changesNode();
+      case STDIN ->
+          syntax().has(Trait.TAKES_DATA) || syntax().parameterOf(option.spelling()) != null;
+      case STALE -> syntax().is(Category.SHOW);
       default -> true;
     };
   }

@@ -68,12 +68,13 @@ record ReadOperators(Query query, Context context, Printer printer, Evaluation e
           new TreeDrawing(printer).draw(key, node);
         }
       }
-      default -> {
+      case PRINT -> {
         // The root is always there, but a store with nothing in it has nothing to print.
         if (key.size() > query.root.size() || !node.isEmpty() || query.has(Option.JSON)) {
           evaluation.show(key, node);
         }
       }
+      default -> throw new IllegalStateException("nothing carries out " + query.operator);
     }
   }
 

@@ -47,10 +47,10 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
         printer.result(key, Data.of(sum));
       }
       case EXPIRE -> context.edit().setLifetime(key, requireNonNull(query.lifetime));
-      case IMPORT -> new Merging(context).merge(key, query.operand());
-      case EDITOR -> new Merging(context).revise(key, query.operand());
+      case MERGE -> new Merging(context).merge(key, query.operand());
+      case REVISE -> new Merging(context).revise(key, query.operand());
       case POLICY -> Policies.set(context, key, Policy.fromValue(query.operand()));
-      default -> throw new IllegalStateException(query.operator + " does not write");
+      default -> throw new IllegalStateException("nothing carries out " + query.operator);
     }
   }
 
@@ -59,7 +59,7 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
    * write needs the node itself.
    */
   private void checkStrictly(Key key) {
-    if (!query.operator.stores()) {
+    if (!query.operator.syntax().is(Syntax.Category.STORE)) {
       throw ReadOperators.missing(key);
     }
     boolean hasParentInSight =

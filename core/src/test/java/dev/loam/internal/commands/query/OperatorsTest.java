@@ -42,6 +42,8 @@ class OperatorsTest {
           a = x --ttl 5m                   | 2 | among the values
           a + x --ttl=5m                   | 2 | among the values
           a = x --del                      | 2 | among the values
+          a = x --watch                    | 2 | among the values
+          users --after 5                  | 2 | must stand after the operator
           users + x                        | 2 | it holds an object
           users ann x = 1                  | 2 | it holds a string
           users ann x                      | 2 | it holds a string
@@ -62,6 +64,7 @@ class OperatorsTest {
           --store /tmp a = 1               | 2 | only on the command line
           a --put                          | 2 | only on the command line
           a --lock -- true                 | 2 | only on the command line
+          --ttl 1h a --every=1h -- true    | 2 | --every works only on the command line
           a --editor                       | 2 | only on the command line
           a --import file                  | 2 | only on the command line
           !nowhere = 1                     | 2 | it is missing

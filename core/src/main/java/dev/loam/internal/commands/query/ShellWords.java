@@ -1,4 +1,4 @@
-package dev.loam.cli;
+package dev.loam.internal.commands.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,9 +12,10 @@ import java.util.List;
  * Splits a line into words as a shell does: by blanks, with backslashes, {@code '…'}, {@code "…"}
  * and {@code $'…'}, up to a {@code #} that starts a word. Nothing is expanded.
  */
-final class ShellWords {
+public final class ShellWords {
   private static final String ESCAPE_LETTERS = "abeEfnrtv\\'\"?";
   private static final String ESCAPED = "\007\b\033\033\f\n\r\t\013\\'\"?";
+  private static final List<String> COMMANDS = List.of("loam", "loamc", "bin/loam");
 
   private final byte[] line;
   private final Encoder word = new Encoder();
@@ -24,8 +25,24 @@ final class ShellWords {
     this.line = line;
   }
 
-  static List<String> split(byte[] line) {
+  public static List<String> split(byte[] line) {
     return new ShellWords(line).words();
+  }
+
+  /**
+   * Counts the words in front of a query that was pasted as a whole command: its name, and the
+   * prompt that the manual shows. The caller must let a top-level key of that name come first.
+   */
+  public static int commandLength(List<String> words, Vocabulary vocabulary) {
+    int length = !words.isEmpty() && words.get(0).equals("$") ? 2 : 1;
+    if (words.size() <= length || !COMMANDS.contains(words.get(length - 1))) {
+      return 0;
+    }
+    // In `loam = 1` the first word can only be a name.
+    OperatorWord next = vocabulary.spelled(words.get(length));
+    boolean isName =
+        next != null && next.syntax().needsPath() && Option.spelled(words.get(length)) == null;
+    return isName ? 0 : length;
   }
 
   private List<String> words() {

@@ -1,0 +1,73 @@
+package dev.loam.cli.words;
+
+import static dev.loam.internal.commands.query.Syntax.Category.INSPECT;
+import static dev.loam.internal.commands.query.Syntax.Category.MANAGE;
+import static dev.loam.internal.commands.query.Syntax.Category.RUN;
+import static dev.loam.internal.commands.query.Syntax.Category.WHOLE_STORE;
+import static dev.loam.internal.commands.query.Syntax.Trait.NEEDS_PATH;
+import static dev.loam.internal.commands.query.Syntax.Trait.PRINTS;
+import static dev.loam.internal.commands.query.Syntax.Trait.TAKES_DATA;
+
+import dev.loam.internal.commands.query.OperatorWord;
+import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.query.Syntax;
+import dev.loam.internal.commands.query.Vocabulary;
+import java.util.List;
+
+/** The operators that only {@code loam} itself carries out. None of them is ever encoded. */
+@SuppressWarnings("ImmutableEnumChecker") // A Syntax never changes.
+public enum ShellOperator implements OperatorWord {
+  EDITOR("--editor", "", MANAGE),
+  IMPORT("--import FILE [--format FORMAT] [--append]", "", MANAGE),
+  WATCH("--watch [--after REVISION] [--count N]", "", INSPECT),
+  PUBLISH("--publish TEXT", "", MANAGE, NEEDS_PATH, TAKES_DATA),
+  LISTEN("--listen [--after REVISION] [--count N]", "", INSPECT, NEEDS_PATH),
+  SUBSCRIBE("--subscribe URL", "", MANAGE, NEEDS_PATH),
+  UNSUBSCRIBE("--unsubscribe URL", "", MANAGE, NEEDS_PATH),
+  SUBSCRIBERS("--subscribers", "", INSPECT, NEEDS_PATH),
+  DELIVERIES("--deliveries", "", INSPECT),
+  TOKEN_CREATE("--token-create [--read-only]", "", MANAGE, PRINTS),
+  TOKENS("--tokens", "", INSPECT),
+  TOKEN_REVOKE("--token-revoke ID", "", MANAGE),
+  BATCH("--batch", "", WHOLE_STORE),
+  TXN("--txn", "", WHOLE_STORE),
+  SHELL("--shell", "", WHOLE_STORE),
+  CHECK("--check", "", WHOLE_STORE),
+  COMPACT("--compact", "", WHOLE_STORE),
+  BACKUP("--backup DIR", "", WHOLE_STORE),
+  SALVAGE("--salvage DIR", "", WHOLE_STORE),
+  /** For the completion scripts, and so missing from the help. */
+  COMPLETE("--complete WORD...", "", WHOLE_STORE),
+  HELP("--help", "-h", WHOLE_STORE),
+  VERSION("--version", "", WHOLE_STORE),
+  ONCE("--once [--result] [--at-most-once]", "", RUN),
+  EVERY("--every D", "", RUN),
+  CACHE("--cache D|forever [--stdin] [--only-env NAME,...] [--any-dir]", "", RUN),
+  LOCK("--lock", "", RUN),
+  CLAIM("--claim [--attempts N] [--drain] [--jobs N]", "", RUN);
+
+  /** Every operator that {@code loam} understands. */
+  public static final Vocabulary VOCABULARY = new Vocabulary(values());
+
+  /** What each verb's usage ends with. */
+  static final String AFTER_EVERY_VERB =
+      " [--wait D] [--no-wait] [--timeout D] [--lease D] -- COMMAND...";
+
+  private final Syntax syntax;
+
+  ShellOperator(
+      String usage, String shortSpelling, Syntax.Category category, Syntax.Trait... traits) {
+    String whole = category == RUN ? usage + AFTER_EVERY_VERB : usage;
+    this.syntax = new Syntax(whole, shortSpelling, category, traits);
+  }
+
+  /** Parses the words of a call of {@code loam}, or of a line that it reads. */
+  public static QueryLine parse(List<String> words) {
+    return QueryLine.parse(words, VOCABULARY);
+  }
+
+  @Override
+  public Syntax syntax() {
+    return syntax;
+  }
+}
