@@ -12,10 +12,11 @@ export function enter() {
   byId("search-text").select();
 }
 
-function start() {
-  const typed = split(byId("search-key").value);
+async function start() {
+  const text = byId("search-text").value;
+  const typed = await split(byId("search-key").value);
   const key = typed.length > 0 ? typed : session.scope;
-  search = { key, text: byId("search-text").value, after: key, searched: 0 };
+  search = { key, text, after: key, searched: 0 };
   byId("hits").replaceChildren();
   return goOn();
 }

@@ -40,9 +40,12 @@ function note(time, content) {
   if (list.childElementCount > KEPT_MESSAGES) list.lastChild.remove();
 }
 
-/** Starts to listen to the topic in the field, and returns once no message can be missed. */
-async function listen() {
-  const topic = split(byId("topic").value);
+const typedTopic = () => split(byId("topic").value);
+
+/** Starts to listen to a topic, and returns once no message can be missed. */
+async function listen(topic) {
+  // The user may have gone to another view while the server split the topic's words.
+  if (byId("topics-view").hidden) return;
   leave();
   byId("messages").replaceChildren();
   const { signal } = (listening = Object.assign(new AbortController(), { topic }));
@@ -73,12 +76,13 @@ async function follow(first, reopen, topic, signal) {
 }
 
 async function publish() {
-  const key = split(byId("topic").value);
-  const operation = withValue({ op: "publish", key }, byId("message").value);
-  if (!listening || spell(listening.topic) !== spell(key)) await listen();
+  const message = byId("message").value;
+  const key = await typedTopic();
+  const operation = withValue({ op: "publish", key }, message);
+  if (!listening || spell(listening.topic) !== spell(key)) await listen(key);
   await commit(operation);
   byId("message").value = "";
 }
 
-onSubmit(byId("listen"), byId("topic-problem"), listen);
+onSubmit(byId("listen"), byId("topic-problem"), async () => listen(await typedTopic()));
 onSubmit(byId("publish"), byId("topic-problem"), publish);

@@ -1,37 +1,10 @@
 // Keys and queries as a shell spells them.
 
-import { pathOf } from "./api.js";
+import { call, pathOf } from "./api.js";
 import { code, element } from "./dom.js";
 
-const PIECE = /\$'((?:[^'\\]|\\.)*)'|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([ \t]+)|([^'"\\])/suy;
-const ESCAPES = { n: "\n", r: "\r", t: "\t", "\\": "\\", "'": "'", '"': '"' };
-
-function unescaped(text) {
-  return text.replace(/\\(?:u([0-9a-f]{4})|(.))/gis, (escape, hex, letter) => {
-    if (hex) return String.fromCharCode(parseInt(hex, 16));
-    if (letter in ESCAPES) return ESCAPES[letter];
-    throw new Error(`${escape} is unknown here; write \\n, \\r, \\t or \\uXXXX.`);
-  });
-}
-
-/** Splits a line by blanks, backslashes and quotes, up to a comment. Nothing is expanded. */
-export function split(line) {
-  const words = [];
-  let isInWord = false;
-  for (let at = 0; at < line.length && (isInWord || line[at] !== "#"); at = PIECE.lastIndex) {
-    PIECE.lastIndex = at;
-    const piece = PIECE.exec(line);
-    if (!piece) throw new Error("The line ends inside quotes or after a \\.");
-    const [, dollar, single, double, escaped, blank, plain] = piece;
-    if (!blank) {
-      const text =
-        single ?? escaped ?? plain ?? double?.replace(/\\([$`"\\])/g, "$1") ?? unescaped(dollar);
-      words.push((isInWord ? words.pop() : "") + text);
-    }
-    isInWord = !blank;
-  }
-  return words;
-}
+/** Returns a line's words. The server splits it, so that quotes mean what they do in `loam --shell`. */
+export const split = async (line) => (await call("words", { line })).words;
 
 /** Returns the word that splits into this name. What is invisible is spelled out. */
 export function quote(name) {

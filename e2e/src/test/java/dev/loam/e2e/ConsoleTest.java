@@ -194,6 +194,26 @@ class ConsoleTest {
   }
 
   @Test
+  void pastedLinesRunInTurnUntilOneIsRefused() {
+    show("tree");
+    browser.sees("#status", "live");
+    browser.press(":");
+    String pasted =
+        """
+        $ loam lines a = $'\\U0001F600'
+        # a remark
+        lines b = 2
+        lines c = 'open
+        lines d = 4
+        """;
+    browser.evaluate(
+        "document.execCommand('insertText', false, " + Value.of(pasted).toJson() + ")");
+    browser.press(Keys.ENTER);
+    browser.sees("#output > div:last-child .problem", "ends inside quotes", "were not run");
+    assertThat(send("GET", "/v1/tree/lines", "")).isEqualTo("{\"a\":\"😀\",\"b\":\"2\"}");
+  }
+
+  @Test
   void showsTopicsLocksTheClusterAndCharts() throws IOException {
     String hook = "http://127.0.0.1:" + receiver.getLocalPort() + "/hook";
     send("PUT", "/v1/topics/orders?subscriber=" + hook, "");

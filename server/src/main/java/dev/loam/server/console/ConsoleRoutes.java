@@ -8,11 +8,14 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.query.ShellWords;
+import dev.loam.internal.commands.query.Vocabulary;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.json.Data;
 import dev.loam.internal.value.json.JsonWriter;
 import dev.loam.server.http.Answer;
@@ -48,6 +51,7 @@ public final class ConsoleRoutes {
         new Route("POST", API + "node", request -> Fields.read(request, ConsoleRoutes::node)),
         new Route("POST", API + "search", request -> Fields.read(request, ConsoleRoutes::search)),
         new Route("POST", API + "save", request -> Fields.read(request, ConsoleRoutes::save)),
+        new Route("POST", API + "words", request -> Fields.read(request, ConsoleRoutes::words)),
         new Route("POST", API + "query", ConsoleRoutes::query),
         new Route("GET", API + "changes", ConsoleRoutes::changes),
         new Route("GET", API + "messages", ConsoleRoutes::messages));
@@ -96,6 +100,27 @@ public final class ConsoleRoutes {
     }
     return Answer.run(
         Query.revise(key, body.required("value"), revision), printed -> Response.empty(204));
+  }
+
+  /** Splits a line as {@code loam --shell} does, and counts the words of a pasted command. */
+  private static Answer words(Fields body) {
+    List<String> words = ShellWords.split(Utf8.encode(body.requiredText("line")));
+    int commandLength = ShellWords.commandLength(words, Vocabulary.QUERIES);
+    if (commandLength == 0) {
+      // The store is left alone, so that a stale read also works without a cluster's majority.
+      return Response.json(200, splitLine(words, 0));
+    }
+    Key name = Key.of(words.get(0));
+    return read(
+        context -> {
+          boolean isKey = name.startsWith(context.access().scope()) && context.exists(name);
+          return splitLine(words, isKey ? 0 : commandLength);
+        });
+  }
+
+  private static Value splitLine(List<String> words, int commandLength) {
+    Value list = Value.list(words.stream().map(Value::of).toList());
+    return Value.object(Map.of("words", list, "commandLength", Value.of(commandLength)));
   }
 
   private static Answer query(Request request) {

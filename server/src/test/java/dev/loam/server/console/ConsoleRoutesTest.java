@@ -108,6 +108,15 @@ class ConsoleRoutesTest {
     }
   }
 
+  @Test
+  void aPastedLoamIsACommandUnlessItCanOnlyBeAName() {
+    assertThat(call("words", "{\"line\":\"loam a = 'b c'\"}").toJson())
+        .isEqualTo("{\"commandLength\":1,\"words\":[\"loam\",\"a\",\"=\",\"b c\"]}");
+    assertThat(call("words", "{\"line\":\"loam = 1\"}").fetch("commandLength").asLong()).isZero();
+    put("loam", "{}");
+    assertThat(call("words", "{\"line\":\"loam a\"}").fetch("commandLength").asLong()).isZero();
+  }
+
   private Value call(String route, String body) {
     HttpResponse<String> response = server.send("POST", "/console/api/" + route, body);
     assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
