@@ -16,7 +16,7 @@ public enum FinishResult {
   /** Like {@link #BURIED}, but in {@link StepRequest#expiringFailures}. */
   BURIED_APART,
   /**
-   * The claimed item has failed, and is gone because its list has expired or been evicted
+   * The claimed item has failed, and is gone because its list has expired or been removed
    * meanwhile.
    */
   ENDED;

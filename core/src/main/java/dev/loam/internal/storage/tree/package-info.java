@@ -1,11 +1,11 @@
 /**
  * The tree as data: a stack of layers, each a partial tree that overrides those beneath it.
  *
- * <p>The top layer is an {@link dev.loam.internal.storage.tree.Arena} in memory, which only grows,
- * so a {@link dev.loam.internal.storage.tree.Tree} is a free snapshot. Beneath it lie the runs of a
- * checkpoint, and at times an arena that is being written as one. Both kinds hold {@link
- * dev.loam.internal.storage.tree.Records}. A {@link dev.loam.internal.storage.tree.Draft} applies
- * {@link dev.loam.internal.storage.tree.Change}s to private {@link
+ * <p>The top layer, or memtable, is an {@link dev.loam.internal.storage.tree.Arena} in memory,
+ * which only grows, so a {@link dev.loam.internal.storage.tree.Tree} is a free snapshot. Beneath it
+ * lie the runs of a checkpoint, and at times an arena that is being written as one. Both kinds hold
+ * {@link dev.loam.internal.storage.tree.Records}. A {@link dev.loam.internal.storage.tree.Draft}
+ * applies {@link dev.loam.internal.storage.tree.Change}s to private {@link
  * dev.loam.internal.storage.tree.Page}s, and makes the next tree by adding those to the arena.
  * Nothing here reads a clock or decides anything: expired nodes are present until a change removes
  * them.
