@@ -76,12 +76,12 @@ public final class ConsoleRoutes {
   private static Answer page(Fields body) {
     Key key = body.key("key");
     String from = body.requiredText("from");
-    return read(context -> Browsing.page(context, key, from));
+    return read(context -> TreeBrowser.page(context, key, from));
   }
 
   private static Answer node(Fields body) {
     Key key = body.key("key");
-    return read(context -> Browsing.node(context, key));
+    return read(context -> TreeBrowser.node(context, key));
   }
 
   private static Answer search(Fields body) {
@@ -142,7 +142,7 @@ public final class ConsoleRoutes {
   }
 
   private static Value output(Excerpt.Source printing) {
-    return Excerpt.of(Browsing.TEXT_BYTES, printing).toValue();
+    return Excerpt.of(TreeBrowser.TEXT_BYTES, printing).toValue();
   }
 
   /** Tells only that something has changed. The page then reads again what it shows. */

@@ -43,7 +43,7 @@ final class Search {
       throw LoamException.invalid("a search can go on only from beneath " + key);
     }
     Search search = new Search(text);
-    search.resume(key, Browsing.existing(context, key), after);
+    search.resume(key, TreeBrowser.existing(context, key), after);
     return Value.object(
         Map.of(
             "hits", Value.list(search.hits),

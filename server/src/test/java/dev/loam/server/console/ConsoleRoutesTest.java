@@ -49,7 +49,7 @@ class ConsoleRoutesTest {
     for (Value from = Value.of(""); !from.equals(Value.NULL); ) {
       Value page = call("page", "{\"key\":[\"wide\"],\"from\":" + from.toJson() + "}");
       List<Value> members = page.fetch("members").asList();
-      assertThat(members).hasSizeLessThanOrEqualTo(Browsing.PAGE_MEMBERS);
+      assertThat(members).hasSizeLessThanOrEqualTo(TreeBrowser.PAGE_MEMBERS);
       members.forEach(each -> paged.add(each.fetch("name").asString()));
       from = page.fetch("next");
     }
@@ -101,7 +101,7 @@ class ConsoleRoutesTest {
 
   @Test
   void aLargeValueIsCutBetweenCharacters() {
-    put("large", "\"" + "€".repeat(Browsing.TEXT_BYTES) + "\"");
+    put("large", "\"" + "€".repeat(TreeBrowser.TEXT_BYTES) + "\"");
     for (Value cut : List.of(call("node", "{\"key\":[\"large\"]}"), call("query", "[\"large\"]"))) {
       assertThat(cut.fetch("whole").asBoolean()).isFalse();
       assertThat(cut.fetch("text").asString()).matches("\"?€+");

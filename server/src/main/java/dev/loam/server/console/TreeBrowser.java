@@ -15,12 +15,12 @@ import java.util.List;
 import java.util.Map;
 
 /** What the tree browser reads. The cost depends on what is shown, not on what is stored. */
-final class Browsing {
+final class TreeBrowser {
   static final int PAGE_MEMBERS = 50;
   static final int TEXT_BYTES = 256 << 10;
   private static final int SAMPLE_BYTES = 8 << 10;
 
-  private Browsing() {}
+  private TreeBrowser() {}
 
   /** Returns a node's summary with its members from a name on, and the name that follows them. */
   static Value page(Context context, Key key, String from) {
