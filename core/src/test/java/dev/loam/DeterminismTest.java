@@ -80,7 +80,7 @@ class DeterminismTest {
           entry("internal.commands.topics.WebhookUrl.isSecure", "a URL's scheme is ASCII"),
           entry("internal.commands.steps.Holder.isPlain", "it asks only about ASCII"),
           entry("internal.value.json.YamlWriter.isSafelyPlain", "it asks only about ASCII"),
-          entry("internal.commands.entity.EntityPath.<clinit>", "the pattern matches only ASCII"),
+          entry("internal.commands.humus.EntityPath.<clinit>", "the pattern matches only ASCII"),
           entry("Policy.plainNumber", "the pattern matches only ASCII"),
           entry("Value.asDecimal", "it gets Loam's own numbers, and those that plainNumber passes"),
           entry(

@@ -11,7 +11,6 @@ import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.value.codec.Decoder;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -23,10 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class CommandFuzzTest {
   static Stream<byte[]> commands() {
-    List<Command<?>> seeds = new ArrayList<>(EveryCommand.reads("m"));
-    seeds.addAll(EveryCommand.writes("m"));
-    seeds.addAll(EveryCommand.retried(EveryCommand.writes("m").get(0)));
-    return seeds.stream().map(Commands::encode);
+    return EveryCommand.all("m").stream().map(Commands::encode);
   }
 
   /** The bytes are a series of commands, so that one can build on what another has left. */

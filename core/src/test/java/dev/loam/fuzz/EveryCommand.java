@@ -2,17 +2,21 @@ package dev.loam.fuzz;
 
 import dev.loam.Key;
 import dev.loam.Lifetime;
+import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
-import dev.loam.internal.commands.entity.Entities;
-import dev.loam.internal.commands.entity.EntityPath;
-import dev.loam.internal.commands.entity.RequestLists;
-import dev.loam.internal.commands.entity.ScalarisRequest;
-import dev.loam.internal.commands.entity.Tlog;
+import dev.loam.internal.commands.humus.Entities;
+import dev.loam.internal.commands.humus.EntityPath;
 import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.commands.retry.ForgetClient;
 import dev.loam.internal.commands.retry.IdempotentWrite;
+import dev.loam.internal.commands.retry.RefusedWrite;
 import dev.loam.internal.commands.retry.Reservations;
 import dev.loam.internal.commands.retry.SequencedWrite;
+import dev.loam.internal.commands.retry.WriteSeries;
+import dev.loam.internal.commands.scalaris.RequestLists;
+import dev.loam.internal.commands.scalaris.ScalarisRequest;
+import dev.loam.internal.commands.scalaris.Tlog;
 import dev.loam.internal.commands.steps.Holder;
 import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.steps.RunEnding;
@@ -20,6 +24,7 @@ import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.topics.DeliveryCommands;
 import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.commands.tree.CheckList;
 import dev.loam.internal.commands.tree.Composites;
@@ -32,9 +37,10 @@ import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
-/** Each kind of command that names a key, aimed at the subtree of one name. */
+/** An example of each kind of command. Those that name a key aim at the subtree of one name. */
 public final class EveryCommand {
   private static final Lifetime BRIEF = Lifetime.idle(Duration.ofMinutes(1));
   private static final Value ONE = Value.of(1);
@@ -117,6 +123,45 @@ public final class EveryCommand {
     all.add(
         new LeaseCommands.Join(new LeaseCommands.Begin(step(key, Verb.LOCK), waiter, List.of())));
     all.add(new LeaseCommands.Leave(key.child("lock"), "w"));
+    return all;
+  }
+
+  /** Returns the reads, the writes, and the commands that a limited token is not always denied. */
+  public static List<Command<?>> all(String name) {
+    Key key = Key.of(name);
+    EntityPath place = EntityPath.of(key, List.of("p"));
+    Command<?> put = writes(name).get(0);
+    List<Command<?>> all = new ArrayList<>(reads(name));
+    all.addAll(writes(name));
+    all.addAll(retried(put));
+    Collections.addAll(
+        all,
+        new Reads.Revision(),
+        new Lifetimes.Renew(new Key[] {key}, new long[] {1}),
+        new Lifetimes.SweepExpired(),
+        new Composites.Brief<>(new Reads.Get(key)),
+        new Composites.Bounded<>(1 << 20, put),
+        Query.parseApocrypha(new byte[][] {{'t'}}, key),
+        new ForgetClient(7, 2),
+        new RefusedWrite(LoamException.Kind.CONFLICT, "too late"),
+        new WriteSeries(List.of(put)),
+        new Reservations.Reserve("r", 1000, List.of(key)),
+        new Reservations.CountAhead("r"),
+        new Reservations.NeededKeys(),
+        new Reservations.GiveWay("r"),
+        new Reservations.Release("r"),
+        new TokenCommands.ListTokens(key),
+        new TokenCommands.Revoke("id"),
+        new TokenCommands.Verify(Token.of("made")),
+        new TokenCommands.Authorized<>(Token.of("made"), put),
+        new DeliveryCommands.Waiting(),
+        new DeliveryCommands.Claim(URL, 1),
+        new DeliveryCommands.Hold(URL, 1),
+        new DeliveryCommands.Settle(URL, 1, 1, "refused"),
+        new DeliveryCommands.Message(1),
+        new Entities.Replace(place, 1, ONE, null),
+        new Entities.Remove(place, 1),
+        new Entities.Clear(place));
     return all;
   }
 

@@ -10,6 +10,7 @@ import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.SystemKeys;
 import dev.loam.internal.machine.WriteCommand;
+import dev.loam.internal.value.codec.Coded;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.Map;
@@ -22,15 +23,26 @@ public final class ClusterCommands {
   static final Key AREA = SystemKeys.of("cluster");
   private static final Key COMPACTIONS = AREA.child("compactions");
 
-  enum Op {
-    ENROL,
-    RETIRE,
-    DISBAND,
-    QUEUE,
-    LEAVE,
-    COMPACT,
-    PAD,
-    CLAIM
+  enum Op implements Coded {
+    ENROL(0),
+    RETIRE(1),
+    DISBAND(2),
+    QUEUE(3),
+    LEAVE(4),
+    COMPACT(5),
+    PAD(6),
+    CLAIM(7);
+
+    private final int code;
+
+    Op(int code) {
+      this.code = code;
+    }
+
+    @Override
+    public int code() {
+      return code;
+    }
   }
 
   private ClusterCommands() {}
@@ -62,7 +74,7 @@ public final class ClusterCommands {
       return Commands.decode(Decoder.trusted(bytes, from, end));
     }
     Decoder in = Decoder.trusted(bytes, from + 1, end);
-    return switch (in.choice(Op.values())) {
+    return switch (in.code(Op.values())) {
       case ENROL -> new Roster.Enrol(in.text(), in.text(), in.text(), in.text());
       case RETIRE -> new Roster.Retire(in.text());
       case DISBAND -> new Roster.Disband();
@@ -75,7 +87,7 @@ public final class ClusterCommands {
   }
 
   static Encoder start(Encoder out, Op op) {
-    return out.u8(FAMILY).choice(op);
+    return out.u8(FAMILY).code(op);
   }
 
   /** Returns the members of one of the cluster's objects, in order. */

@@ -3,13 +3,9 @@ package dev.loam.internal.commands;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Lifetime;
-import dev.loam.LoamException;
 import dev.loam.Policy;
-import dev.loam.internal.commands.entity.Entities;
-import dev.loam.internal.commands.entity.EntityPath;
-import dev.loam.internal.commands.entity.RequestLists;
-import dev.loam.internal.commands.entity.ScalarisRequest;
-import dev.loam.internal.commands.entity.Tlog;
+import dev.loam.internal.commands.humus.Entities;
+import dev.loam.internal.commands.humus.EntityPath;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.retry.ForgetClient;
 import dev.loam.internal.commands.retry.IdempotentWrite;
@@ -17,6 +13,9 @@ import dev.loam.internal.commands.retry.RefusedWrite;
 import dev.loam.internal.commands.retry.Reservations;
 import dev.loam.internal.commands.retry.SequencedWrite;
 import dev.loam.internal.commands.retry.WriteSeries;
+import dev.loam.internal.commands.scalaris.RequestLists;
+import dev.loam.internal.commands.scalaris.ScalarisRequest;
+import dev.loam.internal.commands.scalaris.Tlog;
 import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.steps.RunEnding;
 import dev.loam.internal.commands.steps.StepRequest;
@@ -80,12 +79,12 @@ public final class Commands {
     return switch (code) {
       case GET -> new Reads.Get(in.key());
       case EXISTS -> new Reads.Exists(in.key());
-      case DESCRIBE -> new Reads.Describe(in.key(), in.choice(Reads.Detail.values()));
+      case DESCRIBE -> new Reads.Describe(in.key(), in.code(Reads.Detail.values()));
       case KEYS -> new Reads.Keys(in.key(), in.flag() ? in.text() : null, in.number());
       case EXPORT -> new Reads.Export(in.key(), in.u8());
       case EXPORT_YAML -> new Reads.ExportYaml(in.key());
       case CHECK ->
-          new Reads.Check(in.keyInEitherSpace(), in.signed(), in.choice(Reads.Purpose.values()));
+          new Reads.Check(in.keyInEitherSpace(), in.signed(), in.code(Reads.Purpose.values()));
       case REVISION -> new Reads.Revision();
 
       case PUT -> new Writes.Put(in.key(), in.value(), in.lifetime());
@@ -119,7 +118,7 @@ public final class Commands {
           new SequencedWrite(in.fixed(8), in.number(), in.number(), in.number(), decode(in));
       case FORGET_CLIENT -> new ForgetClient(in.fixed(8), in.number());
       case IDEMPOTENT_WRITE -> new IdempotentWrite(in.text(), in.text(), in.bytes(), decode(in));
-      case REFUSED_WRITE -> new RefusedWrite(in.choice(LoamException.Kind.values()), in.text());
+      case REFUSED_WRITE -> RefusedWrite.decode(in);
       case WRITE_SERIES -> new WriteSeries(decodeAll(in, WriteSeries.checkLength(in.count())));
       case RESERVE -> new Reservations.Reserve(in.text(), in.number(), Reservations.decodeKeys(in));
       case COUNT_AHEAD -> new Reservations.CountAhead(in.text());
@@ -152,7 +151,7 @@ public final class Commands {
           new LeaseCommands.Finish(
               in.key(),
               in.text(),
-              in.choice(RunEnding.values()),
+              in.code(RunEnding.values()),
               in.optionalValue(),
               in.optionalValue());
       case LEASE_SURVEY -> new LeaseCommands.Survey(in.key(), in.number());
@@ -163,7 +162,7 @@ public final class Commands {
 
       case HUMUS_ADD -> Entities.Add.decode(in);
       case HUMUS_GATHER ->
-          new Entities.Gather(EntityPath.decode(in), in.choice(Entities.Renewing.values()));
+          new Entities.Gather(EntityPath.decode(in), in.code(Entities.Renewing.values()));
       case HUMUS_FETCH -> new Entities.Fetch(EntityPath.decode(in), in.number());
       case HUMUS_REPLACE ->
           new Entities.Replace(EntityPath.decode(in), in.number(), in.value(), in.lifetime());

@@ -5,6 +5,7 @@ import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.WriteCommand;
+import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 
 /**
@@ -14,11 +15,24 @@ import dev.loam.internal.value.codec.Encoder;
  */
 public record RefusedWrite(LoamException.Kind kind, String message)
     implements WriteCommand<Void>, Returns.Nothing {
+  private static final int CONFLICT = 5;
+  private static final int LOCK_LOST = 8;
+
   /** A client must not be able to pass its own message off as damage to the store. */
   public RefusedWrite {
     if (kind != LoamException.Kind.CONFLICT && kind != LoamException.Kind.LOCK_LOST) {
       throw LoamException.invalid("a write is settled only as a conflict or a lost lock");
     }
+  }
+
+  public static RefusedWrite decode(Decoder in) {
+    LoamException.Kind kind =
+        switch (in.u8()) {
+          case CONFLICT -> LoamException.Kind.CONFLICT;
+          case LOCK_LOST -> LoamException.Kind.LOCK_LOST;
+          default -> LoamException.Kind.INVALID; // The constructor refuses it.
+        };
+    return new RefusedWrite(kind, in.text());
   }
 
   @Override
@@ -28,6 +42,9 @@ public record RefusedWrite(LoamException.Kind kind, String message)
 
   @Override
   public void encode(Encoder out) {
-    CommandCode.REFUSED_WRITE.writeTo(out).choice(kind).text(message);
+    CommandCode.REFUSED_WRITE
+        .writeTo(out)
+        .u8(kind == LoamException.Kind.CONFLICT ? CONFLICT : LOCK_LOST)
+        .text(message);
   }
 }

@@ -4,6 +4,7 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Coded;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.List;
@@ -24,20 +25,31 @@ public record Decision(
     this(outcome, leases, value, 0, 0);
   }
 
-  /** The order is part of the encoding. */
-  public enum Outcome {
+  /** What the caller is told. */
+  public enum Outcome implements Coded {
     /** The caller has the lease. */
-    RUN,
+    RUN(0),
     /** The step is not due. */
-    SKIP,
+    SKIP(1),
     /** Somebody else runs it, or is ahead in the queue. */
-    BUSY,
+    BUSY(2),
     /** There is nothing to claim. */
-    EMPTY,
+    EMPTY(3),
     /** It was interrupted, and must not be repeated. */
-    IN_DOUBT,
+    IN_DOUBT(4),
     /** A read cannot decide, so the caller must ask for the lease with a write. */
-    OPEN
+    OPEN(5);
+
+    private final int code;
+
+    Outcome(int code) {
+      this.code = code;
+    }
+
+    @Override
+    public int code() {
+      return code;
+    }
   }
 
   static Decision of(Outcome outcome, List<Lease> leases) {
@@ -68,7 +80,7 @@ public record Decision(
     Decoder in = Decoder.of(Packed.bytes(parts[0]));
     long buried = in.number();
     return new Decision(
-        in.choice(Outcome.values()),
+        in.code(Outcome.values()),
         Lease.decodeAll(in),
         parts.length > 1 ? parts[1] : null,
         buried,
@@ -84,7 +96,7 @@ public record Decision(
   }
 
   Value toValue() {
-    Encoder out = Lease.writeAll(new Encoder().number(buried).choice(outcome), leases);
+    Encoder out = Lease.writeAll(new Encoder().number(buried).code(outcome), leases);
     Value head =
         Packed.scalar(Value.Type.BYTES, (ahead > 0 ? out.number(ahead) : out).toByteArray());
     return value == null ? Value.list(head) : Value.list(head, value);

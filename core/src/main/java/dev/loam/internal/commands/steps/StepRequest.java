@@ -68,7 +68,7 @@ public record StepRequest(
   public static StepRequest decode(Decoder in) {
     return new StepRequest(
         in.key(),
-        in.choice(Verb.values()),
+        in.code(Verb.values()),
         in.number(),
         in.text(),
         in.flag(),
@@ -77,7 +77,7 @@ public record StepRequest(
   }
 
   Encoder encode(Encoder out) {
-    out.key(key).choice(verb).number(periodMillis).text(variant);
+    out.key(key).code(verb).number(periodMillis).text(variant);
     return out.flag(atMostOnce).number(attempts).lifetime(lifetime);
   }
 }

@@ -2,20 +2,28 @@ package dev.loam.internal.commands.steps;
 
 import dev.loam.Durations;
 import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.codec.Coded;
 import org.jspecify.annotations.Nullable;
 
-/** The kinds of step. Their order is part of the stored format. */
-public enum Verb {
-  ONCE("once"),
-  EVERY("every"),
-  CACHE("cache"),
-  LOCK("lock"),
-  CLAIM("claim");
+/** The kinds of step. */
+public enum Verb implements Coded {
+  ONCE(0, "once"),
+  EVERY(1, "every"),
+  CACHE(2, "cache"),
+  LOCK(3, "lock"),
+  CLAIM(4, "claim");
 
+  private final int code;
   private final String label;
 
-  Verb(String label) {
+  Verb(int code, String label) {
+    this.code = code;
     this.label = label;
+  }
+
+  @Override
+  public int code() {
+    return code;
   }
 
   /** Returns the name in lower case. */

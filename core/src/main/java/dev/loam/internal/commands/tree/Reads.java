@@ -13,6 +13,7 @@ import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.machine.TransactionDraft;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Coded;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.json.JsonWriter;
@@ -56,12 +57,23 @@ public final class Reads {
   }
 
   /** How much a {@link Describe} gives. */
-  public enum Detail {
-    METADATA,
+  public enum Detail implements Coded {
+    METADATA(0),
     /** The metadata, and the value if it is a scalar. */
-    SCALAR,
+    SCALAR(1),
     /** The metadata and the exact value. This alone renews idle nodes. */
-    VALUE
+    VALUE(2);
+
+    private final int code;
+
+    Detail(int code) {
+      this.code = code;
+    }
+
+    @Override
+    public int code() {
+      return code;
+    }
   }
 
   /** Gives a node's metadata, and perhaps its value. */
@@ -83,7 +95,7 @@ public final class Reads {
 
     @Override
     public void encode(Encoder out) {
-      CommandCode.DESCRIBE.writeTo(out).key(key).choice(detail);
+      CommandCode.DESCRIBE.writeTo(out).key(key).code(detail);
     }
 
     @Override
@@ -160,9 +172,20 @@ public final class Reads {
   }
 
   /** Who asked for a {@link Check}, which decides how its failure is reported. */
-  public enum Purpose {
-    CONDITION,
-    TRANSACTION
+  public enum Purpose implements Coded {
+    CONDITION(0),
+    TRANSACTION(1);
+
+    private final int code;
+
+    Purpose(int code) {
+      this.code = code;
+    }
+
+    @Override
+    public int code() {
+      return code;
+    }
   }
 
   /**
@@ -216,7 +239,7 @@ public final class Reads {
           .flag(Packed.isSystem(key))
           .key(key)
           .signed(revision)
-          .choice(purpose);
+          .code(purpose);
     }
   }
 

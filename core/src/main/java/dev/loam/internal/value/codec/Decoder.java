@@ -157,6 +157,16 @@ public final class Decoder {
     return constants[ordinal];
   }
 
+  /** Reads the code of one of these constants. */
+  public <T extends Coded> T code(T[] constants) {
+    int code = u8();
+    int index = 0;
+    while (constants[index].code() != code) {
+      require(++index < constants.length);
+    }
+    return constants[index];
+  }
+
   public Value value() {
     return value(0);
   }
@@ -209,7 +219,12 @@ public final class Decoder {
   }
 
   public @Nullable Lifetime lifetime() {
-    return flag() ? new Lifetime(choice(Lifetime.Kind.values()), number()) : null;
+    if (!flag()) {
+      return null;
+    }
+    int code = u8();
+    require(code < Encoder.LIFETIME_KINDS.size());
+    return new Lifetime(Encoder.LIFETIME_KINDS.get(code), number());
   }
 
   /**

@@ -7,10 +7,15 @@ import dev.loam.internal.value.Packed;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A growing array of bytes in the binary encoding. {@link Decoder} reads it back. */
 public final class Encoder {
+  /** The kinds of lifetime, by their codes. The enum is in the API, and so cannot be Coded. */
+  static final List<Lifetime.Kind> LIFETIME_KINDS =
+      List.of(Lifetime.Kind.STICKY, Lifetime.Kind.TTL, Lifetime.Kind.IDLE);
+
   /** Room for what follows a huge value, so that those few bytes do not double the array. */
   private static final int SLACK_BYTES = 256;
 
@@ -128,6 +133,10 @@ public final class Encoder {
     return u8(constant.ordinal());
   }
 
+  public Encoder code(Coded constant) {
+    return u8(constant.code());
+  }
+
   public Encoder value(Value value) {
     valueCount++;
     choice(value.type());
@@ -152,7 +161,7 @@ public final class Encoder {
   public Encoder lifetime(@Nullable Lifetime lifetime) {
     return lifetime == null
         ? flag(false)
-        : flag(true).choice(lifetime.kind()).number(lifetime.millis());
+        : flag(true).u8(LIFETIME_KINDS.indexOf(lifetime.kind())).number(lifetime.millis());
   }
 
   private void reserve(int bytes) {

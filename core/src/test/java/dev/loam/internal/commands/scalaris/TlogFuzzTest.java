@@ -1,4 +1,4 @@
-package dev.loam.internal.commands.entity;
+package dev.loam.internal.commands.scalaris;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

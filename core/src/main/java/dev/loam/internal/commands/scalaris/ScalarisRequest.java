@@ -1,7 +1,8 @@
-package dev.loam.internal.commands.entity;
+package dev.loam.internal.commands.scalaris;
 
 import dev.loam.Value;
 import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.codec.Coded;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
@@ -22,14 +23,25 @@ public record ScalarisRequest(Kind kind, String key, Value first, Value second) 
   public static final ScalarisRequest COMMIT =
       new ScalarisRequest(Kind.COMMIT, "", Value.NULL, Value.NULL);
 
-  /** The operations. Their order is part of the encoding. */
-  public enum Kind {
-    READ,
-    WRITE,
-    ADD_ON_NR,
-    ADD_DEL_ON_LIST,
-    TEST_AND_SET,
-    COMMIT
+  /** The operations. */
+  public enum Kind implements Coded {
+    READ(0),
+    WRITE(1),
+    ADD_ON_NR(2),
+    ADD_DEL_ON_LIST(3),
+    TEST_AND_SET(4),
+    COMMIT(5);
+
+    private final int code;
+
+    Kind(int code) {
+      this.code = code;
+    }
+
+    @Override
+    public int code() {
+      return code;
+    }
   }
 
   /**
@@ -138,7 +150,7 @@ public record ScalarisRequest(Kind kind, String key, Value first, Value second) 
   }
 
   public static ScalarisRequest decode(Decoder in) {
-    return new ScalarisRequest(in.choice(Kind.values()), in.text(), in.value(), in.value());
+    return new ScalarisRequest(in.code(Kind.values()), in.text(), in.value(), in.value());
   }
 
   public static List<ScalarisRequest> decodeAll(Decoder in) {
@@ -150,7 +162,7 @@ public record ScalarisRequest(Kind kind, String key, Value first, Value second) 
   }
 
   void encode(Encoder out) {
-    out.choice(kind).text(key).value(first).value(second);
+    out.code(kind).text(key).value(first).value(second);
   }
 
   static void encodeAll(List<ScalarisRequest> requests, Encoder out) {

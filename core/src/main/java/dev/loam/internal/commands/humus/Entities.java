@@ -1,4 +1,4 @@
-package dev.loam.internal.commands.entity;
+package dev.loam.internal.commands.humus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -14,6 +14,7 @@ import dev.loam.internal.machine.ReadCommand;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.codec.Coded;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
@@ -33,9 +34,20 @@ public final class Entities {
   private static final int MAX_PLACES = 64;
 
   /** Which of the entities that a {@link Gather} lists it renews. */
-  public enum Renewing {
-    OWN_PATH,
-    ALL_BENEATH
+  public enum Renewing implements Coded {
+    OWN_PATH(0),
+    ALL_BENEATH(1);
+
+    private final int code;
+
+    Renewing(int code) {
+      this.code = code;
+    }
+
+    @Override
+    public int code() {
+      return code;
+    }
   }
 
   private Entities() {}
@@ -169,7 +181,7 @@ public final class Entities {
 
     @Override
     public void encode(Encoder out) {
-      place.encode(CommandCode.HUMUS_GATHER.writeTo(out)).choice(renewing);
+      place.encode(CommandCode.HUMUS_GATHER.writeTo(out)).code(renewing);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.loam.internal.commands.entity;
+package dev.loam.internal.commands.scalaris;
 
 import dev.loam.LoamException;
 import dev.loam.Value;

@@ -1,4 +1,4 @@
-package dev.loam.internal.commands.entity;
+package dev.loam.internal.commands.humus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;

@@ -1,4 +1,4 @@
-package dev.loam.internal.commands.entity;
+package dev.loam.internal.commands.humus;
 
 import static dev.loam.EncodedResults.encoded;
 import static org.assertj.core.api.Assertions.assertThat;
