@@ -7,7 +7,7 @@ _loam_cannot_start='Java could not start or has crashed; check the JDK, its opti
 if [ "$_loam_kind" = query ]; then
   # This shell waits for the JVM, which reports a missing key by another status. A command in the
   # background would lose its standard input and ignore SIGINT.
-  { (_loam_exec -Dloam.missingStatus=119 dev.loam.cli.ShellMain "$@") <&9 9<&- & } 9<&0
+  { (_loam_exec -Dloam.missingStatus=119 dev.loam.cli.startup.ShellMain "$@") <&9 9<&- & } 9<&0
   trap 'kill $!; wait $!; exit 129' HUP
   trap 'kill $!; wait $!; exit 130' INT
   trap 'kill $!; wait $!; exit 143' TERM
@@ -22,7 +22,7 @@ fi
 
 # Anything else may read input, run for long or hold a lock, so the JVM must be the very process
 # that its caller signals. A trial with the same options shows whether it can start.
-if ! _loam_said=$(_loam_exec dev.loam.cli.ShellMain --version 2>&1 </dev/null); then
+if ! _loam_said=$(_loam_exec dev.loam.cli.startup.ShellMain --version 2>&1 </dev/null); then
   if [ -n "$_loam_said" ]; then printf '%s\n' "$_loam_said" >&2; fi
   _loam_fail "$_loam_cannot_start"
 fi

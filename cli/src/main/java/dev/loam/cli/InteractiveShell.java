@@ -3,6 +3,9 @@ package dev.loam.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
+import dev.loam.cli.environment.StoreLocation;
+import dev.loam.cli.environment.Streams;
+import dev.loam.cli.words.Completion;
 import dev.loam.cli.words.Manual;
 import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;

@@ -1,6 +1,11 @@
 package dev.loam.cli;
 
+import dev.loam.cli.environment.Progress;
+import dev.loam.cli.environment.StoreLocation;
+import dev.loam.cli.environment.Streams;
+import dev.loam.cli.transfer.Transfers;
 import dev.loam.cli.verbs.Verbs;
+import dev.loam.cli.words.Completion;
 import dev.loam.cli.words.Manual;
 import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
@@ -18,9 +23,9 @@ import java.util.List;
 import java.util.Map;
 
 /** One call of {@code loam}: hands the words to what carries their operator out. */
-record Invocation(Streams streams, Map<String, String> environment) {
+public record Invocation(Streams streams, Map<String, String> environment) {
   /** Returns the exit status. What is still buffered when this throws is never printed. */
-  int run(List<String> words) throws IOException, InterruptedException {
+  public int run(List<String> words) throws IOException, InterruptedException {
     QueryLine line = ShellOperator.parse(words);
     int status = ExitStatus.DONE;
     if (Statement.fits(line)) {

@@ -3,6 +3,8 @@ package dev.loam.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
+import dev.loam.cli.environment.StoreLocation;
+import dev.loam.cli.environment.Streams;
 import dev.loam.cli.words.Manual;
 import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
@@ -239,9 +241,9 @@ final class Script {
   /** A commit does not say which step it refused, so they are tried again on a private copy. */
   private static int stepThatFails(Backend backend, List<Command<?>> steps, LoamException refusal) {
     int step = -1;
-    try (Session rehearsal = backend.begin(Session.Mode.SHARED)) {
+    try (Session trial = backend.begin(Session.Mode.SHARED)) {
       for (step = 0; step < steps.size(); step++) {
-        rehearsal.execute(steps.get(step));
+        trial.execute(steps.get(step));
       }
       return -1;
     } catch (LoamException again) {

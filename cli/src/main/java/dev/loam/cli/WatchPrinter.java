@@ -3,6 +3,8 @@ package dev.loam.cli;
 import dev.loam.Event;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.cli.environment.StoreLocation;
+import dev.loam.cli.environment.Streams;
 import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Feed;

@@ -1,10 +1,11 @@
 /**
- * The {@code loam} command: finds the store, and adds to the query language what needs streams,
- * files or a terminal.
+ * The {@code loam} command. {@link dev.loam.cli.Invocation} hands a call's words to whatever
+ * carries their operator out: a single statement, a script or the prompt here, or else the packages
+ * {@code transfer} and {@code verbs}. Only {@code startup} uses this package.
  *
- * <p>Start-up decides how fast it feels. On the path of a plain query ({@code Main}, {@code
- * Invocation}, {@code StoreLocation}, {@code Statement}) there are no lambdas, streams, regular
- * expressions or formatters, and {@code Rehearsal} names what the class-data archive holds.
+ * <p>Start-up decides how fast the command feels. On the path of a plain query ({@code ShellMain},
+ * {@code Invocation}, {@code StoreLocation}, {@code Statement}) there are no lambdas, streams,
+ * regular expressions or formatters.
  */
 @NullMarked
 package dev.loam.cli;

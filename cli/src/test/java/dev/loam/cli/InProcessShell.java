@@ -3,6 +3,7 @@ package dev.loam.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loam.cli.environment.Streams;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -13,36 +14,36 @@ import java.util.List;
 import java.util.Map;
 
 /** Calls the command on a real store, without a process of its own. */
-final class InProcessShell {
-  final Map<String, String> environment = new HashMap<>();
+public final class InProcessShell {
+  public final Map<String, String> environment = new HashMap<>();
 
-  record Call(int status, String out, String err) {
-    String ok() {
+  public record Call(int status, String out, String err) {
+    public String ok() {
       assertThat(status).as(err).isZero();
       return out;
     }
 
-    String failure(int expectedStatus) {
+    public String failure(int expectedStatus) {
       assertThat(status).as(err).isEqualTo(expectedStatus);
       assertThat(err).hasLineCount(1);
       return err;
     }
   }
 
-  InProcessShell(Path home) {
+  public InProcessShell(Path home) {
     environment.put("HOME", home.toString());
     environment.put("TMPDIR", home.toString());
   }
 
-  Call loam(String... words) {
+  public Call loam(String... words) {
     return pipe("", words);
   }
 
-  Call pipe(String input, String... words) {
+  public Call pipe(String input, String... words) {
     return pipe(input.getBytes(UTF_8), words);
   }
 
-  Call pipe(byte[] input, String... words) {
+  public Call pipe(byte[] input, String... words) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Streams streams =

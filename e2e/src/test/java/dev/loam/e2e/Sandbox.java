@@ -3,7 +3,7 @@ package dev.loam.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
-import dev.loam.cli.ShellMain;
+import dev.loam.cli.startup.ShellMain;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,5 +1,6 @@
 /**
- * Imports JSON, JSON Lines and YAML, in memory that does not grow with the file. Each format's
+ * {@code --import} and {@code --export}, which {@link dev.loam.cli.transfer.Transfers} starts. It
+ * imports JSON, JSON Lines and YAML, in memory that does not grow with the file. Each format's
  * parser streams events to {@code DistinctMembers}, which drops members that a later one overrides,
  * and {@code Partitioner} cuts the rest into commits.
  */

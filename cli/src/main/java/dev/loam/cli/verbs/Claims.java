@@ -31,7 +31,7 @@ final class Claims {
   private static final int MAX_ITEM_BYTES = (128 << 10) - 1;
 
   private final Backend backend;
-  private final VerbCall invocation;
+  private final VerbCall call;
   private final Key key;
   private final Signals signals = Signals.takeOver();
   private final AtomicInteger failedStatus = new AtomicInteger();
@@ -39,15 +39,15 @@ final class Claims {
   private volatile boolean hasClaimed;
   private volatile boolean isCommandBroken;
 
-  Claims(Backend backend, VerbCall invocation) {
+  Claims(Backend backend, VerbCall call) {
     this.backend = backend;
-    this.invocation = invocation;
-    this.key = invocation.request().key();
+    this.call = call;
+    this.key = call.request().key();
   }
 
   int run() {
     List<CompletableFuture<?>> others = new ArrayList<>();
-    for (int job = 1; job < invocation.jobs(); job++) {
+    for (int job = 1; job < call.jobs(); job++) {
       others.add(CompletableFuture.runAsync(this::work, task -> new Thread(task).start()));
     }
     work();
@@ -57,7 +57,7 @@ final class Claims {
     RuntimeException failed = failure.get();
     if (failed != null) {
       throw failed;
-    } else if (!invocation.drains()) {
+    } else if (!call.drains()) {
       return hasClaimed ? signals.conclude(failedStatus.get()) : ExitStatus.NOTHING_TO_CLAIM;
     }
     return signals.conclude(signals.stopStatus() != 0 ? signals.stopStatus() : failedStatus.get());
@@ -65,20 +65,19 @@ final class Claims {
 
   /** One worker's failure lets the others finish the items that they have. */
   private void work() {
-    Supervisor supervisor = new Supervisor(invocation, new CommandInput(), signals);
-    LeaseAcquirer attempt =
-        LeaseAcquirer.ofCommand(backend, invocation.request(), invocation.leaseMillis());
+    Supervisor supervisor = new Supervisor(call, new CommandInput(), signals);
+    LeaseAcquirer acquirer = LeaseAcquirer.ofCommand(backend, call.request(), call.leaseMillis());
     try {
-      Decision decision = attempt.decide(invocation.waitMillis(), this::isStopping);
+      Decision decision = acquirer.decide(call.waitMillis(), this::isStopping);
       while (decision.outcome() == Decision.Outcome.RUN) {
         hasClaimed = true;
-        workOnItems(supervisor, attempt, decision);
-        if (!invocation.drains() || isStopping()) {
+        workOnItems(supervisor, acquirer, decision);
+        if (!call.drains() || isStopping()) {
           break;
         }
-        decision = attempt.decide(invocation.waitMillis(), this::isStopping);
+        decision = acquirer.decide(call.waitMillis(), this::isStopping);
       }
-      if (invocation.drains() && attempt.buried() > 0) {
+      if (call.drains() && acquirer.buried() > 0) {
         failedStatus.compareAndSet(0, 1);
       }
     } catch (RuntimeException e) {
@@ -87,20 +86,18 @@ final class Claims {
   }
 
   /** Works on an item and, in a drain, on those that follow at the price of one commit each. */
-  private void workOnItems(Supervisor supervisor, LeaseAcquirer attempt, Decision first) {
+  private void workOnItems(Supervisor supervisor, LeaseAcquirer acquirer, Decision first) {
     long startNanos = System.nanoTime();
     signals.hold();
     try {
       for (Decision decision = first; decision.outcome() == Decision.Outcome.RUN; ) {
-        HeldLease tenure = attempt.keep(decision);
-        Supervisor.Exit exit = runOn(supervisor, tenure, requireNonNull(decision.value()));
-        if (!invocation.drains()
-            || isStopping()
-            || System.nanoTime() - startNanos > LOOK_AROUND_NANOS) {
-          noteEnd(exit, tenure.finish(exit.of(tenure, null)));
+        HeldLease held = acquirer.keep(decision);
+        Supervisor.Exit exit = runOn(supervisor, held, requireNonNull(decision.value()));
+        if (!call.drains() || isStopping() || System.nanoTime() - startNanos > LOOK_AROUND_NANOS) {
+          noteEnd(exit, held.finish(exit.of(held, null)));
           return;
         }
-        LeaseAcquirer.Handover handover = attempt.finishAndBegin(tenure, exit.of(tenure, null));
+        LeaseAcquirer.Handover handover = acquirer.finishAndBegin(held, exit.of(held, null));
         noteEnd(exit, handover.finished());
         decision = handover.next();
       }
@@ -109,7 +106,7 @@ final class Claims {
     }
   }
 
-  private Supervisor.Exit runOn(Supervisor supervisor, HeldLease tenure, Value item) {
+  private Supervisor.Exit runOn(Supervisor supervisor, HeldLease held, Value item) {
     byte[] bytes = item.type().isScalar() ? Packed.bytes(item) : Utf8.encode(item.toJson());
     String word = new String(bytes, UTF_8);
     if (bytes.length > MAX_ITEM_BYTES || word.indexOf('\0') >= 0 || !Utf8.isValid(bytes)) {
@@ -117,9 +114,9 @@ final class Claims {
           key, "an item cannot be an argument: that must be UTF-8 under 128 KiB, without NUL");
       return new Supervisor.Exit(Executables.NOT_EXECUTABLE, RunEnding.FAILED, false);
     }
-    List<String> commandLine = new ArrayList<>(invocation.command());
+    List<String> commandLine = new ArrayList<>(call.command());
     commandLine.add(word);
-    Supervisor.Exit exit = supervisor.run(tenure, commandLine, null);
+    Supervisor.Exit exit = supervisor.run(held, commandLine, null);
     if (!exit.wasStarted()) {
       // Going on would use up the attempts of every item in the list.
       isCommandBroken = true;
@@ -129,14 +126,14 @@ final class Claims {
   }
 
   private void noteEnd(Supervisor.Exit exit, FinishResult finished) {
-    StepRequest request = invocation.request();
+    StepRequest request = call.request();
     if (finished.isBurial()) {
       Key list = finished == FinishResult.BURIED ? request.failures() : request.expiringFailures();
       Verbs.complain(key, "an item has failed its last attempt, and moves to " + list);
     } else if (finished == FinishResult.ENDED) {
       Verbs.complain(key, "an item has failed, and is not tried again because its list has ended");
     }
-    if (exit.status() != 0 && (finished != FinishResult.RECORDED || !invocation.drains())) {
+    if (exit.status() != 0 && (finished != FinishResult.RECORDED || !call.drains())) {
       failedStatus.set(exit.status());
     }
   }

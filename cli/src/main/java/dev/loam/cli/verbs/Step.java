@@ -13,32 +13,32 @@ import java.io.OutputStream;
 /** Carries out once, every, cache or lock, after a first look has not found it skipped. */
 final class Step {
   private final Backend backend;
-  private final VerbCall invocation;
+  private final VerbCall call;
   private final CommandInput input;
   private final OutputStream out;
 
-  Step(Backend backend, VerbCall invocation, CommandInput input, OutputStream out) {
+  Step(Backend backend, VerbCall call, CommandInput input, OutputStream out) {
     this.backend = backend;
-    this.invocation = invocation;
+    this.call = call;
     this.input = input;
     this.out = out;
   }
 
   int run() throws IOException {
-    StepRequest request = invocation.request();
+    StepRequest request = call.request();
     Signals signals = Signals.takeOver();
-    Supervisor supervisor = new Supervisor(invocation, input, signals);
-    LeaseAcquirer attempt = LeaseAcquirer.ofCommand(backend, request, invocation.leaseMillis());
-    Decision decision = attempt.decide(invocation.waitMillis()).orRefuse(request.key());
+    Supervisor supervisor = new Supervisor(call, input, signals);
+    LeaseAcquirer acquirer = LeaseAcquirer.ofCommand(backend, request, call.leaseMillis());
+    Decision decision = acquirer.decide(call.waitMillis()).orRefuse(request.key());
     if (decision.outcome() == Decision.Outcome.SKIP) {
-      return Verbs.replay(invocation, decision, out);
+      return Verbs.replay(call, decision, out);
     }
     signals.hold();
-    HeldLease tenure = attempt.keep(decision);
-    Capture capture = invocation.keepsOutput() ? new Capture(out, input) : null;
-    Supervisor.Exit exit = supervisor.run(tenure, invocation.command(), capture);
+    HeldLease held = acquirer.keep(decision);
+    Capture capture = call.keepsOutput() ? new Capture(out, input) : null;
+    Supervisor.Exit exit = supervisor.run(held, call.command(), capture);
     Value result = capture == null || exit.status() != 0 ? null : capture.value();
-    tenure.finish(exit.of(tenure, result));
+    held.finish(exit.of(held, result));
     if (capture != null && exit.status() == 0) {
       capture.check();
       if (result == null && request.verb() == Verb.ONCE) {

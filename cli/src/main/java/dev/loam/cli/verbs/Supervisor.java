@@ -30,7 +30,7 @@ final class Supervisor {
     }
   }
 
-  private final VerbCall invocation;
+  private final VerbCall call;
   private final CommandInput input;
   private final Signals signals;
   private final ProcessBuilder builder = Foreground.builder();
@@ -42,13 +42,13 @@ final class Supervisor {
    * @param wasStarted whether the command got as far as running
    */
   record Exit(int status, RunEnding ending, boolean wasStarted) {
-    LeaseCommands.Finish of(HeldLease tenure, @Nullable Value result) {
-      return tenure.ending(ending, Value.of(status), result);
+    LeaseCommands.Finish of(HeldLease held, @Nullable Value result) {
+      return held.ending(ending, Value.of(status), result);
     }
   }
 
-  Supervisor(VerbCall invocation, CommandInput input, Signals signals) {
-    this.invocation = invocation;
+  Supervisor(VerbCall call, CommandInput input, Signals signals) {
+    this.call = call;
     this.input = input;
     this.signals = signals;
     String held = System.getenv(ProcessLiveness.HELD_VARIABLE);
@@ -56,8 +56,8 @@ final class Supervisor {
   }
 
   /** Runs a command line. If the lease is lost, it stops all the processes and throws. */
-  Exit run(HeldLease tenure, List<String> commandLine, @Nullable Capture capture) {
-    Lease lease = tenure.lease();
+  Exit run(HeldLease held, List<String> commandLine, @Nullable Capture capture) {
+    Lease lease = held.lease();
     Map<String, String> environment = builder.command(commandLine).environment();
     environment.put("LOAM_RUN_ID", lease.runId());
     environment.put("LOAM_FENCE", Long.toString(lease.fence()));
@@ -69,7 +69,7 @@ final class Supervisor {
       Verbs.complain(lease.key(), String.valueOf(failure.getMessage()));
       return new Exit(ExitStatus.FAILED, RunEnding.FAILED, false);
     }
-    tenure.startForCommand();
+    held.startForCommand();
     ProcessTree tree;
     try {
       tree =
@@ -85,7 +85,7 @@ final class Supervisor {
     }
     try {
       input.feed(tree.command());
-      return supervise(tenure, tree, capture);
+      return supervise(held, tree, capture);
     } catch (InterruptedException e) {
       tree.stop(0);
       throw new IllegalStateException("nothing interrupts a supervisor", e);
@@ -94,28 +94,28 @@ final class Supervisor {
     }
   }
 
-  private Exit supervise(HeldLease tenure, ProcessTree tree, @Nullable Capture capture)
+  private Exit supervise(HeldLease held, ProcessTree tree, @Nullable Capture capture)
       throws InterruptedException {
     Process command = tree.command();
     long startNanos = System.nanoTime();
-    long tickMillis = Math.min(BRIEF_MILLIS, tenure.stopWithinMillis() / 4);
-    long graceMillis = Math.min(STOP_GRACE_MILLIS, tenure.stopWithinMillis());
+    long tickMillis = Math.min(BRIEF_MILLIS, held.stopWithinMillis() / 4);
+    long graceMillis = Math.min(STOP_GRACE_MILLIS, held.stopWithinMillis());
     boolean isTraced = false;
-    while (!hasEnded(command, capture, Math.min(tickMillis, invocation.timeoutMillis()))) {
+    while (!hasEnded(command, capture, Math.min(tickMillis, call.timeoutMillis()))) {
       long elapsedMillis = (System.nanoTime() - startNanos) / 1_000_000;
-      if (tenure.isLost()) {
+      if (held.isLost()) {
         tree.stop(graceMillis);
-        tenure.abandon();
-        throw LeaseCommands.lost(tenure.lease().key());
+        held.abandon();
+        throw LeaseCommands.lost(held.lease().key());
       } else if (input.problem() != null) {
         break;
-      } else if (elapsedMillis >= invocation.timeoutMillis()) {
+      } else if (elapsedMillis >= call.timeoutMillis()) {
         tree.stop(graceMillis);
         // The lease is kept for a command that we may not kill, such as one run through sudo.
         command.waitFor();
-        String limit = Durations.format(Duration.ofMillis(invocation.timeoutMillis()));
+        String limit = Durations.format(Duration.ofMillis(call.timeoutMillis()));
         Verbs.complain(
-            tenure.lease().key(), "the command was stopped after " + limit + "; see --timeout");
+            held.lease().key(), "the command was stopped after " + limit + "; see --timeout");
         return new Exit(ExitStatus.TIMED_OUT, RunEnding.TIMED_OUT, true);
       } else if (capture != null
           && !command.isAlive()
@@ -126,7 +126,7 @@ final class Supervisor {
         int status = command.exitValue();
         return new Exit(status == 0 ? signals.stopStatus() : status, RunEnding.INTERRUPTED, true);
       } else if (!isTraced && elapsedMillis >= BRIEF_MILLIS) {
-        tenure.retrace(ProcessLiveness.running(command.pid()));
+        held.retrace(ProcessLiveness.running(command.pid()));
         isTraced = true;
       }
     }
@@ -134,7 +134,7 @@ final class Supervisor {
     if (problem != null) {
       tree.stop(graceMillis);
       command.waitFor();
-      Verbs.complain(tenure.lease().key(), problem);
+      Verbs.complain(held.lease().key(), problem);
       return new Exit(ExitStatus.BAD_INPUT, RunEnding.FAILED, true);
     }
     int status = command.exitValue();
@@ -161,9 +161,9 @@ final class Supervisor {
     Throwable cause = failure.getCause() == null ? failure : failure.getCause();
     String reason = String.valueOf(cause.getMessage()).strip().replace('\n', ' ');
     Verbs.complain(
-        invocation.request().key(),
+        call.request().key(),
         "cannot run "
-            + Value.of(invocation.command().get(0))
+            + Value.of(call.command().get(0))
             + ": "
             + reason
             + "; check the program and its #! line");

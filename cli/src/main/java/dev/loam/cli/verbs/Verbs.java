@@ -33,18 +33,18 @@ public final class Verbs {
    * this process's signals.
    */
   public static int run(Backend backend, QueryLine line, CallersStreams caller) throws IOException {
-    VerbCall invocation = VerbCall.of(line);
+    VerbCall call = VerbCall.of(line);
     if (line.has(Option.STRICT)) {
-      checkStrictly(backend, invocation.request());
+      checkStrictly(backend, call.request());
     }
-    if (invocation.request().verb() != Verb.CACHE) {
-      return run(backend, invocation, new CommandInput(), caller.out);
+    if (call.request().verb() != Verb.CACHE) {
+      return run(backend, call, new CommandInput(), caller.out);
     }
     try (CommandInput input =
-        invocation.keysInput() || line.has(Option.STDIN)
+        call.keysInput() || line.has(Option.STDIN)
             ? new KeyedInput(caller.in)
             : CommandInput.unkeyed(caller.isTerminal)) {
-      return run(backend, invocation.on(input), input, caller.out);
+      return run(backend, call.on(input), input, caller.out);
     }
   }
 
@@ -66,28 +66,28 @@ public final class Verbs {
     throw new LoamException(LoamException.Kind.MISSING, needed + " is missing");
   }
 
-  private static int run(Backend backend, VerbCall invocation, CommandInput input, OutputStream out)
+  private static int run(Backend backend, VerbCall call, CommandInput input, OutputStream out)
       throws IOException {
-    StepRequest request = invocation.request();
+    StepRequest request = call.request();
     if (request.verb() != Verb.LOCK && request.verb() != Verb.CLAIM) {
       Decision decision = LeaseAcquirer.peek(backend, request);
       if (decision.outcome() == Decision.Outcome.SKIP) {
-        return replay(invocation, decision, out);
+        return replay(call, decision, out);
       }
     }
-    int unfit = Executables.check(request.key(), invocation.command().get(0));
+    int unfit = Executables.check(request.key(), call.command().get(0));
     if (unfit != 0) {
       return unfit;
     }
     return request.verb() == Verb.CLAIM
-        ? new Claims(backend, invocation).run()
-        : new Step(backend, invocation, input, out).run();
+        ? new Claims(backend, call).run()
+        : new Step(backend, call, input, out).run();
   }
 
   /** Prints what a skipped step has stored, and returns the exit status. */
-  static int replay(VerbCall invocation, Decision skip, OutputStream out) throws IOException {
+  static int replay(VerbCall call, Decision skip, OutputStream out) throws IOException {
     Value stored = skip.value();
-    if (invocation.keepsOutput() && stored != null) {
+    if (call.keepsOutput() && stored != null) {
       boolean isOutput = stored.type() == Value.Type.STRING || stored.type() == Value.Type.BYTES;
       // Any other result was stored by a program.
       out.write(isOutput ? Packed.bytes(stored) : Utf8.encode(stored.toJson() + "\n"));

@@ -43,10 +43,10 @@ class VerbCallTest {
 
   @Test
   void allAfterTheFirstSeparatorIsTheCommand() {
-    VerbCall invocation = parse("--claim --drain --jobs 4 -- x --jobs 9 -- y");
+    VerbCall call = parse("--claim --drain --jobs 4 -- x --jobs 9 -- y");
 
-    assertThat(invocation.command()).containsExactly("x", "--jobs", "9", "--", "y");
-    assertThat(invocation.jobs()).isEqualTo(4);
+    assertThat(call.command()).containsExactly("x", "--jobs", "9", "--", "y");
+    assertThat(call.jobs()).isEqualTo(4);
   }
 
   @Test

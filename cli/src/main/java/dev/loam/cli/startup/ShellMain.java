@@ -1,6 +1,8 @@
-package dev.loam.cli;
+package dev.loam.cli.startup;
 
 import dev.loam.LoamException;
+import dev.loam.cli.Invocation;
+import dev.loam.cli.environment.Streams;
 import dev.loam.internal.commands.query.ExitStatus;
 import dev.loam.internal.process.FullCollections;
 import dev.loam.internal.value.codec.Utf8;

@@ -1,4 +1,4 @@
-package dev.loam.cli;
+package dev.loam.cli.environment;
 
 import dev.loam.LoamException;
 import dev.loam.Settings;
@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where the store is: as the options say, else the environment, else the configuration file. */
-final class StoreLocation {
+public final class StoreLocation {
   private final QueryLine line;
   private final Map<String, String> environment;
   private final Configuration configuration;
@@ -30,7 +30,7 @@ final class StoreLocation {
   /** The directory, or the servers' URLs. */
   private final String place;
 
-  StoreLocation(QueryLine line, Map<String, String> environment) {
+  public StoreLocation(QueryLine line, Map<String, String> environment) {
     this.line = line;
     this.environment = environment;
     this.configuration = new Configuration(environment);
@@ -52,12 +52,12 @@ final class StoreLocation {
     }
   }
 
-  boolean isServer() {
+  public boolean isServer() {
     return isServer;
   }
 
   /** Returns the store's directory, for what cannot be done through a server. */
-  Path directory() {
+  public Path directory() {
     if (isServer) {
       throw LoamException.invalid("this works only on a store's own files; give --store DIR");
     }
@@ -65,19 +65,19 @@ final class StoreLocation {
   }
 
   /** Opens the store for a command that ends soon. */
-  Backend openBriefly() {
+  public Backend openBriefly() {
     return isServer ? connect() : Embedded.openBriefly(Path.of(place));
   }
 
   /** Returns the way through the store's server, if there is one and it is the quicker way. */
-  @Nullable LocalServerQuery shortcut() {
+  public @Nullable LocalServerQuery shortcut() {
     File socket = new File(place, Remote.SOCKET_FILE);
     return !isServer && socket.exists() && Embedded.hasLongTail(directory())
         ? shortcut(socket.toPath())
         : null;
   }
 
-  LocalServerQuery shortcut(Path socket) {
+  public LocalServerQuery shortcut(Path socket) {
     return new LocalServerQuery(socket, new Files());
   }
 
@@ -89,12 +89,12 @@ final class StoreLocation {
   }
 
   /** Opens the store for a command that writes much, or may run for long. */
-  Backend open() {
+  public Backend open() {
     return isServer ? connect() : Embedded.open(Path.of(place), Settings.DEFAULTS);
   }
 
   /** Refuses a directory that is not there, where taking it for an empty store would mislead. */
-  StoreLocation existing() {
+  public StoreLocation existing() {
     if (!isServer && !new File(place).exists()) {
       throw new LoamException(LoamException.Kind.UNAVAILABLE, "there is no store at " + place);
     }

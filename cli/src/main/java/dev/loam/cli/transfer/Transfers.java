@@ -1,10 +1,9 @@
-package dev.loam.cli;
+package dev.loam.cli.transfer;
 
 import dev.loam.LoamException;
-import dev.loam.cli.transfer.Destination;
-import dev.loam.cli.transfer.Format;
-import dev.loam.cli.transfer.Import;
-import dev.loam.cli.transfer.Source;
+import dev.loam.cli.environment.Progress;
+import dev.loam.cli.environment.StoreLocation;
+import dev.loam.cli.environment.Streams;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.Query;
@@ -18,8 +17,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** {@code --import} and {@code --export}, with their progress. */
-record Transfers(QueryLine line, StoreLocation location, Streams streams) {
-  void importFile(Path temporaryDirectory) throws IOException {
+public record Transfers(QueryLine line, StoreLocation location, Streams streams) {
+  public void importFile(Path temporaryDirectory) throws IOException {
     String file = line.arguments().operands().get(0);
     Destination destination = new Destination(line.key(), mode());
     String formatName = line.arguments().value("--format", "a format");
@@ -50,7 +49,7 @@ record Transfers(QueryLine line, StoreLocation location, Streams streams) {
     return line.has(Option.RECURSIVE) ? Destination.Mode.RECURSIVE : Destination.Mode.GUARDED;
   }
 
-  void export() throws IOException {
+  public void export() throws IOException {
     Counting out = new Counting(streams.out());
     // On the same terminal, progress would only get in the way of the data.
     try (Backend backend = location.openBriefly();

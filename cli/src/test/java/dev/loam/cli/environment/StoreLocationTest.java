@@ -1,7 +1,8 @@
-package dev.loam.cli;
+package dev.loam.cli.environment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loam.cli.InProcessShell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,10 @@
-package dev.loam.cli;
+package dev.loam.cli.words;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.cli.words.ShellOperator;
+import dev.loam.cli.environment.StoreLocation;
+import dev.loam.cli.environment.Streams;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Operator;
 import dev.loam.internal.commands.query.OperatorWord;
@@ -16,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Finds the words that can go on from a path: for the interactive shell, bash, zsh and fish. */
-final class Completion {
+public final class Completion {
   private static final int MOST_NAMES = 1_000;
 
   private Completion() {}
@@ -25,7 +26,7 @@ final class Completion {
    * Carries out {@code --complete -- WORD… PREFIX}. The words are only looked at: whatever they
    * would do on a command line of their own is never done.
    */
-  static void print(List<String> words, Map<String, String> environment, Streams streams)
+  public static void print(List<String> words, Map<String, String> environment, Streams streams)
       throws IOException {
     QueryLine before = ShellOperator.parse(words.subList(0, words.size() - 1));
     try (Backend backend = new StoreLocation(before, environment).openBriefly()) {
@@ -36,7 +37,7 @@ final class Completion {
   }
 
   /** Returns words with a prefix. It renews nothing, and is quick in an object of any size. */
-  static List<String> candidates(Backend backend, QueryLine before, String prefix) {
+  public static List<String> candidates(Backend backend, QueryLine before, String prefix) {
     if (before.operator() != Operator.PRINT) {
       return List.of();
     }

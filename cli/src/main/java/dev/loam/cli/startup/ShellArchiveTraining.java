@@ -1,8 +1,11 @@
-package dev.loam.cli;
+package dev.loam.cli.startup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
+import dev.loam.cli.Invocation;
+import dev.loam.cli.environment.StoreLocation;
+import dev.loam.cli.environment.Streams;
 import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
@@ -42,7 +45,9 @@ public final class ShellArchiveTraining {
 
   /** The client, the verbs and the commands, some of which only the wire or a pipe brings out. */
   private static final Pattern SERVED_CLASS =
-      Pattern.compile("(dev/loam/((remote|retry|lease|command|cli/verbs)/|Event)[\\w$]*)\\.class");
+      Pattern.compile(
+          "(dev/loam/((internal/(remote|steps|commands/(retry|steps|tree))|cli/verbs)/|Event)"
+              + "[\\w$]*)\\.class");
 
   private static final String[] LINES = {
     "a b",
@@ -103,20 +108,20 @@ public final class ShellArchiveTraining {
     Map<String, String> environment = new HashMap<>();
     environment.put("HOME", arguments[0]);
     environment.put("LOAM_STORE", arguments[0] + "/store");
-    rehearseConnecting(environment);
+    trainConnecting(environment);
     for (String line : LINES) {
-      rehearse(line, environment);
+      run(line, environment);
     }
-    rehearseShortcut(environment);
+    trainShortcut(environment);
     loadWhatOnlyAServerBringsOut();
     ShellMain.main(new String[] {"--version"});
   }
 
   /** A listener of its own that hangs up takes a client through most of what a server would. */
-  private static void rehearseConnecting(Map<String, String> environment) {
+  private static void trainConnecting(Map<String, String> environment) {
     try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String line = "--server http://localhost:" + listener.getLocalPort() + " a = b";
-      Thread client = new Thread(new FutureTask<>(() -> rehearse(line, environment)));
+      Thread client = new Thread(new FutureTask<>(() -> run(line, environment)));
       client.setDaemon(true);
       client.start();
       listener.setSoTimeout(PATIENCE_MILLIS);
@@ -125,12 +130,12 @@ public final class ShellArchiveTraining {
         connection.getInputStream().read();
       }
     } catch (IOException noNetwork) {
-      System.out.println("connecting was not rehearsed: " + noNetwork);
+      System.out.println("connecting was left out of the training: " + noNetwork);
     }
   }
 
   /** A socket of its own that says nothing would cost a second, so this one hangs up. */
-  private static void rehearseShortcut(Map<String, String> environment) {
+  private static void trainShortcut(Map<String, String> environment) {
     try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
       Path socket = ((UnixDomainSocketAddress) listener.bind(null).getLocalAddress()).getPath();
       Thread server =
@@ -151,7 +156,7 @@ public final class ShellArchiveTraining {
         Files.delete(socket);
       }
     } catch (IOException noSockets) {
-      System.out.println("the store's socket was not rehearsed: " + noSockets);
+      System.out.println("the store's socket was left out of the training: " + noSockets);
     }
   }
 
@@ -172,7 +177,7 @@ public final class ShellArchiveTraining {
     }
   }
 
-  private static int rehearse(String line, Map<String, String> environment)
+  private static int run(String line, Map<String, String> environment)
       throws IOException, InterruptedException {
     OutputStream nowhere = new BufferedOutputStream(OutputStream.nullOutputStream());
     Streams streams =

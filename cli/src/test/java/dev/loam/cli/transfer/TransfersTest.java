@@ -1,10 +1,11 @@
-package dev.loam.cli;
+package dev.loam.cli.transfer;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Value;
+import dev.loam.cli.InProcessShell;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

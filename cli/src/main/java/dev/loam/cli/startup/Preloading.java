@@ -1,4 +1,4 @@
-package dev.loam.cli;
+package dev.loam.cli.startup;
 
 /**
  * Readies the JDK's slowest classes on another core while the main thread reads the query. The

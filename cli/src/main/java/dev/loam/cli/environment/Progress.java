@@ -1,4 +1,4 @@
-package dev.loam.cli;
+package dev.loam.cli.environment;
 
 import java.io.PrintStream;
 import java.time.Duration;
@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One line on a terminal that shows how far a long job has come. Elsewhere it shows nothing. */
-final class Progress implements AutoCloseable {
+public final class Progress implements AutoCloseable {
   private static final long FIRST_MILLIS = 500;
   private static final long PERIOD_MILLIS = 200;
   private static final String CLEAR_LINE = "\r\033[K";
@@ -26,21 +26,21 @@ final class Progress implements AutoCloseable {
     this.terminal = terminal;
   }
 
-  static Progress on(Streams streams) {
+  public static Progress on(Streams streams) {
     return new Progress(streams.isTerminal(2) ? streams.err() : null);
   }
 
-  static Progress none() {
+  public static Progress none() {
     return new Progress(null);
   }
 
   /** Starts a step of which only the time that it takes can be told. */
-  void begin(String step) {
+  public void begin(String step) {
     begin(step, null, 0);
   }
 
   /** Starts a step that counts bytes, towards a total unless that is 0. */
-  synchronized void begin(String step, @Nullable LongSupplier done, long total) {
+  public synchronized void begin(String step, @Nullable LongSupplier done, long total) {
     activity = step;
     doneBytes = done;
     totalBytes = total;

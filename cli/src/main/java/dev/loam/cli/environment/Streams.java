@@ -1,4 +1,4 @@
-package dev.loam.cli;
+package dev.loam.cli.environment;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -20,10 +20,10 @@ import java.io.UncheckedIOException;
  * @param out buffered, and unlike {@code System.out} it reports a failed write
  * @param terminals the numbers of the streams that are terminals, such as "02"
  */
-record Streams(InputStream in, OutputStream out, PrintStream err, String terminals) {
+public record Streams(InputStream in, OutputStream out, PrintStream err, String terminals) {
   private static final int BUFFER_BYTES = 32 << 10;
 
-  static Streams standard() {
+  public static Streams standard() {
     return new Streams(
         new NamedInput(),
         new BufferedOutputStream(new StandardOutput(), BUFFER_BYTES),
@@ -31,17 +31,17 @@ record Streams(InputStream in, OutputStream out, PrintStream err, String termina
         System.getProperty("loam.terminals", ""));
   }
 
-  boolean isTerminal(int stream) {
+  public boolean isTerminal(int stream) {
     return terminals.indexOf('0' + stream) >= 0;
   }
 
-  void println(String text) throws IOException {
+  public void println(String text) throws IOException {
     out.write(text.getBytes(UTF_8));
     out.write('\n');
   }
 
   /** Says one line on standard error, whatever the text holds. */
-  void warn(String text) {
+  public void warn(String text) {
     StringBuilder line = new StringBuilder("loam: ");
     for (int i = 0; i < text.length(); i++) {
       line.append(Character.isISOControl(text.charAt(i)) ? ' ' : text.charAt(i));
@@ -51,7 +51,7 @@ record Streams(InputStream in, OutputStream out, PrintStream err, String termina
   }
 
   /** Says what went wrong, after a prefix that says where, and returns the exit status. */
-  int report(String where, Throwable failure) {
+  public int report(String where, Throwable failure) {
     if (failure instanceof UncheckedIOException unchecked && unchecked.getCause() != null) {
       return report(where, unchecked.getCause());
     } else if (failure instanceof LoamException refusal) {

@@ -1,4 +1,4 @@
-package dev.loam.cli;
+package dev.loam.cli.environment;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,6 +22,8 @@ class StreamsTest {
             "");
 
     assertThat(streams.report("", new ArithmeticException())).isEqualTo(ExitStatus.FAILED);
-    assertThat(err.toString(UTF_8)).startsWith("loam: ").contains("at dev.loam.cli.StreamsTest.");
+    assertThat(err.toString(UTF_8))
+        .startsWith("loam: ")
+        .contains("at dev.loam.cli.environment.StreamsTest.");
   }
 }

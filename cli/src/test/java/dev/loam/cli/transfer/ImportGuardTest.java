@@ -1,8 +1,9 @@
-package dev.loam.cli;
+package dev.loam.cli.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Value;
+import dev.loam.cli.InProcessShell;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
