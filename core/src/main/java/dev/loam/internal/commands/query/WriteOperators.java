@@ -6,6 +6,7 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
+import dev.loam.internal.commands.tree.MergeRule;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Context;
@@ -47,8 +48,8 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
         printer.result(key, Data.of(sum));
       }
       case EXPIRE -> context.edit().setLifetime(key, requireNonNull(query.lifetime));
-      case MERGE -> new Merging(context).merge(key, query.operand());
-      case REVISE -> new Merging(context).revise(key, query.operand());
+      case MERGE -> MergeRule.OVERLAY.apply(context, key, query.operand(), null);
+      case REVISE -> MergeRule.REVISE.apply(context, key, query.operand(), null);
       case POLICY -> Policies.set(context, key, Policy.fromValue(query.operand()));
       default -> throw new IllegalStateException("nothing carries out " + query.operator);
     }

@@ -15,13 +15,10 @@ import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.SingleEditCommand;
 import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
-import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.JsonLiterals;
 import dev.loam.internal.value.json.Data;
 import java.math.BigInteger;
-import java.util.Map;
-import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** The commands that replace, edit and delete values. A lifetime of null means none was given. */
@@ -113,42 +110,8 @@ public final class Writes {
       implements WriteCommand<Long>, Returns.OfLong {
     @Override
     public Long run(Context context) {
-      merge(context, key, patch, lifetime);
+      MergeRule.PATCH.apply(context, key, patch, lifetime);
       return context.revision();
-    }
-
-    private static void merge(Context context, Key key, Value patch, @Nullable Lifetime lifetime) {
-      LiveNode node = patch.type() == Value.Type.OBJECT ? context.inspect(key) : null;
-      if (node == null || node.type() != Value.Type.OBJECT) {
-        context.edit().put(key, withoutNulls(patch), lifetime);
-        return;
-      }
-      Value[] members = Packed.children(patch);
-      for (int i = 0; i < members.length; i++) {
-        if (members[i].type() != Value.Type.NULL) {
-          merge(context, Packed.child(key, Packed.name(patch, i)), members[i], null);
-        }
-      }
-      for (int i = 0; i < members.length; i++) {
-        if (members[i].type() == Value.Type.NULL) {
-          context.edit().delete(Packed.child(key, Packed.name(patch, i)));
-        }
-      }
-      context.edit().keepObject(key, Value.object(Map.of()), node);
-    }
-
-    private static Value withoutNulls(Value patch) {
-      if (patch.type() != Value.Type.OBJECT) {
-        return patch;
-      }
-      SortedMap<byte[], Value> kept = Packed.newMembers();
-      Value[] members = Packed.children(patch);
-      for (int i = 0; i < members.length; i++) {
-        if (members[i].type() != Value.Type.NULL) {
-          kept.put(Packed.name(patch, i), withoutNulls(members[i]));
-        }
-      }
-      return Packed.object(kept);
     }
 
     @Override
