@@ -47,6 +47,29 @@ public abstract class WatchingContract extends StoreFixture {
   }
 
   @Test
+  void eachEditOfAListIsShownAsWhatItWas() throws Exception {
+    store.put(A, json("[1,2,3]"));
+    List<Value> shown = new ArrayList<>();
+    try (Watch watch = store.watch(A)) {
+      other.prepend(A, Value.of(0));
+      other.remove(A, Value.of(2));
+      other.shift(A);
+      other.pop(A);
+      other.expire(A, Lifetime.ttl(Duration.ofHours(1)));
+      while (shown.size() < 5) {
+        next(watch).changes().forEach(change -> shown.add(change.toValue()));
+      }
+    }
+    assertThat(shown)
+        .containsExactly(
+            json("{'op':'prepend','key':['a'],'value':[0]}"),
+            json("{'op':'remove','key':['a'],'value':2}"),
+            json("{'op':'shift','key':['a'],'value':0}"),
+            json("{'op':'pop','key':['a'],'value':3}"),
+            json("{'op':'lifetime','key':['a']}"));
+  }
+
+  @Test
   void aListenerIsNotPutOffByWritesBetweenMessages() throws Exception {
     try (Watch messages = store.listen("news")) {
       for (int i = 0; i < 3; i++) {

@@ -20,7 +20,7 @@ final class Events {
   static @Nullable Event of(Commit commit, Interest interest) {
     List<Event.Change> shown = new ArrayList<>(0);
     for (Change change : commit.changes()) {
-      Event.Change narrowed = isShown(change) ? narrow(change, interest) : null;
+      Event.Change narrowed = narrow(change, interest);
       if (narrowed != null) {
         shown.add(narrowed);
         addEmptiedAncestor(change, interest.key(), shown);
@@ -29,10 +29,6 @@ final class Events {
     return shown.isEmpty()
         ? null
         : new Event(commit.revision(), Instant.ofEpochMilli(commit.timeMillis()), shown);
-  }
-
-  private static boolean isShown(Change change) {
-    return change.kind().counts() && change.kind() != Change.Kind.JUMP;
   }
 
   /**
@@ -73,10 +69,21 @@ final class Events {
     };
   }
 
-  private static Event.Change whole(Change change, Key key) {
-    Event.Op op = Event.Op.valueOf(change.kind().name());
-    boolean hasValue =
-        op != Event.Op.DELETE && op != Event.Op.LIFETIME && !change.kind().isEnding();
-    return new Event.Change(op, key, hasValue ? Optional.of(change.value()) : Optional.empty());
+  /** Returns a change as watchers see it, or null for the kinds that are only bookkeeping. */
+  private static Event.@Nullable Change whole(Change change, Key key) {
+    return switch (change.kind()) {
+      case PUT -> new Event.Change(Event.Op.PUT, key, Optional.of(change.value()));
+      case APPEND -> new Event.Change(Event.Op.APPEND, key, Optional.of(change.value()));
+      case PREPEND -> new Event.Change(Event.Op.PREPEND, key, Optional.of(change.value()));
+      case SHIFT -> new Event.Change(Event.Op.SHIFT, key, Optional.of(change.value()));
+      case POP -> new Event.Change(Event.Op.POP, key, Optional.of(change.value()));
+      case REMOVE -> new Event.Change(Event.Op.REMOVE, key, Optional.of(change.value()));
+      case PUBLISH -> new Event.Change(Event.Op.PUBLISH, key, Optional.of(change.value()));
+      case DELETE -> new Event.Change(Event.Op.DELETE, key, Optional.empty());
+      case EXPIRE -> new Event.Change(Event.Op.EXPIRE, key, Optional.empty());
+      case EVICT -> new Event.Change(Event.Op.EVICT, key, Optional.empty());
+      case LIFETIME -> new Event.Change(Event.Op.LIFETIME, key, Optional.empty());
+      case SET_DEADLINE, REFILE, JUMP -> null;
+    };
   }
 }
