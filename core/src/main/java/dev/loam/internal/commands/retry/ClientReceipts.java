@@ -72,22 +72,23 @@ final class ClientReceipts {
     return member(member(before, pageName(sequence)), Long.toString(sequence)) != null;
   }
 
-  void add(long sequence, Receipt receipt, long oldestAwaited) {
+  /** Stores the scalar of a receipt, and returns its key. */
+  Key add(long sequence, Value scalar, long oldestAwaited) {
     Key receiptKey = receiptKey(sequence);
     if (oldestAwaited == sequence) {
       // Writes apply in order, so none after this one has a receipt yet.
-      Value page = Value.object(Map.of(Long.toString(sequence), receipt.scalar()));
+      Value page = Value.object(Map.of(Long.toString(sequence), scalar));
       replace(Map.of(FLOOR, Value.of(sequence), pageName(sequence), page));
     } else {
       if (oldestAwaited / PAGE_RECEIPTS > floor / PAGE_RECEIPTS) {
         dropPagesBefore(oldestAwaited);
       }
-      context.edit().put(receiptKey, receipt.scalar(), null);
+      context.edit().put(receiptKey, scalar, null);
       if (expiresMillis - context.nowMillis() < MEMORY_MILLIS) {
         context.edit().setLifetime(key, LIFETIME);
       }
     }
-    receipt.complete(context, receiptKey);
+    return receiptKey;
   }
 
   /** Drops every receipt, and keeps only enough to reject writes before the given one. */

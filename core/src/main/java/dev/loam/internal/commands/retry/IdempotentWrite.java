@@ -9,9 +9,7 @@ import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
-import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.SystemKeys;
-import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
@@ -20,6 +18,7 @@ import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies a write once for an idempotency key, which is remembered for 24 hours. Read what it gives
@@ -30,7 +29,7 @@ import java.util.Map;
  */
 public record IdempotentWrite(
     String owner, String idempotencyKey, byte[] fingerprint, Command<?> command)
-    implements WriteCommand<Value>, Returns.OfValue {
+    implements AtMostOnceWrite<Key> {
   private static final int KEY_BYTES = 255;
   private static final int HASH_BYTES = 16;
   private static final Lifetime LIFETIME = new Lifetime(Lifetime.Kind.TTL, 24 * 60 * 60 * 1000L);
@@ -54,44 +53,29 @@ public record IdempotentWrite(
   }
 
   @Override
-  public Value run(Context context) {
-    if (context.access().readOnly()) {
-      // Nothing can be applied, and a reader must not be able to fill the store with receipts.
-      return WriteOutcome.of(command, context);
-    }
+  public Key findPlace(Context context) {
     // The scope is part of the hash, so a caller that names another owner cannot read replies from
     // outside its own scope.
     byte[] scope = new Encoder().key(context.access().scope()).toByteArray();
     byte[] name = hash(scope, Utf8.encode(owner), Utf8.encode(idempotencyKey));
-    Key key = SystemKeys.of("idempotency", HexFormat.of().formatHex(name));
+    return SystemKeys.of("idempotency", HexFormat.of().formatHex(name));
+  }
+
+  @Override
+  public @Nullable Value earlierOutcome(Context context, Key key) {
     LiveNode request = context.inspect(key.child(REQUEST));
     if (request != null && !Arrays.equals(request.bytes(), fingerprint)) {
       throw LoamException.invalid(
           "the idempotency key was used for another request; give each request its own");
     }
-    Value earlier = Receipt.find(context, key.child(REPLY));
-    if (earlier != null) {
-      return earlier;
-    }
-    Value outcome = WriteOutcome.of(command, context);
-    Receipt receipt = Receipt.of(command, outcome, context);
+    return Receipt.find(context, key.child(REPLY));
+  }
+
+  @Override
+  public Key store(Context context, Key key, Value scalar) {
     Value asked = Packed.scalar(Value.Type.BYTES, fingerprint);
-    context
-        .edit()
-        .put(key, Value.object(Map.of(REQUEST, asked, REPLY, receipt.scalar())), LIFETIME);
-    receipt.complete(context, key.child(REPLY));
-    return outcome;
-  }
-
-  /** It undoes a refused write itself, and refuses nothing after that. */
-  @Override
-  public boolean isSingleEdit() {
-    return true;
-  }
-
-  @Override
-  public boolean isBrief() {
-    return command.isBrief();
+    context.edit().put(key, Value.object(Map.of(REQUEST, asked, REPLY, scalar)), LIFETIME);
+    return key.child(REPLY);
   }
 
   @Override

@@ -1,13 +1,13 @@
 package dev.loam.internal.commands.retry;
 
+import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
-import dev.loam.internal.machine.Returns;
-import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Encoder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies one of a client's writes once, and after the ones before it. Read what it gives with
@@ -21,7 +21,7 @@ import dev.loam.internal.value.codec.Encoder;
  */
 public record SequencedWrite(
     long client, long sequence, long oldestAwaited, long waitedMillis, Command<?> command)
-    implements WriteCommand<Value>, Returns.OfValue {
+    implements AtMostOnceWrite<ClientReceipts> {
   public SequencedWrite {
     if (oldestAwaited < 1 || oldestAwaited > sequence) {
       throw LoamException.invalid("a write's sequence numbers are out of range");
@@ -34,40 +34,29 @@ public record SequencedWrite(
   }
 
   @Override
-  public Value run(Context context) {
-    if (context.access().readOnly()) {
-      // Nothing can be applied, and a reader must not be able to fill the store with receipts.
-      return WriteOutcome.of(command, context);
-    }
-    ClientReceipts receipts = new ClientReceipts(context, client);
+  public ClientReceipts findPlace(Context context) {
+    return new ClientReceipts(context, client);
+  }
+
+  @Override
+  public @Nullable Value earlierOutcome(Context context, ClientReceipts receipts) {
     if (receipts.exists()
         ? sequence < receipts.floor()
         : waitedMillis >= ClientReceipts.MEMORY_MILLIS) {
       return WriteOutcome.unknown("the write was sent again too late");
     }
     Value earlier = receipts.outcome(sequence);
-    if (earlier != null) {
-      return earlier;
-    }
-    long floor = Math.max(oldestAwaited, receipts.floor());
-    if (sequence > floor && !receipts.has(sequence - 1)) {
+    boolean followsAwaitedWrite = sequence > Math.max(oldestAwaited, receipts.floor());
+    if (earlier == null && followsAwaitedWrite && !receipts.has(sequence - 1)) {
       throw new LoamException(
           LoamException.Kind.UNAVAILABLE, "a write arrived before the one that it follows");
     }
-    Value outcome = WriteOutcome.of(command, context);
-    receipts.add(sequence, Receipt.of(command, outcome, context), floor);
-    return outcome;
-  }
-
-  /** It undoes a refused write itself, and refuses nothing after that. */
-  @Override
-  public boolean isSingleEdit() {
-    return true;
+    return earlier;
   }
 
   @Override
-  public boolean isBrief() {
-    return command.isBrief();
+  public Key store(Context context, ClientReceipts receipts, Value scalar) {
+    return receipts.add(sequence, scalar, Math.max(oldestAwaited, receipts.floor()));
   }
 
   @Override

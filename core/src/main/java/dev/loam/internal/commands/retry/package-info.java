@@ -1,5 +1,6 @@
 /**
- * Makes a write that is sent more than once apply once. A wrapper command stores the write's {@link
+ * Makes a write that is sent more than once apply once. An {@link
+ * dev.loam.internal.commands.retry.AtMostOnceWrite} stores the write's {@link
  * dev.loam.internal.commands.retry.WriteOutcome} in the same commit as the write, and answers a
  * repeat from that. For a {@link dev.loam.internal.commands.retry.WriteSeries} that is the last of
  * its commits. {@link dev.loam.internal.commands.retry.Reservations} order the transactions that
