@@ -76,6 +76,11 @@ final class StepRecord {
   LoamException unfit(Verb verb) {
     Key held = node == null ? requireNonNull(context.obstacle(key)) : key;
     String field = node == null ? null : nestedStepInTheWay(node);
+    return unfit(verb, (field == null ? held : key.child(field)) + " holds other data");
+  }
+
+  /** Returns the refusal of this key for a verb, for the given reason. */
+  LoamException unfit(Verb verb, String reason) {
     return new LoamException(
         LoamException.Kind.WRONG_TYPE,
         "cannot use "
@@ -83,8 +88,8 @@ final class StepRecord {
             + " for "
             + verb.label()
             + ": "
-            + (field == null ? held : key.child(field))
-            + " holds other data; use another key, or delete that first");
+            + reason
+            + "; use another key, or delete that first");
   }
 
   @Nullable LiveNode field(String name) {

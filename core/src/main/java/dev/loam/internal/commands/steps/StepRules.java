@@ -17,7 +17,6 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.Lifetime;
-import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
@@ -98,15 +97,7 @@ final class StepRules implements VerbRules {
     } else if (!record.isWritable()) {
       throw record.unfit(verb);
     } else if (belongsToAnother(owner) && verb != Verb.LOCK) {
-      throw new LoamException(
-          LoamException.Kind.WRONG_TYPE,
-          "cannot use "
-              + key
-              + " for "
-              + verb.label()
-              + ": it holds the record of "
-              + requireNonNull(owner).label()
-              + "; use another key, or delete that first");
+      throw record.unfit(verb, "it holds the record of " + requireNonNull(owner).label());
     }
     boolean wasCutShort = owner == verb && !record.text(STATE).equals(RunEnding.FAILED.label());
     return request.atMostOnce() && wasCutShort ? Decision.Outcome.IN_DOUBT : null;
