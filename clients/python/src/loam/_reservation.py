@@ -2,15 +2,17 @@
 
 import contextlib
 import os
+import random
 import secrets
 import time
 from collections.abc import Iterable
 
-from ._errors import LoamError
+from ._errors import LoamError, MissingError
 from ._transport import Effect, Transport
 from ._values import Key, durations
 
 _CONFLICTS_BEFORE_QUEUEING = 2
+_MAX_BACKOFF_SECONDS = 0.05
 _MIN_LEASE_SECONDS = 2
 _MAX_LEASE_SECONDS = 60
 _MAX_PAUSE_SECONDS = 0.05
@@ -34,9 +36,16 @@ class Reservation:
             # Half of a lease is left when the turn comes, which is time for two runs like the last.
             run = time.monotonic() - self._run_started
             lease = min(max(_MIN_LEASE_SECONDS, 4 * run), _MAX_LEASE_SECONDS)
-            # A caller that plain writes have defeated in its turn goes to the back.
-            self.close()
-            self._queue({"id": self.id, "keys": list(keys), **durations(lease=lease)}, run)
+            if self.is_held:
+                # A caller that plain writes have defeated in its turn goes to the back.
+                self.close()
+            else:
+                # Each turn costs extra commits, so the rival that is winning goes on for a while.
+                time.sleep(random.uniform(0, _MAX_BACKOFF_SECONDS))
+            try:
+                self._queue({"id": self.id, "keys": list(keys), **durations(lease=lease)}, run)
+            except MissingError:
+                self.is_held = False  # A server of 0.1.0 has no queue, which leaves the backoff.
         self._run_started = time.monotonic()
 
     def _queue(self, body: dict[str, object], run: float) -> None:

@@ -86,7 +86,7 @@ class Transaction(Operations):
                 "exit a forked child inside the body"
             )
         if writes and self._reservation is not None:
-            self._send("/v1/txn", Effect.WRITE, writes, reservation=self._reservation.id)
+            self._send("/v1/txn", Effect.WRITE, writes, {"Loam-Reservation": self._reservation.id})
             self._reservation.is_held = False
         elif writes:
             self._send("/v1/txn", Effect.WRITE, writes)
@@ -96,12 +96,18 @@ class Transaction(Operations):
         self._is_over = True
 
     def _send(
-        self, target: str, effect: Effect, operations: list[Any], **more: str
+        self,
+        target: str,
+        effect: Effect,
+        operations: list[Any],
+        headers: dict[str, str] | None = None,
     ) -> list[Result]:
         conditions = [{"key": key, "revision": at} for key, at in self._revisions.items()]
-        body = {"conditions": conditions, "operations": operations, **more}
+        body = {"conditions": conditions, "operations": operations}
         try:
-            return list(self._transport.call("POST", target, effect, body)["results"])
+            return list(
+                self._transport.call("POST", target, effect, body, headers=headers)["results"]
+            )
         except ConditionFailedError as failure:
             cause = f"what the transaction read has changed ({failure}); nothing was committed"
             raise ConflictError(cause) from None

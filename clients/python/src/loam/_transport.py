@@ -171,9 +171,17 @@ class Transport:
     def decode(self, text: bytes) -> Any:
         return _values.decode(text, self._parse_float)
 
-    def call(self, method: str, target: str, effect: Effect, *body: object) -> Any:
+    def call(
+        self,
+        method: str,
+        target: str,
+        effect: Effect,
+        *body: object,
+        headers: Mapping[str, str] | None = None,
+    ) -> Any:
         """Sends at most one value as JSON, and returns the JSON reply, if there is one."""
-        reply = self.send(Request(method, target, effect, _values.encode(*body) if body else None))
+        content = _values.encode(*body) if body else None
+        reply = self.send(Request(method, target, effect, content, headers or {}))
         return self.decode(reply.body) if "json" in reply.headers.get_content_type() else None
 
     def send(self, request: Request) -> Reply:

@@ -6,6 +6,7 @@ import dev.loam.LoamException;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.retry.Reservations;
+import dev.loam.internal.commands.retry.Reservations.GiveWay;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Command;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class UpdateTurn implements AutoCloseable {
   private static final int CONFLICTS_BEFORE_QUEUEING = 2;
+  private static final long MAX_BACKOFF_NANOS = 50_000_000;
   private static final long MIN_LEASE_MILLIS = 2_000;
   private static final long MAX_PAUSE_NANOS = 50_000_000;
 
@@ -35,7 +37,7 @@ final class UpdateTurn implements AutoCloseable {
   /** Commits a run of the body, and returns false if it must be run again. */
   boolean tryCommit(SessionTransaction tx, Session session) {
     try {
-      if (tx.commitTo(backend, new Reservations.GiveWay(id))) {
+      if (tx.commitTo(backend, isReserved ? new GiveWay(id) : GiveWay.UNRESERVED)) {
         isReserved = false;
       }
       return true;
@@ -51,8 +53,9 @@ final class UpdateTurn implements AutoCloseable {
     try {
       neededKeys = session.execute(new Reservations.NeededKeys());
     } catch (LoamException failure) {
-      // A session that has lost its connection has no competing update to wait for.
-      if (!session.isCutOff()) {
+      // A session that has lost its connection has no competing update to wait for. A server of
+      // 0.1.0 does not know the command, and has no queue.
+      if (!session.isCutOff() && failure.kind() != LoamException.Kind.INVALID) {
         throw failure;
       }
     }
@@ -60,10 +63,15 @@ final class UpdateTurn implements AutoCloseable {
 
   /** Waits until the next run may start. */
   void awaitNextRun() {
+    long runNanos = System.nanoTime() - runStartNanos;
+    if (conflictCount >= CONFLICTS_BEFORE_QUEUEING && !isReserved) {
+      // Each turn costs three more commits than an update that wins at once. If all losers queued
+      // at once, nobody would ever win at once, so the update that is winning goes on for a while.
+      LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(MAX_BACKOFF_NANOS));
+    }
     if (!neededKeys.isEmpty()) {
       // Half of the lease is left on reaching the front of the queue, which is time for two runs
       // like the last.
-      long runNanos = System.nanoTime() - runStartNanos;
       long leaseMillis =
           Math.min(
               Math.max(MIN_LEASE_MILLIS, 4 * runNanos / 1_000_000), Reservations.MAX_LEASE_MILLIS);

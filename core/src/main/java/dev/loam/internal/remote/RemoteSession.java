@@ -4,6 +4,7 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.retry.RefusedWrite;
+import dev.loam.internal.commands.retry.Reservations;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
@@ -11,6 +12,7 @@ import dev.loam.internal.machine.ReadCommand;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -90,6 +92,8 @@ final class RemoteSession implements Session {
   synchronized @Nullable Value commit(Composites.Batch batch) {
     List<Command<?>> steps = new ArrayList<>(batch.steps());
     steps.set(0, Composites.Batch.of());
+    // The server adds this step by itself, unless it is one of 0.1.0, which would refuse it.
+    Collections.replaceAll(steps, Reservations.GiveWay.UNRESERVED, Composites.Batch.of());
     RetriedWrite write = channel.nextWrite();
     try {
       return channel.tryOnce(open(), Wire.Request.COMMIT, write, new Composites.Batch(steps));

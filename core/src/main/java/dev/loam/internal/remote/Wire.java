@@ -72,7 +72,8 @@ public final class Wire {
     STEP,
     /**
      * {@code command}, a numbered batch. The server puts the session's checks in place of its first
-     * step, and keeps the session until the commit is over.
+     * step, and keeps the session until the commit is over. A shared session's commit gives way to
+     * all reservations, unless its last step names one of its own.
      */
     COMMIT,
     /** Empty, and gets no answer; ends the session. */

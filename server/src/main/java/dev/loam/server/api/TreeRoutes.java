@@ -108,7 +108,7 @@ public final class TreeRoutes {
       return setPolicy(request, Policy.fromValue(request.json()));
     }
     request.allowParameters("ttl", "idle", "policy");
-    Key key = beneathRoot(request);
+    Key key = beneathRoot(request.key());
     return store(request, key, new Writes.Put(key, request.json(), lifetime(request)));
   }
 
@@ -164,7 +164,7 @@ public final class TreeRoutes {
       return setPolicy(request, Policy.NONE);
     }
     request.allowParameters("policy");
-    Key key = beneathRoot(request);
+    Key key = beneathRoot(request.key());
     return ifFound(request, key, new Writes.Delete(key));
   }
 
@@ -219,8 +219,7 @@ public final class TreeRoutes {
   }
 
   /** A URL built from an unset variable must not cost the whole store. */
-  private static Key beneathRoot(Request request) {
-    Key key = request.key();
+  static Key beneathRoot(Key key) {
     if (key.isRoot()) {
       throw LoamException.invalid("the whole tree cannot be replaced or deleted; give a key");
     }

@@ -22,19 +22,21 @@ import dev.loam.server.http.Response;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The body of {@code POST /v1/txn}: conditions and operations, which make one commit. */
-record Txn(List<Command<?>> conditions, List<Command<?>> operations, Optional<Command<?>> giveWay) {
+record Txn(List<Command<?>> conditions, List<Command<?>> operations) {
   static Answer answer(Request request) {
     request.allowParameters("rehearse");
     Txn txn = Fields.read("the transaction", request.json(), Txn::read);
     List<Command<?>> steps = new ArrayList<>(txn.operations);
     Reads.Revision revision = new Reads.Revision();
     steps.add(revision);
-    txn.giveWay.ifPresent(steps::add);
+    String reservation = request.header("Loam-Reservation");
+    if (reservation != null) {
+      steps.add(new Reservations.GiveWay(reservation));
+    }
     Answer.Run<?> run =
         Results.of(
             txn.conditions, steps, results -> txn.respond(results.get(revision), results.all()));
@@ -65,8 +67,7 @@ record Txn(List<Command<?>> conditions, List<Command<?>> operations, Optional<Co
   private static Txn read(Fields body) {
     return new Txn(
         each("condition", body.list("conditions"), Txn::condition),
-        each("operation", body.list("operations"), Txn::operation),
-        body.text("reservation").map(Reservations.GiveWay::new));
+        each("operation", body.list("operations"), Txn::operation));
   }
 
   private static List<Command<?>> each(
@@ -94,9 +95,6 @@ record Txn(List<Command<?>> conditions, List<Command<?>> operations, Optional<Co
   private static Command<?> operation(Fields fields) {
     String op = fields.required("op").asString();
     Key key = fields.key("key");
-    if (key.isRoot() && (op.equals("put") || op.equals("delete"))) {
-      throw LoamException.invalid("the whole tree cannot be replaced or deleted; give a key");
-    }
     return switch (op) {
       case "get" -> new Reads.Get(key);
       case "entry" -> new Reads.Describe(key, Reads.Detail.VALUE);
@@ -108,9 +106,10 @@ record Txn(List<Command<?>> conditions, List<Command<?>> operations, Optional<Co
             fields.text("after").orElse(null),
             limit.equals(Value.NULL) ? Integer.MAX_VALUE : TreeRoutes.pageSize(limit.asString()));
       }
-      case "put" -> new Writes.Put(key, fields.required("value"), lifetime(fields));
+      case "put" ->
+          new Writes.Put(TreeRoutes.beneathRoot(key), fields.required("value"), lifetime(fields));
       case "merge" -> new Writes.Merge(key, fields.required("value"), lifetime(fields));
-      case "delete" -> new Writes.Delete(key);
+      case "delete" -> new Writes.Delete(TreeRoutes.beneathRoot(key));
       case "append" -> new Lists.Push(key, Editor.End.BACK, items(fields), lifetime(fields));
       case "prepend" -> new Lists.Push(key, Editor.End.FRONT, items(fields), lifetime(fields));
       case "pop" -> new Lists.Take(key, Editor.End.BACK);

@@ -5,6 +5,7 @@ import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Bugs;
 import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.retry.Reservations;
 import dev.loam.internal.commands.retry.SequencedWrite;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Reads;
@@ -122,6 +123,10 @@ final class HeldSession implements Plan {
       SequencedWrite numbered, List<Command<?>> steps, Backend backend) {
     List<Command<?>> checked = new ArrayList<>(steps);
     checked.set(0, new Composites.Batch(current().checks()));
+    boolean hasReservation = steps.get(steps.size() - 1) instanceof Reservations.GiveWay;
+    if (mode == Session.Mode.SHARED && !hasReservation) {
+      checked.add(Reservations.GiveWay.UNRESERVED);
+    }
     return backend.execute(caller.guard(numbered.with(new Composites.Batch(checked))));
   }
 

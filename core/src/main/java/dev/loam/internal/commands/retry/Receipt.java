@@ -134,6 +134,7 @@ final class Receipt {
         || command instanceof Lists.Push
         || command instanceof Lists.Remove
         || command instanceof Lifetimes.Expire
+        || command instanceof Reservations.GiveWay
         || command instanceof Reads.Check
         || command instanceof Reads.Revision);
   }

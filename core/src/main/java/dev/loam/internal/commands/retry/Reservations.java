@@ -239,9 +239,8 @@ public final class Reservations {
    * giving up its own, if it has one.
    */
   public record GiveWay(String id) implements WriteCommand<Void>, Returns.Nothing {
-    public GiveWay {
-      checkId(id);
-    }
+    /** Ends the commit of an update that has no reservation, and so gives way to all. */
+    public static final GiveWay UNRESERVED = new GiveWay("");
 
     @Override
     public Void run(Context context) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.ConflictException;
 import dev.loam.Key;
+import dev.loam.Lifetime;
 import dev.loam.Value;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Writes;
@@ -91,5 +92,15 @@ class ReservationsTest {
 
     assertThat(machine.run(new Composites.Guarded<>(limited, second), nowMillis)).isEqualTo(1);
     assertThat(reserve("owner", A)).isZero();
+  }
+
+  @Test
+  void theOutcomeOfAnUpdateIsRememberedAfterWhatItWroteHasExpired() {
+    Writes.Put put = new Writes.Put(A, Value.of(1), new Lifetime(Lifetime.Kind.TTL, 10));
+    SequencedWrite update =
+        new SequencedWrite(7, 1, 1, 0, Composites.Batch.of(put, Reservations.GiveWay.UNRESERVED));
+    Value outcome = machine.run(update, nowMillis);
+
+    assertThat(machine.run(update, nowMillis + 20)).isEqualTo(outcome);
   }
 }
