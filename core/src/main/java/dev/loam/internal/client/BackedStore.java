@@ -104,7 +104,7 @@ public final class BackedStore extends StepOperations implements Store {
   public <T extends @Nullable Object, E extends Exception> T update(Transaction.Body<T, E> body)
       throws E {
     int disconnectCount = 0;
-    try (UpdateTurn retries = new UpdateTurn(backend)) {
+    try (UpdateRetries retries = new UpdateRetries(backend)) {
       while (true) {
         try (Session session = backend.begin(Session.Mode.SHARED)) {
           SessionTransaction tx = SessionTransaction.writing(session);

@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
  * Keeps one call of {@code update} from starving. After a few conflicts it reserves its keys, and
  * waits in a queue with the other updates that need them.
  */
-final class UpdateTurn implements AutoCloseable {
+final class UpdateRetries implements AutoCloseable {
   private static final int CONFLICTS_BEFORE_QUEUEING = 2;
   private static final long MAX_BACKOFF_NANOS = 50_000_000;
   private static final long MIN_LEASE_MILLIS = 2_000;
@@ -30,7 +30,7 @@ final class UpdateTurn implements AutoCloseable {
   private List<Key> neededKeys = List.of();
   private boolean isReserved;
 
-  UpdateTurn(Backend backend) {
+  UpdateRetries(Backend backend) {
     this.backend = backend;
   }
 
