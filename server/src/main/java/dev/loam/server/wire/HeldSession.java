@@ -33,7 +33,7 @@ final class HeldSession implements Plan {
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final CompletableFuture<Boolean> begun = new CompletableFuture<>();
 
-  /** Keeps the one session that has the store's turn from the collector: it must be closed. */
+  /** Keeps the one session that has the transaction lock from the collector: it must be closed. */
   private @Nullable Session exclusive;
 
   /**
@@ -79,9 +79,9 @@ final class HeldSession implements Plan {
       return;
     }
     Runnable lockTask = () -> takeTurn(call.backend());
-    ThreadPoolExecutor turns = door.turns(caller.access().scope());
-    turns.execute(lockTask);
-    whenEnded(() -> turns.remove(lockTask));
+    ThreadPoolExecutor exclusiveSessions = door.exclusiveSessions(caller.access().scope());
+    exclusiveSessions.execute(lockTask);
+    whenEnded(() -> exclusiveSessions.remove(lockTask));
   }
 
   private void whenEnded(Runnable action) {

@@ -26,7 +26,7 @@ public final class WireDoor {
   final @Nullable Supplier<Context> ownCopy;
 
   /** The queue of exclusive sessions for each subtree that a token has had, and for the root. */
-  private final Map<Key, ThreadPoolExecutor> turns = new ConcurrentHashMap<>();
+  private final Map<Key, ThreadPoolExecutor> exclusiveSessions = new ConcurrentHashMap<>();
 
   private final SecureRandom clientNumbers = new SecureRandom();
 
@@ -45,8 +45,8 @@ public final class WireDoor {
    * Exclusive sessions run one at a time anyway, so one thread serves those of a subtree in order
    * of arrival, and those that wait cost no thread. It ends by itself when it is idle.
    */
-  ThreadPoolExecutor turns(Key scope) {
-    return turns.computeIfAbsent(
+  ThreadPoolExecutor exclusiveSessions(Key scope) {
+    return exclusiveSessions.computeIfAbsent(
         scope,
         first ->
             new ThreadPoolExecutor(
@@ -55,7 +55,7 @@ public final class WireDoor {
                 5,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
-                new DefaultThreadFactory("loam-turns", true)));
+                new DefaultThreadFactory("loam-transactions", true)));
   }
 
   /** Returns the route that upgrades an HTTP connection. */
