@@ -1,7 +1,7 @@
 package dev.loam.cli.words;
 
 import static dev.loam.internal.commands.query.Syntax.Category.INSPECT;
-import static dev.loam.internal.commands.query.Syntax.Category.MANAGE;
+import static dev.loam.internal.commands.query.Syntax.Category.OTHER;
 import static dev.loam.internal.commands.query.Syntax.Category.RUN;
 import static dev.loam.internal.commands.query.Syntax.Category.WHOLE_STORE;
 import static dev.loam.internal.commands.query.Syntax.Trait.NEEDS_PATH;
@@ -17,18 +17,18 @@ import java.util.List;
 /** The operators that only {@code loam} itself carries out. None of them is ever encoded. */
 @SuppressWarnings("ImmutableEnumChecker") // A Syntax never changes.
 public enum ShellOperator implements OperatorWord {
-  EDITOR("--editor", "", MANAGE),
-  IMPORT("--import FILE [--format FORMAT] [--append]", "", MANAGE),
+  EDITOR("--editor", "", OTHER),
+  IMPORT("--import FILE [--format FORMAT] [--append]", "", OTHER),
   WATCH("--watch [--after REVISION] [--count N]", "", INSPECT),
-  PUBLISH("--publish TEXT", "", MANAGE, NEEDS_PATH, TAKES_DATA),
+  PUBLISH("--publish TEXT", "", OTHER, NEEDS_PATH, TAKES_DATA),
   LISTEN("--listen [--after REVISION] [--count N]", "", INSPECT, NEEDS_PATH),
-  SUBSCRIBE("--subscribe URL", "", MANAGE, NEEDS_PATH),
-  UNSUBSCRIBE("--unsubscribe URL", "", MANAGE, NEEDS_PATH),
+  SUBSCRIBE("--subscribe URL", "", OTHER, NEEDS_PATH),
+  UNSUBSCRIBE("--unsubscribe URL", "", OTHER, NEEDS_PATH),
   SUBSCRIBERS("--subscribers", "", INSPECT, NEEDS_PATH),
   DELIVERIES("--deliveries", "", INSPECT),
-  TOKEN_CREATE("--token-create [--read-only]", "", MANAGE, PRINTS),
+  TOKEN_CREATE("--token-create [--read-only]", "", OTHER, PRINTS),
   TOKENS("--tokens", "", INSPECT),
-  TOKEN_REVOKE("--token-revoke ID", "", MANAGE),
+  TOKEN_REVOKE("--token-revoke ID", "", OTHER),
   BATCH("--batch", "", WHOLE_STORE),
   TXN("--txn", "", WHOLE_STORE),
   SHELL("--shell", "", WHOLE_STORE),
@@ -38,8 +38,8 @@ public enum ShellOperator implements OperatorWord {
   SALVAGE("--salvage DIR", "", WHOLE_STORE),
   /** For the completion scripts, and so missing from the help. */
   COMPLETE("--complete WORD...", "", WHOLE_STORE),
-  HELP("--help", "-h", WHOLE_STORE),
-  VERSION("--version", "", WHOLE_STORE),
+  HELP("--help", "-h", OTHER),
+  VERSION("--version", "", OTHER),
   ONCE("--once [--result] [--at-most-once]", "", RUN),
   EVERY("--every D", "", RUN),
   CACHE("--cache D|forever [--stdin] [--only-env NAME,...] [--any-dir]", "", RUN),

@@ -46,6 +46,12 @@ class ShellOperatorTest {
     assertThat(arguments.has("--append")).isTrue();
   }
 
+  @Test
+  void helpAndTheVersionMayFollowAPath() {
+    assertThat(Manual.answers(ShellOperator.parse(words("a b --help")))).isTrue();
+    assertThat(Manual.answers(ShellOperator.parse(words("a b --version")))).isTrue();
+  }
+
   @ParameterizedTest
   @EnumSource
   void aQueryOutsideTheShellRefusesItByName(ShellOperator operator) {

@@ -50,7 +50,7 @@ public final class ReservedWords {
   static @Nullable ShellOnly shellOperator(String word) {
     String spelling = word.split("=", 2)[0];
     return SHELL_OPERATORS.contains(word.contains("=") ? spelling + "=" : word)
-        ? new ShellOnly(new Syntax(spelling, "", Syntax.Category.MANAGE))
+        ? new ShellOnly(new Syntax(spelling, "", Syntax.Category.OTHER))
         : null;
   }
 

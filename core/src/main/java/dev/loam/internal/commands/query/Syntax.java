@@ -24,8 +24,8 @@ public final class Syntax {
     SETTING,
     /** Runs the command that follows {@code --}. The manual calls these operators verbs. */
     RUN,
-    /** Makes some other change, which takes neither a lifetime nor a condition. */
-    MANAGE,
+    /** Does anything else, with or without a path, and takes no lifetime or condition. */
+    OTHER,
     /** Takes no path. */
     WHOLE_STORE
   }
