@@ -29,7 +29,8 @@ public final class QueryLine {
 
   private QueryLine(List<String> words, Vocabulary vocabulary) {
     int end = readPath(words, readOptions(words));
-    List<String> rest = new ArrayList<>(words.subList(end, words.size()));
+    List<String> rest =
+        end == words.size() ? List.of() : new ArrayList<>(words.subList(end, words.size()));
     operator = rest.isEmpty() ? Operator.PRINT : takeOperator(rest, vocabulary);
     arguments = new Arguments(syntax(), rest, has(Option.STDIN));
   }
