@@ -13,6 +13,8 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -20,15 +22,21 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class DirectorySyncTest {
   @RegisterExtension final Sandbox box = new Sandbox();
 
-  @Test
-  void theNamesOfTheVoteAndOfTheLogAreSyncedBeforeTheFirstEntryIs() throws IOException {
+  private static final String STRACE =
+      "strace -f --seccomp-bpf -y -o trace -e trace=openat,fsync,fdatasync,/rename ";
+
+  private final String node =
+      "loam-server --listen=0 --node=n1 --peers=n1=127.0.0.1:" + Ports.free();
+
+  @BeforeEach
+  void needStrace() {
     Extras.assume("strace");
     box.environment().put("LOAM_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
-    box.startBash(
-            "exec strace -f --seccomp-bpf -y -o trace -e trace=openat,fsync,fdatasync,/rename"
-                + " loam-server --listen=0 --bootstrap --node=n1 --peers=n1=127.0.0.1:"
-                + Ports.free())
-        .awaitOutput("ready ");
+  }
+
+  @Test
+  void theNamesOfTheVoteAndOfTheLogAreSyncedBeforeTheFirstEntryIs() throws IOException {
+    box.startBash("exec " + STRACE + node + " --bootstrap").awaitOutput("ready ");
     Path trace = box.directory().resolve("trace");
     Pattern logSync = Pattern.compile("sync\\(\\d+<[^>]*/log_inprogress_0>");
     // The segment's first sync is that of its header.
@@ -41,5 +49,18 @@ class DirectorySyncTest {
       assertThat(beforeTheEntry.substring(beforeTheEntry.lastIndexOf(change)))
           .containsPattern("fsync\\(\\d+<[^>]*/current>");
     }
+  }
+
+  @Test
+  @Tag("ci")
+  void aKilledNodesLogIsSyncedBeforeRatisTakesItForSynced() throws Exception {
+    Process killed = box.startBash("exec " + node + " --bootstrap").awaitOutput("ready ").process();
+    killed.destroyForcibly().waitFor();
+    box.startBash("exec " + STRACE + node).awaitOutput("ready ");
+
+    String trace = Files.readString(box.directory().resolve("trace"));
+    assertThat(trace.substring(0, trace.indexOf("/in_use.lock")))
+        .containsPattern("fsync\\(\\d+<[^>]*/log_inprogress_0>")
+        .containsPattern("fsync\\(\\d+<[^>]*/current>");
   }
 }
