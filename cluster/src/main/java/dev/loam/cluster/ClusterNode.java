@@ -25,13 +25,13 @@ public final class ClusterNode implements Closeable {
   private final Replica replica;
   private final LocalBackend backend;
   private final Membership membership;
-  private final JoinLoop attendant;
+  private final JoinLoop joinLoop;
   private final NodeOptions options;
   private final InetSocketAddress peerAddress;
   private final String directoryId;
   private final @Nullable MutualTls tls;
 
-  /** What has been started, latest first, which is the order in which it stops. */
+  /** The parts that have been started, newest first. They are stopped in that order. */
   private final Deque<Closeable> parts;
 
   private ClusterNode(NodeOptions options, Consumer<Throwable> onFailure, Deque<Closeable> parts)
@@ -56,16 +56,16 @@ public final class ClusterNode implements Closeable {
     replica = started;
     parts.push(started.raft());
     started.raft().start();
-    parts.push(() -> started.raft().handOver(started.followers()));
+    parts.push(() -> started.raft().transferLeadership(started.followers()));
     started.proposer().start();
     backend =
         new LocalBackend(
                 new ReplicatedSource(options, started, snapshots), options.settings().clock())
             .kept();
     parts.push(backend::close);
-    membership = new Membership(started, calls, settings.patience());
-    attendant = new JoinLoop(options, directory, started, membership, calls, onFailure);
-    parts.push(attendant::close);
+    membership = new Membership(started, calls, settings.requestTimeout());
+    joinLoop = new JoinLoop(options, directory, started, membership, calls, onFailure);
+    parts.push(joinLoop::close);
   }
 
   /**
@@ -96,7 +96,7 @@ public final class ClusterNode implements Closeable {
    * @return completes when the node is a member and has caught up
    */
   public CompletableFuture<Void> enter(String url, @Nullable Token token) {
-    return attendant.start(
+    return joinLoop.start(
         new Roster.Enrol(options.node(), directoryId, url, token == null ? "" : token.hash()));
   }
 

@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  */
 final class JoinLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JoinLoop.class);
-  private static final long ENTERING_NANOS = 20_000_000;
+  private static final long ENROLLING_NANOS = 20_000_000;
   private static final long FOUNDING_NANOS = 100_000_000;
   private static final long JOINING_NANOS = 250_000_000;
   private static final long WATCHING_NANOS = 500_000_000;
@@ -38,11 +38,11 @@ final class JoinLoop implements AutoCloseable {
   private final Membership membership;
   private final PeerCalls calls;
   private final Consumer<Throwable> onFailure;
-  private final Thread thread = new Thread(this::run, "loam-attend");
+  private final Thread thread = new Thread(this::run, "loam-join");
   private final CompletableFuture<Void> enrolled = new CompletableFuture<>();
 
   /** The other founders that have yet to accept this one. */
-  private final List<Peer> strangers;
+  private final List<Peer> pendingFounders;
 
   private volatile Roster.@Nullable Enrol enrolment;
   private volatile boolean isStopping;
@@ -58,8 +58,8 @@ final class JoinLoop implements AutoCloseable {
     this.options = options;
     this.directory = directory;
     this.replica = replica;
-    this.strangers = new ArrayList<>(Peer.foundersOf(directory.identity()));
-    strangers.removeIf(founder -> founder.id().equals(options.node()));
+    this.pendingFounders = new ArrayList<>(Peer.foundersOf(directory.identity()));
+    pendingFounders.removeIf(founder -> founder.id().equals(options.node()));
     this.membership = membership;
     this.calls = calls;
     this.onFailure = onFailure;
@@ -96,13 +96,13 @@ final class JoinLoop implements AutoCloseable {
       membership.retireThoseRemoved();
       checkDivergence();
       return WATCHING_NANOS;
-    } else if (!directory.acquaintances().isWelcome()
+    } else if (!directory.knownFounders().isAccepted()
         && !directory.identity().founders().isEmpty()) {
       found();
       return FOUNDING_NANOS;
     } else if (replica.raft().isMember(options.node())) {
       enrol();
-      return ENTERING_NANOS;
+      return ENROLLING_NANOS;
     } else if (options.firstStart() == NodeOptions.FirstStart.JOIN) {
       join();
     }
@@ -136,18 +136,18 @@ final class JoinLoop implements AutoCloseable {
    * this name, each of them would know it and refuse.
    */
   private void found() {
-    for (Peer founder : List.copyOf(strangers)) {
+    for (Peer founder : List.copyOf(pendingFounders)) {
       try {
         JoinRequest.make(JoinRequest.Purpose.FOUND, directory.identity(), founder, calls);
-        strangers.remove(founder);
+        pendingFounders.remove(founder);
       } catch (IOException e) {
         LOG.debug("{} has not accepted this node: {}", founder, e.getMessage());
       }
     }
-    if (strangers.isEmpty()) {
-      markWelcome();
+    if (pendingFounders.isEmpty()) {
+      markAccepted();
     } else {
-      String silent = Peer.formatAll(strangers);
+      String silent = Peer.formatAll(pendingFounders);
       reportOnce(silent, "every founder must answer once, and these have not: " + silent);
     }
   }
@@ -157,7 +157,7 @@ final class JoinLoop implements AutoCloseable {
       try {
         // Each attempt repeats the request, since its refusal tells a node that it was removed.
         JoinRequest.make(JoinRequest.Purpose.JOIN, directory.identity(), contact, calls);
-        markWelcome();
+        markAccepted();
         membership.askToJoin(options.self(), contact);
         return;
       } catch (IOException e) {
@@ -166,9 +166,9 @@ final class JoinLoop implements AutoCloseable {
     }
   }
 
-  private void markWelcome() {
+  private void markAccepted() {
     try {
-      directory.acquaintances().markWelcome();
+      directory.knownFounders().markAccepted();
     } catch (IOException e) {
       throw ReplicatedSource.unusable(options.store(), e);
     }

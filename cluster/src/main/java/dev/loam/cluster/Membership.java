@@ -34,13 +34,13 @@ public final class Membership {
   private final Replica replica;
   private final Raft raft;
   private final PeerCalls calls;
-  private final Duration patience;
+  private final Duration requestTimeout;
 
-  Membership(Replica replica, PeerCalls calls, Duration patience) {
+  Membership(Replica replica, PeerCalls calls, Duration requestTimeout) {
     this.replica = replica;
     this.raft = replica.raft();
     this.calls = calls;
-    this.patience = patience;
+    this.requestTimeout = requestTimeout;
   }
 
   /** Describes the cluster as this node sees it. It asks no other node, so it needs no majority. */
@@ -111,7 +111,8 @@ public final class Membership {
     }
     askLeader(
         "make " + id + " the leader",
-        leader -> calls.transfer(leader, raft.group(), successor.getId(), patience.dividedBy(2)));
+        leader ->
+            calls.transfer(leader, raft.group(), successor.getId(), requestTimeout.dividedBy(2)));
     replica.proposer().read();
   }
 
@@ -155,11 +156,11 @@ public final class Membership {
         call.to(leader);
         return;
       } catch (IOException e) {
-        boolean isPassing =
+        boolean isTransient =
             e instanceof NotLeaderException
                 || e instanceof LeaderNotReadyException
                 || e instanceof ReconfigurationInProgressException;
-        if (!isPassing || System.nanoTime() - startNanos > patience.toNanos()) {
+        if (!isTransient || System.nanoTime() - startNanos > requestTimeout.toNanos()) {
           throw new LoamException(
               LoamException.Kind.OUTCOME_UNKNOWN,
               "the leader did not confirm that it could "

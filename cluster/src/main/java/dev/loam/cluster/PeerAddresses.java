@@ -75,8 +75,8 @@ final class PeerAddresses {
     // The peers that will join, or whose names will resolve, may yet turn out to be remote.
     boolean mayHaveRemotePeers =
         options.others().isEmpty() || !peersWhere(InetSocketAddress::isUnresolved).isEmpty();
-    boolean isMeant = LITERAL_OR_LOCALHOST.matcher(self.host()).matches();
-    if (options.tls() != null && (!remote.isEmpty() || (mayHaveRemotePeers && !isMeant))) {
+    boolean isDeliberate = LITERAL_OR_LOCALHOST.matcher(self.host()).matches();
+    if (options.tls() != null && (!remote.isEmpty() || (mayHaveRemotePeers && !isDeliberate))) {
       LOG.warn("{}", problem);
     }
   }

@@ -18,7 +18,7 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Raft's log as the engine's source of commits. */
+/** Presents Raft's log to the engine as its source of commits. */
 final class ReplicatedSource implements CommitSource {
   private final Path store;
   private final Replica replica;
@@ -32,7 +32,7 @@ final class ReplicatedSource implements CommitSource {
     this.turns = new TransactionTurns(options.node(), replica.proposer(), replica.state());
   }
 
-  /** Returns the report of a failed call on a node's files. */
+  /** Returns the error for a failed operation on a node's files. */
   static LoamException unusable(Path store, IOException cause) {
     return new LoamException(
         LoamException.Kind.UNAVAILABLE,
@@ -89,15 +89,15 @@ final class ReplicatedSource implements CommitSource {
   public void tick() {
     replica.proposer().tick();
     turns.renewIfDue();
-    replica.upkeep().tick();
+    replica.maintenance().tick();
   }
 
-  /** Compacts this node. The others follow by themselves as soon as they apply the request. */
+  /** Compacts this node. The other nodes compact themselves when they apply the request. */
   @Override
   public void compact() {
     commit(new ClusterCommands.Compact());
     try {
-      replica.upkeep().compact();
+      replica.maintenance().compact();
     } catch (IOException e) {
       throw unusable(store, e);
     }
@@ -125,7 +125,7 @@ final class ReplicatedSource implements CommitSource {
 
   @Override
   public void close() {
-    replica.upkeep().close();
+    replica.maintenance().close();
     replica.proposer().close();
   }
 }

@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 /** The leader's thread for one follower. While it sends a snapshot, it keeps the files pinned. */
 final class FollowerAppender extends GrpcLogAppender {
   private final PatchedTransport.Parts parts;
-  private final String loan = UUID.randomUUID().toString();
+  private final String pinName = UUID.randomUUID().toString();
   private final LatchedSignal signal = new LatchedSignal();
   private final CatchUp catchUp = new CatchUp(System.nanoTime());
-  private final AtomicLong owedCommit = new AtomicLong(-1);
-  private volatile long toldCommit = -1;
-  private volatile boolean hasLoan;
+  private final AtomicLong commitToAnnounce = new AtomicLong(-1);
+  private volatile long announcedCommit = -1;
+  private volatile boolean hasPinned;
   private boolean hadNothingToSend;
 
   FollowerAppender(
@@ -43,7 +43,7 @@ final class FollowerAppender extends GrpcLogAppender {
       super.run();
     } finally {
       parts.followers().remove(this);
-      returnLoan();
+      unpinSnapshot();
     }
   }
 
@@ -79,13 +79,13 @@ final class FollowerAppender extends GrpcLogAppender {
   @Override
   public @Nullable SnapshotInfo shouldInstallSnapshot() {
     try {
-      returnLoan();
-      if (isAway() || super.shouldInstallSnapshot() == null) {
+      unpinSnapshot();
+      if (isUnresponsive() || super.shouldInstallSnapshot() == null) {
         return null;
       }
-      hasLoan = true;
+      hasPinned = true;
       forgetErrors();
-      return parts.snapshots().lend(loan);
+      return parts.snapshots().pin(pinName);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -96,7 +96,7 @@ final class FollowerAppender extends GrpcLogAppender {
    */
   @Override
   protected long getNextIndexForInconsistency(long requestFirstIndex, long replyNextIndex) {
-    if (hasLoan) {
+    if (hasPinned) {
       forgetErrors();
     }
     return super.getNextIndexForInconsistency(requestFirstIndex, replyNextIndex);
@@ -110,27 +110,27 @@ final class FollowerAppender extends GrpcLogAppender {
   public AppendEntriesRequestProto newAppendEntriesRequest(long callId, boolean heartbeat)
       throws RaftLogIOException {
     AppendEntriesRequestProto request =
-        super.newAppendEntriesRequest(callId, heartbeat || isAway());
+        super.newAppendEntriesRequest(callId, heartbeat || isUnresponsive());
     hadNothingToSend = request == null;
     if (request != null && request.getEntriesCount() > 0) {
       long last = request.getEntries(request.getEntriesCount() - 1).getIndex();
-      toldCommit = Math.min(request.getLeaderCommit(), last);
+      announcedCommit = Math.min(request.getLeaderCommit(), last);
     }
     return request;
   }
 
   /** Makes sure that the follower hears of a commit soon, from an append or else a heartbeat. */
-  void oweNotice(long commitIndex) {
-    if (owedCommit.accumulateAndGet(commitIndex, Math::max) > toldCommit) {
+  void announceCommit(long commitIndex) {
+    if (commitToAnnounce.accumulateAndGet(commitIndex, Math::max) > announcedCommit) {
       notifyLogAppender();
     }
   }
 
   /** Sends a heartbeat to announce a commit, unless an append is about to announce it anyway. */
-  private void payNotice() {
-    long owed = owedCommit.get();
-    if (owed > toldCommit && !hasPendingDataRequests() && !super.hasAppendEntries()) {
-      toldCommit = owed;
+  private void sendCommitNotice() {
+    long wantedCommit = commitToAnnounce.get();
+    if (wantedCommit > announcedCommit && !hasPendingDataRequests() && !super.hasAppendEntries()) {
+      announcedCommit = wantedCommit;
       triggerHeartbeat();
     }
   }
@@ -143,27 +143,27 @@ final class FollowerAppender extends GrpcLogAppender {
   /** With no gap between sends, Ratis would spin when it wants to send and cannot. */
   @Override
   public long getWaitTimeMs() {
-    payNotice();
+    sendCommitNotice();
     return Math.max(hadNothingToSend ? 1 : 0, super.getWaitTimeMs());
   }
 
   /**
    * An unresponsive follower gets only heartbeats, since reading old data for it would be wasted.
    */
-  private boolean isAway() {
+  private boolean isUnresponsive() {
     return getFollower().getLastRpcResponseTime().elapsedTimeMs()
         > 2L * getServer().properties().maxRpcTimeoutMs();
   }
 
   @Override
   public boolean hasAppendEntries() {
-    return !isAway() && super.hasAppendEntries();
+    return !isUnresponsive() && super.hasAppendEntries();
   }
 
-  private void returnLoan() throws IOException {
-    if (hasLoan) {
-      hasLoan = false;
-      parts.snapshots().takeBack(loan);
+  private void unpinSnapshot() throws IOException {
+    if (hasPinned) {
+      hasPinned = false;
+      parts.snapshots().unpin(pinName);
     }
   }
 }

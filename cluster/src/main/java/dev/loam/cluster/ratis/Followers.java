@@ -16,36 +16,37 @@ public final class Followers {
    */
   private static final long NOTICE_DELAY_MILLIS = 4;
 
-  private final Set<FollowerAppender> senders = ConcurrentHashMap.newKeySet();
+  private final Set<FollowerAppender> appenders = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean isNoticeScheduled = new AtomicBoolean();
   private final Executor later =
       CompletableFuture.delayedExecutor(NOTICE_DELAY_MILLIS, TimeUnit.MILLISECONDS, Runnable::run);
 
   private volatile long committedIndex;
 
-  void add(FollowerAppender sender) {
-    senders.add(sender);
+  void add(FollowerAppender appender) {
+    appenders.add(appender);
   }
 
-  void remove(FollowerAppender sender) {
-    senders.remove(sender);
+  void remove(FollowerAppender appender) {
+    appenders.remove(appender);
   }
 
   public List<FollowerInfo> all() {
-    return senders.stream().map(FollowerAppender::getFollower).toList();
+    return appenders.stream().map(FollowerAppender::getFollower).toList();
   }
 
   /** Returns whether a follower still lacks an entry, and is making progress towards it. */
   public boolean isAwaited(long index) {
-    return senders.stream()
-        .anyMatch(sender -> sender.getFollower().getMatchIndex() < index && sender.isAdvancing());
+    return appenders.stream()
+        .anyMatch(
+            appender -> appender.getFollower().getMatchIndex() < index && appender.isAdvancing());
   }
 
   /** Returns the index after which a {@link CatchUp} needs the log, or {@link Long#MAX_VALUE}. */
   public long neededAfterIndex() {
     long index = Long.MAX_VALUE;
-    for (FollowerAppender sender : senders) {
-      index = Math.min(index, sender.catchUp().neededAfterIndex());
+    for (FollowerAppender appender : appenders) {
+      index = Math.min(index, appender.catchUp().neededAfterIndex());
     }
     return index;
   }
@@ -55,13 +56,13 @@ public final class Followers {
    * node that proposed the entry has callers waiting, so it is told at once.
    */
   public void announceCommit(long index, String proposer) {
-    if (senders.isEmpty()) {
+    if (appenders.isEmpty()) {
       return;
     }
     committedIndex = index;
-    for (FollowerAppender sender : senders) {
-      if (sender.getFollowerId().toString().equals(proposer)) {
-        sender.oweNotice(index);
+    for (FollowerAppender appender : appenders) {
+      if (appender.getFollowerId().toString().equals(proposer)) {
+        appender.announceCommit(index);
       }
     }
     scheduleNotice(index);
@@ -75,7 +76,7 @@ public final class Followers {
 
   private void notice(long index) {
     isNoticeScheduled.set(false);
-    senders.forEach(sender -> sender.oweNotice(index));
+    appenders.forEach(appender -> appender.announceCommit(index));
     long latest = committedIndex;
     if (latest > index) {
       scheduleNotice(latest);

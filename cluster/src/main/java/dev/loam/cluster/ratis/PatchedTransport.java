@@ -29,13 +29,13 @@ public final class PatchedTransport implements RpcType {
       LogFiles log,
       Snapshots snapshots,
       Followers followers,
-      KnownFounders acquaintances) {
+      KnownFounders knownFounders) {
     /**
      * Refuses to take part in Raft until the peers have accepted this directory. It could belong to
      * a member that was wiped, and has forgotten its votes and its writes.
      */
     void requireAccepted() throws IOException {
-      if (!acquaintances.isWelcome()) {
+      if (!knownFounders.isAccepted()) {
         throw new IOException("the node's directory has not been accepted yet");
       }
     }

@@ -46,7 +46,7 @@ import org.slf4j.LoggerFactory;
 public final class Raft implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Raft.class);
 
-  private static final Duration STOPPING = Duration.ofSeconds(15);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(15);
 
   /** The release whose defects this package patches. */
   private static final String PATCHED_VERSION = "3.3.0";
@@ -76,7 +76,7 @@ public final class Raft implements Closeable {
     RaftServerConfigKeys.setStorageDir(properties, List.of(directory.raft().toFile()));
     Parameters parameters = settings.parameters();
     new PatchedTransport.Parts(
-            group, new LogFiles(directory), snapshots, followers, directory.acquaintances())
+            group, new LogFiles(directory), snapshots, followers, directory.knownFounders())
         .addTo(parameters);
     // A node that joins knows no members, so it cannot elect itself.
     List<Peer> founders = Peer.foundersOf(identity);
@@ -183,7 +183,7 @@ public final class Raft implements Closeable {
   /**
    * If this node leads, transfers leadership to the best follower, to avoid an election timeout.
    */
-  public void handOver(Followers followers) {
+  public void transferLeadership(Followers followers) {
     Duration timeout = settings.electionTimeout();
     Optional<FollowerInfo> successor =
         followers.all().stream()
@@ -208,7 +208,7 @@ public final class Raft implements Closeable {
 
   @Override
   public void close() throws IOException {
-    closeWithin(STOPPING);
+    closeWithin(STOP_TIMEOUT);
   }
 
   /**

@@ -78,7 +78,7 @@ public record RaftSettings(
   }
 
   /** Returns how long a request waits for a majority: long enough for an election and a retry. */
-  public Duration patience() {
+  public Duration requestTimeout() {
     return Duration.ofMillis(Math.max(3000, 4 * electionTimeout.toMillis()));
   }
 

@@ -113,7 +113,7 @@ final class SyncBeforeReply implements RaftServerProtocol, RaftServerAsynchronou
     try {
       long term = server.getDivision(parts.group()).getInfo().getCurrentTerm();
       if (term != syncedTerm) {
-        parts.log().syncNames();
+        parts.log().syncLogDirectory();
         syncedTerm = reply.getTerm();
       }
     } catch (IOException e) {
@@ -126,7 +126,7 @@ final class SyncBeforeReply implements RaftServerProtocol, RaftServerAsynchronou
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
     parts.requireAccepted();
     RequestVoteReplyProto reply = server.requestVote(request);
-    parts.log().syncNames();
+    parts.log().syncLogDirectory();
     return reply;
   }
 
@@ -144,19 +144,19 @@ final class SyncBeforeReply implements RaftServerProtocol, RaftServerAsynchronou
       throw new IOException("another transfer of a snapshot has taken this one's place");
     }
     InstallSnapshotReplyProto reply;
-    Lock purging = parts.snapshots().purging();
-    purging.lock();
+    Lock purgeLock = parts.snapshots().purgeLock();
+    purgeLock.lock();
     try {
       reply = server.installSnapshot(request);
     } finally {
-      purging.unlock();
+      purgeLock.unlock();
     }
     InstallSnapshotResult result = reply.getResult();
     if (chunk.getRequestIndex() == 0
         && (result == InstallSnapshotResult.SUCCESS
             || result == InstallSnapshotResult.ALREADY_INSTALLED)) {
       transfer = chunk.getRequestId();
-      parts.snapshots().dropArrivalsBut(transfer);
+      parts.snapshots().deleteTransfersExcept(transfer);
     }
     if (result == InstallSnapshotResult.SUCCESS) {
       sync(chunk);
@@ -166,13 +166,13 @@ final class SyncBeforeReply implements RaftServerProtocol, RaftServerAsynchronou
 
   private void sync(SnapshotChunkProto stored) throws IOException {
     if (stored.getDone()) {
-      parts.snapshots().syncArrivalName();
-      parts.log().syncNames();
+      parts.snapshots().syncReceivedName();
+      parts.log().syncLogDirectory();
       // Ratis has discarded the writes that were queued, and would never finish their calls.
       IOException discarded = new IOException("a snapshot has replaced the log");
       unfinished.forEach(append -> append.completeExceptionally(discarded));
     } else if ((stored.getRequestIndex() + 1) % CHUNKS_BETWEEN_SYNCS == 0) {
-      parts.snapshots().syncArrivingFiles();
+      parts.snapshots().syncReceivedFiles();
     }
   }
 }

@@ -27,10 +27,10 @@ final class UnderscoreNames extends NameResolverProvider {
   /** Among the providers for one scheme, gRPC takes the one of highest priority. Its own has 5. */
   private static final int PRIORITY = 6;
 
-  private final NameResolverProvider usual;
+  private final NameResolverProvider standard;
 
-  private UnderscoreNames(NameResolverProvider usual) {
-    this.usual = usual;
+  private UnderscoreNames(NameResolverProvider standard) {
+    this.standard = standard;
   }
 
   /** Takes effect for every channel that is made from now on. */
@@ -44,7 +44,7 @@ final class UnderscoreNames extends NameResolverProvider {
   public NameResolver newNameResolver(URI target, NameResolver.Args arguments) {
     return target.getPath().contains("_")
         ? new Lookup(URI.create("/" + target.getPath()), arguments.getOffloadExecutor())
-        : usual.newNameResolver(target, arguments);
+        : standard.newNameResolver(target, arguments);
   }
 
   @Override
@@ -85,19 +85,19 @@ final class UnderscoreNames extends NameResolverProvider {
 
     @Override
     public void refresh() {
-      Listener2 asker = requireNonNull(listener);
-      executor.execute(() -> resolve(asker));
+      Listener2 receiver = requireNonNull(listener);
+      executor.execute(() -> resolve(receiver));
     }
 
-    private void resolve(Listener asker) {
+    private void resolve(Listener receiver) {
       try {
-        asker.onAddresses(
+        receiver.onAddresses(
             Stream.of(InetAddress.getAllByName(peer.host()))
                 .map(host -> new EquivalentAddressGroup(new InetSocketAddress(host, peer.port())))
                 .toList(),
             Attributes.EMPTY);
       } catch (UnknownHostException e) {
-        asker.onError(Status.UNAVAILABLE.withDescription(e.getMessage()).withCause(e));
+        receiver.onError(Status.UNAVAILABLE.withDescription(e.getMessage()).withCause(e));
       }
     }
 

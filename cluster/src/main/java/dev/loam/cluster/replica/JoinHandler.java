@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
-/** Answers other nodes' {@link JoinRequest}s, so that no name ever stands for two directories. */
+/** Answers other nodes' {@link JoinRequest}s, so that no two directories ever use the same name. */
 final class JoinHandler {
   private static final Message ACCEPTED = Message.EMPTY;
   private static final Message TAKEN = Message.valueOf("taken");
@@ -30,27 +30,29 @@ final class JoinHandler {
     this.proposer = proposer;
   }
 
-  CompletableFuture<Message> answer(JoinRequest guest) {
-    Roster.Enrol known = recordOf(guest, state.tree());
-    KnownFounders acquaintances = directory.acquaintances();
-    if (acquaintances.knowsAnother(guest.node(), guest.directory())
-        || (known != null && !known.directory().equals(guest.directory()))) {
+  CompletableFuture<Message> answer(JoinRequest request) {
+    Roster.Enrol known = recordOf(request, state.tree());
+    KnownFounders knownFounders = directory.knownFounders();
+    if (knownFounders.knowsAnother(request.node(), request.directory())
+        || (known != null && !known.directory().equals(request.directory()))) {
       return CompletableFuture.completedFuture(TAKEN);
     }
-    return switch (guest.purpose()) {
+    return switch (request.purpose()) {
       case INQUIRE -> CompletableFuture.completedFuture(ACCEPTED);
-      case FOUND -> meet(guest);
-      case JOIN -> claim(guest);
+      case FOUND -> register(request);
+      case JOIN -> claim(request);
     };
   }
 
-  private CompletableFuture<Message> meet(JoinRequest founder) {
+  private CompletableFuture<Message> register(JoinRequest founder) {
     try {
       if (directory.identity().founders().isEmpty()) {
         throw new IOException(raft.self() + " is no founder, and cannot vouch for one");
       }
       return CompletableFuture.completedFuture(
-          directory.acquaintances().meet(founder.node(), founder.directory()) ? ACCEPTED : TAKEN);
+          directory.knownFounders().register(founder.node(), founder.directory())
+              ? ACCEPTED
+              : TAKEN);
     } catch (IOException e) {
       return CompletableFuture.failedFuture(e);
     }
@@ -81,7 +83,7 @@ final class JoinHandler {
     return answer;
   }
 
-  private static Roster.@Nullable Enrol recordOf(JoinRequest guest, Tree tree) {
-    return Roster.read(Context.reading(tree, 0)).get(guest.node());
+  private static Roster.@Nullable Enrol recordOf(JoinRequest request, Tree tree) {
+    return Roster.read(Context.reading(tree, 0)).get(request.node());
   }
 }

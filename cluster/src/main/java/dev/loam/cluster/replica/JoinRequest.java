@@ -32,12 +32,12 @@ public record JoinRequest(Purpose purpose, String node, String directory) {
     Value question =
         Value.list(
             List.of(Value.of(purpose.name()), Value.of(self.node()), Value.of(self.directory())));
-    ByteString objection =
+    ByteString refusal =
         calls.ask(
             peer.toRatis(),
             RaftGroupId.valueOf(self.group()),
             ByteString.copyFromUtf8(question.toJson()));
-    if (!objection.isEmpty()) {
+    if (!refusal.isEmpty()) {
       throw Roster.taken(self.node());
     }
   }

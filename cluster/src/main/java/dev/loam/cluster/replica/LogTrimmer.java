@@ -50,7 +50,7 @@ final class LogTrimmer {
 
   /** Returns the index after which followers that are catching up from a snapshot need the log. */
   long neededAfterIndex() {
-    return Math.min(snapshots.oldestLentIndex(), followers.neededAfterIndex());
+    return Math.min(snapshots.oldestPinnedIndex(), followers.neededAfterIndex());
   }
 
   boolean isFollowerCatchingUp() {
@@ -82,7 +82,7 @@ final class LogTrimmer {
     }
     requireNoFollowerCatchingUp();
     purge(checkpointIndex);
-    files.syncNames();
+    files.syncLogDirectory();
     if (raft.division().getRaftLog().getTermIndex(unwantedIndex) != null) {
       throw new IOException("the log still holds entries that must be erased");
     }
@@ -95,8 +95,8 @@ final class LogTrimmer {
   }
 
   private void purge(long index) throws IOException {
-    Lock purging = snapshots.purging();
-    purging.lock();
+    Lock purgeLock = snapshots.purgeLock();
+    purgeLock.lock();
     try {
       raft.division().getRaftLog().purge(index).get(1, TimeUnit.MINUTES);
     } catch (InterruptedException e) {
@@ -105,7 +105,7 @@ final class LogTrimmer {
     } catch (ExecutionException | TimeoutException e) {
       throw new IOException("cannot trim the log: " + e, e);
     } finally {
-      purging.unlock();
+      purgeLock.unlock();
     }
   }
 }

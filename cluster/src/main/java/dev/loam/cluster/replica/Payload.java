@@ -76,7 +76,7 @@ final class Payload {
           batch.runFirstOf(commands.subList(done, commands.size()), tree, timeMillis, rules);
       for (int i = 0; i < count; i++, done++) {
         results[done] = batch.result(i);
-        failures[done] = metByAll(batch.failure(i));
+        failures[done] = throwIfLocal(batch.failure(i));
       }
       byte[] commits = batch.commits();
       history.add(tree.revision(), batch.tree().revision(), commits);
@@ -97,11 +97,11 @@ final class Payload {
   }
 
   /**
-   * Throws what only this node may have met, since it would go on with another tree than the rest.
-   * A bug is an outcome, also one that overflows the stack: stopping for it would stop every node,
-   * at each start.
+   * Throws a failure that may be local to this node, which would otherwise go on with a different
+   * tree than its peers. A bug, even a stack overflow, is returned as the command's outcome:
+   * stopping for it would stop every node, at each start.
    */
-  private static @Nullable LoamException metByAll(@Nullable LoamException failure) {
+  private static @Nullable LoamException throwIfLocal(@Nullable LoamException failure) {
     if (failure != null && failure.getCause() instanceof OutOfMemoryError exhaustion) {
       throw exhaustion;
     } else if (failure != null && failure.kind() == LoamException.Kind.DAMAGED) {

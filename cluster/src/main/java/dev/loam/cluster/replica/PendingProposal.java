@@ -70,7 +70,7 @@ final class PendingProposal {
         return;
       }
       isAdmitted = failure == null || isCausedBy(failure, StateMachineException.class);
-      hasFailedInDoubt |= !isAdmitted && !wasTurnedAway(requireNonNull(failure));
+      hasFailedInDoubt |= !isAdmitted && !isDefinitelyRejected(requireNonNull(failure));
     }
   }
 
@@ -78,7 +78,7 @@ final class PendingProposal {
    * Returns whether a failure proves that the entry is not in the log. "Not the leader" does not: a
    * leader that steps down says that also of entries which it has already replicated.
    */
-  private static boolean wasTurnedAway(Throwable failure) {
+  private static boolean isDefinitelyRejected(Throwable failure) {
     return isCausedBy(failure, ConnectException.class)
         || isCausedBy(failure, LeaderNotReadyException.class)
         || isCausedBy(failure, LeaderSteppingDownException.class);

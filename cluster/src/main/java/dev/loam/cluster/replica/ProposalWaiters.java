@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 
-/** The writes and reads that share one trip through the log. */
+/** The writes and reads that wait for the same proposal. */
 final class ProposalWaiters {
   private record Read(Consumer<Tree> reader, Reply<?> onFailure) {}
 
@@ -54,7 +54,7 @@ final class ProposalWaiters {
     }
   }
 
-  /** Tells everybody that nothing has been done. */
+  /** Fails all callers, and tells the writers that nothing was written. */
   void refuse(String why) {
     failWrites(notWritten(why));
     failReads(why);

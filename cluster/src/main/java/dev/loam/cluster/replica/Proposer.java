@@ -21,60 +21,62 @@ import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets this node's writes and reads through the log. One entry is on its way at a time, which keeps
- * the order; so a lone write leaves at once, and batches grow with the load.
+ * Proposes this node's writes, and a barrier for its reads, as entries of the log. Only one entry
+ * is in flight at a time, which keeps the order. So a single write is sent at once, and batches
+ * grow with the load.
  */
 public final class Proposer implements AutoCloseable {
   private static final long POLL_NANOS = 10_000_000;
 
-  /** Fewer callers than this are never kept waiting for others. */
-  private static final int CROWD = 16;
+  /** After a batch of fewer callers than this, the next one is sent without lingering. */
+  private static final int LINGER_CALLERS = 16;
 
-  private static final long GATHERING_NANOS = 5_000_000;
+  private static final long LINGER_NANOS = 5_000_000;
   private static final String CLOSED = "the node is stopping";
   private static final String UPGRADE =
       "the cluster's leader runs an earlier release of Loam than this node, and must be upgraded";
 
-  /** How a flight ends. */
+  /** How a proposal ends. */
   private enum Ending {
     APPLIED,
-    /** A snapshot has taken the place of entries, among which this one may be. */
+    /** A snapshot has replaced entries, and this one may have been among them. */
     SKIPPED,
     /** The leader runs an earlier release, and cannot log this one's commands. */
     OLDER_LEADER,
-    OVERDUE
+    TIMED_OUT
   }
 
   private final Raft raft;
   private final ReplicaState state;
-  private final Duration patience;
+  private final Duration requestTimeout;
   private final long id = ThreadLocalRandom.current().nextLong();
   private final Thread thread = new Thread(this::run, "loam-propose");
   private final ArrayDeque<ProposalWaiters> queue = new ArrayDeque<>();
   private final AtomicLong skips = new AtomicLong();
-  private volatile @Nullable PendingProposal flight;
-  private volatile long ledNanos = System.nanoTime();
+  private volatile @Nullable PendingProposal inFlight;
+  private volatile long leaderSeenNanos = System.nanoTime();
 
   /** The last term whose leader was found to run an earlier release. */
   private volatile long olderLeaderTerm = -1;
 
-  /** The thread is to be woken once so many callers wait; never if this is 0. */
+  /** The number of waiting callers at which the thread wants to be woken, or 0 for never. */
   private int wanted;
 
   private boolean isClosed;
   private long sequence;
 
   /**
-   * Whether the last flight found no majority. Others then do not wait while there is no leader.
+   * Whether the last proposal found no majority. Later ones then fail at once if there is no
+   * leader.
    */
   private boolean isCutOff;
 
-  Proposer(Raft raft, ReplicaState state, Duration patience, Consumer<Throwable> onFailure) {
+  Proposer(Raft raft, ReplicaState state, Duration requestTimeout, Consumer<Throwable> onFailure) {
     this.raft = raft;
     this.state = state;
-    this.patience = patience;
+    this.requestTimeout = requestTimeout;
     thread.setDaemon(true);
-    // Without this thread the node would look well, and leave every caller waiting for ever.
+    // If this thread died, the node would look healthy and leave every caller waiting for ever.
     thread.setUncaughtExceptionHandler((ended, bug) -> onFailure.accept(bug));
   }
 
@@ -126,7 +128,7 @@ public final class Proposer implements AutoCloseable {
           queue.add(new ProposalWaiters());
         }
         join.accept(queue.getLast());
-        if (wanted > 0 && isGathered(wanted)) {
+        if (wanted > 0 && areWaiting(wanted)) {
           wanted = 0;
           wake();
         }
@@ -138,7 +140,7 @@ public final class Proposer implements AutoCloseable {
     late.refuse(CLOSED);
   }
 
-  private boolean isGathered(int count) {
+  private boolean areWaiting(int count) {
     return queue.size() > 1 || (!queue.isEmpty() && queue.getFirst().count() >= count);
   }
 
@@ -157,18 +159,18 @@ public final class Proposer implements AutoCloseable {
       } else {
         long startNanos = System.nanoTime();
         propose(next);
-        if (next.count() >= CROWD) {
-          gather(next.count(), Math.min(GATHERING_NANOS, System.nanoTime() - startNanos));
+        if (next.count() >= LINGER_CALLERS) {
+          linger(next.count(), Math.min(LINGER_NANOS, System.nanoTime() - startNanos));
         }
       }
     }
   }
 
   /**
-   * Gives most of a crowd that has just been answered a moment to come back. An entry costs the
-   * three nodes as much as some fifty writes in it, so under load it pays to fill each.
+   * Waits briefly for most callers of the last batch to send their next request. An entry costs
+   * three nodes as much as about fifty writes in it, so under load it pays to fill each one.
    */
-  private void gather(int answered, long nanos) {
+  private void linger(int answered, long nanos) {
     long endNanos = System.nanoTime() + nanos;
     int count;
     synchronized (this) {
@@ -176,7 +178,7 @@ public final class Proposer implements AutoCloseable {
     }
     for (long left = nanos; left > 0; left = endNanos - System.nanoTime()) {
       synchronized (this) {
-        if (isClosed || isGathered(count)) {
+        if (isClosed || areWaiting(count)) {
           return;
         }
         wanted = count;
@@ -188,15 +190,15 @@ public final class Proposer implements AutoCloseable {
   private void propose(ProposalWaiters callers) {
     ByteString payload = callers.payload();
     // A large payload takes longer to apply, too.
-    long patienceNanos = patience.toNanos() + 1000L * payload.size();
+    long timeoutNanos = requestTimeout.toNanos() + 1000L * payload.size();
     int from = 0;
     while (true) {
       int to = Math.min(payload.size(), from + RaftSettings.PAYLOAD_BYTES);
       PendingProposal next =
           new PendingProposal(++sequence, Proposal.Part.of(from, to, payload.size()), callers);
-      flight = next;
-      Ending ending = fly(next, payload.substring(from, to), patienceNanos);
-      flight = null;
+      inFlight = next;
+      Ending ending = replicate(next, payload.substring(from, to), timeoutNanos);
+      inFlight = null;
       if (ending == Ending.APPLIED || !next.settle()) {
         isCutOff = false;
         if (next.part.ends()) {
@@ -215,11 +217,11 @@ public final class Proposer implements AutoCloseable {
     }
   }
 
-  private Ending fly(PendingProposal next, ByteString payload, long patienceNanos) {
+  private Ending replicate(PendingProposal next, ByteString payload, long timeoutNanos) {
     long startNanos = System.nanoTime();
     long skipsSeen = skips.get();
     while (true) {
-      // The term is read first: all entries of earlier terms have been met or skipped by then.
+      // The term is read first: all entries of earlier terms have been applied or skipped by then.
       long term = state.term();
       long skipsNow = skips.get();
       if (next.isSettled()) {
@@ -234,9 +236,9 @@ public final class Proposer implements AutoCloseable {
         return Ending.OLDER_LEADER;
       }
       RaftPeer leader = raft.leader();
-      if (System.nanoTime() - startNanos > patienceNanos
+      if (System.nanoTime() - startNanos > timeoutNanos
           || (leader == null && hasWaitedLongEnough())) {
-        return Ending.OVERDUE;
+        return Ending.TIMED_OUT;
       }
       if (leader != null
           && next.wantsAttempt()
@@ -252,20 +254,21 @@ public final class Proposer implements AutoCloseable {
   }
 
   /**
-   * Is called several times a second, so that an idle node too knows how long it has been alone.
+   * Is called several times a second, so that even an idle node knows how long it has had no
+   * leader.
    */
   public void tick() {
     if (raft.leader() != null) {
-      ledNanos = System.nanoTime();
+      leaderSeenNanos = System.nanoTime();
     }
   }
 
   private boolean hasWaitedLongEnough() {
-    return isCutOff || System.nanoTime() - ledNanos > patience.toNanos();
+    return isCutOff || System.nanoTime() - leaderSeenNanos > requestTimeout.toNanos();
   }
 
   private void giveUp(PendingProposal failed, Ending ending) {
-    isCutOff = ending == Ending.OVERDUE;
+    isCutOff = ending == Ending.TIMED_OUT;
     String why =
         "the node "
             + raft.self()
@@ -285,9 +288,11 @@ public final class Proposer implements AutoCloseable {
     behind.forEach(callers -> callers.refuse(why));
   }
 
-  /** Takes each entry as it is applied, with the commands that it has completed, if any. */
+  /**
+   * Is called with each applied entry and its outcomes, and answers the callers of this node's own.
+   */
   void applied(Proposal proposal, @Nullable Payload outcomes) {
-    PendingProposal own = flight;
+    PendingProposal own = inFlight;
     if (own == null
         || proposal.proposer() != id
         || proposal.sequence() != own.sequence
@@ -311,7 +316,7 @@ public final class Proposer implements AutoCloseable {
     LockSupport.unpark(thread);
   }
 
-  /** Refuses further callers, and sees those through that have come. */
+  /** Refuses further callers, and waits until those in the queue have their answers. */
   @Override
   public void close() {
     synchronized (this) {

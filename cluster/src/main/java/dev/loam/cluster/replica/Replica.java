@@ -45,12 +45,12 @@ public final class Replica extends BaseStateMachine {
   private final LogFiles logFiles;
   private final ReplicaState state;
   private final Followers followers = new Followers();
-  private final ProposalFilter admission;
+  private final ProposalFilter filter;
   private final Consumer<Throwable> onFailure;
   private final Raft raft;
   private final Proposer proposer;
-  private final ReplicaMaintenance upkeep;
-  private final JoinHandler reception;
+  private final ReplicaMaintenance maintenance;
+  private final JoinHandler joinHandler;
   private final DivergenceCheck divergenceCheck;
   private volatile LifeCycle.State phase = LifeCycle.State.RUNNING;
 
@@ -71,14 +71,14 @@ public final class Replica extends BaseStateMachine {
     this.snapshots = snapshots;
     this.logFiles = new LogFiles(directory);
     this.state = new ReplicaState(snapshots);
-    this.admission = new ProposalFilter(settings.clock());
+    this.filter = new ProposalFilter(settings.clock());
     this.onFailure = onFailure;
     noteCheckpoint();
     this.raft = new Raft(raftSettings, directory, snapshots, this, followers, calls);
-    this.proposer = new Proposer(raft, state, raftSettings.patience(), onFailure);
-    this.reception = new JoinHandler(directory, state, raft, proposer);
+    this.proposer = new Proposer(raft, state, raftSettings.requestTimeout(), onFailure);
+    this.joinHandler = new JoinHandler(directory, state, raft, proposer);
     this.divergenceCheck = new DivergenceCheck(raft, state.checksums(), directory);
-    this.upkeep =
+    this.maintenance =
         new ReplicaMaintenance(
             state,
             snapshots,
@@ -102,8 +102,8 @@ public final class Replica extends BaseStateMachine {
     return proposer;
   }
 
-  public ReplicaMaintenance upkeep() {
-    return upkeep;
+  public ReplicaMaintenance maintenance() {
+    return maintenance;
   }
 
   public DivergenceCheck divergenceCheck() {
@@ -140,7 +140,7 @@ public final class Replica extends BaseStateMachine {
     return TransactionContext.newBuilder()
         .setStateMachine(this)
         .setClientRequest(request)
-        .setLogData(proposal.stamp(admission.now()))
+        .setLogData(proposal.stamp(filter.now()))
         .setStateMachineContext(proposal)
         .build();
   }
@@ -153,7 +153,7 @@ public final class Replica extends BaseStateMachine {
     if (proposal.isFromLaterRelease()) {
       throw new StateMachineException(
           ProposalFilter.UNKNOWN_RULES, /* leaderShouldStepDown= */ false);
-    } else if (!admission.admits(proposal, raft.division().getInfo().getCurrentTerm())) {
+    } else if (!filter.admits(proposal, raft.division().getInfo().getCurrentTerm())) {
       throw new StateMachineException(ProposalFilter.TOO_LATE, /* leaderShouldStepDown= */ false);
     }
     return transaction;
@@ -163,7 +163,7 @@ public final class Replica extends BaseStateMachine {
   @Override
   public CompletableFuture<Void> flush(long logIndex) {
     try {
-      logFiles.syncNames();
+      logFiles.syncLogDirectory();
       return CompletableFuture.completedFuture(null);
     } catch (IOException e) {
       onFailure.accept(e);
@@ -189,7 +189,7 @@ public final class Replica extends BaseStateMachine {
     long timeMillis = Proposal.timeOf(data);
     TermIndex position = TermIndex.valueOf(entry);
     followers.announceCommit(entry.getIndex(), proposal.node());
-    admission.observe(timeMillis);
+    filter.observe(timeMillis);
     long revision = state.tree().revision();
     Payload outcomes = state.apply(position, proposal, timeMillis, rules);
     updateLastAppliedTermIndex(position);
@@ -197,7 +197,7 @@ public final class Replica extends BaseStateMachine {
     if (state.tree().revision() != revision) {
       state.history().wakeFeeds(state.tree());
     }
-    upkeep.keepPace();
+    maintenance.afterEntry();
   }
 
   @Override
@@ -213,14 +213,14 @@ public final class Replica extends BaseStateMachine {
     ByteString content = question.getContent();
     return DivergenceCheck.isQuestion(content)
         ? CompletableFuture.completedFuture(Message.valueOf(divergenceCheck.answer(content)))
-        : reception.answer(JoinRequest.in(content));
+        : joinHandler.answer(JoinRequest.in(content));
   }
 
   /** Ratis calls this when a whole snapshot has arrived. */
   @Override
   public void pause() {
     try {
-      snapshots.syncArrivingFiles();
+      snapshots.syncReceivedFiles();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -231,7 +231,7 @@ public final class Replica extends BaseStateMachine {
   public void reinitialize() throws IOException {
     try {
       proposer.skipping();
-      upkeep.adoptArrival();
+      maintenance.installReceived();
     } catch (IOException | RuntimeException e) {
       onFailure.accept(e);
       throw e;

@@ -6,13 +6,14 @@ import dev.loam.Settings;
 import dev.loam.cluster.records.ClusterCommands;
 import dev.loam.cluster.storage.Snapshots;
 import dev.loam.internal.engine.BackgroundTask;
-import dev.loam.internal.engine.FlushScheduler;
+import dev.loam.internal.engine.Maintenance;
 import dev.loam.internal.engine.OpenMode;
 import dev.loam.internal.engine.StoreView;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.memory.Heap;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
-import dev.loam.internal.storage.checkpoint.MergePolicy;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.disk.Disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,25 +21,24 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 
-/** The work that keeps a node's log short, its runs few and expired data off its disk. */
-public final class ReplicaMaintenance implements FlushScheduler.Work, AutoCloseable {
+/**
+ * Runs {@link Maintenance} on Raft's log, and adds what only a node needs: it carries out the
+ * cluster's requests to compact, and installs snapshots from the leader.
+ */
+public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable {
   private static final long FLUSH_BYTES = Heap.bufferBytes(12 << 20);
   private static final int FLUSH_FRAMES = 8192;
-  private static final long RESTING_FLUSH_BYTES = 1 << 20;
+  private static final long IDLE_FLUSH_BYTES = 1 << 20;
 
   private final ReplicaState state;
   private final Snapshots snapshots;
   private final LogTrimmer log;
-  private final FlushScheduler pace;
+  private final Maintenance maintenance;
 
-  /**
-   * Maintenance jobs share the checkpoint's directory. Replacing it by a snapshot needs it alone.
-   */
+  /** Flushes and merges share the checkpoint's directory. Installing a snapshot needs it alone. */
   private final ReadWriteLock directory = new ReentrantReadWriteLock();
 
-  private final Object flushLock = new Object();
   private final Object compactLock = new Object();
-
   private final BackgroundTask trimming = new BackgroundTask("loam-trim");
   private final BackgroundTask compacting = new BackgroundTask("loam-compact");
   private volatile long compactionsDone;
@@ -48,14 +48,15 @@ public final class ReplicaMaintenance implements FlushScheduler.Work, AutoClosea
     this.state = state;
     this.snapshots = snapshots;
     this.log = log;
-    this.pace = new FlushScheduler(this, settings, new OpenMode(true, FLUSH_BYTES, FLUSH_FRAMES));
+    OpenMode mode = new OpenMode(true, FLUSH_BYTES, FLUSH_FRAMES);
+    this.maintenance = new Maintenance(this, settings, mode, IDLE_FLUSH_BYTES, FLUSH_FRAMES);
     this.compactionsDone = compactionsAsked();
   }
 
-  /** Is called after each entry. A log that outruns the checkpoints is held up here. */
-  void keepPace() {
+  /** Starts a flush if one is due, and waits for it if the log has outrun the checkpoints. */
+  void afterEntry() {
     try {
-      pace.keepUp(state.view());
+      maintenance.keepUp(state.view());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -65,19 +66,46 @@ public final class ReplicaMaintenance implements FlushScheduler.Work, AutoClosea
   public void tick() {
     long neededIndex = log.neededAfterIndex();
     if (neededIndex != lastNeededIndex) {
-      // A follower has kept the log from being trimmed, and no checkpoint may follow that.
+      // A follower has kept the log from being trimmed, and no later flush may come to trim it.
       lastNeededIndex = neededIndex;
-      pace.restAgain();
+      maintenance.repeatIdleWork();
     }
     if (log.isFollowerCatchingUp()) {
       // Erasing and compacting drop the whole log, so they wait.
       return;
     } else if (compactionsAsked() > compactionsDone) {
-      compacting.start(() -> share(this::compactIfAsked));
+      compacting.start(this::compact);
     } else {
       // Reads add entries too, so the log's position would never stand still.
       StoreView view = state.view();
-      pace.tick(view, view.tree().revision());
+      maintenance.tick(view, view.tree().revision());
+    }
+  }
+
+  /** Compacts the node's files, unless it has done so since the cluster's latest request. */
+  public void compact() throws IOException {
+    synchronized (compactLock) {
+      long asked = compactionsAsked();
+      if (asked > compactionsDone) {
+        maintenance.compact();
+        compactionsDone = asked;
+        maintenance.repeatIdleWork();
+      }
+    }
+  }
+
+  private long compactionsAsked() {
+    return ClusterCommands.Compact.latest(Context.reading(state.tree(), 0));
+  }
+
+  /** Replaces the checkpoint and the tree by a snapshot that has been received. */
+  void installReceived() throws IOException {
+    directory.writeLock().lock();
+    try {
+      snapshots.installReceived();
+      state.restart();
+    } finally {
+      directory.writeLock().unlock();
     }
   }
 
@@ -87,108 +115,51 @@ public final class ReplicaMaintenance implements FlushScheduler.Work, AutoClosea
   }
 
   @Override
-  public void flush(long aboveBytes, int aboveFrames) throws IOException {
-    share(() -> flushIfAbove(aboveBytes, aboveFrames));
-    // The caller may be the thread that applies, which must not wait for Ratis's log.
-    trimming.start(this::trim);
-  }
-
-  private void flushIfAbove(long bytes, int frames) throws IOException {
-    synchronized (flushLock) {
-      StoreView view = state.view();
-      if (view.frozen() != null || view.tree().freshBytes() > bytes || view.frames() > frames) {
-        writeTopLayer();
-      }
-    }
-  }
-
-  private long compactionsAsked() {
-    return ClusterCommands.Compact.latest(Context.reading(state.tree(), 0));
-  }
-
-  /** Returns the new checkpoint, or null if there can be none just now. */
-  private @Nullable Checkpoint writeTopLayer() throws IOException {
-    synchronized (flushLock) {
-      ReplicaState.Freeze freeze = state.freeze();
-      if (freeze == null) {
-        return null;
-      }
-      StoreView.Frozen frozen = requireNonNull(freeze.view().frozen());
-      long base = freeze.view().checkpoint().manifest().position();
-      snapshots.noteChecksum(base, frozen.position(), freeze.checksum());
-      Checkpoint written =
-          snapshots.checkpoints().flush(frozen.tree(), base, frozen.position(), freeze.term());
-      state.rebase();
-      return written;
-    }
-  }
-
-  /** Returns a checkpoint that holds at least what has been applied so far. */
-  private Checkpoint flushAll() throws IOException {
-    long index = state.view().position();
-    while (true) {
-      Checkpoint written = writeTopLayer();
-      if (written != null && written.manifest().position() >= index) {
-        return written;
-      }
-      log.awaitNextEntry();
-    }
-  }
-
-  private void trim() throws IOException {
-    log.trim(state.view().checkpoint().manifest().position());
+  public Disk disk() {
+    return snapshots.disk();
   }
 
   @Override
-  public void rest() throws IOException {
-    share(() -> flushIfAbove(RESTING_FLUSH_BYTES, FLUSH_FRAMES));
-    trim();
-    merge(MergePolicy.IDLE);
+  public Checkpoints checkpoints() {
+    return snapshots.checkpoints();
   }
 
   @Override
-  public void merge(MergePolicy policy) throws IOException {
-    share(
-        () -> {
-          snapshots.checkpoints().merge(policy);
-          state.rebase();
-        });
+  public Closeable holdDirectory() {
+    directory.readLock().lock();
+    return directory.readLock()::unlock;
   }
 
   @Override
-  public void erase() throws IOException {
-    share(
-        () -> {
-          try (Closeable ignored = snapshots.checkpoints().lockMerging()) {
-            snapshots.checkpoints().erase(dropLog());
-          }
-          state.rebase();
-        });
-  }
-
-  /**
-   * Rewrites the node's files as one run and a short log, unless that is done for all who asked.
-   */
-  public void compact() throws IOException {
-    synchronized (compactLock) {
-      share(this::compactIfAsked);
-    }
-  }
-
-  private void compactIfAsked() throws IOException {
-    try (Closeable ignored = snapshots.checkpoints().lockMerging()) {
-      long asked = compactionsAsked();
-      if (asked > compactionsDone) {
-        snapshots.checkpoints().mergeAll(dropLog());
-        compactionsDone = asked;
-      }
-    }
+  public void rebase() throws IOException {
     state.rebase();
-    pace.restAgain();
   }
 
-  /** Returns a checkpoint of which no entry is in the log any more. */
-  private Checkpoint dropLog() throws IOException {
+  @Override
+  public boolean flush() throws IOException {
+    Checkpoint written = writeMemtable();
+    // The caller may be the thread that applies entries, which must not wait for Ratis's log.
+    trimming.start(this::shrink);
+    return written != null;
+  }
+
+  /** Returns the new checkpoint, or null between the parts of a large write. */
+  private synchronized @Nullable Checkpoint writeMemtable() throws IOException {
+    ReplicaState.Freeze freeze = state.freeze();
+    if (freeze == null) {
+      return null;
+    }
+    StoreView.Frozen frozen = requireNonNull(freeze.view().frozen());
+    long base = freeze.view().checkpoint().manifest().position();
+    snapshots.storeChecksum(base, frozen.position(), freeze.checksum());
+    Checkpoint written = checkpoints().flush(frozen.tree(), base, frozen.position(), freeze.term());
+    state.rebase();
+    return written;
+  }
+
+  /** This waits for new entries, so it must not hold the monitor, which applying them may need. */
+  @Override
+  public Checkpoint flushAndDrop() throws IOException {
     log.requireNoFollowerCatchingUp();
     Checkpoint checkpoint = flushAll();
     log.closeSegmentOf(checkpoint.manifest().position());
@@ -197,33 +168,30 @@ public final class ReplicaMaintenance implements FlushScheduler.Work, AutoClosea
     return checkpoint;
   }
 
-  /** Replaces the checkpoint and the tree by a snapshot that has arrived. */
-  void adoptArrival() throws IOException {
-    directory.writeLock().lock();
-    try {
-      snapshots.adoptArrival();
-      state.restart();
-    } finally {
-      directory.writeLock().unlock();
-    }
-  }
-
-  private void share(BackgroundTask.Job job) throws IOException {
-    directory.readLock().lock();
-    try {
-      job.run();
-    } finally {
-      directory.readLock().unlock();
+  /** Returns a checkpoint that holds at least what has been applied so far. */
+  private Checkpoint flushAll() throws IOException {
+    long index = state.view().position();
+    while (true) {
+      Checkpoint written = writeMemtable();
+      if (written != null && written.manifest().position() >= index) {
+        return written;
+      }
+      log.awaitNextEntry();
     }
   }
 
   @Override
+  public void shrink() throws IOException {
+    log.trim(state.view().checkpoint().manifest().position());
+  }
+
+  @Override
   public void close() {
+    compacting.stop();
     // A caller may be in the middle of a compaction.
     synchronized (compactLock) {
-      compacting.stop();
+      maintenance.stop();
     }
-    pace.stop();
     trimming.stop();
   }
 }

@@ -39,10 +39,10 @@ public final class ReplicaState {
   public ReplicaState(Snapshots snapshots) throws IOException {
     this.snapshots = snapshots;
     this.view = StoreView.of(snapshots.publish(), 0);
-    takeUpCheckpoint();
+    loadCheckpointState();
   }
 
-  private void takeUpCheckpoint() throws IOException {
+  private void loadCheckpointState() throws IOException {
     term = view.checkpoint().manifest().mark();
     checksums.restart(view.position(), snapshots.checksumAt(view.position()));
   }
@@ -138,7 +138,7 @@ public final class ReplicaState {
   synchronized void restart() throws IOException {
     assemblies.clear();
     view = StoreView.of(snapshots.publish(), 0);
-    takeUpCheckpoint();
+    loadCheckpointState();
     history.forgetThrough(view.tree().revision());
   }
 }

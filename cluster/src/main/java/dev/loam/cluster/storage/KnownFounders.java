@@ -38,7 +38,7 @@ public final class KnownFounders {
   }
 
   /** Records a founder's directory durably, and returns false if the name has had another. */
-  public synchronized boolean meet(String node, String directory) throws IOException {
+  public synchronized boolean register(String node, String directory) throws IOException {
     if (!directories.containsKey(node)) {
       Map<String, Value> more = new TreeMap<>(directories);
       more.put(node, Value.of(directory));
@@ -49,11 +49,11 @@ public final class KnownFounders {
   }
 
   /** Returns whether the node may take part in Raft: no other directory has had its name. */
-  public boolean isWelcome() {
+  public boolean isAccepted() {
     return directories.containsKey(self.node());
   }
 
-  public void markWelcome() throws IOException {
-    meet(self.node(), self.directory());
+  public void markAccepted() throws IOException {
+    register(self.node(), self.directory());
   }
 }

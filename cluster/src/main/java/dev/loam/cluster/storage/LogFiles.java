@@ -23,7 +23,7 @@ public final class LogFiles {
   }
 
   /** Makes the names of new segments durable, and that of the file with the term and the vote. */
-  public synchronized void syncNames() throws IOException {
+  public synchronized void syncLogDirectory() throws IOException {
     long now = System.currentTimeMillis();
     FileTime stamp = Files.getLastModifiedTime(directory);
     if (!stamp.equals(syncedStamp)) {

@@ -25,7 +25,7 @@ public final class NodeDirectory implements Closeable {
   private final LocalDisk disk;
   private final Closeable lock;
   private final Identity identity;
-  private final KnownFounders acquaintances;
+  private final KnownFounders knownFounders;
 
   private NodeDirectory(Path store, LocalDisk disk, Closeable lock, Identity identity)
       throws IOException {
@@ -34,7 +34,7 @@ public final class NodeDirectory implements Closeable {
     this.disk = disk;
     this.lock = lock;
     this.identity = identity;
-    this.acquaintances = new KnownFounders(disk, identity);
+    this.knownFounders = new KnownFounders(disk, identity);
   }
 
   private static Path rootOf(Path store) {
@@ -153,8 +153,8 @@ public final class NodeDirectory implements Closeable {
     return identity;
   }
 
-  public KnownFounders acquaintances() {
-    return acquaintances;
+  public KnownFounders knownFounders() {
+    return knownFounders;
   }
 
   /** Returns Ratis's storage directory. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
 import dev.loam.internal.storage.checkpoint.Manifest;
+import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.LocalDisk;
 import java.io.Closeable;
 import java.io.IOException;
@@ -37,10 +38,10 @@ public final class Snapshots implements StateMachineStorage, Closeable {
 
   private final NodeDirectory node;
   private final Path tree;
-  private final Path exchange;
-  private final Path arriving;
-  private final Map<Path, Long> lentIndexes = new ConcurrentHashMap<>();
-  private final Lock purging = new ReentrantLock();
+  private final Path snapshotDirectory;
+  private final Path receiving;
+  private final Map<Path, Long> pinnedIndexes = new ConcurrentHashMap<>();
+  private final Lock purgeLock = new ReentrantLock();
 
   /** Keeps the manifest that is lent and the checksum that goes with it from moving apart. */
   private final Object checksumLock = new Object();
@@ -55,17 +56,21 @@ public final class Snapshots implements StateMachineStorage, Closeable {
   public Snapshots(NodeDirectory node) throws IOException {
     this.node = node;
     this.tree = node.root().resolve(TREE);
-    this.exchange = node.group().resolve("sm");
-    this.arriving = node.group().resolve("tmp");
+    this.snapshotDirectory = node.group().resolve("sm");
+    this.receiving = node.group().resolve("tmp");
     this.disk = LocalDisk.at(tree);
     this.checkpoints = new Checkpoints(disk);
-    adoptArrival();
-    FileUtils.deleteFully(arriving);
+    installReceived();
+    FileUtils.deleteFully(receiving);
     for (Path leftover : Syncs.children(node.group())) {
       if (leftover.getFileName().toString().startsWith("sm.tmp")) {
         FileUtils.deleteFully(leftover);
       }
     }
+  }
+
+  public Disk disk() {
+    return disk;
   }
 
   public Checkpoints checkpoints() {
@@ -76,8 +81,8 @@ public final class Snapshots implements StateMachineStorage, Closeable {
    * Returns the lock that keeps a purge of the log and the arrival of a snapshot apart. Ratis drops
    * its queued work for a snapshot, and a purge would then neither end nor delete its files.
    */
-  public Lock purging() {
-    return purging;
+  public Lock purgeLock() {
+    return purgeLock;
   }
 
   /** Returns the checkpoint as the directory has it now, and tells Ratis of it. */
@@ -97,7 +102,7 @@ public final class Snapshots implements StateMachineStorage, Closeable {
   }
 
   /** Notes the checksum of a checkpoint, before that takes the place of the present one. */
-  public void noteChecksum(long presentIndex, long nextIndex, int checksum) throws IOException {
+  public void storeChecksum(long presentIndex, long nextIndex, int checksum) throws IOException {
     synchronized (checksumLock) {
       ChecksumFile.write(disk, presentIndex, nextIndex, checksum);
     }
@@ -110,11 +115,11 @@ public final class Snapshots implements StateMachineStorage, Closeable {
     return checkpoint.manifest();
   }
 
-  /** Returns the checkpoint's files under names that stay until they are {@linkplain #takeBack}. */
-  public SnapshotInfo lend(String loan) throws IOException {
-    Path links = exchange.resolve(loan);
+  /** Returns the checkpoint's files under names that stay until they are {@link #unpin}. */
+  public SnapshotInfo pin(String pinName) throws IOException {
+    Path links = snapshotDirectory.resolve(pinName);
     while (true) {
-      takeBack(loan);
+      unpin(pinName);
       Files.createDirectories(links);
       List<FileInfo> files = new ArrayList<>();
       Path manifestLink;
@@ -125,7 +130,7 @@ public final class Snapshots implements StateMachineStorage, Closeable {
         }
       }
       Manifest manifest = requireNonNull(manifestIn(links));
-      lentIndexes.put(links, manifest.position());
+      pinnedIndexes.put(links, manifest.position());
       try {
         for (Manifest.Entry run : manifest.runs()) {
           files.add(new FileInfo(link(links, run.fileName()), null));
@@ -145,43 +150,43 @@ public final class Snapshots implements StateMachineStorage, Closeable {
     return Files.createLink(links.resolve(name), tree.resolve(name));
   }
 
-  public void takeBack(String loan) throws IOException {
-    lentIndexes.remove(exchange.resolve(loan));
-    FileUtils.deleteFully(exchange.resolve(loan));
+  public void unpin(String pinName) throws IOException {
+    pinnedIndexes.remove(snapshotDirectory.resolve(pinName));
+    FileUtils.deleteFully(snapshotDirectory.resolve(pinName));
   }
 
   /** Returns the index after which the log is needed by those who are getting a snapshot. */
-  public long oldestLentIndex() {
-    return lentIndexes.values().stream().min(Long::compare).orElse(Long.MAX_VALUE);
+  public long oldestPinnedIndex() {
+    return pinnedIndexes.values().stream().min(Long::compare).orElse(Long.MAX_VALUE);
   }
 
   /** Deletes what earlier transfers have left, once a new one has begun. */
-  public void dropArrivalsBut(String requestId) throws IOException {
-    for (Path arrival : Syncs.children(arriving)) {
-      if (!arrival.getFileName().toString().endsWith(requestId)) {
-        FileUtils.deleteFully(arrival);
+  public void deleteTransfersExcept(String requestId) throws IOException {
+    for (Path transfer : Syncs.children(receiving)) {
+      if (!transfer.getFileName().toString().endsWith(requestId)) {
+        FileUtils.deleteFully(transfer);
       }
     }
   }
 
   /** Syncs the files that have arrived, before Ratis drops the log that they replace. */
-  public void syncArrivingFiles() throws IOException {
-    Syncs.all(arriving);
+  public void syncReceivedFiles() throws IOException {
+    Syncs.all(receiving);
   }
 
   /** Syncs the name under which Ratis has put them. */
-  public void syncArrivalName() throws IOException {
+  public void syncReceivedName() throws IOException {
     Syncs.one(node.group());
   }
 
   /** Puts a newer checkpoint that has arrived in the place of the present one, if there is one. */
-  public synchronized void adoptArrival() throws IOException {
+  public synchronized void installReceived() throws IOException {
     Path old = node.root().resolve(TREE + ".old");
-    for (Path candidate : Syncs.children(exchange)) {
-      Manifest arrived = manifestIn(candidate);
+    for (Path candidate : Syncs.children(snapshotDirectory)) {
+      Manifest received = manifestIn(candidate);
       Manifest own = manifestIn(tree);
-      if (arrived != null && (own == null || arrived.position() > own.position())) {
-        syncArrivalName();
+      if (received != null && (own == null || received.position() > own.position())) {
+        syncReceivedName();
         disk.close();
         if (Files.exists(tree)) {
           FileUtils.deleteFully(old);

@@ -19,7 +19,7 @@ import org.apache.ratis.server.raftlog.RaftLog;
 
 /** Turns an embedded store into a node's first checkpoint. */
 final class StoreConversion {
-  /** Data that no log entry has made stands at index 0, so that joiners get it as a snapshot. */
+  /** The converted data is in no log entry. It gets index 0, so that joiners receive a snapshot. */
   private static final long SEED_INDEX = 0;
 
   private StoreConversion() {}
@@ -33,7 +33,9 @@ final class StoreConversion {
     }
   }
 
-  /** Copies a store into a new checkpoint and then ends it, unless somebody writes meanwhile. */
+  /**
+   * Copies a store into a new checkpoint and deletes its manifest, unless it is written meanwhile.
+   */
   static void move(Path store, Path tree) throws IOException {
     long copiedRevision = copy(store, tree);
     try (LocalDisk disk = LocalDisk.at(store)) {
@@ -88,7 +90,7 @@ final class StoreConversion {
     return store.execute(new Reads.Revision());
   }
 
-  /** Deletes the files of an embedded store that has ended. */
+  /** Deletes the remaining files of an embedded store that has been converted. */
   static void deleteRemains(Path store) throws IOException {
     try (LocalDisk disk = LocalDisk.at(store)) {
       for (String name : disk.list()) {

@@ -54,13 +54,13 @@ class SyncBeforeReplyTest {
   private PeerCalls calls;
   private Raft raft;
   private RaftServer bare;
-  private RaftServer gated;
+  private RaftServer patched;
 
   @BeforeEach
   void startFollower(@TempDir Path store) throws IOException {
     NodeDirectory.create(store, Identity.fresh("follower", group.getUuid(), ""));
     directory = NodeDirectory.open(store);
-    directory.acquaintances().markWelcome();
+    directory.knownFounders().markAccepted();
     RaftSettings settings =
         new RaftSettings(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
@@ -83,7 +83,7 @@ class SyncBeforeReplyTest {
     raft = new Raft(settings, directory, snapshots, stalling, new Followers(), calls);
     raft.start();
     bare = raft.division().getRaftServer();
-    gated =
+    patched =
         SyncBeforeReply.around(
             bare,
             new PatchedTransport.Parts(
@@ -91,8 +91,8 @@ class SyncBeforeReplyTest {
                 new LogFiles(directory),
                 snapshots,
                 new Followers(),
-                directory.acquaintances()));
-    gated.appendEntriesAsync(append(1, 0, 0)).join();
+                directory.knownFounders()));
+    patched.appendEntriesAsync(append(1, 0, 0)).join();
     sync = new CompletableFuture<>();
   }
 
@@ -186,44 +186,44 @@ class SyncBeforeReplyTest {
 
   @Test
   void aTransferCannotGoOnOnceAnotherHasBegun() throws IOException {
-    gated.installSnapshot(chunk("a", 0));
-    gated.installSnapshot(chunk("b", 0));
+    patched.installSnapshot(chunk("a", 0));
+    patched.installSnapshot(chunk("b", 0));
 
-    assertThatThrownBy(() -> gated.installSnapshot(chunk("a", 1)))
+    assertThatThrownBy(() -> patched.installSnapshot(chunk("a", 1)))
         .hasMessageContaining("another transfer");
-    assertThat(gated.installSnapshot(chunk("b", 1)).getResult())
+    assertThat(patched.installSnapshot(chunk("b", 1)).getResult())
         .isEqualTo(InstallSnapshotResult.SUCCESS);
   }
 
   @Test
   void aSnapshotWaitsForAPurge() throws Exception {
-    FutureTask<?> install = new FutureTask<>(() -> gated.installSnapshot(chunk("a", 0)));
-    Lock purging = snapshots.purging();
-    purging.lock();
+    FutureTask<?> install = new FutureTask<>(() -> patched.installSnapshot(chunk("a", 0)));
+    Lock purgeLock = snapshots.purgeLock();
+    purgeLock.lock();
     try {
       new Thread(install).start();
       assertThat(install)
           .failsWithin(LONG_ENOUGH_FOR_AN_EARLY_REPLY)
           .withThrowableOfType(TimeoutException.class);
     } finally {
-      purging.unlock();
+      purgeLock.unlock();
     }
     assertThat(install.get()).isNotNull();
   }
 
   @Test
   void aRepeatedAppendWaitsForTheSync() throws IOException {
-    CompletableFuture<AppendEntriesReplyProto> first = gated.appendEntriesAsync(append(1, 1, 1));
+    CompletableFuture<AppendEntriesReplyProto> first = patched.appendEntriesAsync(append(1, 1, 1));
 
-    assertHeldUntilTheSync(gated.appendEntriesAsync(append(1, 1, 1)));
+    assertHeldUntilTheSync(patched.appendEntriesAsync(append(1, 1, 1)));
     assertThat(first.join().getMatchIndex()).isEqualTo(1);
   }
 
   @Test
   void aLongerRepeatIsStoredWhole() throws IOException {
-    CompletableFuture<AppendEntriesReplyProto> first = gated.appendEntriesAsync(append(1, 1, 1));
+    CompletableFuture<AppendEntriesReplyProto> first = patched.appendEntriesAsync(append(1, 1, 1));
 
-    assertHeldUntilTheSync(gated.appendEntriesAsync(append(1, 1, 3)));
+    assertHeldUntilTheSync(patched.appendEntriesAsync(append(1, 1, 3)));
     assertThat(first.join().getMatchIndex()).isEqualTo(1);
     assertThat(raft.division().getRaftLog().getLastEntryTermIndex())
         .isEqualTo(TermIndex.valueOf(1, 3));
@@ -232,10 +232,11 @@ class SyncBeforeReplyTest {
 
   @Test
   void aRepeatThatTruncatesWaitsAndTheReplacedEntryIsNeverConfirmed() throws IOException {
-    CompletableFuture<AppendEntriesReplyProto> replaced = gated.appendEntriesAsync(append(1, 1, 1));
-    CompletableFuture<AppendEntriesReplyProto> first = gated.appendEntriesAsync(append(2, 1, 1));
+    CompletableFuture<AppendEntriesReplyProto> replaced =
+        patched.appendEntriesAsync(append(1, 1, 1));
+    CompletableFuture<AppendEntriesReplyProto> first = patched.appendEntriesAsync(append(2, 1, 1));
 
-    assertHeldUntilTheSync(gated.appendEntriesAsync(append(2, 1, 1)));
+    assertHeldUntilTheSync(patched.appendEntriesAsync(append(2, 1, 1)));
     assertThat(first.join().getMatchIndex()).isEqualTo(1);
     assertThatThrownBy(replaced::join).hasMessageContaining("not on disk");
     assertThat(raft.division().getRaftLog().getLastEntryTermIndex())

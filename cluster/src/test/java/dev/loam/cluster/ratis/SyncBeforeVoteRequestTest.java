@@ -48,11 +48,11 @@ class SyncBeforeVoteRequestTest {
                   new LogFiles(directory),
                   snapshots,
                   new Followers(),
-                  directory.acquaintances()),
+                  directory.knownFounders()),
               null);
 
       assertThatThrownBy(() -> patched.requestVote(request)).hasMessageContaining("accepted");
-      directory.acquaintances().markWelcome();
+      directory.knownFounders().markAccepted();
       // The directory of the vote is not there, so it cannot be synced.
       assertThatThrownBy(() -> patched.requestVote(request))
           .isInstanceOf(NoSuchFileException.class);

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 class ProposalFilterTest {
   private final FakeClock clock = new FakeClock();
-  private final ProposalFilter admission = new ProposalFilter(clock);
+  private final ProposalFilter filter = new ProposalFilter(clock);
 
   private static Proposal proposal(long term, long proposer, long sequence) {
     Proposal sent =
@@ -18,20 +18,20 @@ class ProposalFilterTest {
 
   @Test
   void aProposalEntersOnceInOrderAndOnlyInItsTerm() {
-    assertThat(admission.admits(proposal(3, 7, 2), 3)).isTrue();
-    assertThat(admission.admits(proposal(3, 7, 2), 3)).isFalse();
-    assertThat(admission.admits(proposal(3, 7, 1), 3)).isFalse();
-    assertThat(admission.admits(proposal(3, 8, 1), 3)).isTrue();
-    assertThat(admission.admits(proposal(3, 7, 3), 5)).isFalse();
-    assertThat(admission.admits(proposal(5, 7, 2), 5)).isTrue();
+    assertThat(filter.admits(proposal(3, 7, 2), 3)).isTrue();
+    assertThat(filter.admits(proposal(3, 7, 2), 3)).isFalse();
+    assertThat(filter.admits(proposal(3, 7, 1), 3)).isFalse();
+    assertThat(filter.admits(proposal(3, 8, 1), 3)).isTrue();
+    assertThat(filter.admits(proposal(3, 7, 3), 5)).isFalse();
+    assertThat(filter.admits(proposal(5, 7, 2), 5)).isTrue();
   }
 
   @Test
   void timeHoldsStillOverASmallStepBackAndFollowsALargeOne() {
-    admission.observe(clock.millis() + 300);
-    assertThat(admission.now()).isEqualTo(clock.millis() + 300);
+    filter.observe(clock.millis() + 300);
+    assertThat(filter.now()).isEqualTo(clock.millis() + 300);
 
-    admission.observe(clock.millis() + 3_600_000);
-    assertThat(admission.now()).isEqualTo(clock.millis());
+    filter.observe(clock.millis() + 3_600_000);
+    assertThat(filter.now()).isEqualTo(clock.millis());
   }
 }

@@ -59,16 +59,16 @@ class ProposalTest {
 
   @Test
   void aRefusalByALeaderOfTheFirstReleaseLeavesNoDoubt() {
-    PendingProposal flight = new PendingProposal(1, Proposal.Part.WHOLE, new ProposalWaiters());
-    flight.reach(3);
-    flight.attempted(
+    PendingProposal inFlight = new PendingProposal(1, Proposal.Part.WHOLE, new ProposalWaiters());
+    inFlight.reach(3);
+    inFlight.attempted(
         CompletableFuture.failedFuture(
             new StateMachineException("the proposal is a repeat, or for another term")));
 
-    flight.reach(3);
+    inFlight.reach(3);
 
-    assertThat(flight.hasMetOlderLeader()).isTrue();
-    assertThat(flight.mayBeInLog()).isFalse();
+    assertThat(inFlight.hasMetOlderLeader()).isTrue();
+    assertThat(inFlight.mayBeInLog()).isFalse();
   }
 
   @Test

@@ -73,10 +73,10 @@ class ReplicaStateTest {
   @Test
   void aRestartFindsItsCheckpointsChecksumThoughTheNextOneWasCutShort() throws IOException {
     int first = apply(0, RulesVersion.CURRENT, INCREMENT);
-    snapshots.noteChecksum(-1, 0, first);
+    snapshots.storeChecksum(-1, 0, first);
     snapshots.checkpoints().flush(state.tree(), -1, 0, 1);
     int second = apply(1, RulesVersion.CURRENT, INCREMENT);
-    snapshots.noteChecksum(0, 1, second);
+    snapshots.storeChecksum(0, 1, second);
 
     state = new ReplicaState(snapshots);
 

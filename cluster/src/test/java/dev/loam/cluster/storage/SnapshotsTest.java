@@ -45,20 +45,20 @@ class SnapshotsTest {
       seed.put(A, Value.of("new"));
     }
     try (NodeDirectory leader = node("leader");
-        Snapshots lender = new Snapshots(leader);
+        Snapshots leaderSnapshots = new Snapshots(leader);
         NodeDirectory follower = node("follower")) {
-      Path arriving = Files.createDirectories(follower.group().resolve("tmp/snapshot-1/loan"));
-      for (FileInfo file : lender.lend("loan").getFiles()) {
-        Files.copy(file.getPath(), arriving.resolve(file.getPath().getFileName()));
+      Path receiving = Files.createDirectories(follower.group().resolve("tmp/snapshot-1/loan"));
+      for (FileInfo file : leaderSnapshots.pin("loan").getFiles()) {
+        Files.copy(file.getPath(), receiving.resolve(file.getPath().getFileName()));
       }
-      Path exchange = Files.createDirectories(follower.group().resolve("sm"));
+      Path snapshotDirectory = Files.createDirectories(follower.group().resolve("sm"));
       Path tree = follower.root().resolve("tree");
       List<List<Path>> renames =
           List.of(
-              List.of(exchange, exchange.resolveSibling("sm.tmp1")),
-              List.of(arriving.getParent(), exchange),
+              List.of(snapshotDirectory, snapshotDirectory.resolveSibling("sm.tmp1")),
+              List.of(receiving.getParent(), snapshotDirectory),
               List.of(tree, tree.resolveSibling("tree.old")),
-              List.of(exchange.resolve("loan"), tree));
+              List.of(snapshotDirectory.resolve("loan"), tree));
       for (List<Path> rename : renames.subList(0, List.of(Step.values()).indexOf(last))) {
         Files.move(rename.get(0), rename.get(1));
       }
@@ -68,8 +68,8 @@ class SnapshotsTest {
                 new Reads.Get(A).run(Context.reading(restarted.publish().tree(), 0)).orElse(null))
             .isEqualTo(last.compareTo(Step.ARRIVAL_NAMED) < 0 ? null : Value.of("new"));
       }
-      assertThat(Syncs.children(follower.group())).isSubsetOf(List.of(exchange));
-      assertThat(Syncs.children(exchange)).isEmpty();
+      assertThat(Syncs.children(follower.group())).isSubsetOf(List.of(snapshotDirectory));
+      assertThat(Syncs.children(snapshotDirectory)).isEmpty();
       assertThat(tree.resolveSibling("tree.old")).doesNotExist();
     }
   }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The source of commits for a store in a directory. It opens the store as soon as there is one. */
 final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, History.Archive {
   /** The parts that need the store to exist. */
-  private record Parts(LogTailer tailer, LogAppender appender, MaintenanceSchedule schedule) {}
+  private record Parts(LogTailer tailer, LogAppender appender, EmbeddedMaintenance maintenance) {}
 
   private final Disk disk;
   private final Settings settings;
@@ -79,12 +79,10 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
       LogTailer tailer = LogTailer.open(disk, checkpoints, checkpoint, history);
       LogAppender appender =
           new LogAppender(disk, tailer, history, settings.clock(), checkpoint.manifest().salt());
-      Maintenance maintenance = new Maintenance(disk, checkpoints, tailer, appender, history);
+      LogCheckpointer log = new LogCheckpointer(disk, checkpoints, tailer, appender, history);
       parts =
           new Parts(
-              tailer,
-              appender,
-              new MaintenanceSchedule(maintenance, tailer, appender, settings, mode));
+              tailer, appender, new EmbeddedMaintenance(log, tailer, appender, settings, mode));
     }
     history.wakeFeeds();
     return parts;
@@ -143,7 +141,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
   public int commitIfQuick(List<GroupCommit.Write<?>> writes) {
     Parts open = parts;
     try {
-      return open != null && !disk.isReadOnly() && open.schedule.isKeepingUp()
+      return open != null && !disk.isReadOnly() && open.maintenance.isKeepingUp()
           ? open.appender.commitIfQuick(writes)
           : 0;
     } catch (IOException | RuntimeException | Error e) {
@@ -164,7 +162,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
         }
       }
       Parts open = created();
-      open.schedule.beforeCommit();
+      open.maintenance.beforeCommit();
       return open.appender.commit(writes);
     } catch (IOException | RuntimeException | Error e) {
       return refuse(writes, e);
@@ -249,7 +247,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
       if (open != null) {
         wereFilesReplaced = !disk.isUnchanged();
         if (!disk.isReadOnly()) {
-          open.schedule.tick();
+          open.maintenance.tick();
         }
       }
     } catch (IOException e) {
@@ -264,7 +262,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
       disk.checkWritable();
       Parts open = partsIfCreated();
       if (open != null) {
-        open.schedule.maintenance().compact();
+        open.maintenance.compact();
       }
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
@@ -300,7 +298,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
         try (open.tailer;
             open.appender) {
           if (!disk.isReadOnly()) {
-            open.schedule.close();
+            open.maintenance.close();
           }
         }
       }

@@ -91,10 +91,10 @@ class StoppedProcessTest {
     try (Store store = open(new OpenMode(false, 1 << 20, 1))) {
       store.put(A, Value.of(0));
       stopAProcessThatHolds(LockName.MERGE);
-      for (int i = 0; i < 2 * Maintenance.MAX_RUNS + 10; i++) {
+      for (int i = 0; i < 2 * EmbeddedMaintenance.MAX_RUNS + 10; i++) {
         store.increment(A, 1);
       }
-      assertThat(store.fetch(A)).isEqualTo(Value.of(2 * Maintenance.MAX_RUNS + 10));
+      assertThat(store.fetch(A)).isEqualTo(Value.of(2 * EmbeddedMaintenance.MAX_RUNS + 10));
       assertThat(log.text()).contains("process " + holder.pid());
     }
   }

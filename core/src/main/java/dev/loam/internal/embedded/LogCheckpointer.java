@@ -3,10 +3,10 @@ package dev.loam.internal.embedded;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.internal.engine.History;
+import dev.loam.internal.engine.Maintenance;
 import dev.loam.internal.engine.StoreView;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
-import dev.loam.internal.storage.checkpoint.MergePolicy;
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.DiskFile;
 import dev.loam.internal.storage.disk.LockName;
@@ -18,18 +18,12 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Flushes, compaction and erasure: the work that keeps the log short, the runs few and expired data
- * off the disk.
- */
-final class Maintenance {
+/** Turns the embedded log into checkpoints, and deletes the segments that they replace. */
+final class LogCheckpointer implements Maintenance.Log {
   /** How much of the log is retained after a checkpoint covers it, for watchers that resume. */
   private static final long HISTORY_BYTES = 16 << 20;
 
   private static final int HISTORY_SEGMENTS = 16;
-
-  /** With more runs than this, writers wait for a merge, since every look-up would suffer. */
-  static final int MAX_RUNS = 48;
 
   private final Disk disk;
   private final Checkpoints checkpoints;
@@ -37,7 +31,7 @@ final class Maintenance {
   private final LogAppender appender;
   private final History history;
 
-  Maintenance(
+  LogCheckpointer(
       Disk disk, Checkpoints checkpoints, LogTailer tailer, LogAppender appender, History history) {
     this.disk = disk;
     this.checkpoints = checkpoints;
@@ -46,17 +40,29 @@ final class Maintenance {
     this.history = history;
   }
 
-  /** Flushes the memtable to a run if it is larger than this, and returns whether it did. */
-  synchronized boolean flush(long aboveBytes, int aboveFrames) throws IOException {
-    StoreView view = tailer.current();
-    boolean isLarge = view.tree().freshBytes() > aboveBytes || view.frames() > aboveFrames;
-    // One small commit may have deleted most of the store.
-    boolean freesSpace =
-        view.frames() > 0 && MergePolicy.isWasteful(view.checkpoint().manifest(), view.tree());
-    if (view.frozen() == null && !isLarge && !freesSpace) {
-      return false;
-    }
-    view = appender.freeze();
+  @Override
+  public StoreView view() throws IOException {
+    return tailer.current();
+  }
+
+  @Override
+  public Disk disk() {
+    return disk;
+  }
+
+  @Override
+  public Checkpoints checkpoints() {
+    return checkpoints;
+  }
+
+  @Override
+  public void rebase() throws IOException {
+    tailer.current();
+  }
+
+  @Override
+  public synchronized boolean flush() throws IOException {
+    StoreView view = appender.freeze();
     long last = Position.segment(requireNonNull(view.frozen()).position());
     return flushFrozen(view, oldestOfHistory(view.checkpoint().manifest().mark(), last)) != null;
   }
@@ -99,38 +105,13 @@ final class Maintenance {
     return oldest;
   }
 
-  void merge(MergePolicy policy) throws IOException {
-    checkpoints.merge(policy);
-    tailer.current();
-  }
-
-  /** Merges once whoever is merging now has finished. */
-  void mergeAfterOthers(MergePolicy policy) throws IOException {
-    checkpoints.lockMerging().close();
-    merge(policy);
-  }
-
-  /** Removes from every file the data that has expired and been swept. */
-  void erase() throws IOException {
-    try (Closeable ignored = checkpoints.lockMerging()) {
-      if (tailer.current().remains().exist()) {
-        checkpoints.erase(dropLog());
-      }
-    }
-    tailer.current();
-  }
-
-  /** Rewrites the store as one run and an empty log. */
-  void compact() throws IOException {
-    try (Closeable ignored = Locking.acquire(disk, LockName.MERGE)) {
-      checkpoints.mergeAll(dropLog());
-    }
+  @Override
+  public void shrink() throws IOException {
     appender.dropSpare();
-    tailer.current();
   }
 
-  /** Flushes everything, deletes the log segments that held it, and returns the new checkpoint. */
-  private synchronized Checkpoint dropLog() throws IOException {
+  @Override
+  public synchronized Checkpoint flushAndDrop() throws IOException {
     while (true) {
       StoreView view = appender.startSegmentAndFreeze();
       StoreView.Frozen frozen = requireNonNull(view.frozen());

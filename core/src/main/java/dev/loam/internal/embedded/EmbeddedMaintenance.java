@@ -3,7 +3,7 @@ package dev.loam.internal.embedded;
 import dev.loam.Settings;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.engine.BackgroundTask;
-import dev.loam.internal.engine.FlushScheduler;
+import dev.loam.internal.engine.Maintenance;
 import dev.loam.internal.engine.OpenMode;
 import dev.loam.internal.engine.StoreView;
 import dev.loam.internal.storage.checkpoint.MergePolicy;
@@ -12,10 +12,10 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * Runs {@link Maintenance} when the {@link FlushScheduler} says so, and adds what only an embedded
- * store needs: spare log segments, a limit on the number of runs, and a flush on closing.
+ * Runs {@link Maintenance} on the store's own log, and adds what only an embedded store needs:
+ * spare log segments, a limit on the number of runs, and a flush on closing.
  */
-final class MaintenanceSchedule implements FlushScheduler.Work {
+final class EmbeddedMaintenance {
   /**
    * A log tail (the frames after the checkpoint) up to this long is replayed by a cold JVM in about
    * a millisecond.
@@ -24,13 +24,17 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
 
   private static final long SHORT_TAIL_BYTES = 24 << 10;
 
+  /** With more runs than this, writers wait for a merge, since every look-up would suffer. */
+  static final int MAX_RUNS = 48;
+
+  /** With more runs than this, writes are refused if no merge is possible. */
   private static final int MAX_UNMERGED_RUNS = 1000;
 
-  private final Maintenance maintenance;
+  private final LogCheckpointer log;
   private final LogTailer tailer;
   private final LogAppender appender;
   private final Settings settings;
-  private final FlushScheduler scheduler;
+  private final Maintenance maintenance;
   private final OpenMode mode;
   private final long openedPosition;
 
@@ -44,24 +48,20 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
    */
   private volatile int runsAtStalledMerge;
 
-  MaintenanceSchedule(
-      Maintenance maintenance,
-      LogTailer tailer,
-      LogAppender appender,
-      Settings settings,
-      OpenMode mode)
+  EmbeddedMaintenance(
+      LogCheckpointer log, LogTailer tailer, LogAppender appender, Settings settings, OpenMode mode)
       throws IOException {
-    this.maintenance = maintenance;
+    this.log = log;
     this.tailer = tailer;
     this.appender = appender;
     this.settings = settings;
     this.mode = mode;
-    this.scheduler = new FlushScheduler(this, settings, mode);
+    this.maintenance = new Maintenance(log, settings, mode, SHORT_TAIL_BYTES, SHORT_TAIL_FRAMES);
     this.openedPosition = tailer.current().position();
   }
 
-  Maintenance maintenance() {
-    return maintenance;
+  void compact() throws IOException {
+    maintenance.compact();
   }
 
   /**
@@ -80,7 +80,7 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
     if (hasTooManyRuns(view)) {
       waitForMerge(view);
     }
-    scheduler.keepUp(view);
+    maintenance.keepUp(view);
     if (!appender.log().wantsSpare()) {
       return;
     } else if (mode.hasThreads()) {
@@ -93,7 +93,7 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
   /** Does what {@link #beforeCommit} does and returns true, unless that would mean waiting. */
   boolean isKeepingUp() throws IOException {
     StoreView view = tailer.current();
-    if (!mode.hasThreads() || hasTooManyRuns(view) || scheduler.isOutrun(view)) {
+    if (!mode.hasThreads() || hasTooManyRuns(view) || maintenance.isOutrun(view)) {
       return false;
     }
     startWhatIsDue(view);
@@ -106,7 +106,8 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
    */
   private void waitForMerge(StoreView view) throws IOException {
     try {
-      maintenance.mergeAfterOthers(MergePolicy.BUSY);
+      log.checkpoints().lockMerging().close();
+      maintenance.merge(MergePolicy.BUSY);
       runsAtStalledMerge = 0;
     } catch (LockWait.GivenUpException stalled) {
       if (runCount(view) > MAX_UNMERGED_RUNS) {
@@ -118,7 +119,7 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
   }
 
   private boolean hasTooManyRuns(StoreView view) {
-    return runCount(view) > Maintenance.MAX_RUNS && runCount(view) != runsAtStalledMerge;
+    return runCount(view) > MAX_RUNS && runCount(view) != runsAtStalledMerge;
   }
 
   private static int runCount(StoreView view) {
@@ -129,35 +130,8 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
   void tick() throws IOException {
     StoreView view = tailer.current();
     if (mode.hasThreads() && !appender.hasFailed()) {
-      scheduler.tick(view, view.position());
+      maintenance.tick(view, view.position());
     }
-  }
-
-  @Override
-  public StoreView view() throws IOException {
-    return tailer.current();
-  }
-
-  @Override
-  public void flush(long aboveBytes, int aboveFrames) throws IOException {
-    maintenance.flush(aboveBytes, aboveFrames);
-  }
-
-  @Override
-  public void merge(MergePolicy policy) throws IOException {
-    maintenance.merge(policy);
-  }
-
-  @Override
-  public void rest() throws IOException {
-    maintenance.flush(SHORT_TAIL_BYTES, SHORT_TAIL_FRAMES);
-    maintenance.merge(MergePolicy.IDLE);
-    appender.dropSpare();
-  }
-
-  @Override
-  public void erase() throws IOException {
-    maintenance.erase();
   }
 
   /**
@@ -165,7 +139,7 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
    * store quickly.
    */
   void close() throws IOException {
-    scheduler.stop();
+    maintenance.stop();
     preparing.stop();
     try {
       if (hasCommitted && !appender.hasFailed()) {
@@ -188,9 +162,9 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
   private void finishWriting() throws IOException {
     long dueMillis = tailer.current().tree().dueMillis();
     if (dueMillis <= settings.clock().millis()) {
-      // With no thread to sweep, each writer does a little, and all of it once erasure depends on
-      // it.
-      boolean mustFinish = scheduler.isErasureDue(dueMillis);
+      // There may be no thread to sweep, so each writer sweeps one batch. Once erasure is due, it
+      // sweeps everything.
+      boolean mustFinish = maintenance.isErasureDue(dueMillis);
       GroupCommit.Write<Optional<Long>> sweep =
           new GroupCommit.Write<>(new Lifetimes.SweepExpired(), null);
       do {
@@ -200,7 +174,7 @@ final class MaintenanceSchedule implements FlushScheduler.Work {
     }
     appender.dropSpare();
     appender.persistHeader();
-    if (scheduler.isErasureDue(tailer.current().remains().sinceMillis())) {
+    if (maintenance.isErasureDue(tailer.current().remains().sinceMillis())) {
       maintenance.erase();
     }
   }

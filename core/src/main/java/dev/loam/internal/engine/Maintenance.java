@@ -1,0 +1,223 @@
+package dev.loam.internal.engine;
+
+import dev.loam.Settings;
+import dev.loam.internal.storage.checkpoint.Checkpoint;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.checkpoint.MergePolicy;
+import dev.loam.internal.storage.checkpoint.RetiredRuns;
+import dev.loam.internal.storage.disk.Disk;
+import dev.loam.internal.storage.disk.LockName;
+import dev.loam.internal.storage.disk.Locking;
+import dev.loam.internal.storage.tree.PendingErasure;
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Flushes, merges, erasure and compaction, and the decision when each is due: the work that keeps
+ * the log short, the runs few and expired data off the disk. Embedded and replicated stores differ
+ * only in their {@link Log}.
+ */
+public final class Maintenance {
+  private static final long IDLE_NANOS = 500_000_000;
+
+  /** A store's log, and the checkpoints that replace it. Its monitor serializes flushes. */
+  public interface Log {
+    StoreView view() throws IOException;
+
+    /** Returns the directory of the checkpoints. */
+    Disk disk();
+
+    Checkpoints checkpoints();
+
+    /** Keeps the directory from being replaced until the result, if there is one, is closed. */
+    default @Nullable Closeable holdDirectory() {
+      return null;
+    }
+
+    /** Moves the view onto the checkpoint that a merge has made. */
+    void rebase() throws IOException;
+
+    /** Writes the memtable as a run and trims the log. Returns false if it could not flush. */
+    boolean flush() throws IOException;
+
+    /** Flushes everything, deletes the part of the log that held it, and returns the checkpoint. */
+    Checkpoint flushAndDrop() throws IOException;
+
+    /** Frees the disk space that the log does not need while nobody writes. */
+    void shrink() throws IOException;
+  }
+
+  private final Log log;
+  private final Settings settings;
+  private final OpenMode mode;
+  private final long idleBytes;
+  private final int idleFrames;
+
+  /** A flush must never wait for a merge, so each has its own thread. */
+  private final BackgroundTask flushing = new BackgroundTask("loam-flush");
+
+  private final BackgroundTask merging = new BackgroundTask("loam-merge");
+
+  private long lastProgress;
+  private long lastChangeNanos = System.nanoTime();
+  private volatile boolean isIdleWorkDone;
+
+  /**
+   * Makes the maintenance of one store.
+   *
+   * @param idleBytes the size of the largest memtable that an idle store leaves unflushed
+   * @param idleFrames the same for the frames in the log's tail
+   */
+  public Maintenance(Log log, Settings settings, OpenMode mode, long idleBytes, int idleFrames) {
+    this.log = log;
+    this.settings = settings;
+    this.mode = mode;
+    this.idleBytes = idleBytes;
+    this.idleFrames = idleFrames;
+  }
+
+  /**
+   * Starts a flush if one is due. It is called with each commit, and applies backpressure: a writer
+   * that outruns the disk has to do the flush itself.
+   */
+  public void keepUp(StoreView view) throws IOException {
+    if (isOutrun(view)) {
+      flushWhileBusy();
+    } else if (exceeds(view, mode.flushBytes(), mode.flushFrames())) {
+      if (mode.hasThreads()) {
+        flushing.start(this::flushWhileBusy);
+      } else {
+        flushWhileBusy();
+      }
+    }
+  }
+
+  public boolean isOutrun(StoreView view) {
+    return view.unflushedBytes() > 2 * mode.flushBytes() || view.frames() > 2 * mode.flushFrames();
+  }
+
+  private static boolean exceeds(StoreView view, long bytes, int frames) {
+    return view.tree().freshBytes() > bytes || view.frames() > frames;
+  }
+
+  /**
+   * Starts the work that waits for time to pass. One thread calls it.
+   *
+   * @param progress stays the same for as long as nobody writes
+   */
+  public void tick(StoreView view, long progress) {
+    if (progress != lastProgress) {
+      lastProgress = progress;
+      lastChangeNanos = System.nanoTime();
+      isIdleWorkDone = false;
+    }
+    if (isErasureDue(view.remains().sinceMillis())) {
+      merging.start(this::eraseWhileBusy);
+    } else if (!isIdleWorkDone && System.nanoTime() - lastChangeNanos > IDLE_NANOS) {
+      isIdleWorkDone = true;
+      if (!merging.start(this::doIdleWork)) {
+        repeatIdleWork();
+      }
+    }
+  }
+
+  /** Notes that there is something to tidy up, though nobody may have written. */
+  public void repeatIdleWork() {
+    isIdleWorkDone = false;
+  }
+
+  public boolean isErasureDue(long sinceMillis) {
+    return PendingErasure.isErasureDue(
+        sinceMillis, settings.clock().millis(), settings.eraseWithin());
+  }
+
+  /** Flushes the memtable if it is larger than either of these, and returns whether it did. */
+  public boolean flush(long aboveBytes, int aboveFrames) throws IOException {
+    try (Closeable unused = log.holdDirectory()) {
+      synchronized (log) {
+        StoreView view = log.view();
+        // One small commit may have deleted most of the store.
+        boolean freesSpace =
+            view.frames() > 0 && MergePolicy.isWasteful(view.checkpoint().manifest(), view.tree());
+        return (view.frozen() != null || exceeds(view, aboveBytes, aboveFrames) || freesSpace)
+            && log.flush();
+      }
+    }
+  }
+
+  /** Merges runs until the policy is content, unless somebody else is merging. */
+  public void merge(MergePolicy policy) throws IOException {
+    try (Closeable unused = log.holdDirectory()) {
+      log.checkpoints().merge(policy);
+      log.rebase();
+    }
+  }
+
+  /** Removes from every file the data that has expired and been swept. */
+  public void erase() throws IOException {
+    try (Closeable unused = log.holdDirectory()) {
+      try (Closeable ignored = log.checkpoints().lockMerging()) {
+        if (log.view().remains().exist()) {
+          log.checkpoints().erase(log.flushAndDrop());
+        }
+      }
+      log.rebase();
+    }
+  }
+
+  /** Rewrites the store as one run and an empty log. It waits for other merges without a limit. */
+  public void compact() throws IOException {
+    try (Closeable unused = log.holdDirectory()) {
+      try (Closeable ignored = Locking.acquire(log.disk(), LockName.MERGE)) {
+        log.checkpoints().mergeAll(log.flushAndDrop());
+      }
+      log.rebase();
+    }
+    log.shrink();
+  }
+
+  private void flushWhileBusy() throws IOException {
+    flush(mode.flushBytes() / 2, mode.flushFrames() / 2);
+    if (mode.hasThreads()) {
+      merging.start(this::mergeWhileBusy);
+    } else {
+      mergeWhileBusy();
+    }
+  }
+
+  private void mergeWhileBusy() throws IOException {
+    merge(MergePolicy.BUSY);
+    reclaimWhileBusy();
+  }
+
+  private void eraseWhileBusy() throws IOException {
+    erase();
+    reclaimWhileBusy();
+  }
+
+  private void doIdleWork() throws IOException {
+    flush(idleBytes, idleFrames);
+    log.shrink();
+    merge(MergePolicy.IDLE);
+    RetiredRuns.reclaimAbove(Math.max(64 << 20, storedBytes() / 2));
+  }
+
+  /**
+   * Unmapping deleted runs takes a garbage collection, which pauses the whole program, so a busy
+   * store lets more of them pile up.
+   */
+  private void reclaimWhileBusy() throws IOException {
+    RetiredRuns.reclaimAbove(Math.max(2L << 30, storedBytes()));
+  }
+
+  private long storedBytes() throws IOException {
+    return log.view().checkpoint().manifest().bytes();
+  }
+
+  /** Waits for the work that is under way, and starts no more. */
+  public void stop() {
+    flushing.stop();
+    merging.stop();
+  }
+}
