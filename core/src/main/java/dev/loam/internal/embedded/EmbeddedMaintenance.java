@@ -174,7 +174,7 @@ final class EmbeddedMaintenance {
     }
     appender.dropSpare();
     appender.persistHeader();
-    if (maintenance.isErasureDue(tailer.current().remains().sinceMillis())) {
+    if (maintenance.isErasureDue(tailer.current().pendingErasure().sinceMillis())) {
       maintenance.erase();
     }
   }

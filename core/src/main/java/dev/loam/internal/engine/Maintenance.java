@@ -112,7 +112,7 @@ public final class Maintenance {
       lastChangeNanos = System.nanoTime();
       isIdleWorkDone = false;
     }
-    if (isErasureDue(view.remains().sinceMillis())) {
+    if (isErasureDue(view.pendingErasure().sinceMillis())) {
       merging.start(this::eraseWhileBusy);
     } else if (!isIdleWorkDone && System.nanoTime() - lastChangeNanos > IDLE_NANOS) {
       isIdleWorkDone = true;
@@ -158,7 +158,7 @@ public final class Maintenance {
   public void erase() throws IOException {
     try (Closeable unused = log.holdDirectory()) {
       try (Closeable ignored = log.checkpoints().lockMerging()) {
-        if (log.view().remains().exist()) {
+        if (log.view().pendingErasure().exist()) {
           log.checkpoints().erase(log.flushAndDrop());
         }
       }

@@ -80,9 +80,11 @@ public record StoreView(
   }
 
   /** Returns all expired data that may still be in files. */
-  public PendingErasure remains() {
+  public PendingErasure pendingErasure() {
     PendingErasure inMemory =
-        frozen == null ? tree.remains() : tree.remains().plus(frozen.tree().remains());
-    return inMemory.plus(checkpoint.manifest().remains());
+        frozen == null
+            ? tree.pendingErasure()
+            : tree.pendingErasure().plus(frozen.tree().pendingErasure());
+    return inMemory.plus(checkpoint.manifest().pendingErasure());
   }
 }

@@ -99,7 +99,7 @@ public final class Checkpoints {
                   old.salt(),
                   new RunOutput(temp.file()));
           temp.file().sync();
-          runs.add(0, name(temp, old, bytes, tree.revision(), tree.remains()));
+          runs.add(0, name(temp, old, bytes, tree.revision(), tree.pendingErasure()));
         }
       }
       return installWith(
@@ -142,7 +142,7 @@ public final class Checkpoints {
    */
   public void erase(Checkpoint checkpoint) throws IOException {
     List<Manifest.Entry> runs = checkpoint.manifest().runs();
-    long fromRevision = checkpoint.manifest().remains().fromRevision();
+    long fromRevision = checkpoint.manifest().pendingErasure().fromRevision();
     int count = 0;
     while (count < runs.size() && runs.get(count).revision() >= fromRevision) {
       count++;
@@ -178,9 +178,9 @@ public final class Checkpoints {
   private Manifest.Entry merge(Checkpoint checkpoint, int count, int depth) throws IOException {
     List<Manifest.Entry> inputs = checkpoint.manifest().runs().subList(0, count);
     Manifest.Entry newest = inputs.get(0);
-    PendingErasure remains = PendingErasure.NONE;
+    PendingErasure pendingErasure = PendingErasure.NONE;
     for (Manifest.Entry input : inputs) {
-      remains = remains.plus(input.remains());
+      pendingErasure = pendingErasure.plus(input.pendingErasure());
     }
     // What is copied gets new checksums, so the old ones must be checked now.
     checkpoint.verifyNewest(count);
@@ -198,7 +198,7 @@ public final class Checkpoints {
       temp.file().sync();
       try (Closeable ignored = Locking.acquireForMaintenance(disk, LockName.MANIFEST)) {
         Manifest old = current().manifest();
-        Manifest.Entry merged = name(temp, old, bytes, newest.revision(), remains);
+        Manifest.Entry merged = name(temp, old, bytes, newest.revision(), pendingErasure);
         List<Manifest.Entry> runs = new ArrayList<>(old.runs());
         int first = old.indexOf(newest.id());
         runs.subList(first, first + count).clear();
@@ -264,9 +264,10 @@ public final class Checkpoints {
 
   /** Gives a synced run the name of the generation that will list it first. */
   private Manifest.Entry name(
-      TempFile temp, Manifest old, long bytes, long revision, PendingErasure remains)
+      TempFile temp, Manifest old, long bytes, long revision, PendingErasure pendingErasure)
       throws IOException {
-    Manifest.Entry entry = new Manifest.Entry(old.generation() + 1, bytes, revision, remains);
+    Manifest.Entry entry =
+        new Manifest.Entry(old.generation() + 1, bytes, revision, pendingErasure);
     temp.renameTo(entry.fileName());
     disk.syncDirectory();
     return entry;

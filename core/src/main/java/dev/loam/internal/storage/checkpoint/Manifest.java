@@ -41,9 +41,9 @@ public record Manifest(
    * One run.
    *
    * @param revision the store's revision when its newest layer was made
-   * @param remains expired data that this run hides and that may still be in files
+   * @param pendingErasure expired data that this run hides and that may still be in files
    */
-  public record Entry(long id, long bytes, long revision, PendingErasure remains) {
+  public record Entry(long id, long bytes, long revision, PendingErasure pendingErasure) {
     public String fileName() {
       return RunFile.PREFIX + id;
     }
@@ -77,10 +77,10 @@ public record Manifest(
     return total;
   }
 
-  public PendingErasure remains() {
+  public PendingErasure pendingErasure() {
     PendingErasure all = PendingErasure.NONE;
     for (Entry run : runs) {
-      all = all.plus(run.remains());
+      all = all.plus(run.pendingErasure());
     }
     return all;
   }
@@ -135,7 +135,7 @@ public record Manifest(
     out.number(generation).number(position).number(mark).number(revision).number(runs.size());
     for (Entry run : runs) {
       out.number(run.id()).number(run.bytes()).number(run.revision());
-      out.number(run.remains().fromRevision()).number(run.remains().sinceMillis());
+      out.number(run.pendingErasure().fromRevision()).number(run.pendingErasure().sinceMillis());
     }
     disk.replace(
         FILE, out.fixed(Checksums.of(out.array(), out.size()), Integer.BYTES).toByteArray());

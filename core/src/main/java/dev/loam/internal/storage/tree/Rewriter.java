@@ -21,7 +21,7 @@ final class Rewriter {
 
   private long revision;
   private long lastMessageRevision;
-  private PendingErasure remains;
+  private PendingErasure pendingErasure;
   private long freshBytes;
   private long commitRevision;
   private long commitMillis;
@@ -48,7 +48,7 @@ final class Rewriter {
   Draft.Savepoint savepoint() {
     owner = new Object();
     return new Draft.Savepoint(
-        edits(top).changed, new Tally(revision, lastMessageRevision, freshBytes, remains));
+        edits(top).changed, new Tally(revision, lastMessageRevision, freshBytes, pendingErasure));
   }
 
   void restore(Draft.Savepoint savepoint) {
@@ -56,7 +56,7 @@ final class Rewriter {
     revision = savepoint.tally.revision();
     lastMessageRevision = savepoint.tally.lastMessageRevision();
     freshBytes = savepoint.tally.freshBytes();
-    remains = savepoint.tally.remains();
+    pendingErasure = savepoint.tally.pendingErasure();
   }
 
   private Branch newTop(Page changed) {
@@ -233,7 +233,7 @@ final class Rewriter {
             : node.expiringCount() > 0 || change.kind().isEnding();
     if (mustBeErased) {
       long since = Math.min(commitMillis, node.deadlineMillis());
-      remains = remains.plus(new PendingErasure(node.bornRevision, since));
+      pendingErasure = pendingErasure.plus(new PendingErasure(node.bornRevision, since));
     }
   }
 

@@ -100,8 +100,8 @@ public final class Tree {
   }
 
   /** Returns what has expired in the top layer. */
-  public PendingErasure remains() {
-    return tally.remains();
+  public PendingErasure pendingErasure() {
+    return tally.pendingErasure();
   }
 
   /** Returns all layers as one. */
