@@ -3,9 +3,7 @@ package dev.loam.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
-import dev.loam.cluster.ratis.Peer;
 import dev.loam.cluster.ratis.PeerCalls;
-import dev.loam.cluster.replica.JoinRequest;
 import dev.loam.cluster.storage.Identity;
 import dev.loam.cluster.storage.NodeDirectory;
 import java.io.IOException;
@@ -94,7 +92,7 @@ final class Bootstrap {
               + " the same, or --join");
     }
     try {
-      JoinRequest.make(JoinRequest.Purpose.INQUIRE, identity, peer, calls);
+      JoinRequest.send(JoinRequest.Purpose.INQUIRE, identity, peer, calls);
     } catch (IOException e) {
       LOG.debug("{} did not say whether it knows {}: {}", peer, identity.node(), e.getMessage());
     }

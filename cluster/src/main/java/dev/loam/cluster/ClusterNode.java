@@ -2,10 +2,10 @@ package dev.loam.cluster;
 
 import dev.loam.cluster.ratis.PeerCalls;
 import dev.loam.cluster.ratis.RaftSettings;
+import dev.loam.cluster.ratis.Snapshots;
 import dev.loam.cluster.records.Roster;
 import dev.loam.cluster.replica.Replica;
 import dev.loam.cluster.storage.NodeDirectory;
-import dev.loam.cluster.storage.Snapshots;
 import dev.loam.cluster.tls.MutualTls;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.tokens.Token;
@@ -16,8 +16,10 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.apache.ratis.protocol.RaftPeer;
 import org.jspecify.annotations.Nullable;
 
 /** One running member of a cluster. */
@@ -51,11 +53,13 @@ public final class ClusterNode implements Closeable {
     directoryId = directory.identity().directory();
     Snapshots snapshots = new Snapshots(directory);
     parts.push(snapshots);
+    List<RaftPeer> founders =
+        Peer.foundersOf(directory.identity()).stream().map(Peer::toRatis).toList();
     Replica started =
-        new Replica(directory, snapshots, settings, calls, options.settings(), onFailure);
+        new Replica(directory, founders, snapshots, settings, calls, options.settings(), onFailure);
     replica = started;
     parts.push(started.raft());
-    started.raft().start();
+    started.start(new JoinHandler(directory, started)::answer);
     parts.push(() -> started.raft().transferLeadership(started.followers()));
     started.proposer().start();
     backend =

@@ -3,10 +3,8 @@ package dev.loam.cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
-import dev.loam.cluster.ratis.Peer;
 import dev.loam.cluster.ratis.PeerCalls;
 import dev.loam.cluster.records.Roster;
-import dev.loam.cluster.replica.JoinRequest;
 import dev.loam.cluster.replica.Replica;
 import dev.loam.cluster.storage.NodeDirectory;
 import dev.loam.internal.engine.Threads;
@@ -88,7 +86,7 @@ final class JoinLoop implements AutoCloseable {
 
   /** Takes the next step, and returns how many nanoseconds to wait after it. */
   private long step() {
-    if (!replica.raft().division().getInfo().isAlive()) {
+    if (!replica.raft().isAlive()) {
       throw new LoamException(
           LoamException.Kind.UNAVAILABLE,
           "the node has been removed from its cluster, or has failed as its log above says");
@@ -138,7 +136,7 @@ final class JoinLoop implements AutoCloseable {
   private void found() {
     for (Peer founder : List.copyOf(pendingFounders)) {
       try {
-        JoinRequest.make(JoinRequest.Purpose.FOUND, directory.identity(), founder, calls);
+        JoinRequest.send(JoinRequest.Purpose.FOUND, directory.identity(), founder, calls);
         pendingFounders.remove(founder);
       } catch (IOException e) {
         LOG.debug("{} has not accepted this node: {}", founder, e.getMessage());
@@ -156,7 +154,7 @@ final class JoinLoop implements AutoCloseable {
     for (Peer contact : options.others()) {
       try {
         // Each attempt repeats the request, since its refusal tells a node that it was removed.
-        JoinRequest.make(JoinRequest.Purpose.JOIN, directory.identity(), contact, calls);
+        JoinRequest.send(JoinRequest.Purpose.JOIN, directory.identity(), contact, calls);
         markAccepted();
         membership.askToJoin(options.self(), contact);
         return;

@@ -2,7 +2,6 @@ package dev.loam.cluster;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.cluster.ratis.Peer;
 import dev.loam.cluster.ratis.PeerCalls;
 import dev.loam.cluster.ratis.Raft;
 import dev.loam.cluster.records.Roster;

@@ -3,8 +3,6 @@ package dev.loam.cluster;
 import dev.loam.LoamException;
 import dev.loam.Settings;
 import dev.loam.Value;
-import dev.loam.cluster.ratis.Peer;
-import dev.loam.cluster.ratis.PeerTls;
 import dev.loam.cluster.ratis.RaftSettings;
 import dev.loam.cluster.tls.MutualTls;
 import java.net.InetSocketAddress;

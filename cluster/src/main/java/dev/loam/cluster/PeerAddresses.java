@@ -3,7 +3,6 @@ package dev.loam.cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
-import dev.loam.cluster.ratis.Peer;
 import dev.loam.internal.value.UrlAuthority;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;

@@ -1,9 +1,9 @@
 package dev.loam.cluster;
 
 import dev.loam.LoamException;
+import dev.loam.cluster.ratis.Snapshots;
 import dev.loam.cluster.records.ClusterCommands;
 import dev.loam.cluster.replica.Replica;
-import dev.loam.cluster.storage.Snapshots;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.engine.CommitSource;
 import dev.loam.internal.engine.History;

@@ -7,8 +7,6 @@ import dev.loam.Ports;
 import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.cluster.NodeOptions.FirstStart;
-import dev.loam.cluster.ratis.Peer;
-import dev.loam.cluster.ratis.PeerTls;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.client.BackedStore;
 import dev.loam.internal.commands.tokens.Token;

@@ -10,7 +10,6 @@ import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.cluster.NodeOptions.FirstStart;
-import dev.loam.cluster.ratis.Peer;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tokens.TokenCommands;
 import dev.loam.internal.embedded.Embedded;

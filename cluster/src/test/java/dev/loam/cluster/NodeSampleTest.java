@@ -8,7 +8,6 @@ import dev.loam.LoamException;
 import dev.loam.Ports;
 import dev.loam.Store;
 import dev.loam.Value;
-import dev.loam.cluster.ratis.Peer;
 import dev.loam.cluster.records.Roster;
 import dev.loam.internal.client.BackedStore;
 import dev.loam.internal.commands.tokens.Token;

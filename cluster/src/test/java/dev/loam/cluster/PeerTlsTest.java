@@ -9,7 +9,6 @@ import dev.loam.Key;
 import dev.loam.TestCertificate;
 import dev.loam.Value;
 import dev.loam.cluster.NodeOptions.FirstStart;
-import dev.loam.cluster.ratis.PeerTls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

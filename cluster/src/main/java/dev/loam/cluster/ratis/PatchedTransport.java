@@ -1,8 +1,6 @@
 package dev.loam.cluster.ratis;
 
 import dev.loam.cluster.storage.KnownFounders;
-import dev.loam.cluster.storage.LogFiles;
-import dev.loam.cluster.storage.Snapshots;
 import dev.loam.cluster.tls.MutualTls;
 import java.io.IOException;
 import org.apache.ratis.conf.Parameters;
@@ -25,11 +23,7 @@ public final class PatchedTransport implements RpcType {
 
   /** The node's objects that the patches need. Ratis passes them on in its {@link Parameters}. */
   record Parts(
-      RaftGroupId group,
-      LogFiles log,
-      Snapshots snapshots,
-      Followers followers,
-      KnownFounders knownFounders) {
+      RaftGroupId group, Snapshots snapshots, Followers followers, KnownFounders knownFounders) {
     /**
      * Refuses to take part in Raft until the peers have accepted this directory. It could belong to
      * a member that was wiped, and has forgotten its votes and its writes.
@@ -38,6 +32,10 @@ public final class PatchedTransport implements RpcType {
       if (!knownFounders.isAccepted()) {
         throw new IOException("the node's directory has not been accepted yet");
       }
+    }
+
+    void syncLogDirectory() throws IOException {
+      snapshots.files().syncLogDirectory();
     }
 
     void addTo(Parameters parameters) {

@@ -2,9 +2,7 @@ package dev.loam.cluster.ratis;
 
 import dev.loam.LoamException;
 import dev.loam.cluster.storage.Identity;
-import dev.loam.cluster.storage.LogFiles;
 import dev.loam.cluster.storage.NodeDirectory;
-import dev.loam.cluster.storage.Snapshots;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;
@@ -57,10 +55,15 @@ public final class Raft implements Closeable {
   private final RaftServer server;
   private final RaftServer.Division division;
 
-  /** Builds the server, which does nothing until it is started. */
+  /**
+   * Builds the server, which does nothing until it is started.
+   *
+   * @param founders empty for a node that joins, so that it cannot elect itself
+   */
   public Raft(
       RaftSettings settings,
       NodeDirectory directory,
+      List<RaftPeer> founders,
       Snapshots snapshots,
       StateMachine machine,
       Followers followers,
@@ -71,19 +74,15 @@ public final class Raft implements Closeable {
     this.settings = settings;
     this.group = RaftGroupId.valueOf(identity.group());
     this.calls = calls;
-    TornLogTail.cut(directory.log());
     RaftProperties properties = settings.properties();
     RaftServerConfigKeys.setStorageDir(properties, List.of(directory.raft().toFile()));
     Parameters parameters = settings.parameters();
-    new PatchedTransport.Parts(
-            group, new LogFiles(directory), snapshots, followers, directory.knownFounders())
+    new PatchedTransport.Parts(group, snapshots, followers, directory.knownFounders())
         .addTo(parameters);
-    // A node that joins knows no members, so it cannot elect itself.
-    List<Peer> founders = Peer.foundersOf(identity);
     this.server =
         RaftServer.newBuilder()
             .setServerId(RaftPeerId.valueOf(identity.node()))
-            .setGroup(RaftGroup.valueOf(group, founders.stream().map(Peer::toRatis).toList()))
+            .setGroup(RaftGroup.valueOf(group, founders))
             .setOption(RaftStorage.StartupOption.RECOVER)
             .setStateMachine(machine)
             .setProperties(properties)
@@ -130,6 +129,11 @@ public final class Raft implements Closeable {
 
   public RaftServer.Division division() {
     return division;
+  }
+
+  /** Ratis closes itself without any callback when the node is removed, or an entry fails. */
+  public boolean isAlive() {
+    return division.getInfo().isAlive();
   }
 
   public RaftGroupId group() {

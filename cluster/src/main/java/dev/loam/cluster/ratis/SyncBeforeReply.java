@@ -113,7 +113,7 @@ final class SyncBeforeReply implements RaftServerProtocol, RaftServerAsynchronou
     try {
       long term = server.getDivision(parts.group()).getInfo().getCurrentTerm();
       if (term != syncedTerm) {
-        parts.log().syncLogDirectory();
+        parts.syncLogDirectory();
         syncedTerm = reply.getTerm();
       }
     } catch (IOException e) {
@@ -126,7 +126,7 @@ final class SyncBeforeReply implements RaftServerProtocol, RaftServerAsynchronou
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
     parts.requireAccepted();
     RequestVoteReplyProto reply = server.requestVote(request);
-    parts.log().syncLogDirectory();
+    parts.syncLogDirectory();
     return reply;
   }
 
@@ -167,7 +167,7 @@ final class SyncBeforeReply implements RaftServerProtocol, RaftServerAsynchronou
   private void sync(SnapshotChunkProto stored) throws IOException {
     if (stored.getDone()) {
       parts.snapshots().syncReceivedName();
-      parts.log().syncLogDirectory();
+      parts.syncLogDirectory();
       // Ratis has discarded the writes that were queued, and would never finish their calls.
       IOException discarded = new IOException("a snapshot has replaced the log");
       unfinished.forEach(append -> append.completeExceptionally(discarded));

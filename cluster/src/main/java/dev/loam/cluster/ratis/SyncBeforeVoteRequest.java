@@ -31,7 +31,7 @@ record SyncBeforeVoteRequest(
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
     parts.requireAccepted();
     // Ratis has renamed the file with the term and the vote, but has not synced its directory.
-    parts.log().syncLogDirectory();
+    parts.syncLogDirectory();
     try {
       return network.requestVote(request);
     } catch (IOException | RuntimeException e) {

@@ -117,7 +117,7 @@ public final class ClusterCommands {
     }
   }
 
-  /** Takes up room in the log. Ratis purges only full segments, and cannot be told to end one. */
+  /** Does nothing but take up room in the log, so that a segment is closed and can be purged. */
   public record Pad(int bytes) implements WriteCommand<Void>, Returns.Nothing {
     @Override
     public Void run(Context context) {

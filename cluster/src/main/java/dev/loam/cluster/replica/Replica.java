@@ -1,58 +1,48 @@
 package dev.loam.cluster.replica;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.Settings;
 import dev.loam.cluster.ratis.Followers;
+import dev.loam.cluster.ratis.LogTrimmer;
+import dev.loam.cluster.ratis.PatchedStateMachine;
 import dev.loam.cluster.ratis.PeerCalls;
 import dev.loam.cluster.ratis.Raft;
 import dev.loam.cluster.ratis.RaftSettings;
-import dev.loam.cluster.storage.LogFiles;
+import dev.loam.cluster.ratis.Snapshots;
 import dev.loam.cluster.storage.NodeDirectory;
-import dev.loam.cluster.storage.Snapshots;
 import dev.loam.internal.machine.RulesVersion;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
-import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientRequest;
-import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftGroupMemberId;
+import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.exceptions.StateMachineException;
-import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
-import org.apache.ratis.server.storage.RaftStorage;
-import org.apache.ratis.statemachine.SnapshotInfo;
-import org.apache.ratis.statemachine.StateMachineStorage;
 import org.apache.ratis.statemachine.TransactionContext;
-import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
-import org.apache.ratis.util.LifeCycle;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The state machine that Ratis drives. */
-public final class Replica extends BaseStateMachine {
+/** The state machine that Ratis drives: it stamps proposals on the leader, and applies entries. */
+public final class Replica extends PatchedStateMachine {
   private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
-  private static final CompletableFuture<Message> APPLIED =
-      CompletableFuture.completedFuture(Message.EMPTY);
 
-  private final NodeDirectory directory;
-  private final Snapshots snapshots;
-  private final LogFiles logFiles;
   private final ReplicaState state;
   private final Followers followers = new Followers();
   private final ProposalFilter filter;
-  private final Consumer<Throwable> onFailure;
   private final Raft raft;
   private final Proposer proposer;
   private final ReplicaMaintenance maintenance;
-  private final JoinHandler joinHandler;
   private final DivergenceCheck divergenceCheck;
-  private volatile LifeCycle.State phase = LifeCycle.State.RUNNING;
+  private volatile @Nullable Function<ByteString, CompletableFuture<Message>> joinHandler;
 
   /**
    * Makes a replica, with its Ratis server.
@@ -61,29 +51,29 @@ public final class Replica extends BaseStateMachine {
    */
   public Replica(
       NodeDirectory directory,
+      List<RaftPeer> founders,
       Snapshots snapshots,
       RaftSettings raftSettings,
       PeerCalls calls,
       Settings settings,
       Consumer<Throwable> onFailure)
       throws IOException {
-    this.directory = directory;
-    this.snapshots = snapshots;
-    this.logFiles = new LogFiles(directory);
+    super(snapshots, onFailure);
     this.state = new ReplicaState(snapshots);
     this.filter = new ProposalFilter(settings.clock());
-    this.onFailure = onFailure;
-    noteCheckpoint();
-    this.raft = new Raft(raftSettings, directory, snapshots, this, followers, calls);
+    skipToSnapshot();
+    this.raft = new Raft(raftSettings, directory, founders, snapshots, this, followers, calls);
     this.proposer = new Proposer(raft, state, raftSettings.requestTimeout(), onFailure);
-    this.joinHandler = new JoinHandler(directory, state, raft, proposer);
     this.divergenceCheck = new DivergenceCheck(raft, state.checksums(), directory);
     this.maintenance =
         new ReplicaMaintenance(
-            state,
-            snapshots,
-            new LogTrimmer(raft, followers, logFiles, snapshots, proposer),
-            settings);
+            state, snapshots, new LogTrimmer(raft, followers, snapshots), proposer, settings);
+  }
+
+  /** Starts the Ratis server. The handler answers other nodes' requests to join. */
+  public void start(Function<ByteString, CompletableFuture<Message>> handler) throws IOException {
+    joinHandler = handler;
+    raft.start();
   }
 
   public ReplicaState state() {
@@ -108,30 +98,6 @@ public final class Replica extends BaseStateMachine {
 
   public DivergenceCheck divergenceCheck() {
     return divergenceCheck;
-  }
-
-  private void noteCheckpoint() {
-    SnapshotInfo snapshot = snapshots.getLatestSnapshot();
-    if (snapshot != null) {
-      setLastAppliedTermIndex(snapshot.getTermIndex());
-    }
-  }
-
-  @Override
-  public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage)
-      throws IOException {
-    super.initialize(server, group, storage);
-    directory.markStarted();
-  }
-
-  @Override
-  public StateMachineStorage getStateMachineStorage() {
-    return snapshots;
-  }
-
-  @Override
-  public LifeCycle.State getLifeCycleState() {
-    return phase;
   }
 
   @Override
@@ -159,30 +125,8 @@ public final class Replica extends BaseStateMachine {
     return transaction;
   }
 
-  /** Ratis calls this before each sync of its log. */
   @Override
-  public CompletableFuture<Void> flush(long logIndex) {
-    try {
-      logFiles.syncLogDirectory();
-      return CompletableFuture.completedFuture(null);
-    } catch (IOException e) {
-      onFailure.accept(e);
-      return CompletableFuture.failedFuture(e);
-    }
-  }
-
-  @Override
-  public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
-    try {
-      apply(transaction.getLogEntry());
-      return APPLIED;
-    } catch (RuntimeException | Error e) {
-      onFailure.accept(e);
-      throw e;
-    }
-  }
-
-  private void apply(LogEntryProto entry) {
+  protected void apply(LogEntryProto entry) {
     ByteString data = entry.getStateMachineLogEntry().getLogData();
     RulesVersion rules = Proposal.rulesOf(data);
     Proposal proposal = Proposal.in(data);
@@ -213,31 +157,13 @@ public final class Replica extends BaseStateMachine {
     ByteString content = question.getContent();
     return DivergenceCheck.isQuestion(content)
         ? CompletableFuture.completedFuture(Message.valueOf(divergenceCheck.answer(content)))
-        : joinHandler.answer(JoinRequest.in(content));
-  }
-
-  /** Ratis calls this when a whole snapshot has arrived. */
-  @Override
-  public void pause() {
-    try {
-      snapshots.syncReceivedFiles();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    phase = LifeCycle.State.PAUSED;
+        : requireNonNull(joinHandler).apply(content);
   }
 
   @Override
-  public void reinitialize() throws IOException {
-    try {
-      proposer.skipping();
-      maintenance.installReceived();
-    } catch (IOException | RuntimeException e) {
-      onFailure.accept(e);
-      throw e;
-    }
-    noteCheckpoint();
-    phase = LifeCycle.State.RUNNING;
+  protected void loadSnapshot() throws IOException {
+    proposer.skipping();
+    maintenance.installReceived();
     LOG.info("caught up from a snapshot at revision {}", state.tree().revision());
     state.history().wakeFeeds();
     proposer.wake();
@@ -246,16 +172,5 @@ public final class Replica extends BaseStateMachine {
   @Override
   public void notifyLeaderChanged(RaftGroupMemberId self, RaftPeerId leader) {
     LOG.info("{} leads the cluster", leader);
-  }
-
-  @Override
-  public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
-    onFailure.accept(cause);
-  }
-
-  /** Keeps users' data out of Ratis's messages. */
-  @Override
-  public String toStateMachineLogEntryString(StateMachineLogEntryProto entry) {
-    return entry.getLogData().size() + " bytes";
   }
 }

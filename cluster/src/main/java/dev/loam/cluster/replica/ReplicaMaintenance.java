@@ -3,8 +3,9 @@ package dev.loam.cluster.replica;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Settings;
+import dev.loam.cluster.ratis.LogTrimmer;
+import dev.loam.cluster.ratis.Snapshots;
 import dev.loam.cluster.records.ClusterCommands;
-import dev.loam.cluster.storage.Snapshots;
 import dev.loam.internal.engine.BackgroundTask;
 import dev.loam.internal.engine.Maintenance;
 import dev.loam.internal.engine.OpenMode;
@@ -17,6 +18,7 @@ import dev.loam.internal.storage.disk.Disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +31,12 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
   private static final long FLUSH_BYTES = Heap.bufferBytes(12 << 20);
   private static final int FLUSH_FRAMES = 8192;
   private static final long IDLE_FLUSH_BYTES = 1 << 20;
+  private static final long POLL_NANOS = 10_000_000;
 
   private final ReplicaState state;
   private final Snapshots snapshots;
   private final LogTrimmer log;
+  private final Proposer proposer;
   private final Maintenance maintenance;
 
   /** Flushes and merges share the checkpoint's directory. Installing a snapshot needs it alone. */
@@ -44,10 +48,16 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
   private volatile long compactionsDone;
   private long lastNeededIndex = Long.MAX_VALUE;
 
-  ReplicaMaintenance(ReplicaState state, Snapshots snapshots, LogTrimmer log, Settings settings) {
+  ReplicaMaintenance(
+      ReplicaState state,
+      Snapshots snapshots,
+      LogTrimmer log,
+      Proposer proposer,
+      Settings settings) {
     this.state = state;
     this.snapshots = snapshots;
     this.log = log;
+    this.proposer = proposer;
     OpenMode mode = new OpenMode(true, FLUSH_BYTES, FLUSH_FRAMES);
     this.maintenance = new Maintenance(this, settings, mode, IDLE_FLUSH_BYTES, FLUSH_FRAMES);
     this.compactionsDone = compactionsAsked();
@@ -162,7 +172,10 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
   public Checkpoint flushAndDrop() throws IOException {
     log.requireNoFollowerCatchingUp();
     Checkpoint checkpoint = flushAll();
-    log.closeSegmentOf(checkpoint.manifest().position());
+    log.closeSegmentOf(
+        checkpoint.manifest().position(), bytes -> proposer.write(new ClusterCommands.Pad(bytes)));
+    // Another node's entries may have closed the segment, and the next flush must cover those too.
+    proposer.read();
     log.trimAll(flushAll().manifest().position(), checkpoint.manifest().position());
     state.history().forgetThrough(checkpoint.manifest().revision());
     return checkpoint;
@@ -176,7 +189,9 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
       if (written != null && written.manifest().position() >= index) {
         return written;
       }
-      log.awaitNextEntry();
+      LockSupport.parkNanos(POLL_NANOS);
+      // A new entry advances the log's clock, by which the parts of an abandoned write expire.
+      proposer.read();
     }
   }
 

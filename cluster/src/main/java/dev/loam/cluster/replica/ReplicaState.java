@@ -1,6 +1,6 @@
 package dev.loam.cluster.replica;
 
-import dev.loam.cluster.storage.Snapshots;
+import dev.loam.cluster.ratis.Snapshots;
 import dev.loam.internal.engine.CommitBatch;
 import dev.loam.internal.engine.History;
 import dev.loam.internal.engine.StoreView;

@@ -19,15 +19,15 @@ import java.nio.file.Path;
  * It is written ahead of the checkpoint at that index, so it also has the checksum of the one
  * before. Without the file the checksum is 0, from which every node starts.
  */
-final class ChecksumFile {
-  static final String NAME = "checksum";
+public final class ChecksumFile {
+  public static final String NAME = "checksum";
 
   private static final int BYTES = 16;
 
   private ChecksumFile() {}
 
   /** Returns the checksum of the checkpoint at an index. */
-  static int read(Disk tree, long checkpointIndex) throws IOException {
+  public static int read(Disk tree, long checkpointIndex) throws IOException {
     ByteBuffer content;
     try {
       content = ByteBuffer.wrap(Files.readAllBytes(Path.of(tree.path(NAME))));
@@ -42,7 +42,8 @@ final class ChecksumFile {
   }
 
   /** Stores the checksum of the checkpoint that will follow the present one. */
-  static void write(Disk tree, long presentIndex, long nextIndex, int next) throws IOException {
+  public static void write(Disk tree, long presentIndex, long nextIndex, int next)
+      throws IOException {
     int present = read(tree, presentIndex);
     tree.replace(
         NAME, ByteBuffer.allocate(BYTES).putInt(present).putLong(nextIndex).putInt(next).array());

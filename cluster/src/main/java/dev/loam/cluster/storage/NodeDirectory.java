@@ -19,6 +19,7 @@ public final class NodeDirectory implements Closeable {
   private static final String IDENTITY = "node";
   private static final String NEW_IDENTITY = "node.new";
   private static final String DIVERGED = "diverged";
+  private static final String TREE = "tree";
 
   private final Path store;
   private final Path root;
@@ -68,10 +69,10 @@ public final class NodeDirectory implements Closeable {
       disk.createDirectory();
       try (Closeable ignored = lock(disk)) {
         if (Files.exists(store.resolve(Manifest.FILE))) {
-          FileUtils.deleteFully(root.resolve(Snapshots.TREE));
-          StoreConversion.move(store, root.resolve(Snapshots.TREE));
+          FileUtils.deleteFully(root.resolve(TREE));
+          StoreConversion.move(store, root.resolve(TREE));
         } else if (!holdsSeed(store)) {
-          StoreConversion.startEmpty(root.resolve(Snapshots.TREE));
+          StoreConversion.startEmpty(root.resolve(TREE));
         }
         disk.replace(NEW_IDENTITY, identity.toJson().getBytes(UTF_8));
       }
@@ -80,7 +81,7 @@ public final class NodeDirectory implements Closeable {
 
   /** Returns whether a creation was cut short after it had taken an embedded store's data. */
   private static boolean holdsSeed(Path store) throws IOException {
-    try (LocalDisk tree = LocalDisk.at(rootOf(store).resolve(Snapshots.TREE))) {
+    try (LocalDisk tree = LocalDisk.at(rootOf(store).resolve(TREE))) {
       Manifest manifest = Manifest.read(tree);
       return manifest != null && manifest.position() >= 0;
     }
@@ -117,29 +118,23 @@ public final class NodeDirectory implements Closeable {
   private void prepare() throws IOException {
     if (Files.exists(store.resolve(Manifest.FILE))) {
       throw new IOException("it holds both a node and an embedded store; move one of them away");
-    } else if (disk.exists(IDENTITY) && !Files.exists(log().resolve("raft-meta"))) {
-      // Ratis would start afresh, having forgotten its votes and the writes that it confirmed.
-      throw new IOException(
-          "the node has lost its log; remove it from the cluster, and --join a new, empty one");
     } else if (disk.exists(DIVERGED)) {
       throw new IOException(
           "its data has diverged from its cluster's; remove it from the cluster, and --join a new, empty one");
     }
     StoreConversion.deleteRemains(store);
-    // Ratis takes whatever it finds for synced, though a killed process may not have got to that.
-    Syncs.all(log());
   }
 
-  /** Notes that Ratis has made its files, so that from now on their absence is a loss. */
+  /** Returns whether Raft has created its files here, so that their absence would be a loss. */
+  public boolean hasStarted() throws IOException {
+    return !disk.exists(NEW_IDENTITY);
+  }
+
+  /** Records that Raft's files exist. The caller must have synced them. */
   public void markStarted() throws IOException {
-    if (disk.exists(NEW_IDENTITY)) {
-      Syncs.all(log());
-      Syncs.one(group());
-      Syncs.one(raft());
-      disk.syncDirectory();
-      disk.rename(NEW_IDENTITY, IDENTITY);
-      disk.syncDirectory();
-    }
+    disk.syncDirectory();
+    disk.rename(NEW_IDENTITY, IDENTITY);
+    disk.syncDirectory();
   }
 
   /** Marks the node so that it never starts again, and returns the failure with which it stops. */
@@ -162,16 +157,9 @@ public final class NodeDirectory implements Closeable {
     return root.resolve("raft");
   }
 
-  Path root() {
-    return root;
-  }
-
-  Path group() {
-    return raft().resolve(identity.group().toString());
-  }
-
-  public Path log() {
-    return group().resolve("current");
+  /** Returns the directory of the engine's checkpoint. */
+  public Path tree() {
+    return root.resolve(TREE);
   }
 
   @Override

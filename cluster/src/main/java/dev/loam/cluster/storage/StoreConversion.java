@@ -15,12 +15,13 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
-import org.apache.ratis.server.raftlog.RaftLog;
 
 /** Turns an embedded store into a node's first checkpoint. */
 final class StoreConversion {
   /** The converted data is in no log entry. It gets index 0, so that joiners receive a snapshot. */
   private static final long SEED_INDEX = 0;
+
+  private static final long BEFORE_LOG_INDEX = -1;
 
   private StoreConversion() {}
 
@@ -78,7 +79,7 @@ final class StoreConversion {
   static void startEmpty(Path tree) throws IOException {
     try (LocalDisk disk = LocalDisk.at(tree)) {
       disk.createDirectory();
-      new Checkpoints(disk).install(emptyAt(RaftLog.INVALID_LOG_INDEX));
+      new Checkpoints(disk).install(emptyAt(BEFORE_LOG_INDEX));
     }
   }
 

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.cluster.storage.Identity;
-import dev.loam.cluster.storage.LogFiles;
 import dev.loam.cluster.storage.NodeDirectory;
-import dev.loam.cluster.storage.Snapshots;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
@@ -25,6 +25,7 @@ import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto.SnapshotChu
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftGroupId;
@@ -80,18 +81,14 @@ class SyncBeforeReplyTest {
           }
         };
     calls = new PeerCalls(settings);
-    raft = new Raft(settings, directory, snapshots, stalling, new Followers(), calls);
+    raft = new Raft(settings, directory, List.of(), snapshots, stalling, new Followers(), calls);
     raft.start();
     bare = raft.division().getRaftServer();
     patched =
         SyncBeforeReply.around(
             bare,
             new PatchedTransport.Parts(
-                group,
-                new LogFiles(directory),
-                snapshots,
-                new Followers(),
-                directory.knownFounders()));
+                group, snapshots, new Followers(), directory.knownFounders()));
     patched.appendEntriesAsync(append(1, 0, 0)).join();
     sync = new CompletableFuture<>();
   }
@@ -241,5 +238,31 @@ class SyncBeforeReplyTest {
     assertThatThrownBy(replaced::join).hasMessageContaining("not on disk");
     assertThat(raft.division().getRaftLog().getLastEntryTermIndex())
         .isEqualTo(TermIndex.valueOf(2, 1));
+  }
+
+  @Test
+  void noVoteAndNoNewTermIsAcknowledgedUnlessItsDirectoryCanBeSynced(@TempDir Path other)
+      throws IOException {
+    sync.complete(null);
+    NodeDirectory.create(other, Identity.fresh("follower", group.getUuid(), ""));
+    // The syncs go to a node that Ratis has never run on, and so fail.
+    try (NodeDirectory withoutLog = NodeDirectory.open(other);
+        Snapshots unsyncable = new Snapshots(withoutLog)) {
+      RaftServer server =
+          SyncBeforeReply.around(
+              bare,
+              new PatchedTransport.Parts(
+                  group, unsyncable, new Followers(), directory.knownFounders()));
+      AppendEntriesRequestProto heartbeat =
+          append(2, 1, 0).toBuilder().setInitializing(false).build();
+      assertThatThrownBy(() -> server.appendEntriesAsync(heartbeat).join())
+          .hasRootCauseInstanceOf(NoSuchFileException.class);
+      RequestVoteRequestProto vote =
+          RequestVoteRequestProto.newBuilder()
+              .setServerRequest(heartbeat.getServerRequest())
+              .setCandidateTerm(3)
+              .build();
+      assertThatThrownBy(() -> server.requestVote(vote)).isInstanceOf(NoSuchFileException.class);
+    }
   }
 }

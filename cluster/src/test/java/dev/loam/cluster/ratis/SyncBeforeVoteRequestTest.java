@@ -4,9 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.cluster.storage.Identity;
-import dev.loam.cluster.storage.LogFiles;
 import dev.loam.cluster.storage.NodeDirectory;
-import dev.loam.cluster.storage.Snapshots;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
@@ -44,11 +42,7 @@ class SyncBeforeVoteRequestTest {
           SyncBeforeVoteRequest.around(
               network,
               new PatchedTransport.Parts(
-                  group,
-                  new LogFiles(directory),
-                  snapshots,
-                  new Followers(),
-                  directory.knownFounders()),
+                  group, snapshots, new Followers(), directory.knownFounders()),
               null);
 
       assertThatThrownBy(() -> patched.requestVote(request)).hasMessageContaining("accepted");

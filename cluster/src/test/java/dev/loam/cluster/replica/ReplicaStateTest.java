@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
 import dev.loam.Value;
+import dev.loam.cluster.ratis.Snapshots;
 import dev.loam.cluster.storage.Identity;
 import dev.loam.cluster.storage.NodeDirectory;
-import dev.loam.cluster.storage.Snapshots;
 import dev.loam.internal.commands.Commands;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;

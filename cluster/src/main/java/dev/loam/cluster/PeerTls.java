@@ -1,4 +1,4 @@
-package dev.loam.cluster.ratis;
+package dev.loam.cluster;
 
 import java.nio.file.Path;
 

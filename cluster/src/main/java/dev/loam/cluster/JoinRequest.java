@@ -1,7 +1,6 @@
-package dev.loam.cluster.replica;
+package dev.loam.cluster;
 
 import dev.loam.Value;
-import dev.loam.cluster.ratis.Peer;
 import dev.loam.cluster.ratis.PeerCalls;
 import dev.loam.cluster.records.Roster;
 import dev.loam.cluster.storage.Identity;
@@ -11,9 +10,9 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 
 /** Asks a peer whether a directory may use a node's name. The {@link JoinHandler} answers. */
-public record JoinRequest(Purpose purpose, String node, String directory) {
+record JoinRequest(Purpose purpose, String node, String directory) {
   /** What the peer does about a name that it finds free. */
-  public enum Purpose {
+  enum Purpose {
     /** It records nothing. An early refusal only avoids creating a directory in vain. */
     INQUIRE,
     /** It records the directory on its own disk. A founder needs that from every other founder. */
@@ -27,8 +26,7 @@ public record JoinRequest(Purpose purpose, String node, String directory) {
    *
    * @throws IOException if the peer cannot tell just now
    */
-  public static void make(Purpose purpose, Identity self, Peer peer, PeerCalls calls)
-      throws IOException {
+  static void send(Purpose purpose, Identity self, Peer peer, PeerCalls calls) throws IOException {
     Value question =
         Value.list(
             List.of(Value.of(purpose.name()), Value.of(self.node()), Value.of(self.directory())));
@@ -42,7 +40,7 @@ public record JoinRequest(Purpose purpose, String node, String directory) {
     }
   }
 
-  static JoinRequest in(ByteString question) {
+  static JoinRequest decode(ByteString question) {
     List<Value> fields = Value.parse(question.toStringUtf8()).asList();
     return new JoinRequest(
         Purpose.valueOf(fields.get(0).asString()),

@@ -1,4 +1,4 @@
-package dev.loam.cluster.storage;
+package dev.loam.cluster.ratis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,6 +6,8 @@ import dev.loam.Key;
 import dev.loam.Loam;
 import dev.loam.Store;
 import dev.loam.Value;
+import dev.loam.cluster.storage.Identity;
+import dev.loam.cluster.storage.NodeDirectory;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Context;
 import java.io.IOException;
@@ -47,12 +49,13 @@ class SnapshotsTest {
     try (NodeDirectory leader = node("leader");
         Snapshots leaderSnapshots = new Snapshots(leader);
         NodeDirectory follower = node("follower")) {
-      Path receiving = Files.createDirectories(follower.group().resolve("tmp/snapshot-1/loan"));
+      Path group = follower.raft().resolve(follower.identity().group().toString());
+      Path receiving = Files.createDirectories(group.resolve("tmp/snapshot-1/loan"));
       for (FileInfo file : leaderSnapshots.pin("loan").getFiles()) {
         Files.copy(file.getPath(), receiving.resolve(file.getPath().getFileName()));
       }
-      Path snapshotDirectory = Files.createDirectories(follower.group().resolve("sm"));
-      Path tree = follower.root().resolve("tree");
+      Path snapshotDirectory = Files.createDirectories(group.resolve("sm"));
+      Path tree = follower.tree();
       List<List<Path>> renames =
           List.of(
               List.of(snapshotDirectory, snapshotDirectory.resolveSibling("sm.tmp1")),
@@ -68,8 +71,8 @@ class SnapshotsTest {
                 new Reads.Get(A).run(Context.reading(restarted.publish().tree(), 0)).orElse(null))
             .isEqualTo(last.compareTo(Step.ARRIVAL_NAMED) < 0 ? null : Value.of("new"));
       }
-      assertThat(Syncs.children(follower.group())).isSubsetOf(List.of(snapshotDirectory));
-      assertThat(Syncs.children(snapshotDirectory)).isEmpty();
+      assertThat(RatisDirectory.children(group)).isSubsetOf(List.of(snapshotDirectory));
+      assertThat(RatisDirectory.children(snapshotDirectory)).isEmpty();
       assertThat(tree.resolveSibling("tree.old")).doesNotExist();
     }
   }

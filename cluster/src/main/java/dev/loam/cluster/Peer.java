@@ -1,4 +1,4 @@
-package dev.loam.cluster.ratis;
+package dev.loam.cluster;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -40,12 +40,12 @@ public record Peer(String id, String host, int port) {
   }
 
   /** Returns the first members of a founder's cluster. A node that has joined knows of none. */
-  public static List<Peer> foundersOf(Identity node) {
+  static List<Peer> foundersOf(Identity node) {
     return node.founders().isEmpty() ? List.of() : parseAll(node.founders());
   }
 
   /** Writes what {@link #parseAll} reads. */
-  public static String formatAll(List<Peer> peers) {
+  static String formatAll(List<Peer> peers) {
     return peers.stream().map(Peer::toString).collect(Collectors.joining(","));
   }
 
@@ -62,7 +62,7 @@ public record Peer(String id, String host, int port) {
     }
   }
 
-  public RaftPeer toRatis() {
+  RaftPeer toRatis() {
     return RaftPeer.newBuilder().setId(id).setAddress(address()).build();
   }
 

@@ -1,7 +1,9 @@
-package dev.loam.cluster.storage;
+package dev.loam.cluster.ratis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.cluster.storage.ChecksumFile;
+import dev.loam.cluster.storage.NodeDirectory;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
 import dev.loam.internal.storage.checkpoint.Manifest;
@@ -29,21 +31,20 @@ import org.apache.ratis.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The engine's checkpoint in the role of Raft's snapshot. Ratis replaces its own snapshot directory
- * wholesale and reads files late, so the checkpoint lives elsewhere: it is lent out as hard links,
- * and one that arrives is moved into its place.
+ * Presents the engine's checkpoint to Ratis as its snapshot. Ratis replaces its whole snapshot
+ * directory when it receives one, and opens the files that it sends late. So the checkpoint lives
+ * elsewhere: one that is being sent is pinned by hard links, and a received one is moved into
+ * place.
  */
 public final class Snapshots implements StateMachineStorage, Closeable {
-  static final String TREE = "tree";
-
-  private final NodeDirectory node;
+  private final RatisDirectory files;
   private final Path tree;
   private final Path snapshotDirectory;
   private final Path receiving;
   private final Map<Path, Long> pinnedIndexes = new ConcurrentHashMap<>();
   private final Lock purgeLock = new ReentrantLock();
 
-  /** Keeps the manifest that is lent and the checksum that goes with it from moving apart. */
+  /** Makes sure that a pinned manifest and the checksum pinned with it belong together. */
   private final Object checksumLock = new Object();
 
   private volatile LocalDisk disk;
@@ -54,15 +55,15 @@ public final class Snapshots implements StateMachineStorage, Closeable {
 
   /** Opens the checkpoint, after finishing an installation that a crash has cut short. */
   public Snapshots(NodeDirectory node) throws IOException {
-    this.node = node;
-    this.tree = node.root().resolve(TREE);
-    this.snapshotDirectory = node.group().resolve("sm");
-    this.receiving = node.group().resolve("tmp");
+    this.files = new RatisDirectory(node);
+    this.tree = node.tree();
+    this.snapshotDirectory = files.group().resolve("sm");
+    this.receiving = files.group().resolve("tmp");
     this.disk = LocalDisk.at(tree);
     this.checkpoints = new Checkpoints(disk);
     installReceived();
     FileUtils.deleteFully(receiving);
-    for (Path leftover : Syncs.children(node.group())) {
+    for (Path leftover : RatisDirectory.children(files.group())) {
       if (leftover.getFileName().toString().startsWith("sm.tmp")) {
         FileUtils.deleteFully(leftover);
       }
@@ -73,6 +74,10 @@ public final class Snapshots implements StateMachineStorage, Closeable {
     return disk;
   }
 
+  RatisDirectory files() {
+    return files;
+  }
+
   public Checkpoints checkpoints() {
     return checkpoints;
   }
@@ -81,7 +86,7 @@ public final class Snapshots implements StateMachineStorage, Closeable {
    * Returns the lock that keeps a purge of the log and the arrival of a snapshot apart. Ratis drops
    * its queued work for a snapshot, and a purge would then neither end nor delete its files.
    */
-  public Lock purgeLock() {
+  Lock purgeLock() {
     return purgeLock;
   }
 
@@ -101,7 +106,7 @@ public final class Snapshots implements StateMachineStorage, Closeable {
     return ChecksumFile.read(disk, index);
   }
 
-  /** Notes the checksum of a checkpoint, before that takes the place of the present one. */
+  /** Stores the checksum of a checkpoint, before that replaces the present one. */
   public void storeChecksum(long presentIndex, long nextIndex, int checksum) throws IOException {
     synchronized (checksumLock) {
       ChecksumFile.write(disk, presentIndex, nextIndex, checksum);
@@ -115,28 +120,28 @@ public final class Snapshots implements StateMachineStorage, Closeable {
     return checkpoint.manifest();
   }
 
-  /** Returns the checkpoint's files under names that stay until they are {@link #unpin}. */
-  public SnapshotInfo pin(String pinName) throws IOException {
+  /** Returns the checkpoint's files as hard links, which stay until {@link #unpin} is called. */
+  SnapshotInfo pin(String pinName) throws IOException {
     Path links = snapshotDirectory.resolve(pinName);
     while (true) {
       unpin(pinName);
       Files.createDirectories(links);
-      List<FileInfo> files = new ArrayList<>();
+      List<FileInfo> pinned = new ArrayList<>();
       Path manifestLink;
       synchronized (checksumLock) {
         manifestLink = link(links, Manifest.FILE);
         if (disk.exists(ChecksumFile.NAME)) {
-          files.add(new FileInfo(link(links, ChecksumFile.NAME), null));
+          pinned.add(new FileInfo(link(links, ChecksumFile.NAME), null));
         }
       }
       Manifest manifest = requireNonNull(manifestIn(links));
       pinnedIndexes.put(links, manifest.position());
       try {
         for (Manifest.Entry run : manifest.runs()) {
-          files.add(new FileInfo(link(links, run.fileName()), null));
+          pinned.add(new FileInfo(link(links, run.fileName()), null));
         }
-        files.add(new FileInfo(manifestLink, null));
-        return new FileListSnapshotInfo(files, manifest.mark(), manifest.position());
+        pinned.add(new FileInfo(manifestLink, null));
+        return new FileListSnapshotInfo(pinned, manifest.mark(), manifest.position());
       } catch (NoSuchFileException e) {
         // Unless a merge has replaced the run meanwhile, it is lost.
         if (Files.isSameFile(manifestLink, tree.resolve(Manifest.FILE))) {
@@ -150,39 +155,41 @@ public final class Snapshots implements StateMachineStorage, Closeable {
     return Files.createLink(links.resolve(name), tree.resolve(name));
   }
 
-  public void unpin(String pinName) throws IOException {
+  void unpin(String pinName) throws IOException {
     pinnedIndexes.remove(snapshotDirectory.resolve(pinName));
     FileUtils.deleteFully(snapshotDirectory.resolve(pinName));
   }
 
-  /** Returns the index after which the log is needed by those who are getting a snapshot. */
-  public long oldestPinnedIndex() {
+  /**
+   * Returns the index after which the log is needed by followers that are being sent a snapshot.
+   */
+  long oldestPinnedIndex() {
     return pinnedIndexes.values().stream().min(Long::compare).orElse(Long.MAX_VALUE);
   }
 
   /** Deletes what earlier transfers have left, once a new one has begun. */
-  public void deleteTransfersExcept(String requestId) throws IOException {
-    for (Path transfer : Syncs.children(receiving)) {
+  void deleteTransfersExcept(String requestId) throws IOException {
+    for (Path transfer : RatisDirectory.children(receiving)) {
       if (!transfer.getFileName().toString().endsWith(requestId)) {
         FileUtils.deleteFully(transfer);
       }
     }
   }
 
-  /** Syncs the files that have arrived, before Ratis drops the log that they replace. */
-  public void syncReceivedFiles() throws IOException {
-    Syncs.all(receiving);
+  /** Syncs the received files, before Ratis drops the log that they replace. */
+  void syncReceivedFiles() throws IOException {
+    RatisDirectory.syncAll(receiving);
   }
 
-  /** Syncs the name under which Ratis has put them. */
-  public void syncReceivedName() throws IOException {
-    Syncs.one(node.group());
+  /** Syncs the directory in which Ratis has renamed a received snapshot. */
+  void syncReceivedName() throws IOException {
+    RatisDirectory.sync(files.group());
   }
 
-  /** Puts a newer checkpoint that has arrived in the place of the present one, if there is one. */
+  /** Replaces the present checkpoint by a newer one that has been received, if there is one. */
   public synchronized void installReceived() throws IOException {
-    Path old = node.root().resolve(TREE + ".old");
-    for (Path candidate : Syncs.children(snapshotDirectory)) {
+    Path old = tree.resolveSibling(tree.getFileName() + ".old");
+    for (Path candidate : RatisDirectory.children(snapshotDirectory)) {
       Manifest received = manifestIn(candidate);
       Manifest own = manifestIn(tree);
       if (received != null && (own == null || received.position() > own.position())) {
@@ -193,7 +200,7 @@ public final class Snapshots implements StateMachineStorage, Closeable {
           Files.move(tree, old, StandardCopyOption.ATOMIC_MOVE);
         }
         Files.move(candidate, tree, StandardCopyOption.ATOMIC_MOVE);
-        Syncs.one(node.root());
+        RatisDirectory.sync(requireNonNull(tree.getParent()));
         disk = LocalDisk.at(tree);
         checkpoints = new Checkpoints(disk);
       }

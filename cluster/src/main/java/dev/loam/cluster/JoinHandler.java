@@ -1,8 +1,11 @@
-package dev.loam.cluster.replica;
+package dev.loam.cluster;
 
 import dev.loam.LoamException;
 import dev.loam.cluster.ratis.Raft;
 import dev.loam.cluster.records.Roster;
+import dev.loam.cluster.replica.Proposer;
+import dev.loam.cluster.replica.Replica;
+import dev.loam.cluster.replica.ReplicaState;
 import dev.loam.cluster.storage.KnownFounders;
 import dev.loam.cluster.storage.NodeDirectory;
 import dev.loam.internal.backend.Reply;
@@ -11,6 +14,7 @@ import dev.loam.internal.storage.tree.Tree;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /** Answers other nodes' {@link JoinRequest}s, so that no two directories ever use the same name. */
@@ -23,14 +27,15 @@ final class JoinHandler {
   private final Raft raft;
   private final Proposer proposer;
 
-  JoinHandler(NodeDirectory directory, ReplicaState state, Raft raft, Proposer proposer) {
+  JoinHandler(NodeDirectory directory, Replica replica) {
     this.directory = directory;
-    this.state = state;
-    this.raft = raft;
-    this.proposer = proposer;
+    this.state = replica.state();
+    this.raft = replica.raft();
+    this.proposer = replica.proposer();
   }
 
-  CompletableFuture<Message> answer(JoinRequest request) {
+  CompletableFuture<Message> answer(ByteString encoded) {
+    JoinRequest request = JoinRequest.decode(encoded);
     Roster.Enrol known = recordOf(request, state.tree());
     KnownFounders knownFounders = directory.knownFounders();
     if (knownFounders.knowsAnother(request.node(), request.directory())
