@@ -11,6 +11,7 @@ import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.topics.TopicCommands;
+import dev.loam.internal.value.Timestamps;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -68,7 +69,7 @@ record WatchPrinter(QueryLine line, Streams streams) {
   private void printChange(Event event, Map<String, Value> change) throws IOException {
     Map<String, Value> fields = new HashMap<>(change);
     fields.put("revision", Value.of(event.revision()));
-    fields.put("time", Value.of(event.time().toString()));
+    fields.put("time", Value.of(Timestamps.format(event.time().toEpochMilli())));
     Statement.printItem(line, Value.object(fields), streams.out());
   }
 }

@@ -7,7 +7,7 @@ import dev.loam.Key;
 import dev.loam.Loam;
 import dev.loam.Ports;
 import dev.loam.Store;
-import dev.loam.internal.steps.ProcessEntry;
+import dev.loam.internal.process.ProcessEntry;
 import java.time.Instant;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;

@@ -1,7 +1,7 @@
 package dev.loam.cli.verbs;
 
 import dev.loam.internal.commands.steps.StepRequest;
-import dev.loam.internal.steps.ProcessEntry;
+import dev.loam.internal.process.ProcessEntry;
 import dev.loam.internal.steps.ProcessLiveness;
 import java.util.List;
 import java.util.Map;

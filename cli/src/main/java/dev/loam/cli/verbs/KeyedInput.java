@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.value.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -31,7 +31,7 @@ final class KeyedInput extends CommandInput {
     } catch (IOException e) {
       throw cannotPrepare(e);
     }
-    DigestInputStream hashed = new DigestInputStream(in, Token.sha256());
+    DigestInputStream hashed = new DigestInputStream(in, Sha256.newDigest());
     hashed.transferTo(Channels.newOutputStream(copy));
     copy.position(0);
     digest = HexFormat.of().formatHex(hashed.getMessageDigest().digest());

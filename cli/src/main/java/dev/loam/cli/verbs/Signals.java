@@ -1,6 +1,6 @@
 package dev.loam.cli.verbs;
 
-import dev.loam.internal.steps.ProcessEntry;
+import dev.loam.internal.process.ProcessEntry;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

@@ -1,4 +1,7 @@
-/** The signals and the heap of this JVM, for Loam's own programs. The library touches neither. */
+/**
+ * Processes as the operating system shows them, and the signals and the heap of this JVM. Only
+ * Loam's own programs touch the last two, never the library.
+ */
 @NullMarked
 package dev.loam.internal.process;
 

@@ -1,6 +1,7 @@
 package dev.loam.internal.steps;
 
 import dev.loam.internal.commands.steps.Holder;
+import dev.loam.internal.process.ProcessEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

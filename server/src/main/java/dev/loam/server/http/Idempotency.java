@@ -7,6 +7,7 @@ import dev.loam.internal.commands.retry.IdempotentWrite;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.value.Sha256;
 import dev.loam.internal.value.codec.Encoder;
 import io.netty.util.AsciiString;
 import java.security.MessageDigest;
@@ -31,7 +32,7 @@ record Idempotency(String owner, String key, byte[] digest) {
     }
     Encoder head = new Encoder().text(request.method()).text(request.uri());
     CONDITIONS.forEach(name -> head.text(requireNonNullElse(request.header(name), "")));
-    MessageDigest digest = Token.sha256();
+    MessageDigest digest = Sha256.newDigest();
     digest.update(head.array(), 0, head.size());
     Token token = request.caller().token();
     return new Idempotency(

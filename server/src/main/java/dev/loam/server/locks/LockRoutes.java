@@ -14,12 +14,12 @@ import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.steps.LeaseAcquirer;
+import dev.loam.internal.value.Timestamps;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
 import dev.loam.server.http.Response;
 import dev.loam.server.http.Route;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -191,8 +191,8 @@ public final class LockRoutes {
             "fence", Value.of(lease.fence()),
             "runId", Value.of(lease.runId()),
             "attempt", Value.of(lease.attempt()),
-            "started", Value.of(Instant.ofEpochMilli(lease.startedMillis()).toString()),
-            "expires", Value.of(Instant.ofEpochMilli(lease.expiresMillis()).toString())));
+            "started", Value.of(Timestamps.format(lease.startedMillis())),
+            "expires", Value.of(Timestamps.format(lease.expiresMillis()))));
   }
 
   private static Response ok(Map<String, Value> members) {

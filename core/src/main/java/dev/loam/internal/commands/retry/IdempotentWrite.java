@@ -4,7 +4,6 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
@@ -12,6 +11,7 @@ import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.SystemKeys;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.Sha256;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
 import java.security.MessageDigest;
@@ -85,7 +85,7 @@ public record IdempotentWrite(
   }
 
   private static byte[] hash(byte[]... parts) {
-    MessageDigest digest = Token.sha256();
+    MessageDigest digest = Sha256.newDigest();
     for (byte[] part : parts) {
       digest.update(new Encoder(4).fixed(part.length, 4).array());
       digest.update(part);

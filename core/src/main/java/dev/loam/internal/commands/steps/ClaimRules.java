@@ -12,6 +12,8 @@ import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.RulesVersion;
 import dev.loam.internal.machine.SystemKeys;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.Sha256;
+import dev.loam.internal.value.Timestamps;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.HashMap;
 import java.util.List;
@@ -122,7 +124,7 @@ final class ClaimRules implements VerbRules {
     boolean wouldOutliveList = running != null && running.outlivesOwner();
     Map<String, Value> marker = new HashMap<>();
     marker.put("by", Value.of(lease.holder().label()));
-    marker.put("started", Value.of(Timestamps.format(lease.startedMillis())));
+    marker.put("started", Value.of(Timestamps.formatFixed(lease.startedMillis())));
     marker.put("attempt", Value.of(lease.attempt()));
     if (!wouldOutliveList && Packed.size(item) <= MAX_SHOWN_ITEM_BYTES && Packed.depth(item) <= 2) {
       marker.put("item", item);

@@ -4,6 +4,7 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Sha256;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;

@@ -24,6 +24,7 @@ import dev.loam.internal.machine.Dependents;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.Policies;
 import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.value.Timestamps;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -189,7 +190,8 @@ final class StepRules implements VerbRules {
       return FinishResult.RECORDED;
     }
     boolean isDone = ending == RunEnding.DONE;
-    String succeeded = isDone ? Timestamps.format(lease.startedMillis()) : record.text(SUCCEEDED);
+    String succeeded =
+        isDone ? Timestamps.formatFixed(lease.startedMillis()) : record.text(SUCCEEDED);
     String state = (ending == RunEnding.RELEASED ? RunEnding.FAILED : ending).label();
     Map<String, Value> fields = fields(lease, state, succeeded);
     long tookMillis = Math.max(0, context.nowMillis() - lease.startedMillis());
@@ -224,7 +226,7 @@ final class StepRules implements VerbRules {
     Map<String, Value> fields = new HashMap<>();
     fields.put(VERB, Value.of(verb.label()));
     fields.put(STATE, Value.of(state));
-    fields.put(STARTED, Value.of(Timestamps.format(lease.startedMillis())));
+    fields.put(STARTED, Value.of(Timestamps.formatFixed(lease.startedMillis())));
     fields.put(RUN, Value.of(lease.runId()));
     fields.put(FENCE, Value.of(lease.fence()));
     fields.put(ATTEMPT, Value.of(lease.attempt()));

@@ -3,8 +3,7 @@ package dev.loam.internal.commands.tokens;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.loam.internal.value.Sha256;
 import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -34,16 +33,7 @@ public record Token(String hash) {
 
   /** Returns the token that a secret stands for. */
   public static Token of(String secret) {
-    return new Token(HexFormat.of().formatHex(sha256().digest(secret.getBytes(UTF_8))));
-  }
-
-  /** Returns a new SHA-256 digest. */
-  public static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("every JVM has SHA-256", e);
-    }
+    return new Token(HexFormat.of().formatHex(Sha256.newDigest().digest(secret.getBytes(UTF_8))));
   }
 
   /** Returns the public name by which the token is listed and revoked. */

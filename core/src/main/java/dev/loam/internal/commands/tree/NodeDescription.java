@@ -9,6 +9,7 @@ import dev.loam.Stat;
 import dev.loam.Value;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.value.Timestamps;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Locale;
@@ -75,7 +76,7 @@ public record NodeDescription(Stat stat, @Nullable Value value) {
 
   /** Returns a time as users are shown it. */
   public static Value time(long millis) {
-    return Value.of(Instant.ofEpochMilli(millis).toString());
+    return Value.of(Timestamps.format(millis));
   }
 
   static NodeDescription fromValue(Value description) {

@@ -1,20 +1,18 @@
 package dev.loam.internal.storage.disk;
 
+import dev.loam.internal.process.ProcessEntry;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The process that holds one of a store's locks, as Linux shows it in {@code /proc}.
- *
- * @param isStopped whether Ctrl-Z or a debugger has stopped it
- */
-record LockHolder(long pid, boolean isStopped) {
+/** Finds the process that holds one of a store's locks, as Linux shows it in {@code /proc}. */
+final class LockHolder {
+  private LockHolder() {}
+
   /** Returns the holder, or null if there is none or this process cannot see it. */
   @SuppressWarnings("EnumOrdinal") // The order is the format.
-  static @Nullable LockHolder find(Disk disk, LockName lock) {
+  static @Nullable ProcessEntry find(Disk disk, LockName lock) {
     try {
       // Opening the lock file and closing it again would drop this process's own locks.
       Path file = Path.of(disk.path(LocalDisk.LOCK_FILE));
@@ -27,22 +25,12 @@ record LockHolder(long pid, boolean isStopped) {
             && !fields[7].equals("EOF")
             && Long.parseLong(fields[6]) <= lock.ordinal()
             && Long.parseLong(fields[7]) >= lock.ordinal()) {
-          return of(Long.parseLong(fields[4]));
+          return ProcessEntry.of(Long.parseLong(fields[4]));
         }
       }
       return null;
     } catch (IOException unknown) {
       return null;
     }
-  }
-
-  private static LockHolder of(long pid) throws IOException {
-    String stat = Files.readString(Path.of("/proc/" + pid + "/stat"), StandardCharsets.ISO_8859_1);
-    char state = stat.charAt(stat.lastIndexOf(')') + 2);
-    return new LockHolder(pid, state == 'T' || state == 't');
-  }
-
-  boolean isThisProcess() {
-    return pid == ProcessHandle.current().pid();
   }
 }

@@ -1,5 +1,6 @@
 package dev.loam.internal.storage.disk;
 
+import dev.loam.internal.process.ProcessEntry;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +57,8 @@ public final class LockWait {
       return;
     }
     nextCheckNanos = waitedNanos + CHECK_INTERVAL_NANOS;
-    LockHolder holder = LockHolder.find(disk, lock);
-    if (holder != null && holder.isThisProcess()) {
+    ProcessEntry holder = LockHolder.find(disk, lock);
+    if (holder != null && holder.pid() == ProcessHandle.current().pid()) {
       return;
     }
     if (isForMaintenance
@@ -70,7 +71,7 @@ public final class LockWait {
     }
   }
 
-  private String describe(@Nullable LockHolder holder) {
+  private String describe(@Nullable ProcessEntry holder) {
     String doing = lock.activity + " " + disk.path("");
     if (holder == null) {
       return "another process, which is " + doing;

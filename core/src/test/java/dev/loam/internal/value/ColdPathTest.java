@@ -1,4 +1,4 @@
-package dev.loam.internal.commands.steps;
+package dev.loam.internal.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,10 +26,20 @@ class ColdPathTest {
   void timestampsAreIso8601AndComeBack() {
     for (int i = 0; i < 1000; i++) {
       long millis = random.nextLong(1L << 45);
-      String text = Timestamps.format(millis);
+      String text = Timestamps.formatFixed(millis);
       assertThat(Instant.parse(text).toEpochMilli()).isEqualTo(millis);
       assertThat(Timestamps.parse(text)).isEqualTo(millis);
     }
     assertThat(Timestamps.parse("2027-13-02T09:41:37.120Z")).isEqualTo(Timestamps.LONG_AGO);
+  }
+
+  @Test
+  void timesAreShownAsInstantShowsThem() {
+    for (int i = 0; i < 1000; i++) {
+      long millis = random.nextLong() >> random.nextInt(64);
+      for (long time : new long[] {millis, millis / 1000 * 1000}) {
+        assertThat(Timestamps.format(time)).isEqualTo(Instant.ofEpochMilli(time).toString());
+      }
+    }
   }
 }

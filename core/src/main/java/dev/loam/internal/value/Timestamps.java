@@ -1,22 +1,28 @@
-package dev.loam.internal.commands.steps;
+package dev.loam.internal.value;
 
 import java.time.DateTimeException;
 import java.time.LocalDate;
 
 /**
- * Times in a step's record, such as {@code 2027-01-02T09:41:37.120Z}. {@code DateTimeFormatter}
- * would cost a cold JVM more than all the rest of a skipped step.
+ * Prints and parses times in RFC 3339, such as {@code 2027-01-02T09:41:37.120Z}. {@code
+ * DateTimeFormatter} would cost a cold JVM more than all the rest of a skipped step.
  */
-final class Timestamps {
+public final class Timestamps {
   /** What {@link #parse} makes of other text: a time so long ago that every step is due. */
-  static final long LONG_AGO = Long.MIN_VALUE / 2;
+  public static final long LONG_AGO = Long.MIN_VALUE / 2;
 
   private static final long DAY_MILLIS = 86_400_000;
   private static final int LENGTH = "2027-01-02T09:41:37.120Z".length();
 
   private Timestamps() {}
 
-  static String format(long millis) {
+  /** Returns a time as users are shown it. Like {@code Instant}, it omits a fraction of zero. */
+  public static String format(long millis) {
+    return formatFixed(millis).replace(".000Z", "Z");
+  }
+
+  /** Returns a time with all three digits of its fraction, as a step's record stores it. */
+  public static String formatFixed(long millis) {
     long inDay = Math.floorMod(millis, DAY_MILLIS);
     return LocalDate.ofEpochDay(Math.floorDiv(millis, DAY_MILLIS))
         + "T"
@@ -30,7 +36,8 @@ final class Timestamps {
         + "Z";
   }
 
-  static long parse(String text) {
+  /** Reads what {@link #formatFixed} has written. */
+  public static long parse(String text) {
     if (text.length() != LENGTH) {
       return LONG_AGO;
     }

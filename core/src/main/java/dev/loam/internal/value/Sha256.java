@@ -1,12 +1,17 @@
-package dev.loam.internal.commands.steps;
+package dev.loam.internal.value;
 
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 
 /**
- * SHA-256 (FIPS 180-4). Starting the JDK's security providers takes 18 ms even from the class
- * archive, where a whole cache hit takes 35; a test holds this to their results.
+ * SHA-256 (FIPS 180-4), in two forms that a test holds to the same results.
+ *
+ * <p>The JDK's digest needs its security providers, which take 10 to 18 ms to start, where a whole
+ * cache hit of the shell takes 35. So {@link #shortHex} computes the hash itself. That is 3 to 12
+ * times slower for each byte, so streams and a server's requests use {@link #newDigest}.
  */
-final class Sha256 {
+public final class Sha256 {
   private static final int[] INITIAL = new int[8];
   private static final int[] ROUND = new int[64];
 
@@ -28,8 +33,17 @@ final class Sha256 {
 
   private Sha256() {}
 
+  /** Returns a new digest of the JDK's. */
+  public static MessageDigest newDigest() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every JVM has SHA-256", e);
+    }
+  }
+
   /** Returns the first 128 bits of the digest in hexadecimal. */
-  static String shortHex(byte[] message) {
+  public static String shortHex(byte[] message) {
     byte[] padded = Arrays.copyOf(message, (message.length + 72) / 64 * 64);
     padded[message.length] = (byte) 0x80;
     for (int i = 0; i < Long.BYTES; i++) {

@@ -1,4 +1,4 @@
-package dev.loam.internal.steps;
+package dev.loam.internal.process;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What Linux's {@code /proc} says about a process.
  *
+ * @param isStopped whether Ctrl-Z or a debugger has stopped it
  * @param terminalGroup the process group in the foreground of its terminal, or -1
  * @param startTicks hundredths of a second from the boot to its start. With the pid, it identifies
  *     a process uniquely, whatever happens to the clock.
  */
 public record ProcessEntry(
     long pid,
+    boolean isStopped,
     long parent,
     long group,
     long session,
@@ -41,6 +43,7 @@ public record ProcessEntry(
     }
     return new ProcessEntry(
         pid,
+        fields[0].equals("T") || fields[0].equals("t"),
         Long.parseLong(fields[1]),
         Long.parseLong(fields[2]),
         Long.parseLong(fields[3]),
@@ -50,7 +53,7 @@ public record ProcessEntry(
   }
 
   /** Returns the processes that have started at or after a time. */
-  static List<ProcessEntry> since(long ticks) {
+  public static List<ProcessEntry> since(long ticks) {
     List<ProcessEntry> entries = new ArrayList<>();
     String[] names = new File("/proc").list();
     for (String name : names == null ? new String[0] : names) {
@@ -68,12 +71,12 @@ public record ProcessEntry(
   }
 
   /** Returns whether the environment that the process started with holds this text. */
-  boolean environmentHolds(String text) {
+  public boolean environmentHolds(String text) {
     return read("/proc/" + pid + "/environ").contains(text);
   }
 
   /** Returns a file of {@code /proc}; empty if its process has ended or is somebody else's. */
-  static String read(String path) {
+  public static String read(String path) {
     try (InputStream in = new FileInputStream(path)) {
       return new String(in.readAllBytes(), ISO_8859_1);
     } catch (IOException goneOrPrivate) {
