@@ -10,7 +10,6 @@ import dev.loam.internal.engine.History;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.checkpoint.Manifest;
 import dev.loam.internal.storage.disk.Failures;
-import dev.loam.internal.storage.tree.Audit;
 import dev.loam.internal.storage.tree.Tree;
 import java.io.Closeable;
 import java.io.IOException;
@@ -108,16 +107,7 @@ final class ReplicatedSource implements CommitSource {
     Tree tree = current();
     try {
       Manifest manifest = snapshots.verify();
-      return "ok: "
-          + Audit.countNodes(tree, store.toString())
-          + " nodes at revision "
-          + tree.revision()
-          + "; "
-          + manifest.runs().size()
-          + " runs of "
-          + manifest.bytes()
-          + " bytes on "
-          + replica.raft().self();
+      return CommitSource.audit(tree, manifest, store.toString()) + " on " + replica.raft().self();
     } catch (IOException e) {
       throw unusable(store, e);
     }

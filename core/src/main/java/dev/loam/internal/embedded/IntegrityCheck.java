@@ -2,6 +2,7 @@ package dev.loam.internal.embedded;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.internal.engine.CommitSource;
 import dev.loam.internal.engine.StoreView;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
@@ -14,7 +15,6 @@ import dev.loam.internal.storage.log.LogReader;
 import dev.loam.internal.storage.log.Position;
 import dev.loam.internal.storage.log.Recovery;
 import dev.loam.internal.storage.log.Segment;
-import dev.loam.internal.storage.tree.Audit;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -35,18 +35,7 @@ final class IntegrityCheck {
     }
     // Opened afresh, so that a file that was deleted or replaced under this process is noticed.
     requireNonNull(Checkpoint.open(disk, null)).verify();
-    long nodes = Audit.countNodes(view.tree(), disk.path(""));
-    Manifest manifest = view.checkpoint().manifest();
-    return "ok: "
-        + nodes
-        + " nodes at revision "
-        + view.tree().revision()
-        + "; "
-        + manifest.runs().size()
-        + " runs of "
-        + manifest.bytes()
-        + " bytes"
-        + notes;
+    return CommitSource.audit(view.tree(), view.checkpoint().manifest(), disk.path("")) + notes;
   }
 
   private static void checkLog(Disk disk, Manifest manifest, long end, StringBuilder notes)

@@ -2,6 +2,8 @@ package dev.loam.internal.engine;
 
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.storage.checkpoint.Manifest;
+import dev.loam.internal.storage.tree.Audit;
 import dev.loam.internal.storage.tree.Tree;
 import java.io.Closeable;
 import java.util.concurrent.Executor;
@@ -64,6 +66,12 @@ public interface CommitSource {
 
   /** See {@link Backend#check}. */
   String check();
+
+  /** Checks the tree of the named store, and returns the start of what {@link #check} reports. */
+  static String audit(Tree tree, Manifest manifest, String store) {
+    return ("ok: " + Audit.countNodes(tree, store) + " nodes at revision " + tree.revision())
+        + ("; " + manifest.runs().size() + " runs of " + manifest.bytes() + " bytes");
+  }
 
   /** Finishes the writes that were started, and releases the source's resources. */
   void close();
