@@ -320,7 +320,7 @@ class ClusterTest {
     assertThat(second.kind()).isEqualTo(Kind.UNAVAILABLE);
     assertThat(second).hasMessageContainingAll("majority", "nothing was written");
     assertThatThrownBy(() -> store.get(A)).hasMessageContaining("majority");
-    assertThat(new Reads.Get(A).run(cluster.node(leader).staleSnapshot())).isEqualTo(Value.of(1));
+    assertThat(new Reads.Get(A).run(cluster.node(leader).staleSnapshot())).hasValue(Value.of(1));
     cluster.restart(other);
     await().ignoreExceptions().until(() -> store.get(Key.of("c")).isEmpty());
     if (first.kind() != Kind.OUTCOME_UNKNOWN) {

@@ -116,7 +116,7 @@ public final class ReplicaState {
     term = position.getTerm();
   }
 
-  /** Freezes the top layer for a flush. It returns null between the parts of a payload. */
+  /** Freezes the memtable for a flush. It returns null between the parts of a payload. */
   synchronized @Nullable Freeze freeze() {
     if (view.frozen() == null) {
       if (!assemblies.isEmpty()) {
