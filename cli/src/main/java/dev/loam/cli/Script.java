@@ -32,7 +32,6 @@ final class Script {
   private static final int MOST_PENDING = 4_096;
 
   private static final int MOST_PENDING_BYTES = 8 << 20;
-  private static final int HEAP_BYTES_PER_STATEMENT = 1_500;
 
   private final List<String> sharedOptions;
   private final StoreLocation location;
@@ -268,8 +267,8 @@ final class Script {
     if (statement.isJudgedAfterCommit()) {
       throw LoamException.invalid(
           statement.line().syntax().spelling() + " cannot undo a transaction; run it on its own");
-    } else if (countBefore > Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_STATEMENT) {
-      throw Limits.exceeded("the transaction", "the heap; raise it with LOAM_JAVA_OPTS=-Xmx4g");
+    } else if (countBefore >= Limits.TRANSACTION_QUERIES) {
+      throw Limits.exceeded("the transaction", "175,000 queries; split it, or use --batch");
     }
   }
 }

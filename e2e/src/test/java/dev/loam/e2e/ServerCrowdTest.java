@@ -3,10 +3,12 @@ package dev.loam.e2e;
 import static dev.loam.internal.client.BackedStore.backendOf;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.Key;
 import dev.loam.Loam;
 import dev.loam.LoamException;
+import dev.loam.Stat;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
@@ -227,7 +229,7 @@ class ServerCrowdTest {
 
     assertThat(connect().getInputStream().readAllBytes())
         .asString()
-        .contains("503", "connections that its heap allows");
+        .contains("503", "as its heap allows");
     for (Socket socket : idle) {
       socket.close();
     }
@@ -238,17 +240,20 @@ class ServerCrowdTest {
   @Tag("long")
   void openTransactionsAreEndedRatherThanTheServer() {
     Value part = Value.of(new byte[4 << 20]);
-    Session first = keep(backendOf(store).begin(Session.Mode.SHARED));
-    List<String> failures = new ArrayList<>();
+    List<Session> sessions = new ArrayList<>();
     for (int i = 0; i < 100; i++) {
+      sessions.add(keep(backendOf(store).begin(Session.Mode.SHARED)));
+      sessions.get(i).execute(new Writes.Put(A, part, null));
+    }
+    List<String> failures = new ArrayList<>();
+    for (Session session : sessions) {
       try {
-        keep(backendOf(store).begin(Session.Mode.SHARED)).execute(new Writes.Put(A, part, null));
-        first.execute(new Reads.Exists(A));
+        session.execute(new Reads.Exists(A));
       } catch (LoamException e) {
         failures.add(e.getMessage());
       }
     }
-
+    assertThat(failures).hasSizeLessThan(sessions.size());
     assertThat(failures).isNotEmpty().allMatch(message -> message.contains("heap allows"));
     store.update(tx -> tx.put(A, part));
   }
@@ -263,10 +268,143 @@ class ServerCrowdTest {
     store.publish(A, Value.of("x".repeat(8 << 20)));
 
     Receiver.eventually(() -> receiver.notices().size() >= 12);
-    // Sending one takes four times its size, which is all of the eighth of the heap that they
-    // share.
-    assertThat(receiver.mostCallsAtOnce()).isEqualTo(1);
+    // Sending one counts as four times its size, so three fit in half of the heap.
+    assertThat(receiver.mostCallsAtOnce()).isLessThanOrEqualTo(3);
     assertThat(receiver.notices()).extracting(Receiver.Notice::target).doesNotHaveDuplicates();
+  }
+
+  @Test
+  @Tag("ci")
+  void slowReadersBesideHeavyWritesAreEndedRatherThanTheServer() throws Exception {
+    store.put(A, Value.list(Collections.nCopies(100, Value.of("x".repeat(100_000)))));
+    List<Socket> readers = new ArrayList<>();
+    for (int i = 0; i < 18; i++) {
+      readers.add(send("GET /v1/tree/a", ""));
+      assertThat(status(readers.get(i))).isEqualTo(OK);
+      writeMegabytes(i, 12);
+    }
+    int whole = 0;
+    for (Socket reader : readers) {
+      reader.shutdownOutput();
+      byte[] reply = reader.getInputStream().readAllBytes();
+      whole += new String(reply, US_ASCII).endsWith("]\r\n0\r\n\r\n") ? 1 : 0;
+    }
+    assertThat(whole).isBetween(1, 17);
+  }
+
+  @Test
+  @Tag("long")
+  void soAreIdleTransactionsAndAnEndedExportSaysWhy() throws Exception {
+    store.put(A, Value.list(Collections.nCopies(100, Value.of("x".repeat(100_000)))));
+    List<Session> sessions = new ArrayList<>();
+    List<CompletableFuture<String>> exports = new ArrayList<>();
+    CompletableFuture<Boolean> mayRead = new CompletableFuture<>();
+    for (int i = 0; i < 18; i++) {
+      sessions.add(keep(backendOf(store).begin(Session.Mode.SHARED)));
+      exports.add(stalledExport(mayRead));
+      writeMegabytes(i, 12);
+    }
+    mayRead.complete(true);
+    assertThat(exports.stream().map(CompletableFuture::join))
+        .contains(OK)
+        .anyMatch(outcome -> outcome.contains("the reply was ended"));
+    assertThatThrownBy(() -> sessions.forEach(session -> session.execute(new Reads.Exists(A))))
+        .hasMessageContaining("the transaction was ended");
+  }
+
+  @Test
+  @Tag("ci")
+  void manyPopsOfHugeItemsAtOnceAreServedOrToldToTryAgain() throws Exception {
+    int count = 24;
+    Value item = Value.of("x".repeat(12 << 20));
+    for (int i = 0; i < count; i++) {
+      store.append(A, item);
+    }
+    List<String> statuses = atOnce(count, () -> status(send("POST /v1/tree/a?pop", "")));
+    assertThat(statuses).contains(OK, BUSY).isSubsetOf(OK, BUSY);
+    assertThat(store.stat(A).orElseThrow().size()).isEqualTo(Collections.frequency(statuses, BUSY));
+  }
+
+  @Test
+  @Tag("long")
+  void remoteClientsThatPopHugeItemsAtOnceLoseNone() throws Exception {
+    int count = 24;
+    Value item = Value.of("x".repeat(12 << 20));
+    for (int i = 0; i < count; i++) {
+      store.append(A, item);
+    }
+    List<String> outcomes =
+        atOnce(
+            count,
+            () -> {
+              try (Store client = Loam.connect(server.uri(), server.token())) {
+                return client.pop(A).orElseThrow().equals(item) ? OK : "another value";
+              } catch (LoamException e) {
+                return e.kind() == LoamException.Kind.UNAVAILABLE ? BUSY : e.getMessage();
+              }
+            });
+    assertThat(outcomes).contains(OK).isSubsetOf(OK, BUSY);
+    assertThat(store.stat(A).map(Stat::size).orElse(0L))
+        .isEqualTo(Collections.frequency(outcomes, BUSY));
+  }
+
+  @Test
+  @Tag("long")
+  void aCrowdOfLargeRequestsIsServedAndLeavesNothingInTheBudget() throws Exception {
+    String body = Value.of("x".repeat(1 << 20)).toJson();
+    assertThat(atOnce(100, () -> status(send("PUT /v1/tree/a", body)))).containsOnly(OK);
+    for (int i = 0; i < 20; i++) {
+      send("PUT /v1/tree/a", body).close();
+      send("GET /v1/tree/a", "").close();
+    }
+    while (opened.peek() instanceof Socket) {
+      opened.pop().close();
+    }
+    Receiver.eventually(
+        () -> {
+          String metrics = server.send("GET", "/metrics", "").body();
+          String used =
+              metrics.replaceFirst("(?s).*\nloam_memory_budget_used_bytes (\\S+).*", "$1");
+          return Double.parseDouble(used) < 100_000;
+        });
+  }
+
+  private void writeMegabytes(int round, int count) {
+    Value part = Value.of("y".repeat(250_000));
+    for (int i = 0; i < 4 * count; i++) {
+      store.put(Key.of("written", round + "-" + i), part);
+    }
+  }
+
+  /** Starts an export whose reader stalls at the first bytes, and returns once those have come. */
+  private CompletableFuture<String> stalledExport(CompletableFuture<Boolean> mayRead) {
+    CompletableFuture<Boolean> hasBegun = new CompletableFuture<>();
+    OutputStream stalling =
+        new OutputStream() {
+          @Override
+          public void write(int b) {
+            throw new UnsupportedOperationException();
+          }
+
+          @Override
+          public void write(byte[] bytes, int from, int length) {
+            hasBegun.complete(true);
+            mayRead.join();
+          }
+        };
+    CompletableFuture<String> outcome =
+        CompletableFuture.supplyAsync(
+            () -> {
+              try {
+                backendOf(store).print(new Reads.Export(A, 0), stalling);
+                return OK;
+              } catch (IOException | LoamException e) {
+                return e.getMessage();
+              }
+            },
+            task -> new Thread(task).start());
+    CompletableFuture.anyOf(hasBegun, outcome).join();
+    return outcome;
   }
 
   /** Returns the largest scalar, with so many escapes that it is sent in small pieces. */

@@ -77,7 +77,7 @@ class ServerMemoryTest {
     assertRefused(() -> store.entry(list));
     assertRefused(() -> store.read(tx -> assertThat(tx.get(list)).isPresent()));
     assertRefused(() -> repeat(16, new Lists.Take(list, Editor.End.BACK)));
-    assertThat(doors.send("humus", "GET", "/", "").body()).contains("heap allows");
+    assertThat(doors.send("humus", "GET", "/", "").body()).contains("of a server's memory");
     String script = "loam --server $1 --export | wc -c".replace("$1", "" + doors.server().uri());
     box.environment().put("LOAM_TOKEN", doors.server().token());
     assertThat(Long.parseLong(box.bash(script).ok().strip())).isGreaterThan(256L << 20);
@@ -109,7 +109,8 @@ class ServerMemoryTest {
     atOnce(8, () -> doors.ok("http", "PUT", "/v1/tree/a", list));
     doors.ok("http", "PUT", "/v1/tree/a?policy", "{\"ttl\":\"1h\"}");
     doors.ok("http", "PUT", "/v1/tree/b", object);
-    assertThat(doors.send("http", "PUT", "/v1/tree/a", object).body()).contains("heap allows");
+    assertThat(doors.send("http", "PUT", "/v1/tree/a", object).body())
+        .contains("of a server's memory");
   }
 
   @Test
@@ -127,6 +128,27 @@ class ServerMemoryTest {
           return "";
         });
     assertThat(store.fetch(A).equals(LARGEST)).isTrue();
+  }
+
+  @Test
+  @Tag("long")
+  void aRequestAtTheLimitsOnBothBytesAndValuesIsStoredOrRefused() {
+    for (int members : new int[] {649_000, 400_000}) {
+      String name = "\"%0" + (Limits.COMMIT_BYTES / members - 26) + "d\":\"%020d\"";
+      String object =
+          IntStream.range(0, members)
+              .mapToObj(i -> name.formatted(i, i))
+              .collect(Collectors.joining(",", "{", "}"));
+      assertThat(doors.send("http", "PUT", "/v1/tree/a", object).statusCode()).isIn(201, 204, 413);
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aValueWhoseJsonIsSixTimesAsLongIsPopped() {
+    store.append(A, Value.of("\1".repeat(Limits.SCALAR_BYTES)));
+    assertThat(doors.send("http", "POST", "/v1/tree/a?pop", "").body().length())
+        .isGreaterThan(6 * Limits.SCALAR_BYTES);
   }
 
   private Store connect() {
@@ -151,6 +173,8 @@ class ServerMemoryTest {
   }
 
   private static void assertRefused(ThrowingCallable call) {
-    assertThatThrownBy(call).isInstanceOf(LoamException.class).hasMessageContaining("heap allows");
+    assertThatThrownBy(call)
+        .isInstanceOf(LoamException.class)
+        .hasMessageContaining("of a server's memory");
   }
 }

@@ -135,7 +135,7 @@ class ServerProcessTest {
     assertRefused(server.send("PUT", "/v1/tree/a", "[" + "0,".repeat(5_000_000) + "0]"), "650,000");
     String get = "{\"op\":\"get\",\"key\":[\"a\"]}";
     assertRefused(
-        server.send("POST", "/v1/txn", "{\"operations\":[" + get + "," + get + "]}"), "32 MiB");
+        server.send("POST", "/v1/txn", "{\"operations\":[" + get + "," + get + "]}"), "64 MiB");
     server.send("DELETE", "/v1/tree/a", "");
 
     try (Socket socket = connect(server.port("apocrypha"))) {

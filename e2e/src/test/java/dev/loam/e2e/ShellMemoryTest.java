@@ -34,10 +34,31 @@ class ShellMemoryTest {
     box.bash("head -c 50000000 /dev/zero | tr '\\0' x >long.yaml").ok();
     assertThat(box.loam("a", "--import", "long.yaml").failure(2)).contains("16 MiB");
     box.bash("{ echo '[['; yes 0, | head -n 9000000; } | gzip -1 >item.json").ok();
-    assertThat(box.loam("a", "--import", "item.json").failure(2)).contains("the heap");
-    assertThat(box.bash("yes a = b 2>/dev/null | loam --txn").failure(2)).contains("the heap");
+    assertThat(box.loam("a", "--import", "item.json").failure(2)).contains("650,000");
+    assertThat(box.bash("yes a = b 2>/dev/null | loam --txn").failure(2)).contains("175,000");
     assertThat(box.bash("loam --batch </dev/zero").failure(2)).contains("32 MiB");
     assertThat(box.store()).doesNotExist();
+  }
+
+  @Test
+  @Tag("long")
+  void importsAtTheLimitsOfOneCommitAndTheLongestTransactionFit() {
+    String script =
+        """
+        set -eo pipefail
+        for shape in 415000:58 649000:10 649000:30; do
+          awk -v count="${shape%:*}" -v width="${shape#*:}" 'BEGIN {
+            printf "{"
+            for (i = 0; i < count; i++) printf "%s\\"%020d\\":\\"%0" width "d\\"", i ? "," : "", i, i
+            print "}"
+          }' >all.json
+          loam -r a --import all.json
+          loam --json a --export | cmp - all.json
+        done
+        seq 175000 | sed 's/.*/b & = &/' | loam --txn
+        loam b 175000
+        """;
+    assertThat(box.bash(script).ok()).isEqualTo("175000\n");
   }
 
   @Test

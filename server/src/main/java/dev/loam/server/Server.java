@@ -7,6 +7,7 @@ import dev.loam.cluster.ClusterNode;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.config.Configuration;
 import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.memory.Heap;
 import dev.loam.internal.webhooks.AddressGuard;
 import dev.loam.internal.webhooks.WebhookDispatcher;
 import dev.loam.server.access.ServerToken;
@@ -109,6 +110,13 @@ public final class Server implements Closeable {
     String given = options.noAuth ? null : environment.get("LOAM_TOKEN");
     ServerToken token = given == null ? null : ServerToken.given(given);
 
+    if (Heap.isBelowLeast()) {
+      LOG.warn(
+          "the heap of {} MB is under the least of 256 MB, so large reads and writes are refused"
+              + " or can end the server; raise it with LOAM_JAVA_OPTS=-Xmx256m",
+          Heap.MAX_BYTES >> 20);
+    }
+
     Settings settings = Settings.DEFAULTS.withEraseWithin(options.eraseWithin);
     ClusterNode node = options.cluster.start(store, settings, ListenAddress::parse);
     clusterNode = node;
@@ -135,7 +143,8 @@ public final class Server implements Closeable {
     }
     parts.push(StoreSocket.open(network, store, wire::serveOwner)::close);
     WebhookDispatcher courier =
-        WebhookDispatcher.start(backend, guard, () -> node == null || node.isLeader(), LOG::warn);
+        WebhookDispatcher.start(
+            backend, services.budget(), guard, () -> node == null || node.isLeader(), LOG::warn);
     parts.push(courier::close);
     if (options.humus != null) {
       parts.push(ExpiryLog.start(backend)::close);

@@ -11,6 +11,7 @@ import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.WriteMemory;
 import dev.loam.internal.value.Limits;
 import java.io.EOFException;
 import java.io.IOException;
@@ -88,7 +89,10 @@ public final class Import {
   private void keep(Part part) {
     bytes += part.bytes();
     nodes += part.nodes();
-    isKeptWhole = bytes <= Limits.COMMIT_BYTES && Part.fitsHeap(bytes, nodes);
+    isKeptWhole =
+        bytes <= Limits.COMMIT_BYTES
+            && nodes <= Limits.VALUES
+            && WriteMemory.toStore(nodes, bytes) <= Limits.WRITE_MEMORY_BYTES;
     if (isKeptWhole) {
       kept.add(part);
     } else {

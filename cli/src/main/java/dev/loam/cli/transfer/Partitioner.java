@@ -140,8 +140,8 @@ final class Partitioner {
     nodes++;
     // A part this large is one item of a list, which cannot be cut.
     Limits.checkCommit(bytes + keyBytes);
-    if (nodes % PART_NODES == 0 && nodes > PART_NODES && !Part.fitsHeap(bytes, nodes)) {
-      throw Limits.exceeded("one item of a list", "the heap; raise it with LOAM_JAVA_OPTS=-Xmx4g");
+    if (nodes > Limits.VALUES) {
+      throw Limits.exceeded("one item of a list", "650,000 values");
     }
   }
 

@@ -7,6 +7,7 @@ import dev.loam.internal.engine.CommitBatch;
 import dev.loam.internal.engine.History;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.memory.Heap;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.codec.Encoder;
 import java.nio.ByteBuffer;
@@ -18,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands of one proposal, and their outcomes, which are the same on every node. */
 final class Payload {
-  private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
   /** A command is copied about ten times on its way from a request through the log to the tree. */
   private static final long HEAP_BYTES_PER_BYTE = 12;
@@ -30,6 +30,7 @@ final class Payload {
   private final @Nullable Object[] results;
   private final @Nullable LoamException[] failures;
 
+  private final EntryMemory memory;
   private int checksum;
 
   Payload(ByteString joined, RulesVersion rules) {
@@ -43,6 +44,10 @@ final class Payload {
     }
     results = new Object[commands.size()];
     failures = new LoamException[commands.size()];
+    memory = new EntryMemory(commands.size());
+    for (int i = 0; rules != RulesVersion.V1 && i < commands.size(); i++) {
+      commands.set(i, memory.metered(commands.get(i), i));
+    }
   }
 
   /**
@@ -51,7 +56,7 @@ final class Payload {
    */
   static boolean fitsHeap(Encoder command) {
     return command.size() * HEAP_BYTES_PER_BYTE + command.valueCount() * HEAP_BYTES_PER_VALUE
-        <= HEAP_BYTES;
+        <= Heap.MAX_BYTES;
   }
 
   /** Returns the payload that holds these encoded commands. */
@@ -112,6 +117,7 @@ final class Payload {
 
   @SuppressWarnings("unchecked") // The decoded command is of the same class as the proposed one.
   <R> void answer(int command, Reply<R> reply) {
+    reply.countMemory(memory.bytesOf(command));
     reply.complete((R) results[command], failures[command]);
   }
 }

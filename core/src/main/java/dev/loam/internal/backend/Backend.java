@@ -2,6 +2,7 @@ package dev.loam.internal.backend;
 
 import dev.loam.Value;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.storage.tree.Memtable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -52,6 +53,11 @@ public interface Backend extends AutoCloseable {
 
   /** Streams one snapshot of everything, which {@code Embedded.backup} makes a store of. */
   void backup(OutputStream out) throws IOException;
+
+  /** Returns the memtables that a snapshot taken now would keep in this process's heap. */
+  default List<Memtable> memtables() {
+    return List.of();
+  }
 
   /** Finishes what was started, and releases the backend's resources. */
   @Override

@@ -21,6 +21,11 @@ public interface Session extends AutoCloseable {
   /** Returns commands that fail with a conflict unless all results so far still hold. */
   List<Command<?>> checks();
 
+  /** Returns how many {@link #checks} this process holds for the session. */
+  default int heldCheckCount() {
+    return 0;
+  }
+
   /**
    * Returns whether the snapshot was lost with its connection, so that a new session may succeed.
    */

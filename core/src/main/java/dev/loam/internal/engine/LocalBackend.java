@@ -18,6 +18,7 @@ import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.machine.Renewal;
 import dev.loam.internal.machine.TransactionDraft;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.tree.Memtable;
 import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.Packed;
@@ -309,6 +310,11 @@ public final class LocalBackend implements Backend {
       sweepAllIfWritable();
     }
     Checkpoints.backUp(source.current(), out);
+  }
+
+  @Override
+  public List<Memtable> memtables() {
+    return source.known().memtables();
   }
 
   @Override

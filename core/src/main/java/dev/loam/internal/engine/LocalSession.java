@@ -45,6 +45,11 @@ final class LocalSession implements Session {
   }
 
   @Override
+  public int heldCheckCount() {
+    return draft.dependencies().size();
+  }
+
+  @Override
   public synchronized void close() {
     Closeable held = transactionLock;
     transactionLock = null;

@@ -13,12 +13,12 @@ import dev.loam.internal.storage.tree.Member;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The tree as one command sees it: at one time, without what has expired, within its access. */
@@ -33,7 +33,7 @@ public final class Context {
   final @Nullable ReadObserver observer;
 
   /** Null in a command that only reads. */
-  final @Nullable HeapBudget budget;
+  final @Nullable WriteMemory writeMemory;
 
   /**
    * The machine that {@link #endCommit} hands commits to. It is null inside a command whose changes
@@ -52,8 +52,9 @@ public final class Context {
 
   private Access access = Access.FULL;
   private long roomBytes = Long.MAX_VALUE;
-  private long budgetBytes = Long.MAX_VALUE;
-  private @Nullable LongConsumer meter;
+  private long heldBytes;
+  private long walkBytesLeft = Long.MAX_VALUE;
+  @Nullable MemoryMeter meter;
   private @Nullable List<Renewal> renewals;
   private long earliestDeadlineRead = Node.NEVER;
 
@@ -61,7 +62,7 @@ public final class Context {
     this.draft = draft;
     this.nowMillis = nowMillis;
     this.observer = observer;
-    this.budget = mayWrite ? new HeapBudget() : null;
+    this.writeMemory = mayWrite ? new WriteMemory(this) : null;
     this.editor = mayWrite ? new Editor(this) : null;
   }
 
@@ -141,6 +142,7 @@ public final class Context {
     if (machine == null) {
       throw LoamException.invalid("a series of commits cannot be part of one commit");
     }
+    meter = null; // A meter's refusal would have to undo the earlier commits too.
     machine.endCommit(this);
   }
 
@@ -180,50 +182,66 @@ public final class Context {
   /** Makes a read throw {@link ReadPostponedException} once it has walked about this many bytes. */
   public void limitWalk(long bytes) {
     if (editor == null) {
-      budgetBytes = bytes;
+      walkBytesLeft = bytes;
     }
   }
 
-  /** Has the length of each large scalar or item told before it is read. The meter may refuse. */
-  public void onLargeScalar(LongConsumer newMeter) {
+  /** Has a meter told of the memory that the command needs. A read tells only large amounts. */
+  public void meter(MemoryMeter newMeter) {
     meter = newMeter;
   }
 
   /**
-   * Makes {@link #hold} refuse once the results so far take about this much heap. It also sets a
-   * write's {@link HeapBudget}.
+   * Makes {@link #hold} refuse once the results so far take about this much heap, and limits a
+   * write's {@link WriteMemory} in proportion. An entry of 0.1.0 has only the first limit.
    */
-  public void limitRoom(long heapBytes) {
-    roomBytes = Math.min(roomBytes, heapBytes);
-    if (budget != null && rules != RulesVersion.V1) {
-      budget.limitBy(heapBytes);
+  public void limitMemory(long resultBytes) {
+    roomBytes = Math.min(roomBytes, resultBytes);
+    if (writeMemory != null && rules != RulesVersion.V1) {
+      writeMemory.limitTo(WriteMemory.limitFor(resultBytes));
     }
   }
 
-  /**
-   * Counts bytes that a write collects as it walks the tree, and refuses more than fit the heap.
-   */
+  /** Counts bytes that a command collects as it walks the tree. It may refuse them. */
   public void collect(long bytes) {
-    if (budget != null) {
-      budget.take(bytes * HeapBudget.COPIES);
+    if (writeMemory != null) {
+      writeMemory.take(bytes * WriteMemory.COPIES);
+    } else if (meter != null) {
+      require(0, bytes);
+      heldBytes += bytes;
     }
   }
 
-  /** Returns whether a write still has the heap to store so many more bytes. */
+  /** Returns whether a write can store so many more bytes within its limit. */
   public boolean canStore(long bytes) {
-    return budget == null
+    return writeMemory == null
         || bytes <= LARGE_SCALAR_BYTES
-        || budget.allows(bytes * HeapBudget.COPIES);
+        || writeMemory.allows(bytes * WriteMemory.COPIES);
   }
 
-  /** Returns a list's item, unless a write lacks the heap for it. */
+  /** Returns a list's item, and refuses if that takes more memory than the command may have. */
   Value load(Member item) {
-    if (budget != null && budget.isLimited() && item.length() > SMALL_ITEM_BYTES) {
-      long copies = (long) item.length() * HeapBudget.COPIES;
-      budget.require(copies);
-      budget.require(copies + Items.valueCount(item) * HEAP_BYTES_PER_NODE);
+    if (isLimited()) {
+      require(item.length(), 0);
+      if (item.length() > SMALL_ITEM_BYTES) {
+        require(item.length(), Items.valueCount(item) * HEAP_BYTES_PER_NODE);
+      }
     }
     return Items.value(item);
+  }
+
+  boolean isLimited() {
+    return roomBytes != Long.MAX_VALUE;
+  }
+
+  /** Refuses unless there is memory to load so many stored bytes, and for so much heap besides. */
+  void require(long storedBytes, long heapBytes) {
+    if (writeMemory != null) {
+      writeMemory.require(storedBytes * WriteMemory.COPIES + heapBytes);
+    } else if (meter != null && heldBytes + storedBytes + heapBytes > LARGE_SCALAR_BYTES) {
+      // What a read gives is held once more as it is sent.
+      meter.require(2 * (heldBytes + storedBytes + heapBytes));
+    }
   }
 
   /** Returns the heap that further results may take. */
@@ -233,7 +251,7 @@ public final class Context {
 
   /** Counts a value that stays in memory until the command is answered, and returns it. */
   public Value hold(Value value) {
-    if (roomBytes != Long.MAX_VALUE) {
+    if (isLimited()) {
       holdBytes(heapBytes(value));
     }
     return value;
@@ -253,14 +271,24 @@ public final class Context {
   }
 
   void holdBytes(long heapBytes) {
-    if (roomBytes == Long.MAX_VALUE) {
+    if (!isLimited()) {
       return;
     } else if (heapBytes > roomBytes) {
-      throw HeapBudget.exceeded();
-    } else if (budget != null) {
-      budget.take(heapBytes);
+      throw rules == RulesVersion.V1 ? exceededV1Bound() : Limits.exceededReplyMemory();
     }
+    require(0, heapBytes);
+    if (writeMemory != null) {
+      writeMemory.usedBytes += heapBytes;
+    }
+    heldBytes += heapBytes;
     roomBytes -= heapBytes;
+  }
+
+  /** Returns the refusal in the words of 0.1.0. Receipts store them, so a replay needs the same. */
+  private static LoamException exceededV1Bound() {
+    return Limits.exceeded(
+        "the data",
+        "what the server's heap allows at once; export it, or read or write it in parts");
   }
 
   /** Returns the node, and renews it and its ancestors if they are idle ones. It may fade. */
@@ -392,15 +420,13 @@ public final class Context {
     return LiveNode.ifVisible(this, node, expiresMillis, null);
   }
 
-  /** Counts bytes that a walk has passed against the budget. */
+  /** Counts bytes that a walk is about to read. */
   void spend(long bytes) {
-    budgetBytes -= bytes;
-    if (budgetBytes < 0) {
+    walkBytesLeft -= bytes;
+    if (walkBytesLeft < 0) {
       throw new ReadPostponedException(ReadPostponedException.Need.TIME);
-    } else if (bytes > LARGE_SCALAR_BYTES && meter != null) {
-      meter.accept(bytes);
-    } else if (bytes > LARGE_SCALAR_BYTES && budget != null) {
-      budget.require(bytes * HeapBudget.COPIES);
+    } else if (bytes > LARGE_SCALAR_BYTES) {
+      require(bytes, 0);
     }
   }
 

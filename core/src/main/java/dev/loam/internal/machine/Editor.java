@@ -318,8 +318,8 @@ public final class Editor {
 
   /** Lets an edit that has changed nothing yet be refused half-way, if it takes too much heap. */
   void mayBeLong() {
-    HeapBudget budget = requireNonNull(context.budget);
-    if (budget.isLimited() && budget.mayRefuse && !budget.hasSavepoint && beforeLongEdit == null) {
+    WriteMemory memory = requireNonNull(context.writeMemory);
+    if (memory.isLimited() && memory.mayRefuse && !memory.hasSavepoint && beforeLongEdit == null) {
       beforeLongEdit = context.draft.savepoint();
     }
   }
@@ -338,7 +338,7 @@ public final class Editor {
       }
     }
     Dependents.prepareFor(context, change, deadlinesInside);
-    requireNonNull(context.budget).take(change, beforeLongEdit != null);
+    requireNonNull(context.writeMemory).take(change, beforeLongEdit != null);
     int emptied = context.draft.apply(change);
     changes.add(change.kind().isRemoval() ? change.withEmptiedAncestors(emptied) : change);
   }

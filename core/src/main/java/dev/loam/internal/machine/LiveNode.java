@@ -255,16 +255,15 @@ public final class LiveNode implements Data {
   private Value collect(Use use) {
     List<byte[]> names = new ArrayList<>();
     List<Value> values = new ArrayList<>();
-    HeapBudget budget = use == Use.EDIT ? context.budget : null;
     long heapBytes = 0;
     for (Walk walk = children(); walk.next(); ) {
       if (node.type == Value.Type.OBJECT) {
         names.add(walk.name());
       }
       values.add(use == Use.REPLY ? walk.held() : walk.data().value());
-      if (budget != null && budget.isLimited()) {
+      if (use == Use.EDIT && context.isLimited()) {
         heapBytes += walk.name().length + Context.heapBytes(values.get(values.size() - 1));
-        budget.require(heapBytes);
+        context.require(0, heapBytes);
       }
     }
     Value[] children = values.toArray(new Value[0]);

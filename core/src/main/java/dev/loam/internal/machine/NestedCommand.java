@@ -21,11 +21,11 @@ public final class NestedCommand {
     long keptLoggedBytes = context.edit().loggedBytes;
     Draft.Savepoint start = command.isSingleEdit() ? null : context.draft.savepoint();
     context.edit().beforeLongEdit = null;
-    HeapBudget budget = requireNonNull(context.budget);
-    long keptHeapBytes = budget.usedBytes;
-    boolean outerHasSavepoint = budget.hasSavepoint;
-    budget.hasSavepoint = start != null;
-    budget.mayRefuse = true;
+    WriteMemory memory = requireNonNull(context.writeMemory);
+    long keptHeapBytes = memory.usedBytes;
+    boolean outerHasSavepoint = memory.hasSavepoint;
+    memory.hasSavepoint = start != null;
+    memory.mayRefuse = true;
     Machine machine = context.machine;
     context.machine = start == null ? machine : null;
     try {
@@ -47,7 +47,7 @@ public final class NestedCommand {
       }
       context.edit().writtenBytes = keptWrittenBytes;
       context.edit().loggedBytes = keptLoggedBytes;
-      budget.usedBytes = keptHeapBytes;
+      memory.usedBytes = keptHeapBytes;
       if (machine != null) {
         context.takeRenewals();
       }
@@ -56,8 +56,8 @@ public final class NestedCommand {
       context.machine = machine;
       // What an outer command adds, such as a receipt, must not be refused unless it can undo this.
       context.edit().beforeLongEdit = null;
-      budget.hasSavepoint = outerHasSavepoint;
-      budget.mayRefuse = outerHasSavepoint;
+      memory.hasSavepoint = outerHasSavepoint;
+      memory.mayRefuse = outerHasSavepoint;
     }
   }
 

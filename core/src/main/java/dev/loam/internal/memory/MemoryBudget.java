@@ -25,6 +25,7 @@ public final class MemoryBudget {
   private final long capacityBytes;
   private final Queue<Waiter> waiters = new ArrayDeque<>();
   private final Set<Reservation> large = new HashSet<>();
+  private long connectionBytes;
   private volatile long smallBytes;
   private volatile long largeBytes;
   private volatile @Nullable Runnable growthListener;
@@ -67,9 +68,27 @@ public final class MemoryBudget {
     return smallBytes <= smallLimitBytes();
   }
 
+  /**
+   * Counts a connection as {@link #addSmall} does, but returns whether the connections alone fit
+   * the budget. So a crowd of requests cannot keep a health check from connecting.
+   */
+  public synchronized boolean addConnection(long bytes) {
+    addSmall(bytes);
+    connectionBytes += bytes;
+    return connectionBytes <= capacityBytes;
+  }
+
   /** Returns whether small holdings have half of what they may, so that backpressure is due. */
   public boolean isUnderPressure() {
     return smallBytes > smallLimitBytes() / 2;
+  }
+
+  /**
+   * Returns whether small holdings leave room for a reservation of any size. Otherwise no further
+   * half-read request may wait, or the waiters would keep each other from ever being served.
+   */
+  public boolean admitsWaiter() {
+    return smallBytes <= capacityBytes / 2;
   }
 
   /** Returns whether {@link Reservation#forceGrow} has put more in the budget than it holds. */
@@ -193,7 +212,8 @@ public final class MemoryBudget {
       }
       long othersLargeBytes = largeBytes - (bytes > LARGE_BYTES ? bytes : 0);
       return othersSmallBytes + othersLargeBytes + wantedBytes <= capacityBytes
-          || (othersLargeBytes == 0 && othersSmallBytes <= capacityBytes / 2);
+          || (othersLargeBytes == 0
+              && Math.min(othersSmallBytes, wantedBytes) <= capacityBytes / 2);
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Every writer holds the budget's lock.

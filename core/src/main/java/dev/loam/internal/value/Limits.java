@@ -97,6 +97,20 @@ public final class Limits {
     }
   }
 
+  /** Returns the refusal of results past {@link #REPLY_MEMORY_BYTES}. */
+  public static LoamException exceededReplyMemory() {
+    return exceeded(
+        "the reply",
+        "64 MiB of a server's memory (less in a heap under 256 MB); export the data, or read or write it in parts");
+  }
+
+  /** Returns the refusal of a write past {@link #WRITE_MEMORY_BYTES}. */
+  public static LoamException exceededWriteMemory() {
+    return exceeded(
+        "the write",
+        "160 MiB of a server's memory (less in a heap under 256 MB); make it in parts");
+  }
+
   /** Returns a revision that a caller gave. Inside Loam, negative ones have other meanings. */
   public static long checkRevision(long revision) {
     if (revision < 0) {

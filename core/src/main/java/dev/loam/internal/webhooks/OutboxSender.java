@@ -10,14 +10,15 @@ import dev.loam.internal.commands.topics.DeliveryCommands;
 import dev.loam.internal.commands.topics.Outbox;
 import dev.loam.internal.commands.topics.WebhookUrl;
 import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.memory.MemoryBudget;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -28,17 +29,10 @@ import org.jspecify.annotations.Nullable;
 final class OutboxSender {
   private static final long RENEW_CLAIM_MILLIS = Outbox.CLAIM_MILLIS / 3;
 
-  /**
-   * Large messages that are being sent share this much heap. A single message may exceed it, and is
-   * then sent alone.
-   */
-  private static final int BUDGET_KIB =
-      (int) Math.min(1 << 20, Runtime.getRuntime().maxMemory() >> 13);
-
-  /** A message is held as a value and as JSON, and both are copied once. */
+  /** A message is read from the tree, decoded, and perhaps encoded as Base64. */
   private static final int HEAP_BYTES_PER_BYTE = 4;
 
-  private final Semaphore heapBudget = new Semaphore(BUDGET_KIB, true);
+  private final MemoryBudget budget;
   private final Backend backend;
   private final AddressGuard guard;
   private final ScheduledExecutorService timer;
@@ -59,8 +53,13 @@ final class OutboxSender {
   record Failed(String authority, String reason, long attempts) implements Outcome {}
 
   OutboxSender(
-      Backend backend, AddressGuard guard, ScheduledExecutorService timer, Duration replyWithin) {
+      Backend backend,
+      MemoryBudget budget,
+      AddressGuard guard,
+      ScheduledExecutorService timer,
+      Duration replyWithin) {
     this.backend = backend;
+    this.budget = budget;
     this.guard = guard;
     this.timer = timer;
     this.replyWithin = replyWithin;
@@ -112,20 +111,22 @@ final class OutboxSender {
   }
 
   private @Nullable String sendLarge(WebhookCall call, Delivery delivery) {
-    int kib = (int) Math.min(BUDGET_KIB, (HEAP_BYTES_PER_BYTE * delivery.messageBytes()) >> 10);
-    heapBudget.acquireUninterruptibly(kib);
-    try {
+    try (MemoryBudget.Reservation reservation = budget.newReservation(call)) {
+      long bytes = HEAP_BYTES_PER_BYTE * delivery.messageBytes();
+      if (!reservation.tryGrow(bytes)) {
+        CompletableFuture<Boolean> granted = new CompletableFuture<>();
+        reservation.await(bytes, () -> granted.complete(true));
+        granted.join();
+      }
       Value message = backend.execute(new DeliveryCommands.Message(delivery.id())).orElse(null);
       // A message that was dropped meanwhile is no longer first in the queue, so settling it does
       // nothing.
       return message == null ? null : send(call, delivery, message);
-    } finally {
-      heapBudget.release(kib);
     }
   }
 
   private @Nullable String send(WebhookCall call, Delivery delivery, Value message) {
-    byte[] body = delivery.body(message);
+    Value body = delivery.body(message);
     Future<?> deadline =
         timer.schedule(
             () -> call.cancel("no reply within " + Durations.format(replyWithin)),

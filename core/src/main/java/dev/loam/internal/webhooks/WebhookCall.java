@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
+import dev.loam.Value;
 import dev.loam.internal.commands.topics.WebhookUrl;
 import dev.loam.internal.net.ClientTls;
+import dev.loam.internal.value.json.Data;
+import dev.loam.internal.value.json.JsonWriter;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -45,7 +48,7 @@ final class WebhookCall {
   }
 
   /** Sends a message and waits for the reply. Returns why it failed, or null if it did not. */
-  @Nullable String send(long id, byte[] body) {
+  @Nullable String send(long id, Value body) {
     int status = 0;
     try (Socket connection = secure(connect())) {
       write(id, body, connection.getOutputStream());
@@ -124,7 +127,7 @@ final class WebhookCall {
     }
   }
 
-  private void write(long id, byte[] body, OutputStream raw) throws IOException {
+  private void write(long id, Value body, OutputStream raw) throws IOException {
     StringBuilder head = new StringBuilder("POST " + endpoint.target() + " HTTP/1.1\r\n");
     head.append("Host: ").append(endpoint.authority()).append("\r\n");
     String credentials = endpoint.address().userInfo();
@@ -133,11 +136,12 @@ final class WebhookCall {
       head.append("Authorization: Basic ").append(encoded).append("\r\n");
     }
     head.append(WebhookDispatcher.ID_HEADER).append(": ").append(id).append("\r\n");
-    head.append("Content-Type: application/json\r\nContent-Length: ").append(body.length);
+    head.append("Content-Type: application/json\r\nContent-Length: ")
+        .append(JsonWriter.compactLength(Data.of(body)));
     head.append("\r\nUser-Agent: Loam\r\nConnection: close\r\n\r\n");
     OutputStream out = new BufferedOutputStream(raw);
     out.write(head.toString().getBytes(ISO_8859_1));
-    out.write(body);
+    JsonWriter.write(Data.of(body), 0, out);
     out.flush();
   }
 

@@ -13,6 +13,8 @@ import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.topics.DeliveryCommands;
 import dev.loam.internal.commands.topics.Outbox;
 import dev.loam.internal.commands.topics.TopicCommands;
+import dev.loam.internal.memory.Heap;
+import dev.loam.internal.memory.MemoryBudget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,10 +79,14 @@ public final class WebhookDispatcher implements AutoCloseable {
   private @Nullable Feed outboxFeed;
 
   private WebhookDispatcher(
-      Backend backend, AddressGuard guard, Duration replyWithin, Consumer<String> warnings) {
+      Backend backend,
+      MemoryBudget budget,
+      AddressGuard guard,
+      Duration replyWithin,
+      Consumer<String> warnings) {
     this.backend = backend;
     this.warnings = warnings;
-    this.sender = new OutboxSender(backend, guard, timer, replyWithin);
+    this.sender = new OutboxSender(backend, budget, guard, timer, replyWithin);
     timer.setRemoveOnCancelPolicy(true);
     timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     timer.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
@@ -89,12 +95,18 @@ public final class WebhookDispatcher implements AutoCloseable {
   /**
    * Starts delivering, until it is closed. Close it before the backend.
    *
+   * @param budget counts the large messages that are being sent
    * @param maySend whether this process is the one to send: in a cluster, whether it leads
    * @param warnings takes a line for a subscriber that starts to fail, or a failure of the store
    */
   public static WebhookDispatcher start(
-      Backend backend, AddressGuard guard, BooleanSupplier maySend, Consumer<String> warnings) {
-    WebhookDispatcher dispatcher = new WebhookDispatcher(backend, guard, REPLY_WITHIN, warnings);
+      Backend backend,
+      MemoryBudget budget,
+      AddressGuard guard,
+      BooleanSupplier maySend,
+      Consumer<String> warnings) {
+    WebhookDispatcher dispatcher =
+        new WebhookDispatcher(backend, budget, guard, REPLY_WITHIN, warnings);
     dispatcher.senders.execute(
         () -> dispatcher.dispatch(() -> !dispatcher.isClosed.get() && maySend.getAsBoolean()));
     return dispatcher;
@@ -110,7 +122,8 @@ public final class WebhookDispatcher implements AutoCloseable {
     Set<String> failures = ConcurrentHashMap.newKeySet();
     long endNanos = System.nanoTime() + BRIEF_ATTEMPT.toNanos();
     try (WebhookDispatcher dispatcher =
-        new WebhookDispatcher(backend, AddressGuard.loopbackOnly(), BRIEF_ATTEMPT, failures::add)) {
+        new WebhookDispatcher(
+            backend, Heap.newBudget(), AddressGuard.loopbackOnly(), BRIEF_ATTEMPT, failures::add)) {
       for (Subscription subscription : backend.execute(new TopicCommands.Subscriptions(topic))) {
         if (subscription.topic().equals(topic) && subscription.waiting() > 0) {
           dispatcher.senders.execute(() -> dispatcher.attempt(subscription.subscriber(), endNanos));

@@ -72,4 +72,21 @@ class MemoryBudgetTest {
     second.close();
     assertThat(granted).containsExactly("third");
   }
+
+  @Test
+  void smallHoldingsThatFillTheBudgetLetConnectionsAndOneLargeHoldingIn() {
+    assertThat(budget.addSmall(100 * MIB)).isTrue();
+    assertThat(first.tryGrow(50 * MIB)).isTrue();
+    assertThat(second.tryGrow(MIB)).isFalse();
+    assertThat(budget.addConnection(100 * MIB)).isTrue();
+    assertThat(budget.addConnection(1)).isFalse();
+  }
+
+  @Test
+  void aHolderThatWaitsGivesUpWhatItHas() {
+    first.tryGrow(60 * MIB);
+    second.await(70 * MIB, () -> granted.add("second"));
+    first.await(70 * MIB, () -> granted.add("first"));
+    assertThat(granted).containsExactly("second");
+  }
 }

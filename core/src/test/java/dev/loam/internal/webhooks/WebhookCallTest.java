@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.TestCertificate;
+import dev.loam.Value;
 import dev.loam.internal.commands.topics.WebhookUrl;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** One attempt, against a loopback socket that answers as it is told to. */
 @Timeout(120)
 class WebhookCallTest {
-  private static final byte[] BODY = "{}".getBytes(US_ASCII);
+  private static final Value BODY = Value.parse("{}");
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   @ParameterizedTest

@@ -10,6 +10,7 @@ import dev.loam.Store;
 import dev.loam.Subscription;
 import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
+import dev.loam.internal.memory.Heap;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
@@ -87,6 +88,7 @@ class WebhookDispatcherTest {
     keep(
         WebhookDispatcher.start(
             counted,
+            Heap.newBudget(),
             AddressGuard.loopbackOnly(),
             () -> looks.incrementAndGet() > 0,
             warnings::add));
@@ -170,7 +172,9 @@ class WebhookDispatcherTest {
     store.subscribe(NEWS, receiver.url());
     store.publish("news", "one");
     AddressGuard guard = new AddressGuard(List.of(), () -> List.of(receiver.address()));
-    keep(WebhookDispatcher.start(backendOf(store), guard, () -> true, warnings::add));
+    keep(
+        WebhookDispatcher.start(
+            backendOf(store), Heap.newBudget(), guard, () -> true, warnings::add));
     eventually(() -> subscription().failure().isPresent());
     assertThat(subscription().failure().orElseThrow().reason()).contains("Loam's own listeners");
     assertThat(receiver.notices()).isEmpty();
@@ -184,6 +188,7 @@ class WebhookDispatcherTest {
     keep(
         WebhookDispatcher.start(
             backendOf(store),
+            Heap.newBudget(),
             AddressGuard.loopbackOnly(),
             () -> leads.get() || refusals.incrementAndGet() < 0,
             warnings::add));
@@ -225,7 +230,11 @@ class WebhookDispatcherTest {
   private void startCourier(Store on) {
     keep(
         WebhookDispatcher.start(
-            backendOf(on), AddressGuard.loopbackOnly(), () -> true, warnings::add));
+            backendOf(on),
+            Heap.newBudget(),
+            AddressGuard.loopbackOnly(),
+            () -> true,
+            warnings::add));
   }
 
   private <T extends AutoCloseable> T keep(T resource) {

@@ -9,6 +9,8 @@ import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.MemoryMeter;
+import dev.loam.internal.memory.Heap;
 import dev.loam.internal.value.Packed;
 import dev.loam.server.net.Network;
 import io.netty.channel.Channel;
@@ -23,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * @param token the stored token that it presented, or null if its access cannot be revoked
  */
 public record Caller(Access access, @Nullable Token token) {
-  private static final long REPLY_HEAP_BYTES = Runtime.getRuntime().maxMemory() / 4;
 
   /** The holder of the server's own token, or anybody where none is asked for. */
   public static final Caller OWNER = new Caller(Access.FULL, null);
@@ -35,12 +36,18 @@ public record Caller(Access access, @Nullable Token token) {
    * Wraps a command so that it runs within the caller's access and limits. It fails once the token
    * has been revoked.
    */
-  public <R> Command<R> guard(Command<R> command) {
+  public <R> Command<R> guard(Command<R> command, @Nullable MemoryMeter meter) {
     return new Composites.Bounded<>(
-        REPLY_HEAP_BYTES,
+        Heap.COMMAND_BOUND_BYTES,
         token == null
             ? Composites.Guarded.of(access, command)
-            : new TokenCommands.Authorized<>(token, command));
+            : new TokenCommands.Authorized<>(token, command),
+        meter);
+  }
+
+  /** Guards a command that takes little memory, or that is printed to a stream, which counts it. */
+  public <R> Command<R> guard(Command<R> command) {
+    return guard(command, null);
   }
 
   /**

@@ -40,27 +40,13 @@ record Txn(List<Command<?>> conditions, List<Command<?>> operations) {
     Answer.Run<?> run =
         Results.of(
             txn.conditions, steps, results -> txn.respond(results.get(revision), results.all()));
-    Answer commit =
-        request.isSet("rehearse") ? new Answer.Blocking(() -> rehearse(request, run)) : run;
-    ReplyWeight weight = new ReplyWeight(txn.operations);
-    if (weight.isNothing()) {
-      return commit;
-    }
-    return new Answer.Blocking(
-        () -> {
-          request.execute(weight);
-          // A commit that only reads holds its own room, once it turns out long.
-          if (run.command().writes() || request.isSet("rehearse")) {
-            request.holdReply(2 * weight.heapBytes());
-          }
-          return commit;
-        });
+    return request.isSet("rehearse") ? new Answer.Blocking(() -> rehearse(request, run)) : run;
   }
 
   /** Gives the reply that a commit would, from a private copy that is then thrown away. */
   private static <R> Response rehearse(Request request, Answer.Run<R> run) {
     try (Session session = request.backend().begin(Session.Mode.SHARED)) {
-      return run.respond().apply(session.execute(request.caller().guard(run.command())));
+      return run.respond().apply(session.execute(request.guard(run.command())));
     }
   }
 

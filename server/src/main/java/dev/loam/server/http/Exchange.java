@@ -234,7 +234,7 @@ final class Exchange extends PendingRequest {
       Command<?> command = run.command();
       Command<?> once =
           idempotency != null && command.writes() ? idempotency.wrap(command) : command;
-      submit(requireNonNull(caller).guard(once));
+      submit(requireNonNull(caller).guard(once, this));
     } else if (plan instanceof Answer.Blocking blocking) {
       completeOnWorker(() -> setSuccessor(blocking.work().get()));
     } else if (plan instanceof Answer.Streamed streamed) {
@@ -302,7 +302,7 @@ final class Exchange extends PendingRequest {
     if (failure instanceof ReadPostponedException) {
       Request asked = requireNonNull(request);
       return requireNonNullElse(
-          run.ifLong(), new Answer.Blocking(() -> run.responseTo(() -> asked.read(command))));
+          run.ifLong(), new Answer.Blocking(() -> run.responseTo(() -> asked.execute(command))));
     } else if (failure != null) {
       return run.refuse().apply(failure);
     }
@@ -313,7 +313,7 @@ final class Exchange extends PendingRequest {
 
   private void respond(Response response) {
     String framing =
-        response.hasContent() ? "Content-Length: " + response.body().length + "\r\n" : "";
+        response.hasContent() ? "Content-Length: " + response.bodyLength() + "\r\n" : "";
     if (connection.isLastReply()) {
       framing += Heads.CLOSE;
     } else if (head.protocolVersion().minorVersion() == 0) {
@@ -321,7 +321,7 @@ final class Exchange extends PendingRequest {
     }
     Heads.write(connection.out(), response, framing);
     if (response.hasContent() && !head.method().equals(HttpMethod.HEAD)) {
-      connection.out().writeBytes(response.body());
+      response.writeBody(connection.out());
     }
     record(response.status());
   }

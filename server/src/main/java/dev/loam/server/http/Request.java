@@ -214,17 +214,12 @@ public final class Request {
 
   /** Runs a command with the caller's access, and waits. Call it only on a worker thread. */
   public <R> R execute(Command<R> command) {
-    return backend.execute(caller.guard(command));
+    return backend.execute(guard(command));
   }
 
-  /** Runs a read whose result may be large, as {@link #execute} does, and holds room for it. */
-  public <R> R read(Command<R> command) {
-    return pending.buildReply(() -> execute(command), command::encodeResult);
-  }
-
-  /** Holds so much more heap until the response is sent, and refuses if there is no room now. */
-  public void holdReply(long heapBytes) {
-    pending.holdReply(heapBytes);
+  /** Returns the command within the caller's access, counted in the server's memory budget. */
+  public <R> Command<R> guard(Command<R> command) {
+    return caller.guard(command, pending);
   }
 
   /** Returns the path and the query as they were sent. */

@@ -1,48 +1,53 @@
 package dev.loam.server.net;
 
+import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.memory.MemoryBudget;
 import dev.loam.internal.value.codec.Encoder;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
-import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a worker write to a channel at the pace of its reader. At most two chunks are held: one that
- * is being sent, and one that is being filled.
+ * Lets a worker write to a channel with backpressure from its reader. At most two chunks are held:
+ * one that is being sent, and one that is being filled. The stream fails if its snapshot is
+ * revoked, see {@link PinnedSnapshots}.
  */
 public class ChannelStream extends OutputStream {
   private static final int CHUNK_BYTES = 64 << 10;
 
   private final Channel channel;
   private final Services services;
-  private final Outflow.Share share;
+  private final MemoryBudget.Reservation reservation;
   private final Encoder chunk = new Encoder();
   private @Nullable ChannelFuture previous;
+  private volatile @Nullable Promise<Boolean> wakeUp;
+  private volatile boolean isRevoked;
 
   public ChannelStream(Channel channel, Services services) {
     this.channel = channel;
     this.services = services;
-    this.share = services.outflow().new Share();
+    this.reservation = services.budget().newReservation(channel);
   }
 
-  /** Runs all that writes to this stream, as soon as the {@link Outflow} has room for it. */
+  /** Runs all that writes to this stream, and counts its buffers and its snapshot meanwhile. */
+  @SuppressWarnings("try") // The pin is only held.
   public final void fill(Source source) throws IOException {
-    Outflow outflow = services.outflow();
-    outflow.streaming.acquireUninterruptibly();
-    try {
-      outflow.admitStream();
+    services.streams().enter();
+    try (reservation;
+        PinnedSnapshots.Pin pin = services.snapshots().pin(channel, this::revoke)) {
+      // This covers the chunks, and any scalar that is too small to be counted by itself.
+      require(MemoryBudget.LARGE_BYTES);
       source.write();
     } finally {
-      outflow.streaming.release();
-      share.close();
+      services.streams().leave();
     }
   }
 
@@ -54,7 +59,7 @@ public class ChannelStream extends OutputStream {
 
   /** Returns the snapshot, whose large scalars now count as this stream's while they are sent. */
   public final Context count(Context snapshot) {
-    snapshot.onLargeScalar(this::hold);
+    snapshot.meter(this::require);
     return snapshot;
   }
 
@@ -86,9 +91,7 @@ public class ChannelStream extends OutputStream {
 
   @Override
   public final void write(byte[] bytes, int from, int length) throws IOException {
-    if (length > Outflow.LARGE_BYTES) {
-      hold(length);
-    }
+    require(2L * length);
     for (int done = 0; done < length; ) {
       makeRoom();
       int part = Math.min(length - done, CHUNK_BYTES - chunk.size());
@@ -97,39 +100,61 @@ public class ChannelStream extends OutputStream {
     }
   }
 
-  /** Counts a large scalar. A reply that has begun waits for room, since it cannot be refused. */
-  private void hold(long bytes) {
-    if (share.growTo(bytes)) {
+  /** Reserves memory. A reply that has begun waits for it, because it is too late to refuse. */
+  private void require(long bytes) {
+    if (reservation.tryGrow(bytes)) {
       return;
     } else if (!hasSent()) {
-      throw Outflow.full();
+      throw MemoryBudget.exhausted();
     }
     Promise<Boolean> granted = channel.eventLoop().newPromise();
-    share.await(bytes, () -> granted.trySuccess(true));
+    reservation.await(bytes, () -> granted.trySuccess(true));
     if (!await(granted)) {
-      throw Outflow.full();
+      throw MemoryBudget.exhausted();
     }
   }
 
-  /** Lets other streams be filled meanwhile. */
-  private boolean await(Future<?> event) {
-    Outflow outflow = services.outflow();
-    outflow.waitingStreams.incrementAndGet();
-    outflow.streaming.release();
-    try {
-      return event.awaitUninterruptibly(services.timeout().toMillis());
-    } finally {
-      outflow.waitingStreams.decrementAndGet();
-      outflow.streaming.acquireUninterruptibly();
+  private void revoke() {
+    isRevoked = true;
+    Promise<Boolean> waiting = wakeUp;
+    if (waiting != null) {
+      waiting.trySuccess(true);
     }
+  }
+
+  private void checkNotRevoked() {
+    if (isRevoked) {
+      throw new LoamException(
+          LoamException.Kind.UNAVAILABLE,
+          "the reply was ended, because its snapshot kept more memory than the server's heap allows"
+              + " while the store was written; try again, and read faster");
+    }
+  }
+
+  /** Returns whether the event came within the timeout. Other streams are filled meanwhile. */
+  private boolean await(Promise<Boolean> event) {
+    wakeUp = event;
+    checkNotRevoked();
+    services.streams().pause();
+    boolean hasCome = event.awaitUninterruptibly(services.timeout().toMillis());
+    services.streams().resume();
+    checkNotRevoked();
+    return hasCome;
+  }
+
+  private boolean awaitSent(ChannelFuture write) {
+    Promise<Boolean> sent = channel.eventLoop().newPromise();
+    write.addListener(done -> sent.trySuccess(true));
+    return await(sent);
   }
 
   private void makeRoom() throws IOException {
     if (chunk.size() < CHUNK_BYTES) {
       return;
     }
+    checkNotRevoked();
     if (previous != null) {
-      if (!previous.isDone() && !await(previous)) {
+      if (!previous.isDone() && !awaitSent(previous)) {
         services.metrics().timeouts().inc();
         Network.hangUp(channel);
         throw new IOException("the peer has stopped reading");

@@ -2,6 +2,7 @@ package dev.loam.server.net;
 
 import dev.loam.Durations;
 import dev.loam.LoamException;
+import dev.loam.internal.memory.MemoryBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -29,18 +30,21 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
   private static final long LINGER_MILLIS = 10_000;
   private static final long DRAIN_LINGER_MILLIS = 500;
-  private static final int PACK_BYTES = 32 << 10;
+  private static final int FLUSH_BYTES = 32 << 10;
+
+  /** What a connection costs in the budget, with the first requests in its pipeline. */
+  private static final int CONNECTION_BYTES = 10 << 10;
 
   protected final Services services;
-  private final RequestQueue line;
+  final RequestBacklog backlog;
+  private final RequestQueue pipeline;
   private final Runnable afterWake = this::afterWake;
-  private final Allowance allowance;
   private ChannelHandlerContext context;
   private Mailbox mailbox;
   private Watchdog watchdog;
 
-  private @Nullable ByteBuf packed;
-  private @Nullable LoamException lastWords;
+  private @Nullable ByteBuf unflushed;
+  private @Nullable LoamException closeReason;
 
   private boolean isAdvancing;
   private boolean isWoken;
@@ -53,8 +57,8 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
   protected Connection(Services services) {
     this.services = services;
-    this.allowance = new Allowance(services.intake());
-    this.line = new RequestQueue(allowance);
+    this.backlog = new RequestBacklog(services.budget());
+    this.pipeline = new RequestQueue(backlog);
   }
 
   /** Takes what has arrived, and calls {@link #begin} and {@link #received} for each request. */
@@ -71,20 +75,20 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   /** Tells the peer why its next request is not carried out, before the connection closes. */
   protected abstract void sayLastWords(LoamException why);
 
-  /** Gives a request its place, as soon as its start has arrived. */
-  protected final void begin(PendingRequest turn) {
-    line.begin(turn);
+  /** Appends a request to the pipeline, as soon as its start has arrived. */
+  protected final void begin(PendingRequest request) {
+    pipeline.begin(request);
   }
 
   /** Notes that all of a request has arrived, or all that will be read of it. */
-  protected final void received(PendingRequest turn) {
-    if (line.arriving() != turn) {
+  protected final void received(PendingRequest request) {
+    if (pipeline.arriving() != request) {
       return; // It has been dropped, so nothing would ever release what is counted now.
     }
     watchdog.requestArrived();
     isInputOver |= isDraining;
-    if (!line.admit(turn)) {
-      turnAway();
+    if (!pipeline.admit(request)) {
+      refuseForMemory();
     }
     advance();
   }
@@ -102,13 +106,13 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   /** Returns whether the connection closes after the reply that is being sent. */
   public final boolean isLastReply() {
     return (isInputOver || (isDraining && !isMidRequest()))
-        && line.isAtItsLast()
-        && lastWords == null;
+        && pipeline.isSendingItsLast()
+        && closeReason == null;
   }
 
   /** Returns whether no request is under way, so that what is written now comes next. */
   public final boolean isQuiet() {
-    return !line.hasStarted();
+    return !pipeline.hasStarted();
   }
 
   public final Channel channel() {
@@ -121,22 +125,22 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
   /** Returns the buffer in which replies are gathered until the next flush. */
   public final ByteBuf out() {
-    if (packed == null) {
-      packed = context.alloc().ioBuffer(2048);
+    if (unflushed == null) {
+      unflushed = context.alloc().ioBuffer(2048);
     }
-    return packed;
+    return unflushed;
   }
 
   /** Sends what has been gathered. */
   public final void flush() {
-    if (packed != null) {
-      ByteBuf replies = packed;
-      packed = null;
+    if (unflushed != null) {
+      ByteBuf replies = unflushed;
+      unflushed = null;
       context.writeAndFlush(replies, context.voidPromise());
     }
   }
 
-  /** Runs a task on the event loop, and then goes on with whatever that made possible. */
+  /** Runs a task on the event loop, and then advances the pipeline. */
   public final void post(Runnable task) {
     mailbox.post(
         () -> {
@@ -145,23 +149,23 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         });
   }
 
-  /** Leaves the channel to the handlers that a task adds, and takes no further part in it. */
+  /** Hands the channel to the handlers that a task adds, as after an upgrade of the protocol. */
   protected final void leave(Runnable takeOver) {
     flush();
     isClosing = true;
     isInputOver = true;
-    line.dropAll();
+    pipeline.dropAll();
     watchdog.stop();
     channel().config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
     channel().config().setAutoRead(true);
-    ChannelPipeline pipeline = context.pipeline().remove(this);
+    ChannelPipeline handlers = context.pipeline().remove(this);
     takeOver.run();
     // These come only once, and the new handlers would wait for them for ever.
     if (isDraining) {
-      pipeline.fireUserEventTriggered(Network.Signal.DRAIN);
+      handlers.fireUserEventTriggered(Network.Signal.DRAIN);
     }
     if (isPeerDone) {
-      pipeline.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
+      handlers.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
     }
   }
 
@@ -175,12 +179,11 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
   @Override
   public final void channelActive(ChannelHandlerContext unused) {
-    if (!services.intake().admit(channel())) {
-      refuse(
-          LoamException.Kind.UNAVAILABLE,
-          "the server has the "
-              + services.intake().mostConnections
-              + " connections that its heap allows; try again");
+    MemoryBudget budget = services.budget();
+    boolean fits = budget.addConnection(CONNECTION_BYTES);
+    channel().closeFuture().addListener(closed -> budget.addConnection(-CONNECTION_BYTES));
+    if (!fits) {
+      refuseForMemory();
       proceed();
     }
   }
@@ -199,8 +202,10 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   @Override
   public final void channelReadComplete(ChannelHandlerContext unused) {
     watchdog.heard();
-    if (!isInputOver && !allowance.countArriving((long) headBytes() + arrivedBytes())) {
-      turnAway();
+    PendingRequest arriving = pipeline.arriving();
+    long bytes = 2L * headBytes() + (arriving == null ? 0 : arriving.unreservedBytes());
+    if (!isInputOver && !backlog.countArriving(bytes)) {
+      refuseForMemory();
     }
     proceed();
   }
@@ -217,16 +222,16 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     if (event instanceof ChannelInputShutdownEvent) {
       isPeerDone = true;
       isInputOver = true;
-      line.dropArriving();
+      pipeline.dropArriving();
       if (isOutputOver) {
         context.close();
       } else {
-        line.abandon();
+        pipeline.abandon();
       }
       proceed();
     } else if (event == Network.Signal.DRAIN) {
       isDraining = true;
-      line.abandon();
+      pipeline.abandon();
       if (isOutputOver) {
         watchdog.lingering(DRAIN_LINGER_MILLIS);
       }
@@ -257,65 +262,50 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     return context.executor().inEventLoop() && isAdvancing;
   }
 
-  /** Returns whether it is the peer that keeps a request from being complete. */
+  /** Returns whether a request is incomplete only because the peer has not sent the rest. */
   final boolean awaitsPeer() {
-    return !isInputOver && isMidRequest() && isQuiet() && !isHeldBack();
+    return !isInputOver && isMidRequest() && isQuiet() && !isWaitingForMemory();
   }
 
-  /** Returns whether it is other connections' large requests that do. */
-  final boolean isHeldBack() {
-    return allowance.isHeldBack();
+  /** Returns whether a large request waits for room in the memory budget. */
+  final boolean isWaitingForMemory() {
+    return backlog.waitingCount > 0;
   }
 
   final int arrivedBytes() {
-    PendingRequest arriving = line.arriving();
+    PendingRequest arriving = pipeline.arriving();
     return arriving == null ? 0 : arriving.contentBytes;
   }
 
-  /** Ends a request that has not arrived in time. */
+  /** Ends a request that has not arrived, or found room in the budget, in time. */
   final void timeOutRequest() {
-    if (isHeldBack()) {
-      turnAway();
+    if (isWaitingForMemory()) {
+      pipeline.dropWaitingForMemory();
+      refuseForMemory();
     } else {
       refuse(
-          LoamException.Kind.TIMED_OUT,
-          "the request did not arrive within " + Durations.format(services.timeout()));
+          new LoamException(
+              LoamException.Kind.TIMED_OUT,
+              "the request did not arrive within " + Durations.format(services.timeout())));
     }
     proceed();
   }
 
-  private void turnAway() {
-    refuse(
-        LoamException.Kind.UNAVAILABLE,
-        "the server holds as many requests as its heap allows; try again");
+  private void refuseForMemory() {
+    refuse(MemoryBudget.exhausted());
   }
 
   /** Reads no more, and says why once the requests that have arrived are answered. */
-  private void refuse(LoamException.Kind kind, String why) {
-    lastWords = new LoamException(kind, why);
+  private void refuse(LoamException why) {
+    closeReason = why;
     isInputOver = true;
-    line.dropArriving();
+    pipeline.dropArriving();
   }
 
   final void wake() {
     if (!isWoken) {
       isWoken = true;
       mailbox.afterBatch(afterWake);
-    }
-  }
-
-  /** Tells the intake what a large request holds by now. */
-  final void count(PendingRequest turn) {
-    allowance.countLarge(turn, () -> post(this::askIntakeAgain));
-    if (isHeldBack()) {
-      channel().config().setAutoRead(false);
-    }
-  }
-
-  private void askIntakeAgain() {
-    PendingRequest arriving = line.arriving();
-    if (isHeldBack() && arriving != null) {
-      count(arriving);
     }
   }
 
@@ -334,16 +324,16 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     if (isClosing) {
       return;
     }
-    if (line.endRow()) {
+    if (pipeline.resetStartLimit()) {
       // Unlike a plain task, a scheduled one runs only after the loop has looked at its sockets.
       context.executor().schedule(() -> mailbox.post(this::wake), 0, TimeUnit.NANOSECONDS);
     }
 
     boolean isOver = isInputOver || (isDraining && !isMidRequest());
-    if (isOver && line.isEmpty()) {
+    if (isOver && pipeline.isEmpty()) {
       close();
     } else {
-      channel().config().setAutoRead(allowance.mayRead());
+      channel().config().setAutoRead(backlog.mayRead());
       watchdog.review();
     }
   }
@@ -354,15 +344,17 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
     isAdvancing = true;
     try {
-      while (!isClosing && channel().isWritable() && (line.sendFirst() || line.startNext())) {
-        if (packed != null && packed.readableBytes() >= PACK_BYTES) {
+      while (!isClosing
+          && channel().isWritable()
+          && (pipeline.sendFirst() || pipeline.startNext())) {
+        if (unflushed != null && unflushed.readableBytes() >= FLUSH_BYTES) {
           flush();
         }
       }
     } finally {
       isAdvancing = false;
     }
-    if (!allowance.mayRead() && !isClosing) {
+    if (!backlog.mayRead() && !isClosing) {
       channel().config().setAutoRead(false);
     }
   }
@@ -370,9 +362,9 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   /** Forgets the requests that have not started, behind one whose reply has no end. */
   public final void dropLaterRequests() {
     isInputOver = true;
-    line.dropWaiting();
-    line.releaseLarge();
-    lastWords = null;
+    pipeline.dropWaiting();
+    pipeline.releaseReservations();
+    closeReason = null;
   }
 
   /** Gives up on a reply that has partly left. Closing is the only way left to tell the peer. */
@@ -385,13 +377,13 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
   private void dropRequests() {
     dropLaterRequests();
-    line.dropAll();
+    pipeline.dropAll();
   }
 
   private void close() {
     isClosing = true;
-    if (lastWords != null) {
-      sayLastWords(lastWords);
+    if (closeReason != null) {
+      sayLastWords(closeReason);
     }
     dropRequests();
     flush();

@@ -1,34 +1,44 @@
 package dev.loam.server.net;
 
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.backend.Bugs;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Command;
-import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.MemoryMeter;
 import dev.loam.internal.machine.ReadPostponedException;
+import dev.loam.internal.memory.MemoryBudget;
+import dev.loam.internal.value.Limits;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One request's place in the order of its {@link Connection}. It is prepared, started, completed
- * and sent. Only {@link #complete} may be called off the event loop.
+ * One request in the pipeline of its {@link Connection}. It is prepared, started, completed and
+ * sent. Only {@link #complete} and the methods that count memory may be called off the event loop.
+ *
+ * <p>A small request is counted in its connection's {@link RequestBacklog}. A large one reserves
+ * its cost in the {@link MemoryBudget} as it arrives, and waits if there is no room. What its
+ * command loads beyond that cost is reserved as the command runs, and is refused if there is no
+ * room.
  */
-public abstract class PendingRequest implements Reply<Object>, Runnable {
-  /** A request up to this size is parsed on the event loop, and is not counted by the intake. */
+public abstract class PendingRequest implements Reply<Object>, MemoryMeter, Runnable {
+  /** A request up to this size is parsed on the event loop, and never waits for memory. */
   public static final int SMALL_BYTES = 64 << 10;
 
-  /** So few bytes cannot hold enough values to be worth a look. */
+  /** A request's bytes are copied about this often between the socket and the memtable. */
+  static final int COPIES = 8;
+
+  /** A request up to this size cannot hold enough values to be worth scanning for them. */
   private static final int TINY_BYTES = 256;
+
+  /** A command may take this much beyond its request's cost without a reservation. */
+  private static final int UNRESERVED_BYTES = 4 << 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(PendingRequest.class);
   private static final byte[] NOTHING = {};
@@ -47,18 +57,28 @@ public abstract class PendingRequest implements Reply<Object>, Runnable {
 
   private final Connection connection;
   private byte[] content = NOTHING;
-  private int weighedBytes;
-  private long replyBytes;
-  private Outflow.@Nullable Share share;
-  private @Nullable Runnable endOfExclusion;
+  private int expectedBytes;
+  private int scannedBytes;
+  private long commandBytes;
+  private MemoryBudget.@Nullable Reservation reservation;
+
+  /** Whether the backend or a worker has the request, so that its memory is still in use. */
+  private boolean isWorking;
+
+  private boolean hasReplied;
   private boolean isReleased;
   private @Nullable Object result;
   private @Nullable RuntimeException failure;
   int contentBytes;
-  long weightBytes;
-  long countedBytes;
-  long grantedBytes;
+
+  /** The estimated heap for the content so far, from its parsing to its commit. */
+  long costBytes;
+
+  /** What the request adds to its {@link RequestBacklog}: to the pipeline, and to the budget. */
   long queuedBytes;
+
+  long countedBytes;
+  boolean isWaitingForMemory;
   boolean isReady;
 
   protected PendingRequest(Connection connection) {
@@ -77,7 +97,7 @@ public abstract class PendingRequest implements Reply<Object>, Runnable {
    */
   protected abstract boolean send(@Nullable Object result, @Nullable RuntimeException failure);
 
-  /** Lets go of what the request waits for, since its connection is closing. */
+  /** Cancels what the request waits for, because its connection is closing. */
   protected void abandon() {}
 
   /** Returns roughly what the request takes of the heap beside its content. */
@@ -94,16 +114,70 @@ public abstract class PendingRequest implements Reply<Object>, Runnable {
     }
     bytes.readBytes(content, contentBytes, length);
     contentBytes = needed;
-    if (needed <= TINY_BYTES) {
-      weightBytes = needed;
+    this.expectedBytes = expectedBytes;
+    costBytes += (long) COPIES * length;
+    if (needed > TINY_BYTES) {
+      costBytes += Limits.HEAP_BYTES_PER_VALUE * countSeparators(content, scannedBytes, needed);
+      scannedBytes = needed;
+    }
+    if (isLarge()) {
+      reserveCost();
+    }
+  }
+
+  /**
+   * Estimates the values by the bytes that can start one, in JSON, words or the wire's encoding.
+   */
+  private static long countSeparators(byte[] bytes, int from, int to) {
+    long count = 0;
+    for (int at = from; at < to; at++) {
+      byte b = bytes[at];
+      count += (b >= 0 && b <= '\n') || b == ',' || b == '[' || b == '{' ? 1 : 0;
+    }
+    return count;
+  }
+
+  final boolean isLarge() {
+    return contentBytes > SMALL_BYTES;
+  }
+
+  /**
+   * Returns the cost of the unparsed content, which is copied as it grows, unless a reservation
+   * covers it.
+   */
+  final long unreservedBytes() {
+    return isLarge() && !isWaitingForMemory ? 0 : 2L * contentBytes;
+  }
+
+  private void reserveCost() {
+    if (isReleased || isWaitingForMemory || reservation().tryGrow(costBytes)) {
       return;
     }
-    weightBytes =
-        (weighedBytes == 0 ? 0 : weightBytes) + Intake.weigh(content, weighedBytes, needed);
-    weighedBytes = needed;
-    if (needed > SMALL_BYTES) {
-      connection.count(this);
+    // It queues for the rest too. Otherwise half-read requests could fill the budget and all wait.
+    long restBytes = (long) COPIES * Math.max(0, expectedBytes - contentBytes);
+    content = Arrays.copyOf(content, contentBytes);
+    setWaitingForMemory(true);
+    connection.channel().config().setAutoRead(false);
+    reservation().await(costBytes + restBytes, () -> connection.post(this::afterWaiting));
+  }
+
+  private void afterWaiting() {
+    setWaitingForMemory(false);
+    reserveCost();
+  }
+
+  private void setWaitingForMemory(boolean isWaiting) {
+    if (isWaiting != isWaitingForMemory) {
+      isWaitingForMemory = isWaiting;
+      connection.backlog.waitingCount += isWaiting ? 1 : -1;
     }
+  }
+
+  private MemoryBudget.Reservation reservation() {
+    if (reservation == null) {
+      reservation = connection.services.budget().newReservation(connection.channel());
+    }
+    return reservation;
   }
 
   /** Returns the number of bytes of content so far. */
@@ -128,9 +202,13 @@ public abstract class PendingRequest implements Reply<Object>, Runnable {
    * ReadPostponedException}.
    */
   protected final <R> void submit(Command<R> command) {
+    isWorking = true;
     try {
-      Command<R> brief = command.writes() ? command : new Composites.Brief<>(command);
-      if (contentBytes > SMALL_BYTES) {
+      boolean writes = command.writes();
+      Command<R> brief = writes ? command : new Composites.Brief<>(command);
+      if (writes && connection.services.budget().isOverdrawn()) {
+        complete(null, MemoryBudget.exhausted());
+      } else if (isLarge()) {
         connection.services.backend().submit(brief, this);
       } else {
         connection.services.backend().submit(brief, this, connection.mailbox());
@@ -145,77 +223,78 @@ public abstract class PendingRequest implements Reply<Object>, Runnable {
     onWorker(work, this);
   }
 
-  /**
-   * Runs a read whose result is built whole and may be large, once the {@link Outflow} has room. It
-   * waits, so it is for a worker.
-   */
-  public final <R> R buildReply(Supplier<R> read, Function<R, @Nullable Value> asValue) {
-    Outflow outflow = connection.services.outflow();
-    int permits = isHeavy() ? 0 : 1;
-    outflow.building.acquireUninterruptibly(permits);
-    try {
-      R reply = read.get();
-      holdReply(Context.heapBytes(asValue.apply(reply)));
-      return reply;
-    } finally {
-      outflow.building.release(permits);
+  @Override
+  public final void require(long bytes) {
+    commandBytes = Math.max(commandBytes, bytes);
+    // It grows by an eighth more, so that a reply of many small values seldom takes the lock.
+    if (bytes > costBytes + UNRESERVED_BYTES
+        && bytes > reservation().bytes()
+        && !reservation().tryGrow(bytes + bytes / 8)) {
+      throw MemoryBudget.exhausted();
     }
   }
 
-  /** Counts a further part of the reply until it is sent, and refuses one that does not fit. */
-  public final synchronized void holdReply(long heapBytes) {
-    long wanted = replyBytes + heapBytes;
-    if (wanted > Outflow.LARGE_BYTES && !isReleased && !isHeavy()) {
-      share = share == null ? connection.services.outflow().new Share() : share;
-      if (!share.growTo(wanted)) {
-        throw Outflow.full();
-      }
+  @Override
+  public final void countMemory(long bytes) {
+    if (bytes > costBytes + UNRESERVED_BYTES) {
+      reservation().forceGrow(bytes);
     }
-    replyBytes = wanted;
   }
 
-  /** Stops counting the reply as soon as it has left, or never will. */
-  final synchronized void releaseReply() {
+  /** Returns the most memory that the request's commands have needed. */
+  public final long commandBytes() {
+    return commandBytes;
+  }
+
+  /** Stops counting the request, which has been answered or never will be. */
+  final void release() {
     isReleased = true;
-    if (endOfExclusion != null) {
-      endOfExclusion.run();
-      endOfExclusion = null;
+    setWaitingForMemory(false);
+    if (!isWorking) {
+      releaseReservation();
+      connection.backlog.remove(this);
     }
-    Outflow.Share held = share;
-    share = null;
-    if (held != null) {
+  }
+
+  /** Gives the reservation back. A large one covers its reply until that has left the process. */
+  final void releaseReservation() {
+    MemoryBudget.Reservation held = reservation;
+    if (isWorking || held == null) {
+      return;
+    }
+    reservation = null;
+    if (hasReplied && held.bytes() > MemoryBudget.LARGE_BYTES) {
       connection.flush();
-      connection.channel().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> held.release());
+      connection.channel().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> held.close());
+    } else {
+      held.close();
     }
   }
 
-  /** Runs work on a worker, then tells a reply on the loop, and then asks for {@link #prepare}. */
+  /** Runs work on a worker, gives its outcome to a reply on the loop, and then prepares again. */
   protected final void prepareOnWorker(Work work, Reply<Object> onLoop) {
-    Work whenThereIsRoom =
-        () -> {
-          if (isHeavy()) {
-            keep(connection.services.outflow().exclude(connection.services.timeout()));
-          }
-          return work.run();
-        };
-    onWorker(
-        whenThereIsRoom, (value, error) -> connection.post(() -> onLoop.complete(value, error)));
-  }
-
-  /** Returns whether it will have the {@link Outflow} to itself, from its parsing to its reply. */
-  final boolean isHeavy() {
-    return weightBytes > connection.services.outflow().heavyBytes;
-  }
-
-  private synchronized void keep(Runnable end) {
-    if (isReleased) {
-      end.run();
-      throw new LoamException(LoamException.Kind.UNAVAILABLE, "the connection has closed");
+    if (costBytes > connection.services.budget().capacityBytes()) {
+      connection.services.catchUps().oversizedRequests.incrementAndGet();
     }
-    endOfExclusion = end;
+    onWorker(
+        work,
+        (value, error) ->
+            connection.post(
+                () -> {
+                  endWork();
+                  onLoop.complete(value, error);
+                }));
+  }
+
+  private void endWork() {
+    isWorking = false;
+    if (isReleased) {
+      release();
+    }
   }
 
   private void onWorker(Work work, Reply<Object> reply) {
+    isWorking = true;
     connection
         .services
         .workers()
@@ -231,7 +310,7 @@ public abstract class PendingRequest implements Reply<Object>, Runnable {
             });
   }
 
-  /** Work that may wait. */
+  /** Work that may block. */
   protected interface Work {
     @Nullable Object run() throws IOException;
   }
@@ -254,20 +333,23 @@ public abstract class PendingRequest implements Reply<Object>, Runnable {
     this.failure = failure;
     if (connection.isAdvancingOnThisThread()) {
       isReady = true;
+      endWork();
     } else {
       connection.mailbox().post(this);
     }
   }
 
-  /** Takes the completion in, on the event loop. */
+  /** Hands the completion to the pipeline, on the event loop. */
   @Override
   public final void run() {
     isReady = true;
+    endWork();
     connection.wake();
   }
 
   final boolean sendOutcome() {
     isReady = false;
+    hasReplied = true;
     return send(result, failure);
   }
 }

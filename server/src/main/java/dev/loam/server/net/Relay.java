@@ -6,15 +6,19 @@ import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.memory.MemoryBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a feed down a connection, one batch at a time. While it waits, for its reader or for room
- * in the {@link Outflow}, it holds no more than the batch that is being sent: it falls behind in
- * the store's history, and at worst is told of a gap. Its methods are for the loop unless stated.
+ * Sends a feed down a connection, one batch at a time. Under backpressure from its reader or the
+ * {@link MemoryBudget}, it holds only the batch that is being sent. It then falls behind in the
+ * store's history, and at worst reports a gap. Call its methods on the event loop unless they say
+ * otherwise.
  */
 public final class Relay {
   private static final int BATCH_BYTES = 32 << 10;
@@ -22,6 +26,17 @@ public final class Relay {
 
   /** A feed that is behind holds the stretch of the log that it is reading. */
   private static final int BEHIND_HEAP_BYTES = 2 << 20;
+
+  /**
+   * What all relays reservation to bound the commits that they decode, whose size is unknown
+   * before.
+   */
+  static final class CatchUpLimit {
+    /** Counts the requests that exceeded the budget. A relay decodes their commits alone. */
+    final AtomicLong oversizedRequests = new AtomicLong();
+
+    private final Semaphore logReaders = new Semaphore(2, true);
+  }
 
   /** What differs between the doors. */
   public interface Protocol {
@@ -39,15 +54,15 @@ public final class Relay {
   private final Services services;
   private final Interest interest;
   private final Protocol protocol;
-  private final Outflow.Share share;
+  private final MemoryBudget.Reservation reservation;
   private final AtomicBoolean isPumpDue = new AtomicBoolean();
 
-  /** Null while it waits, since a feed keeps the commits that it has read ahead. */
+  /** Null while the relay waits, because a feed keeps the commits that it has read ahead. */
   private volatile @Nullable Feed feed;
 
   private volatile boolean isStopped;
   private long sentPosition;
-  private long heavyRequestsSeen;
+  private long oversizedRequestsSeen;
   private boolean isStarted;
   private boolean isBusy;
   private boolean isBehind;
@@ -58,8 +73,8 @@ public final class Relay {
     long position;
     boolean isLarge;
 
-    /** The room that the event after it needs and did not get; else 0. */
-    long lackedBytes;
+    /** The memory that the next event needs and could not reserve, or else 0. */
+    long missingBytes;
 
     boolean isFull() {
       return bytes != null && bytes.readableBytes() >= BATCH_BYTES;
@@ -72,9 +87,9 @@ public final class Relay {
     this.services = connection.services;
     this.interest = interest;
     this.protocol = protocol;
-    this.share = services.outflow().new Share();
+    this.reservation = services.budget().newReservation(connection.channel());
     this.sentPosition = afterRevision;
-    this.heavyRequestsSeen = services.outflow().heavyRequests.get();
+    this.oversizedRequestsSeen = services.catchUps().oversizedRequests.get();
     this.isBehind = afterRevision != Feed.NOW;
   }
 
@@ -108,7 +123,7 @@ public final class Relay {
     return isStopped;
   }
 
-  /** Lets go of everything. It may be called at any stage, and again. */
+  /** Releases the feed and the reservation. It may be called at any stage, and again. */
   public void stop() {
     if (isStarted && !isStopped) {
       services.metrics().streams().dec();
@@ -116,7 +131,7 @@ public final class Relay {
     notePosition();
     isStopped = true;
     dropFeed();
-    share.close();
+    reservation.close();
   }
 
   private Feed follow() {
@@ -149,27 +164,27 @@ public final class Relay {
     }
     isPumpDue.set(false);
     isBusy = true;
-    long heavyRequests = services.outflow().heavyRequests.get();
-    if (heavyRequests != heavyRequestsSeen) {
-      heavyRequestsSeen = heavyRequests;
-      awaitRoom(services.outflow().budgetBytes);
+    long oversizedRequests = services.catchUps().oversizedRequests.get();
+    if (oversizedRequests != oversizedRequestsSeen) {
+      oversizedRequestsSeen = oversizedRequests;
+      awaitMemory(services.budget().capacityBytes());
     } else if (!isBehind) {
       fetch();
-    } else if (share.growTo(BEHIND_HEAP_BYTES)) {
+    } else if (reservation.tryGrow(BEHIND_HEAP_BYTES)) {
       catchUp();
     } else {
-      awaitRoom(0);
+      awaitMemory(0);
     }
   }
 
-  private void awaitRoom(long bytes) {
+  private void awaitMemory(long bytes) {
     Feed open = feed;
     if (isBehind && open != null) {
       sentPosition = open.position();
       dropFeed();
     }
     if (!isStopped) {
-      share.await(Math.max(bytes, BEHIND_HEAP_BYTES), this::catchUp);
+      reservation.await(Math.max(bytes, BEHIND_HEAP_BYTES), this::catchUp);
     }
   }
 
@@ -179,11 +194,11 @@ public final class Relay {
         .workers()
         .execute(
             () -> {
-              services.outflow().building.acquireUninterruptibly();
+              services.catchUps().logReaders.acquireUninterruptibly();
               try {
                 fetch();
               } finally {
-                services.outflow().building.release();
+                services.catchUps().logReaders.release();
               }
             });
   }
@@ -214,9 +229,9 @@ public final class Relay {
         break;
       }
       long heapBytes = heapBytes(event);
-      if (heapBytes > Outflow.LARGE_BYTES) {
-        if (!share.growTo(heapBytes)) {
-          batch.lackedBytes = heapBytes;
+      if (heapBytes > MemoryBudget.LARGE_BYTES) {
+        if (!reservation.tryGrow(heapBytes)) {
+          batch.missingBytes = heapBytes;
           batch.position = event.revision() - 1;
           dropFeed();
           return;
@@ -236,7 +251,7 @@ public final class Relay {
     for (Event.Change change : event.changes()) {
       bytes += CHANGE_HEAP_BYTES + Context.heapBytes(change.value().orElse(null));
     }
-    return bytes;
+    return 2 * bytes; // It is held as values, and once more as it is sent.
   }
 
   private void send(Batch batch, @Nullable RuntimeException failure) {
@@ -262,19 +277,19 @@ public final class Relay {
         dropFeed();
       }
       if (!batch.isLarge) {
-        share.release();
+        reservation.release();
       }
     }
-    long lackedBytes = batch.lackedBytes;
-    sent.addListener(done -> afterSending(lackedBytes));
+    long missingBytes = batch.missingBytes;
+    sent.addListener(done -> afterSending(missingBytes));
   }
 
-  private void afterSending(long lackedBytes) {
-    if (lackedBytes > 0) {
-      awaitRoom(lackedBytes);
+  private void afterSending(long missingBytes) {
+    if (missingBytes > 0) {
+      awaitMemory(missingBytes);
       return;
     }
-    share.release();
+    reservation.release();
     isBusy = false;
     if (isBehind || isPumpDue.get()) {
       connection.post(this::pump);

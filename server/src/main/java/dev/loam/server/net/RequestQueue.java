@@ -5,8 +5,8 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests of one connection, in order. Consecutive reads run together, and so do consecutive
- * writes; any other request waits for those before it. It is for the loop.
+ * The pipeline of one connection: its requests, in order. Consecutive reads run together, and so do
+ * consecutive writes. Any other request waits for those before it. Use it only on the event loop.
  */
 final class RequestQueue {
   private static final int MOST_READS_AT_ONCE = 64;
@@ -14,29 +14,29 @@ final class RequestQueue {
   /** Bounds how long a deep pipeline of short reads can keep the loop from other connections. */
   private static final int MOST_STARTS_IN_A_ROW = 256;
 
-  private final Allowance allowance;
+  private final RequestBacklog backlog;
   private final Deque<PendingRequest> waiting = new ArrayDeque<>(2);
   private final Deque<PendingRequest> started = new ArrayDeque<>(2);
   private PendingRequest.Order startedOrder = PendingRequest.Order.READ;
   private @Nullable PendingRequest arriving;
   private int startsInARow;
   private boolean isAbandoned;
-  private boolean isEnded;
+  private boolean hasDropped;
 
-  RequestQueue(Allowance allowance) {
-    this.allowance = allowance;
+  RequestQueue(RequestBacklog backlog) {
+    this.backlog = backlog;
   }
 
-  /** Gives a request its place, unless one before it has been dropped. */
-  void begin(PendingRequest turn) {
-    if (isEnded) {
+  /** Appends a request to the pipeline, unless an earlier one has been dropped. */
+  void begin(PendingRequest request) {
+    if (hasDropped) {
       return;
     } else if (arriving != null) {
       // It could be answered before it is counted, and then would count for ever.
       throw new IllegalStateException("a request has begun before the last has arrived");
     }
-    arriving = turn;
-    waiting.add(turn);
+    arriving = request;
+    waiting.add(request);
   }
 
   /** Returns the request of which a part is yet to come. */
@@ -44,14 +44,17 @@ final class RequestQueue {
     return arriving;
   }
 
-  /** Returns whether there is room for a whole request. If not, it goes, with those behind it. */
-  boolean admit(PendingRequest turn) {
+  /**
+   * Returns whether the budget has room for a whole request. If not, it is dropped, with those
+   * behind it.
+   */
+  boolean admit(PendingRequest request) {
     arriving = null;
-    if (allowance.countArrived(turn)) {
+    if (backlog.add(request)) {
       return true;
     }
-    while (waiting.contains(turn)) {
-      allowance.release(waiting.removeLast());
+    while (waiting.contains(request)) {
+      waiting.removeLast().release();
     }
     return false;
   }
@@ -64,7 +67,7 @@ final class RequestQueue {
     return !started.isEmpty();
   }
 
-  boolean isAtItsLast() {
+  boolean isSendingItsLast() {
     return waiting.isEmpty() && started.size() == 1;
   }
 
@@ -75,7 +78,7 @@ final class RequestQueue {
       return false;
     }
     if (first.sendOutcome() && started.remove(first)) {
-      allowance.release(first);
+      first.release();
     }
     return true;
   }
@@ -83,10 +86,8 @@ final class RequestQueue {
   /** Starts the next request, and returns whether it could. */
   boolean startNext() {
     PendingRequest next = waiting.peekFirst();
-    if (next == null || startsInARow == MOST_STARTS_IN_A_ROW) {
+    if (next == null || next.isWaitingForMemory || startsInARow == MOST_STARTS_IN_A_ROW) {
       return false;
-    } else if (!started.isEmpty() && next.isHeavy()) {
-      return false; // It would take the room that those before it need to finish.
     }
     PendingRequest.Order order = next.prepare();
     if (order == null || !(started.isEmpty() || mayJoin(order))) {
@@ -108,46 +109,54 @@ final class RequestQueue {
             || (order == PendingRequest.Order.READ && started.size() < MOST_READS_AT_ONCE));
   }
 
-  /** Lets more requests start, and returns whether one may have been kept from it. */
-  boolean endRow() {
+  /** Lets more requests start, and returns whether the limit on starts had been reached. */
+  boolean resetStartLimit() {
     boolean wasFull = startsInARow == MOST_STARTS_IN_A_ROW;
     startsInARow = 0;
     return wasFull;
   }
 
-  /** Tells the requests, as they start, to wait for nothing more. They are still answered. */
+  /** Cancels what the requests wait for, now and as they start. They are still answered. */
   void abandon() {
     isAbandoned = true;
     started.forEach(PendingRequest::abandon);
   }
 
-  /** Keeps a request whose reply has no end from holding up other connections' large ones. */
-  void releaseLarge() {
-    started.forEach(allowance::releaseLarge);
+  /** Frees the budget of a request whose reply has no end, such as a watch. */
+  void releaseReservations() {
+    started.forEach(PendingRequest::releaseReservation);
   }
 
   void dropArriving() {
-    isEnded = true;
+    hasDropped = true;
     if (arriving != null && waiting.remove(arriving)) {
-      allowance.release(arriving);
+      arriving.release();
       arriving.forgetContent();
     }
     arriving = null;
-    allowance.endArrival();
+    backlog.countArriving(0);
+  }
+
+  /** Drops the first request that waits for memory, and all behind it. */
+  void dropWaitingForMemory() {
+    dropArriving();
+    while (backlog.waitingCount > 0) {
+      waiting.removeLast().release();
+    }
   }
 
   void dropWaiting() {
     dropArriving();
-    waiting.forEach(allowance::release);
+    waiting.forEach(PendingRequest::release);
     waiting.clear();
   }
 
   /** Forgets every request, answered or not. */
   void dropAll() {
     dropWaiting();
-    for (PendingRequest turn = started.poll(); turn != null; turn = started.poll()) {
-      allowance.release(turn);
-      turn.abandon();
+    for (PendingRequest request = started.poll(); request != null; request = started.poll()) {
+      request.release();
+      request.abandon();
     }
   }
 }

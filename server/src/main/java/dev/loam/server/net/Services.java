@@ -1,6 +1,8 @@
 package dev.loam.server.net;
 
 import dev.loam.internal.backend.Backend;
+import dev.loam.internal.memory.Heap;
+import dev.loam.internal.memory.MemoryBudget;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
@@ -9,29 +11,40 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /**
- * What a server lends to its listeners.
+ * What all listeners of a server share.
  *
- * @param workers threads for whatever waits or takes long
+ * @param workers threads for whatever blocks or takes long
  * @param timeout how long a peer may stall in the middle of a request or a reply
  */
 public record Services(
     Backend backend,
     ExecutorService workers,
     Metrics metrics,
-    Intake intake,
-    Outflow outflow,
+    MemoryBudget budget,
+    PinnedSnapshots snapshots,
+    StreamSlots streams,
+    Relay.CatchUpLimit catchUps,
     Duration timeout) {
   private static final int MOST_WORKERS = 256;
 
   /** Returns the services for a backend. Shut the workers down after use. */
   public static Services of(Backend backend, Duration timeout) {
-    long heapBytes = Runtime.getRuntime().maxMemory();
+    return of(backend, newWorkers(), Heap.newBudget(), timeout);
+  }
+
+  static Services of(
+      Backend backend, ExecutorService workers, MemoryBudget budget, Duration timeout) {
+    Metrics metrics = new Metrics();
+    metrics.gauge(
+        "loam_memory_budget_used_bytes", "What clients hold, by estimate.", budget::usedBytes);
     return new Services(
         backend,
-        newWorkers(),
-        new Metrics(),
-        new Intake(heapBytes),
-        new Outflow(heapBytes, MOST_WORKERS),
+        workers,
+        metrics,
+        budget,
+        new PinnedSnapshots(backend, budget, workers),
+        new StreamSlots(),
+        new Relay.CatchUpLimit(),
         timeout);
   }
 

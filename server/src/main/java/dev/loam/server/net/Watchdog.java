@@ -7,8 +7,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Closes a connection whose peer stalls, or whose request has waited too long for room. One that is
- * merely idle has no timer and no limit.
+ * Closes a connection whose peer stalls, or whose request has waited too long for the memory
+ * budget. An idle connection has no timer and no time limit.
  */
 final class Watchdog {
   /** A large request earns time as it arrives, so any sender faster than this gets through. */
@@ -30,7 +30,7 @@ final class Watchdog {
   private @Nullable Future<?> timer;
   private long requestMillis;
   private long silentMillis;
-  private long heldMillis;
+  private long memoryWaitMillis;
   private long blockedMillis;
   private long unsentBytes;
   private long closingMillis;
@@ -51,7 +51,7 @@ final class Watchdog {
   }
 
   void requestArrived() {
-    heldMillis = 0;
+    memoryWaitMillis = 0;
     requestMillis = 0;
   }
 
@@ -83,7 +83,7 @@ final class Watchdog {
         && (phase != Phase.OPEN
             || unsentNow() > 0
             || connection.awaitsPeer()
-            || connection.isHeldBack())) {
+            || connection.isWaitingForMemory())) {
       timer = channel.eventLoop().schedule(this::tick, TICK_MILLIS, TimeUnit.MILLISECONDS);
     }
   }
@@ -98,9 +98,9 @@ final class Watchdog {
       if (silentMillis > lingerMillis) {
         hangUp();
       }
-    } else if (connection.isHeldBack()) {
-      heldMillis += TICK_MILLIS;
-      if (heldMillis > timeoutMillis) {
+    } else if (connection.isWaitingForMemory()) {
+      memoryWaitMillis += TICK_MILLIS;
+      if (memoryWaitMillis > timeoutMillis) {
         connection.timeOutRequest();
       }
     } else if (connection.awaitsPeer() && isRequestOverdue()) {

@@ -1,8 +1,9 @@
 package dev.loam.server.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Bugs;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.retry.Reservations;
@@ -13,7 +14,7 @@ import dev.loam.internal.machine.Command;
 import dev.loam.internal.remote.Wire;
 import dev.loam.internal.value.Limits;
 import dev.loam.server.access.Caller;
-import java.lang.ref.SoftReference;
+import dev.loam.server.net.PinnedSnapshots;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,22 +28,22 @@ import org.jspecify.annotations.Nullable;
 final class HeldSession implements Plan {
   private static final long MAX_LEASE_MILLIS = 60_000;
 
+  /** What the session keeps for each key that it has read, beside the key's names. */
+  private static final int BYTES_PER_CHECK = 200;
+
   private final Session.Mode mode;
   private final long leaseMillis;
   private final Caller caller;
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final CompletableFuture<Boolean> begun = new CompletableFuture<>();
 
-  /** Keeps the one session that has the transaction lock from the collector: it must be closed. */
-  private @Nullable Session exclusive;
+  private @Nullable Session session;
+  private PinnedSnapshots.@Nullable Pin pin;
+  private volatile boolean isRevoked;
 
-  /**
-   * Any number of shared sessions may be open, and each keeps its writes and an old tree alive,
-   * whose size nothing knows. So the collector may take them rather than run out of heap.
-   */
-  private volatile SoftReference<Session> session = new SoftReference<>(null);
+  /** The estimated heap for the session's changes and the keys that it has read. */
+  private long heldBytes;
 
-  private boolean isOpen;
   private long writtenBytes;
   private long writtenValues;
 
@@ -57,11 +58,6 @@ final class HeldSession implements Plan {
     return leaseMillis;
   }
 
-  /** Marks the session as in use, since the collector also takes what has lain idle for long. */
-  void touch() {
-    var unused = session.get();
-  }
-
   @Override
   public void start(WireCall call) {
     WireDoor door = call.connection.door;
@@ -73,12 +69,12 @@ final class HeldSession implements Plan {
           .workers()
           .execute(
               () -> {
-                open(call.backend());
+                open(call);
                 whenEnded(() -> door.services.workers().execute(this::close));
               });
       return;
     }
-    Runnable lockTask = () -> takeTurn(call.backend());
+    Runnable lockTask = () -> takeTurn(call);
     ThreadPoolExecutor exclusiveSessions = door.exclusiveSessions(caller.access().scope());
     exclusiveSessions.execute(lockTask);
     whenEnded(() -> exclusiveSessions.remove(lockTask));
@@ -102,9 +98,7 @@ final class HeldSession implements Plan {
 
   synchronized <R> R step(Command<R> command, WireCall call, long valueCount) {
     long bytes = writtenBytes + (command.writes() ? call.contentBytes() : 0);
-    // Each read leaves a condition for the commit, and the collector cannot take an exclusive
-    // one's.
-    long values = writtenValues + (command.writes() ? valueCount : exclusive == null ? 0 : 1);
+    long values = writtenValues + (command.writes() ? valueCount : 0);
     Wire.checkRequest(bytes);
     Limits.checkValues(values);
     if (caller.token() != null) {
@@ -112,7 +106,18 @@ final class HeldSession implements Plan {
       // token was revoked.
       call.backend().execute(caller.guard(new Reads.Revision()));
     }
-    R result = current().execute(new Caller(caller.access(), null).guard(command));
+    Session open = current();
+    int checksBefore = open.heldCheckCount();
+    R result;
+    try {
+      result = open.execute(new Caller(caller.access(), null).guard(command, call));
+      heldBytes += command.writes() ? call.commandBytes() : 0;
+    } finally {
+      // A step that is refused has read its keys too.
+      long newChecks = (long) open.heldCheckCount() - checksBefore;
+      heldBytes += newChecks == 0 ? 0 : newChecks * BYTES_PER_CHECK + call.contentBytes();
+      requireNonNull(pin).setOwnBytes(heldBytes);
+    }
     writtenBytes = bytes;
     writtenValues = values;
     return result;
@@ -120,61 +125,69 @@ final class HeldSession implements Plan {
 
   /** Runs a numbered batch, with the session's checks in place of its first step. */
   synchronized @Nullable Value commit(
-      SequencedWrite numbered, List<Command<?>> steps, Backend backend) {
+      SequencedWrite numbered, List<Command<?>> steps, WireCall call) {
     List<Command<?>> checked = new ArrayList<>(steps);
     checked.set(0, new Composites.Batch(current().checks()));
     boolean hasReservation = steps.get(steps.size() - 1) instanceof Reservations.GiveWay;
     if (mode == Session.Mode.SHARED && !hasReservation) {
       checked.add(Reservations.GiveWay.UNRESERVED);
     }
-    return backend.execute(caller.guard(numbered.with(new Composites.Batch(checked))));
+    return call.backend().execute(caller.guard(numbered.with(new Composites.Batch(checked)), call));
   }
 
-  private void takeTurn(Backend backend) {
-    if (open(backend)) {
+  private void takeTurn(WireCall call) {
+    if (open(call)) {
       ended.join();
       close();
     }
   }
 
-  private boolean open(Backend backend) {
+  private boolean open(WireCall call) {
     try {
       // Transactions under a subtree token queue only behind other tokens for that subtree. They
       // never take the store-wide lock, so they cannot hold up the whole store.
       Session.Mode storeWide = caller.access().scope().isRoot() ? mode : Session.Mode.SHARED;
-      Session opened = backend.begin(storeWide);
+      Session opened = call.backend().begin(storeWide);
       synchronized (this) {
-        exclusive = storeWide == Session.Mode.EXCLUSIVE ? opened : null;
-        session = new SoftReference<>(opened);
-        isOpen = true;
+        session = opened;
+        pin =
+            call.connection.door.services.snapshots().pin(call.connection.channel(), this::revoke);
       }
       begun.complete(true);
       return true;
     } catch (RuntimeException | Error e) {
       begun.completeExceptionally(Bugs.asException(e));
+      close();
       return false;
     }
   }
 
+  private void revoke() {
+    isRevoked = true;
+    ended.complete(true);
+  }
+
   private synchronized void close() {
-    Session open = exclusive == null ? session.get() : exclusive;
-    exclusive = null;
-    session.clear();
-    isOpen = false;
+    Session open = session;
+    session = null;
+    if (pin != null) {
+      pin.close();
+      pin = null;
+    }
     if (open != null) {
       open.close();
     }
   }
 
   private Session current() {
-    Session open = session.get();
-    if (!isOpen) {
-      throw new LoamException(LoamException.Kind.LOCK_LOST, "the transaction is over");
-    } else if (open == null) {
+    if (isRevoked) {
       throw new LoamException(
           LoamException.Kind.UNAVAILABLE,
-          "the open transactions took more than the server's heap allows; nothing was committed, so run it again");
+          "the transaction was ended, because its snapshot and its writes kept more memory than the"
+              + " server's heap allows; nothing was committed, so run it again");
+    } else if (session == null) {
+      throw new LoamException(LoamException.Kind.LOCK_LOST, "the transaction is over");
     }
-    return open;
+    return session;
   }
 }

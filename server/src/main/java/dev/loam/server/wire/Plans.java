@@ -27,7 +27,7 @@ final class Plans {
       case WORDS -> CommandLineCall.decode(in, caller);
       case WORDS_AND_INPUT -> CommandLineCall.decodeWithInput(in, caller);
       case PING -> call -> call.complete(null, null);
-      case EXECUTE -> Execute.of(Commands.decode(in), caller);
+      case EXECUTE -> new Execute(Commands.decode(in), caller);
       case PRINT -> Streaming.report(StreamingCommand.require(Commands.decode(in)), caller);
       case BACKUP -> {
         // A backup holds Loam's own records too, such as those of the other tokens.
@@ -81,24 +81,21 @@ final class Plans {
         && !batch.steps().isEmpty()) {
       return call -> {
         HeldSession session = call.connection.session();
-        call.onWorker(() -> session.commit(numbered, batch.steps(), call.backend()));
+        call.onWorker(() -> session.commit(numbered, batch.steps(), call));
       };
     }
     throw LoamException.invalid("a commit must be a numbered batch");
   }
 
-  private record Execute(Command<?> command, Command<?> guarded) implements Plan {
-    static Execute of(Command<?> command, Caller caller) {
-      return new Execute(command, caller.guard(command));
-    }
-
+  private record Execute(Command<?> command, Caller caller) implements Plan {
     @Override
     public PendingRequest.Order order() {
-      return PendingRequest.Order.of(guarded);
+      return PendingRequest.Order.of(command);
     }
 
     @Override
     public void start(WireCall call) {
+      Command<?> guarded = caller.guard(command, call);
       Supplier<Context> ownCopy = call.ownCopyFor(command);
       if (ownCopy != null) {
         call.onWorker(() -> call.read(guarded, read -> read.run(ownCopy.get())));

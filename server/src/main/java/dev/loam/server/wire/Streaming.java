@@ -28,9 +28,9 @@ final class Streaming implements Plan {
   }
 
   static Streaming report(Command<Value> report, Caller caller) {
-    Command<Value> guarded = caller.guard(report);
     return new Streaming(
         call -> {
+          Command<Value> guarded = caller.guard(report, call);
           Supplier<Context> ownCopy = call.ownCopyFor(report);
           if (ownCopy != null) {
             call.onWorker(() -> stream(call, out -> guarded.print(out.count(ownCopy.get()), out)));

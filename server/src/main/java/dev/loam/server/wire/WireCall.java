@@ -75,12 +75,9 @@ final class WireCall extends PendingRequest {
     submit(guarded);
   }
 
-  /**
-   * Runs a command whose result may be large, and returns that encoded. Call it only on a worker
-   * thread.
-   */
+  /** Runs a command and returns its encoded result. Call it only on a worker thread. */
   <R> @Nullable Value read(Command<R> command, Function<Command<R>, R> runner) {
-    return buildReply(() -> command.encodeResult(runner.apply(command)), encoded -> encoded);
+    return command.encodeResult(runner.apply(command));
   }
 
   /** Completes the call with the outcome of a task. */

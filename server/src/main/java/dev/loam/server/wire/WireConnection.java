@@ -153,9 +153,6 @@ final class WireConnection extends Connection {
   private void heartbeat() {
     timer = null;
     silentMillis += Wire.BEAT_MILLIS;
-    if (session != null) {
-      session.touch();
-    }
     if (session != null && unansweredCount == 0 && silentMillis > session.leaseMillis()) {
       sayBye("its lease ran out");
       flush();

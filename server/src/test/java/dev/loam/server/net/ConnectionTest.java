@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Backend;
+import dev.loam.internal.memory.MemoryBudget;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
@@ -18,22 +19,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** What a connection holds of the shared budgets, on a loop that the test drives. */
+/** What a connection holds of the memory budget, on a loop that the test drives. */
 class ConnectionTest {
-  private static final int HEAP_BYTES = 1 << 20;
-  private static final int MOST_BACKLOG_BYTES = HEAP_BYTES / 16;
-
-  private final Intake intake = new Intake(HEAP_BYTES);
-  private final Outflow outflow = new Outflow(HEAP_BYTES, 4);
+  private final MemoryBudget budget = new MemoryBudget(1 << 20);
   private final Connection connection =
       new Unframed(
-          new Services(
-              noBackend(),
-              ImmediateEventExecutor.INSTANCE,
-              new Metrics(),
-              intake,
-              outflow,
-              Duration.ofMinutes(1)));
+          Services.of(noBackend(), ImmediateEventExecutor.INSTANCE, budget, Duration.ofMinutes(1)));
   private final EmbeddedChannel channel = new EmbeddedChannel(connection);
 
   @AfterEach
@@ -48,18 +39,43 @@ class ConnectionTest {
     channel.close().syncUninterruptibly();
     connection.received(request);
 
-    assertThat(intake.addBacklog(MOST_BACKLOG_BYTES)).isTrue();
+    assertThat(budget.usedBytes()).isZero();
   }
 
   @Test
   void aHeavyRequestWhoseReplyHasNoEndHoldsUpNobody() {
     connection.received(begin(2 * PendingRequest.SMALL_BYTES));
-    assertThat(outflow.building.availablePermits()).isZero();
+    channel.runPendingTasks();
+    assertThat(budget.newReservation(this).tryGrow(1 << 20)).isFalse();
     connection.dropLaterRequests();
+    assertThat(budget.largestOwner()).isNull();
+  }
 
-    assertThat(outflow.building.availablePermits()).isPositive();
-    assertThat(outflow.new Share().growTo(1)).isTrue();
-    assertThat(intake.take(new Endless(connection), HEAP_BYTES, () -> {})).isTrue();
+  @Test
+  void aLargeRequestStartsOnlyOnceTheBudgetHasRoom() {
+    MemoryBudget.Reservation other = budget.newReservation(this);
+    other.forceGrow(1 << 20);
+    connection.received(begin(2 * PendingRequest.SMALL_BYTES));
+    assertThat(connection.isQuiet()).isTrue();
+    assertThat(channel.config().isAutoRead()).isFalse();
+    other.close();
+    channel.runPendingTasks();
+    assertThat(connection.isQuiet()).isFalse();
+  }
+
+  @Test
+  void aRequestThatAWorkerStillHasIsCountedAfterItsPeerHasLeft() {
+    Endless request = begin(2 * PendingRequest.SMALL_BYTES);
+    request.work =
+        () -> {
+          request.release();
+          return budget.largestOwner();
+        };
+    connection.received(request);
+    channel.close().syncUninterruptibly();
+    channel.runPendingTasks();
+    assertThat(request.outcome).isSameAs(channel);
+    assertThat(budget.usedBytes()).isZero();
   }
 
   @Test
@@ -109,6 +125,8 @@ class ConnectionTest {
   /** A request that only the test completes. */
   private static final class Endless extends PendingRequest {
     boolean isAbandoned;
+    Work work = () -> null;
+    Object outcome;
 
     Endless(Connection connection) {
       super(connection);
@@ -121,7 +139,7 @@ class ConnectionTest {
 
     @Override
     protected void start() {
-      prepareOnWorker(() -> null, (result, failure) -> {});
+      prepareOnWorker(work, (result, failure) -> outcome = result);
     }
 
     @Override

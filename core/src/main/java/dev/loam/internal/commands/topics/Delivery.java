@@ -1,8 +1,6 @@
 package dev.loam.internal.commands.topics;
 
 import dev.loam.Value;
-import dev.loam.internal.value.json.Data;
-import dev.loam.internal.value.json.JsonWriter;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -33,13 +31,13 @@ public record Delivery(
   }
 
   /** Returns the JSON-RPC call that brings the subscriber the message. */
-  public byte[] body(Value content) {
+  public Value body(Value content) {
     Map<String, Value> call =
         Map.of(
             "jsonrpc", Value.of("2.0"),
             "method", Value.of("notify"),
             "params", Value.list(Value.of(topic), content),
             "id", Value.of(id));
-    return JsonWriter.compact(Data.of(Value.object(call)));
+    return Value.object(call);
   }
 }

@@ -8,6 +8,7 @@ import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.MemoryMeter;
 import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.machine.WrappingCommand;
 import dev.loam.internal.value.Packed;
@@ -171,19 +172,31 @@ public final class Composites {
   }
 
   /**
-   * Runs a command whose results may take only so much heap. The bound travels with the command, so
-   * that every replica comes to the same outcome.
+   * Runs a client's command within a server's limits on memory. Commands of an embedded store and
+   * Loam's own, such as sweeps, have none. The bound is logged with the command, so that every node
+   * replays it alike, also one that 0.1.0 took from its heap.
+   *
+   * @param heapBytes the bound on the results; see {@link Context#limitMemory}
+   * @param meter counts the memory in this process, and is not encoded; a stream has its own
    */
-  public record Bounded<R>(long heapBytes, Command<R> command) implements WrappingCommand<R> {
+  public record Bounded<R>(long heapBytes, Command<R> command, @Nullable MemoryMeter meter)
+      implements WrappingCommand<R> {
+    public Bounded(long heapBytes, Command<R> command) {
+      this(heapBytes, command, null);
+    }
+
     @Override
     public R run(Context context) {
-      context.limitRoom(heapBytes);
+      context.limitMemory(heapBytes);
+      if (meter != null) {
+        context.meter(meter);
+      }
       return command.run(context);
     }
 
     @Override
     public void print(Context context, OutputStream out) throws IOException {
-      context.limitRoom(heapBytes);
+      context.limitMemory(heapBytes);
       command.print(context, out);
     }
 

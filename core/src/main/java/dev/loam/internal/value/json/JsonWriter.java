@@ -38,6 +38,29 @@ public final class JsonWriter {
     return writer.text.toByteArray();
   }
 
+  /** Returns the length of what {@link #compact} gives, in bounded memory. */
+  public static long compactLength(Data data) {
+    long[] length = {0};
+    OutputStream counter =
+        new OutputStream() {
+          @Override
+          public void write(int b) {
+            length[0]++;
+          }
+
+          @Override
+          public void write(byte[] bytes, int from, int count) {
+            length[0] += count;
+          }
+        };
+    try {
+      write(data, 0, counter);
+    } catch (IOException e) {
+      throw new AssertionError("counting cannot fail", e);
+    }
+    return length[0];
+  }
+
   /** Streams the data, with this many spaces for each level, or as one line if that is 0. */
   public static void write(Data data, int indent, OutputStream out) throws IOException {
     JsonWriter writer = new JsonWriter(out, indent);

@@ -80,7 +80,8 @@ final class Message extends PendingRequest {
     ApocryphaListener listener = connection.listener;
     byte[] request = Utf8.require(takeContent());
     StreamingCommand query = Query.parseApocrypha(words(request), listener.root);
-    command = query.writes() ? Caller.OWNER.guard(query) : listener.cache.around(request, query);
+    command =
+        query.writes() ? Caller.OWNER.guard(query, this) : listener.cache.around(request, query);
     return null;
   }
 

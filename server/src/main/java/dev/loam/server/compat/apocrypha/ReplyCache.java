@@ -7,6 +7,7 @@ import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.memory.Heap;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
@@ -31,7 +32,7 @@ final class ReplyCache {
   private static final int COSTLY_BYTES = 1 << 10;
   private static final int LARGEST_REPLY_BYTES = 2 << 20;
   private static final int ENTRY_OVERHEAD_BYTES = 200;
-  private static final long MOST_BYTES = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
+  private static final long MOST_BYTES = Heap.bufferBytes(32 << 20);
 
   private record CachedReply(long revision, Value reply) {}
 

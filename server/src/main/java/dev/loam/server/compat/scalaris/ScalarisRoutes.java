@@ -92,8 +92,7 @@ public final class ScalarisRoutes {
     }
     try {
       Limits.checkCommit(replyBytes);
-      return call.answer()
-          .apply(command.writes() ? request.execute(command) : request.read(command));
+      return call.answer().apply(request.execute(command));
     } catch (LoamException e) {
       return Envelope.failed(one, e);
     }

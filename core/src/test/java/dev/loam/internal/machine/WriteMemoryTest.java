@@ -19,8 +19,11 @@ import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
+import dev.loam.internal.memory.MemoryBudget;
 import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.codec.Encoder;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -37,9 +40,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A small write takes little heap, however much stored data it reaches, or else it is refused. */
-class HeapBudgetTest {
-  /** This gives a write a budget of 1 MiB. */
-  private static final long ROOM_BYTES = 2 << 20;
+class WriteMemoryTest {
+  /** This gives a write a limit of about 1 MiB. */
+  private static final long ROOM_BYTES = 400 << 10;
 
   private static final long NOW = 1_000;
   private static final int MANY = 8_000;
@@ -135,12 +138,13 @@ class HeapBudgetTest {
   void writesPastTheBudget(Command<?> write) {
     Command<?> bounded = new Composites.Bounded<>(ROOM_BYTES, write);
 
-    assertThatThrownBy(() -> machine.run(bounded, NOW)).hasMessageContaining("heap allows");
+    assertThatThrownBy(() -> machine.run(bounded, NOW))
+        .hasMessageContaining("of a server's memory");
 
     assertThat(log.size()).isZero();
     assertThat(machine.tree().weight()).isEqualTo(START.weight());
     Machine ofFirstRelease = new Machine(START, log, RulesVersion.V1);
-    ofFirstRelease.run(bounded, NOW);
+    ofFirstRelease.run(new Composites.Bounded<>(2 << 20, write), NOW);
     assertThat(ofFirstRelease.tree().revision()).isGreaterThan(START.revision());
   }
 
@@ -155,7 +159,7 @@ class HeapBudgetTest {
 
     Value steps = WriteOutcome.open(outcome);
     assertThatThrownBy(() -> WriteOutcome.open(WriteSeries.outcome(steps, 1)))
-        .hasMessageContaining("heap allows");
+        .hasMessageContaining("of a server's memory");
     assertThat(WriteOutcome.open(WriteSeries.outcome(steps, 2)))
         .isEqualTo(Value.of(START.revision() + 2));
     assertThat(machine.run(sent, NOW)).isEqualTo(outcome);
@@ -172,5 +176,32 @@ class HeapBudgetTest {
         .isInstanceOfSatisfying(
             LoamException.class,
             e -> assertThat(e.kind()).isEqualTo(LoamException.Kind.OUTCOME_UNKNOWN));
+  }
+
+  @Test
+  void anEntryOfTheFirstReleaseIsRefusedWhereAndAsItWas() {
+    Command<?> batch =
+        Composites.Batch.of(new Writes.Put(Key.of("a"), ONE, null), new Reads.Get(TEXT));
+    Machine ofFirstRelease = new Machine(START, log, RulesVersion.V1);
+    assertThatThrownBy(() -> ofFirstRelease.run(new Composites.Bounded<>(3 << 20, batch), NOW))
+        .hasMessage(
+            "the data is past the limit of what the server's heap allows at once; export it, or"
+                + " read or write it in parts");
+    ofFirstRelease.run(new Composites.Bounded<>(4 << 20, batch), NOW);
+    assertThat(ofFirstRelease.tree().revision()).isEqualTo(START.revision() + 1);
+  }
+
+  @Test
+  void aMetersRefusalChangesNothingAndLeavesNoReceipt() {
+    MemoryMeter full =
+        bytes -> {
+          throw MemoryBudget.exhausted();
+        };
+    SequencedWrite take = new SequencedWrite(7, 1, 1, 0, new Lists.Take(ITEMS, Editor.End.FRONT));
+    assertThatThrownBy(
+            () -> machine.run(new Composites.Bounded<>(Limits.REPLY_MEMORY_BYTES, take, full), NOW))
+        .hasMessageContaining("try again");
+    assertThat(log.size()).isZero();
+    assertThat(LARGE.equals(WriteOutcome.open(machine.run(take, NOW)))).isTrue();
   }
 }

@@ -1,6 +1,5 @@
 package dev.loam.internal.machine;
 
-import dev.loam.LoamException;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
@@ -10,7 +9,7 @@ import dev.loam.internal.value.Packed;
  * command can reach any amount of stored data, and a node that ran out of heap on it would do so
  * again at every start. The count is an estimate that every node makes alike.
  */
-final class HeapBudget {
+public final class WriteMemory {
   /** Stored bytes are read, decoded, logged, put in the memtable and kept for watchers. */
   static final int COPIES = 5;
 
@@ -19,11 +18,9 @@ final class HeapBudget {
 
   private static final int BYTES_PER_CHANGED_NODE = 160;
 
-  /** Roughly what a server takes at rest, with its space for new objects. */
-  private static final long BASE_BYTES = 48 << 20;
-
   private static final long UNLIMITED = Long.MAX_VALUE;
 
+  private final Context context;
   private long limitBytes = UNLIMITED;
   long usedBytes;
 
@@ -33,12 +30,23 @@ final class HeapBudget {
   /** False once a single edit has begun, which then goes through whatever it takes. */
   boolean mayRefuse = true;
 
-  /** Sets the budget by the room for a command's results, which is a quarter of the heap. */
-  void limitBy(long roomBytes) {
-    if (roomBytes < UNLIMITED / 4) {
-      long room = Math.max(0, roomBytes);
-      limitBytes = Math.min(limitBytes, Math.max(room / 2, (4 * room - BASE_BYTES) / 4 * 3));
-    }
+  WriteMemory(Context context) {
+    this.context = context;
+  }
+
+  /** Returns the limit that goes with a bound on results, in the ratio of the two fixed limits. */
+  public static long limitFor(long resultBytes) {
+    long bound = Math.max(0, Math.min(resultBytes, Limits.REPLY_MEMORY_BYTES));
+    return bound * Limits.WRITE_MEMORY_BYTES / Limits.REPLY_MEMORY_BYTES;
+  }
+
+  /** Returns what it takes to store so many values, with so many bytes of names and scalars. */
+  public static long toStore(long values, long bytes) {
+    return values * BYTES_PER_CHANGED_NODE + bytes * COPIES_IN_A_COMMIT;
+  }
+
+  void limitTo(long bytes) {
+    limitBytes = Math.min(limitBytes, bytes);
   }
 
   boolean isLimited() {
@@ -52,7 +60,9 @@ final class HeapBudget {
   /** Refuses unless there is room for something that is needed only for a moment. */
   void require(long heapBytes) {
     if (mayRefuse && !allows(heapBytes)) {
-      throw exceeded();
+      throw Limits.exceededWriteMemory();
+    } else if (mayRefuse && context.meter != null) {
+      context.meter.require(usedBytes + heapBytes);
     }
   }
 
@@ -69,16 +79,9 @@ final class HeapBudget {
    */
   void take(Change change, boolean editHasSavepoint) {
     if (isLimited()) {
-      take(
-          Context.nodeCount(change.value()) * BYTES_PER_CHANGED_NODE
-              + (Editor.bytesOf(change.key()) + Packed.size(change.value())) * COPIES_IN_A_COMMIT);
+      long bytes = Editor.bytesOf(change.key()) + Packed.size(change.value());
+      take(toStore(Context.nodeCount(change.value()), bytes));
     }
     mayRefuse = hasSavepoint || editHasSavepoint;
-  }
-
-  static LoamException exceeded() {
-    return Limits.exceeded(
-        "the data",
-        "what the server's heap allows at once; export it, or read or write it in parts");
   }
 }

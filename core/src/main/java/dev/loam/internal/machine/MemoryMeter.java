@@ -1,0 +1,10 @@
+package dev.loam.internal.machine;
+
+/** Counts a running command's memory somewhere outside it, such as in a server's budget. */
+public interface MemoryMeter {
+  /**
+   * Is told the estimated heap that the command needs in all, before it takes that much. It may
+   * refuse with a {@link dev.loam.LoamException}, and the command then changes nothing.
+   */
+  void require(long bytes);
+}
