@@ -30,6 +30,6 @@ public class Calls {
     System.out.println(revision > 0);
 
     Operation put = new Operation().op(Operation.OpEnum.PUT).key(List.of("done")).value(true);
-    api.transaction(new TransactionRequest().operations(List.of(put)), null, null);
+    api.transaction(new TransactionRequest().operations(List.of(put)), null, null, null);
   }
 }
