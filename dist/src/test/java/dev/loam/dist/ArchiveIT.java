@@ -59,14 +59,18 @@ class ArchiveIT {
 
     box.bash("LOAM_JAVA_OPTS=-Xshare:on loam-server --version").ok();
     // A missing module would show only when a user first came to the code that needs it.
+    // The launchers use the class path, so the classes are judged without core's module descriptor.
     String needed =
         box.bash(
-                "'%s/bin/jdeps' --multi-release 17 -s unpacked/lib/*/loam-*.jar"
-                        .formatted(System.getProperty("java.home"))
-                    + " | grep -oE '(java|jdk)\\.[a-z.]+$'")
+                """
+                for jar in unpacked/lib/*/loam-*.jar; do '%s/bin/jar' -xf "$jar" dev; done
+                '%<s/bin/jdeps' -s dev | grep -oE '(java|jdk)\\.[a-z.]+$'
+                """
+                    .formatted(System.getProperty("java.home")))
             .ok();
     assertThat(box.bash("unpacked/runtime/bin/java --list-modules | cut -d@ -f1").ok().lines())
         .containsAll(needed.lines().toList());
+    assertThat(needed.lines()).contains("java.base", "java.management");
   }
 
   @Test
