@@ -79,12 +79,12 @@ public final class Commands {
     return switch (code) {
       case GET -> new Reads.Get(in.key());
       case EXISTS -> new Reads.Exists(in.key());
-      case DESCRIBE -> new Reads.Describe(in.key(), in.code(Reads.Detail.values()));
+      case DESCRIBE -> new Reads.Describe(in.key(), in.choice(Reads.Detail.values()));
       case KEYS -> new Reads.Keys(in.key(), in.flag() ? in.text() : null, in.number());
       case EXPORT -> new Reads.Export(in.key(), in.u8());
       case EXPORT_YAML -> new Reads.ExportYaml(in.key());
       case CHECK ->
-          new Reads.Check(in.keyInEitherSpace(), in.signed(), in.code(Reads.Purpose.values()));
+          new Reads.Check(in.keyInEitherSpace(), in.signed(), in.choice(Reads.Purpose.values()));
       case REVISION -> new Reads.Revision();
 
       case PUT -> new Writes.Put(in.key(), in.value(), in.lifetime());
@@ -151,7 +151,7 @@ public final class Commands {
           new LeaseCommands.Finish(
               in.key(),
               in.text(),
-              in.code(RunEnding.values()),
+              in.choice(RunEnding.values()),
               in.optionalValue(),
               in.optionalValue());
       case LEASE_SURVEY -> new LeaseCommands.Survey(in.key(), in.number());
@@ -162,7 +162,7 @@ public final class Commands {
 
       case HUMUS_ADD -> Entities.Add.decode(in);
       case HUMUS_GATHER ->
-          new Entities.Gather(EntityPath.decode(in), in.code(Entities.Renewing.values()));
+          new Entities.Gather(EntityPath.decode(in), in.choice(Entities.Renewing.values()));
       case HUMUS_FETCH -> new Entities.Fetch(EntityPath.decode(in), in.number());
       case HUMUS_REPLACE ->
           new Entities.Replace(EntityPath.decode(in), in.number(), in.value(), in.lifetime());

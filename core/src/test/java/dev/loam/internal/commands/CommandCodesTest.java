@@ -1,5 +1,6 @@
 package dev.loam.internal.commands;
 
+import dev.loam.internal.machine.Editor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -91,7 +92,8 @@ class CommandCodesTest {
 
   @Test
   void theConstantsInsideCommandsKeepTheirCodes() {
-    assertCodes(Reads.Detail.values(), "METADATA=0 SCALAR=1 VALUE=2");
+    assertCodes(Editor.End.values(), "FRONT=0 BACK=1");
+ assertCodes(Reads.Detail.values(), "METADATA=0 SCALAR=1 VALUE=2");
     assertCodes(Reads.Purpose.values(), "CONDITION=0 TRANSACTION=1");
     assertCodes(Verb.values(), "ONCE=0 EVERY=1 CACHE=2 LOCK=3 CLAIM=4");
     assertCodes(RunEnding.values(), "DONE=0 FAILED=1 INTERRUPTED=2 TIMED_OUT=3 RELEASED=4");
@@ -128,10 +130,9 @@ class CommandCodesTest {
         .containsExactly(0, 1, 2, 3, 4, 5, 6);
   }
 
-  private static void assertCodes(Coded[] constants, String expected) {
-    assertThat(Stream.of(constants).map(each -> each + "=" + each.code()))
+  private static void assertCodes(Enum<?>[] constants, String expected) {
+    assertThat(Stream.of(constants).map(each -> each + "=" + new Encoder().choice(each).array()[0]))
         .containsExactlyInAnyOrder(expected.split(" "));
-    assertThat(Stream.of(constants).map(Coded::code)).doesNotHaveDuplicates();
   }
 
   private static String hex(CommandCode code) {

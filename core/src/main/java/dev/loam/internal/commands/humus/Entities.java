@@ -14,7 +14,6 @@ import dev.loam.internal.machine.ReadCommand;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
-import dev.loam.internal.value.codec.Coded;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
@@ -33,21 +32,10 @@ import org.jspecify.annotations.Nullable;
 public final class Entities {
   private static final int MAX_PLACES = 64;
 
-  /** Which of the entities that a {@link Gather} lists it renews. */
-  public enum Renewing implements Coded {
-    OWN_PATH(0),
-    ALL_BENEATH(1);
-
-    private final int code;
-
-    Renewing(int code) {
-      this.code = code;
-    }
-
-    @Override
-    public int code() {
-      return code;
-    }
+  /** Which of the entities that a {@link Gather} lists it renews. The order is encoded. */
+  public enum Renewing {
+    OWN_PATH,
+    ALL_BENEATH
   }
 
   private Entities() {}
@@ -181,7 +169,7 @@ public final class Entities {
 
     @Override
     public void encode(Encoder out) {
-      place.encode(CommandCode.HUMUS_GATHER.writeTo(out)).code(renewing);
+      place.encode(CommandCode.HUMUS_GATHER.writeTo(out)).choice(renewing);
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.loam.internal.commands.scalaris;
 
 import dev.loam.Value;
 import dev.loam.internal.value.Limits;
-import dev.loam.internal.value.codec.Coded;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
@@ -23,25 +22,14 @@ public record ScalarisRequest(Kind kind, String key, Value first, Value second) 
   public static final ScalarisRequest COMMIT =
       new ScalarisRequest(Kind.COMMIT, "", Value.NULL, Value.NULL);
 
-  /** The operations. */
-  public enum Kind implements Coded {
-    READ(0),
-    WRITE(1),
-    ADD_ON_NR(2),
-    ADD_DEL_ON_LIST(3),
-    TEST_AND_SET(4),
-    COMMIT(5);
-
-    private final int code;
-
-    Kind(int code) {
-      this.code = code;
-    }
-
-    @Override
-    public int code() {
-      return code;
-    }
+  /** The operations. Their order is encoded. */
+  public enum Kind {
+    READ,
+    WRITE,
+    ADD_ON_NR,
+    ADD_DEL_ON_LIST,
+    TEST_AND_SET,
+    COMMIT
   }
 
   /**
@@ -150,7 +138,7 @@ public record ScalarisRequest(Kind kind, String key, Value first, Value second) 
   }
 
   public static ScalarisRequest decode(Decoder in) {
-    return new ScalarisRequest(in.code(Kind.values()), in.text(), in.value(), in.value());
+    return new ScalarisRequest(in.choice(Kind.values()), in.text(), in.value(), in.value());
   }
 
   public static List<ScalarisRequest> decodeAll(Decoder in) {
@@ -162,7 +150,7 @@ public record ScalarisRequest(Kind kind, String key, Value first, Value second) 
   }
 
   void encode(Encoder out) {
-    out.code(kind).text(key).value(first).value(second);
+    out.choice(kind).text(key).value(first).value(second);
   }
 
   static void encodeAll(List<ScalarisRequest> requests, Encoder out) {

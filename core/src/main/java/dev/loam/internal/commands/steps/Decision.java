@@ -4,7 +4,6 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Coded;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.List;
@@ -25,31 +24,20 @@ public record Decision(
     this(outcome, leases, value, 0, 0);
   }
 
-  /** What the caller is told. */
-  public enum Outcome implements Coded {
+  /** What the caller is told. The order is encoded. */
+  public enum Outcome {
     /** The caller has the lease. */
-    RUN(0),
+    RUN,
     /** The step is not due. */
-    SKIP(1),
+    SKIP,
     /** Somebody else runs it, or is ahead in the queue. */
-    BUSY(2),
+    BUSY,
     /** There is nothing to claim. */
-    EMPTY(3),
+    EMPTY,
     /** It was interrupted, and must not be repeated. */
-    IN_DOUBT(4),
+    IN_DOUBT,
     /** A read cannot decide, so the caller must ask for the lease with a write. */
-    OPEN(5);
-
-    private final int code;
-
-    Outcome(int code) {
-      this.code = code;
-    }
-
-    @Override
-    public int code() {
-      return code;
-    }
+    OPEN
   }
 
   static Decision of(Outcome outcome, List<Lease> leases) {
@@ -80,7 +68,7 @@ public record Decision(
     Decoder in = Decoder.of(Packed.bytes(parts[0]));
     long buried = in.number();
     return new Decision(
-        in.code(Outcome.values()),
+        in.choice(Outcome.values()),
         Lease.decodeAll(in),
         parts.length > 1 ? parts[1] : null,
         buried,
@@ -96,7 +84,7 @@ public record Decision(
   }
 
   Value toValue() {
-    Encoder out = Lease.writeAll(new Encoder().number(buried).code(outcome), leases);
+    Encoder out = Lease.writeAll(new Encoder().number(buried).choice(outcome), leases);
     Value head =
         Packed.scalar(Value.Type.BYTES, (ahead > 0 ? out.number(ahead) : out).toByteArray());
     return value == null ? Value.list(head) : Value.list(head, value);

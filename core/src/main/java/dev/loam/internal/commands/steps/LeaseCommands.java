@@ -190,7 +190,7 @@ public final class LeaseCommands {
 
     @Override
     public void encode(Encoder out) {
-      CommandCode.LEASE_FINISH.writeTo(out).key(key).text(holderId).code(ending);
+      CommandCode.LEASE_FINISH.writeTo(out).key(key).text(holderId).choice(ending);
       out.optionalValue(exitStatus).optionalValue(result);
     }
 

@@ -69,7 +69,7 @@ public record StepRequest(
   public static StepRequest decode(Decoder in) {
     return new StepRequest(
         in.key(),
-        in.code(Verb.values()),
+        in.choice(Verb.values()),
         in.number(),
         in.text(),
         in.flag(),
@@ -78,7 +78,7 @@ public record StepRequest(
   }
 
   Encoder encode(Encoder out) {
-    out.key(key).code(verb).number(periodMillis).text(variant);
+    out.key(key).choice(verb).number(periodMillis).text(variant);
     return out.flag(atMostOnce).number(attempts).lifetime(lifetime);
   }
 }

@@ -1,29 +1,22 @@
 package dev.loam.internal.commands.steps;
 
+import java.util.Locale;
 import dev.loam.Durations;
 import dev.loam.internal.value.Limits;
-import dev.loam.internal.value.codec.Coded;
 import org.jspecify.annotations.Nullable;
 
-/** The kinds of step. */
-public enum Verb implements Coded {
-  ONCE(0, "once"),
-  EVERY(1, "every"),
-  CACHE(2, "cache"),
-  LOCK(3, "lock"),
-  CLAIM(4, "claim");
+/** The kinds of step. Their order is stored. */
+public enum Verb {
+  ONCE("once"),
+  EVERY("every"),
+  CACHE("cache"),
+  LOCK("lock"),
+  CLAIM("claim");
 
-  private final int code;
   private final String label;
 
-  Verb(int code, String label) {
-    this.code = code;
+  Verb(String label) {
     this.label = label;
-  }
-
-  @Override
-  public int code() {
-    return code;
   }
 
   /** Returns the name in lower case. */

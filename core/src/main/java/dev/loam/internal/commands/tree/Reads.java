@@ -13,7 +13,6 @@ import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.machine.TransactionDraft;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Coded;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.json.JsonWriter;
@@ -56,24 +55,13 @@ public final class Reads {
     }
   }
 
-  /** How much a {@link Describe} gives. */
-  public enum Detail implements Coded {
-    METADATA(0),
+  /** How much a {@link Describe} gives. The order is encoded. */
+  public enum Detail {
+    METADATA,
     /** The metadata, and the value if it is a scalar. */
-    SCALAR(1),
+    SCALAR,
     /** The metadata and the exact value. This alone renews idle nodes. */
-    VALUE(2);
-
-    private final int code;
-
-    Detail(int code) {
-      this.code = code;
-    }
-
-    @Override
-    public int code() {
-      return code;
-    }
+    VALUE
   }
 
   /** Gives a node's metadata, and perhaps its value. */
@@ -95,7 +83,7 @@ public final class Reads {
 
     @Override
     public void encode(Encoder out) {
-      CommandCode.DESCRIBE.writeTo(out).key(key).code(detail);
+      CommandCode.DESCRIBE.writeTo(out).key(key).choice(detail);
     }
 
     @Override
@@ -171,21 +159,10 @@ public final class Reads {
     }
   }
 
-  /** Who asked for a {@link Check}, which decides how its failure is reported. */
-  public enum Purpose implements Coded {
-    CONDITION(0),
-    TRANSACTION(1);
-
-    private final int code;
-
-    Purpose(int code) {
-      this.code = code;
-    }
-
-    @Override
-    public int code() {
-      return code;
-    }
+  /** Who asked for a {@link Check}, which decides how its failure is reported. The order is encoded. */
+  public enum Purpose {
+    CONDITION,
+    TRANSACTION
   }
 
   /**
@@ -239,7 +216,7 @@ public final class Reads {
           .flag(Packed.isSystem(key))
           .key(key)
           .signed(revision)
-          .code(purpose);
+          .choice(purpose);
     }
   }
 
