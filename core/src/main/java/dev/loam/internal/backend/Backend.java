@@ -9,9 +9,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 
 /** Runs commands on a tree, wherever that lives. It is thread-safe. */
-public interface Backend extends AutoCloseable {
-  /** Runs a command and returns its result. A write is durable by then; a read is current. */
-  <R> R execute(Command<R> command);
+public interface Backend extends CommandExecutor, AutoCloseable {
 
   /**
    * Starts a command and never waits. Writes are applied in the order of these calls. A read does

@@ -1,5 +1,8 @@
 package dev.loam.internal.client;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
@@ -28,7 +31,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Store} on any backend. */
+/**
+ * The {@link Store} on any backend. It refuses two misuses: a call after it is closed, and a write that bypasses a transaction from inside its body.
+ */
 public final class BackedStore extends StepOperations implements Store {
   /**
    * An update gives up after losing its connection this many times, since its body is then probably
@@ -36,12 +41,13 @@ public final class BackedStore extends StepOperations implements Store {
    */
   private static final int MAX_DISCONNECTED_RUNS = 5;
 
-  private final CheckedBackend backend;
-  private final PendingWrites pending;
+  private final Backend backend;
+  private final PendingWrites pending = new PendingWrites();
+  private final Set<Thread> inTransaction = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean isClosed = new AtomicBoolean();
 
   public BackedStore(Backend backend) {
-    this.backend = new CheckedBackend(backend);
-    this.pending = new PendingWrites(this.backend);
+    this.backend = backend;
   }
 
   /** Returns what runs the commands of a store that {@link dev.loam.Loam} has opened. */
@@ -49,29 +55,46 @@ public final class BackedStore extends StepOperations implements Store {
     return ((BackedStore) store).backend;
   }
 
-  @Override
-  Backend backend() {
+  private Backend open() {
+    if (isClosed.get()) {
+      throw new IllegalStateException("the store is closed");
+    }
     return backend;
+  }
+
+  private Backend openFor(Command<?> command) {
+    if (command.writes() && inTransaction.contains(Thread.currentThread())) {
+      throw new IllegalStateException(
+          "inside a transaction's body, write through the transaction and not the store");
+    }
+    return open();
+  }
+
+  private Session begin(Session.Mode mode) {
+    if (inTransaction.contains(Thread.currentThread())) {
+      throw new IllegalStateException("transactions cannot be nested; use the one that is open");
+    }
+    return open().begin(mode);
   }
 
   @Override
   <R> R execute(Command<R> command) {
-    return backend.execute(command);
+    return openFor(command).execute(command);
   }
 
   @Override
   public CompletableFuture<Long> putAsync(Key key, Value value) {
-    return pending.start(put(key, value, Optional.empty()), value);
+    return start(put(key, value, Optional.empty()), value);
   }
 
   @Override
   public CompletableFuture<Long> putAsync(Key key, Value value, Lifetime lifetime) {
-    return pending.start(put(key, value, Optional.of(lifetime)), value);
+    return start(put(key, value, Optional.of(lifetime)), value);
   }
 
   @Override
   public CompletableFuture<Boolean> deleteAsync(Key key) {
-    return pending.start(new Writes.Delete(key), Value.NULL);
+    return start(new Writes.Delete(key), Value.NULL);
   }
 
   @Override
@@ -85,17 +108,20 @@ public final class BackedStore extends StepOperations implements Store {
   }
 
   private CompletableFuture<Long> startAppend(Key key, Value items, @Nullable Lifetime lifetime) {
-    Command<Long> push = new Lists.Push(key, Editor.End.BACK, items, lifetime);
-    return pending.start(push, items);
+    return start(new Lists.Push(key, Editor.End.BACK, items, lifetime), items);
+  }
+
+  private <T> CompletableFuture<T> start(Command<T> write, Value held) {
+    return pending.start(openFor(write), write, held);
   }
 
   @Override
   public <T extends @Nullable Object, E extends Exception> T transaction(
       Transaction.Body<T, E> body) throws E {
-    try (Session session = backend.begin(Session.Mode.EXCLUSIVE)) {
+    try (Session session = begin(Session.Mode.EXCLUSIVE)) {
       SessionTransaction tx = SessionTransaction.writing(session);
       T result = runBody(tx, body);
-      tx.commitTo(backend);
+      tx.commitTo(this::execute);
       return result;
     }
   }
@@ -104,9 +130,9 @@ public final class BackedStore extends StepOperations implements Store {
   public <T extends @Nullable Object, E extends Exception> T update(Transaction.Body<T, E> body)
       throws E {
     int disconnectCount = 0;
-    try (UpdateRetries retries = new UpdateRetries(backend)) {
+    try (UpdateRetries retries = new UpdateRetries(this::execute)) {
       while (true) {
-        try (Session session = backend.begin(Session.Mode.SHARED)) {
+        try (Session session = begin(Session.Mode.SHARED)) {
           SessionTransaction tx = SessionTransaction.writing(session);
           T result;
           try {
@@ -130,7 +156,7 @@ public final class BackedStore extends StepOperations implements Store {
   @Override
   public <T extends @Nullable Object, E extends Exception> T read(Transaction.Body<T, E> body)
       throws E {
-    try (Session session = backend.begin(Session.Mode.SHARED)) {
+    try (Session session = begin(Session.Mode.SHARED)) {
       return runBody(SessionTransaction.reading(session), body);
     }
   }
@@ -161,27 +187,27 @@ public final class BackedStore extends StepOperations implements Store {
   @SuppressWarnings("NullAway") // A body that leaves early has the result null, as documented.
   private <T extends @Nullable Object, E extends Exception> T runBody(
       SessionTransaction tx, Transaction.Body<T, E> body) throws E {
-    backend.enterBody();
+    inTransaction.add(Thread.currentThread());
     try {
       return tx.runBody(body);
     } finally {
-      backend.leaveBody();
+      inTransaction.remove(Thread.currentThread());
     }
   }
 
   @Override
   public Watch watch(Key key) {
-    return backend.follow(Interest.subtree(key), Feed.NOW);
+    return open().follow(Interest.subtree(key), Feed.NOW);
   }
 
   @Override
   public Watch watch(Key key, long afterRevision) {
-    return backend.follow(Interest.subtree(key), Limits.checkRevision(afterRevision));
+    return open().follow(Interest.subtree(key), Limits.checkRevision(afterRevision));
   }
 
   @Override
   public void export(Key key, OutputStream out) throws IOException {
-    backend.print(new Reads.Export(key, 0), out);
+    open().print(new Reads.Export(key, 0), out);
   }
 
   @Override
@@ -191,12 +217,12 @@ public final class BackedStore extends StepOperations implements Store {
 
   @Override
   public Watch listen(Key topic) {
-    return backend.follow(Interest.topic(TopicCommands.checkTopic(topic)), Feed.NOW);
+    return open().follow(Interest.topic(TopicCommands.checkTopic(topic)), Feed.NOW);
   }
 
   @Override
   public Watch listen(Key topic, long afterRevision) {
-    return backend.follow(
+    return open().follow(
         Interest.topic(TopicCommands.checkTopic(topic)), Limits.checkRevision(afterRevision));
   }
 
@@ -222,22 +248,22 @@ public final class BackedStore extends StepOperations implements Store {
 
   @Override
   public void backup(Path directory) {
-    Embedded.backup(backend, directory);
+    Embedded.backup(open(), directory);
   }
 
   @Override
   public String check() {
-    return backend.check();
+    return open().check();
   }
 
   @Override
   public void compact() {
-    backend.compact();
+    open().compact();
   }
 
   @Override
   public void close() {
-    backend.close();
+    if (!isClosed.getAndSet(true)) { backend.close(); }
     pending.awaitFutures();
   }
 }

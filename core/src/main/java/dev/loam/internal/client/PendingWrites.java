@@ -18,15 +18,12 @@ final class PendingWrites {
 
   private static final long CALLBACK_TIMEOUT_SECONDS = 5;
 
-  private final Backend backend;
+  
   private final Semaphore permits = new Semaphore(MAX_PENDING);
   private @Nullable ForkJoinPool callbacks;
 
-  PendingWrites(Backend backend) {
-    this.backend = backend;
-  }
 
-  <T> CompletableFuture<T> start(Command<T> command, Value held) {
+  <T> CompletableFuture<T> start(Backend backend, Command<T> command, Value held) {
     ForkJoinPool pool = callbacks();
     // A large value takes the permits of many small ones.
     int taken = Math.min(MAX_PENDING, 1 + Packed.size(held) / 1024);

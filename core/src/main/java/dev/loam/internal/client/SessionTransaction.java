@@ -3,7 +3,7 @@ package dev.loam.internal.client;
 import dev.loam.Key;
 import dev.loam.Transaction;
 import dev.loam.Value;
-import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.CommandExecutor;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.commands.tree.Composites;
@@ -76,7 +76,7 @@ final class SessionTransaction extends CommandOperations implements Transaction 
    * Commits what the body wrote, followed by any last steps, and returns whether there was
    * anything. A body that only read takes effect at its snapshot.
    */
-  boolean commitTo(Backend backend, Command<?>... lastSteps) {
+  boolean commitTo(CommandExecutor backend, Command<?>... lastSteps) {
     if (writes.isEmpty()) {
       return false;
     }

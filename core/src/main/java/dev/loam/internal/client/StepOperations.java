@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** {@link Steps} on a backend: each runs its work on the caller's thread, under a lease. */
 abstract class StepOperations extends CommandOperations implements Steps {
-  abstract Backend backend();
 
   @Override
   public <E extends Exception> Value once(Key key, StepOptions options, RunWork<Value, E> work)
@@ -29,7 +28,7 @@ abstract class StepOperations extends CommandOperations implements Steps {
   public <E extends Exception> boolean every(
       Key key, Duration interval, StepOptions options, RunTask<E> work) throws E {
     StepRequest request = request(key, Verb.EVERY, interval, options);
-    return InProcessRun.runUnlessBusy(backend(), request, options, (run, item) -> done(work, run));
+    return InProcessRun.runUnlessBusy(this::execute, request, options, (run, item) -> done(work, run));
   }
 
   @Override
@@ -41,7 +40,7 @@ abstract class StepOperations extends CommandOperations implements Steps {
   @Override
   public <E extends Exception> void lock(Key key, StepOptions options, RunTask<E> work) throws E {
     StepRequest request = request(key, Verb.LOCK, Duration.ZERO, options);
-    InProcessRun.run(backend(), request, options, (run, item) -> done(work, run));
+    InProcessRun.run(this::execute, request, options, (run, item) -> done(work, run));
   }
 
   @Override
@@ -49,7 +48,7 @@ abstract class StepOperations extends CommandOperations implements Steps {
       throws E {
     StepRequest request = request(list, Verb.CLAIM, Duration.ZERO, options);
     return InProcessRun.runUnlessBusy(
-        backend(),
+        this::execute,
         request,
         options,
         (run, item) -> {
@@ -61,7 +60,7 @@ abstract class StepOperations extends CommandOperations implements Steps {
   private <E extends Exception> Value result(
       Key key, Verb verb, Duration period, StepOptions options, RunWork<Value, E> work) throws E {
     StepRequest request = request(key, verb, period, options);
-    Value result = InProcessRun.run(backend(), request, options, (run, item) -> work.apply(run));
+    Value result = InProcessRun.run(this::execute, request, options, (run, item) -> work.apply(run));
     return result == null ? Value.NULL : result;
   }
 

@@ -3,7 +3,7 @@ package dev.loam.internal.client;
 import dev.loam.ConflictException;
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.CommandExecutor;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.retry.Reservations;
 import dev.loam.internal.commands.retry.Reservations.GiveWay;
@@ -23,14 +23,14 @@ final class UpdateRetries implements AutoCloseable {
   private static final long MIN_LEASE_MILLIS = 2_000;
   private static final long MAX_PAUSE_NANOS = 50_000_000;
 
-  private final Backend backend;
+  private final CommandExecutor backend;
   private final String id = Long.toHexString(ThreadLocalRandom.current().nextLong());
   private long runStartNanos = System.nanoTime();
   private int conflictCount;
   private List<Key> neededKeys = List.of();
   private boolean isReserved;
 
-  UpdateRetries(Backend backend) {
+  UpdateRetries(CommandExecutor backend) {
     this.backend = backend;
   }
 

@@ -2,7 +2,7 @@ package dev.loam.internal.steps;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.CommandExecutor;
 import dev.loam.internal.commands.steps.FinishResult;
 import dev.loam.internal.commands.steps.Lease;
 import dev.loam.internal.commands.steps.LeaseCommands;
@@ -26,7 +26,7 @@ public final class HeldLease {
   /** After the whole process has been paused, one renewal gets this long to save the lease. */
   private static final long GRACE_NANOS = 1_000_000_000;
 
-  private final Backend backend;
+  private final CommandExecutor backend;
   private final Lease lease;
   private final long intervalNanos;
   private final long safeNanos;
@@ -42,7 +42,7 @@ public final class HeldLease {
   private boolean isLost;
   private boolean isClosed;
 
-  public HeldLease(Backend backend, Lease lease, long sentNanos) {
+  public HeldLease(CommandExecutor backend, Lease lease, long sentNanos) {
     this.backend = backend;
     this.lease = lease;
     // The lease is capped at about eight years, so that the arithmetic in nanoseconds cannot

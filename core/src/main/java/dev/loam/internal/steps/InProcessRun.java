@@ -6,7 +6,7 @@ import dev.loam.LoamException;
 import dev.loam.Run;
 import dev.loam.StepOptions;
 import dev.loam.Value;
-import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.CommandExecutor;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.steps.RunEnding;
@@ -36,7 +36,7 @@ public final class InProcessRun implements Run {
 
   /** Runs the work if the step is due, and returns the new or the stored result. */
   public static <E extends Exception> @Nullable Value run(
-      Backend backend, StepRequest request, StepOptions options, Work<E> work) throws E {
+      CommandExecutor backend, StepRequest request, StepOptions options, Work<E> work) throws E {
     LeaseAcquirer acquirer = acquirer(backend, request, options);
     Decision decision = acquirer.decide(waitMillis(request, options)).orRefuse(request.key());
     return decision.outcome() == Decision.Outcome.RUN
@@ -46,7 +46,7 @@ public final class InProcessRun implements Run {
 
   /** Runs the work if the step is due and nobody else holds it, and returns whether it did. */
   public static <E extends Exception> boolean runUnlessBusy(
-      Backend backend, StepRequest request, StepOptions options, Work<E> work) throws E {
+      CommandExecutor backend, StepRequest request, StepOptions options, Work<E> work) throws E {
     LeaseAcquirer acquirer = acquirer(backend, request, options);
     Decision decision = acquirer.decide(waitMillis(request, options));
     if (decision.outcome() != Decision.Outcome.RUN) {
@@ -56,7 +56,7 @@ public final class InProcessRun implements Run {
     return true;
   }
 
-  private static LeaseAcquirer acquirer(Backend backend, StepRequest request, StepOptions options) {
+  private static LeaseAcquirer acquirer(CommandExecutor backend, StepRequest request, StepOptions options) {
     return LeaseAcquirer.inProcess(backend, request, options.lease().toMillis());
   }
 

@@ -2,7 +2,7 @@ package dev.loam.internal.steps;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.CommandExecutor;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.FinishResult;
 import dev.loam.internal.commands.steps.Holder;
@@ -33,27 +33,27 @@ public final class LeaseAcquirer {
    */
   private static final ThreadLocal<List<String>> HELD_BY_THREAD = new ThreadLocal<>();
 
-  private final Backend backend;
+  private final CommandExecutor backend;
   private final StepRequest request;
   private final Function<String, Holder> holders;
   private long buried;
   private long sentNanos;
   private boolean isQueued;
 
-  private LeaseAcquirer(Backend backend, StepRequest request, Function<String, Holder> holders) {
+  private LeaseAcquirer(CommandExecutor backend, StepRequest request, Function<String, Holder> holders) {
     this.backend = backend;
     this.request = request;
     this.holders = holders;
   }
 
   /** Returns an acquirer for work that is Java code. */
-  static LeaseAcquirer inProcess(Backend backend, StepRequest request, long leaseMillis) {
+  static LeaseAcquirer inProcess(CommandExecutor backend, StepRequest request, long leaseMillis) {
     return new LeaseAcquirer(
         backend, request, id -> ProcessLiveness.holderInProcess(id, leaseMillis));
   }
 
   /** Returns an acquirer for work that is a child process. */
-  public static LeaseAcquirer ofCommand(Backend backend, StepRequest request, long leaseMillis) {
+  public static LeaseAcquirer ofCommand(CommandExecutor backend, StepRequest request, long leaseMillis) {
     return new LeaseAcquirer(
         backend, request, id -> ProcessLiveness.holderOfCommand(id, leaseMillis));
   }
@@ -62,7 +62,7 @@ public final class LeaseAcquirer {
    * Returns the decision from one read. It does not check whether local holders are alive, and so
    * starts fast.
    */
-  public static Decision peek(Backend backend, StepRequest request) {
+  public static Decision peek(CommandExecutor backend, StepRequest request) {
     return backend.execute(new LeaseCommands.Peek(request, ""));
   }
 
