@@ -1,5 +1,6 @@
 package dev.loam.cluster;
 
+import dev.loam.internal.process.Daemons;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
@@ -36,7 +37,7 @@ final class JoinLoop implements AutoCloseable {
   private final Membership membership;
   private final PeerCalls calls;
   private final Consumer<Throwable> onFailure;
-  private final Thread thread = new Thread(this::run, "loam-join");
+  private final Thread thread = Daemons.create(this::run, "loam-join");
   private final CompletableFuture<Void> enrolled = new CompletableFuture<>();
 
   /** The other founders that have yet to accept this one. */
@@ -61,7 +62,7 @@ final class JoinLoop implements AutoCloseable {
     this.membership = membership;
     this.calls = calls;
     this.onFailure = onFailure;
-    thread.setDaemon(true);
+    
   }
 
   /** Starts the thread, and returns a future that completes once the node is in the roster. */

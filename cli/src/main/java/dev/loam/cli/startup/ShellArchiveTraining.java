@@ -1,5 +1,6 @@
 package dev.loam.cli.startup;
 
+import dev.loam.internal.process.Daemons;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
@@ -121,9 +122,7 @@ public final class ShellArchiveTraining {
   private static void trainConnecting(Map<String, String> environment) {
     try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String line = "--server http://localhost:" + listener.getLocalPort() + " a = b";
-      Thread client = new Thread(new FutureTask<>(() -> run(line, environment)));
-      client.setDaemon(true);
-      client.start();
+      Daemons.start(new FutureTask<>(() -> run(line, environment)), "loam-training");
       listener.setSoTimeout(PATIENCE_MILLIS);
       try (Socket connection = listener.accept()) {
         connection.setSoTimeout(PATIENCE_MILLIS);
@@ -138,15 +137,7 @@ public final class ShellArchiveTraining {
   private static void trainShortcut(Map<String, String> environment) {
     try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
       Path socket = ((UnixDomainSocketAddress) listener.bind(null).getLocalAddress()).getPath();
-      Thread server =
-          new Thread(
-              new FutureTask<>(
-                  () -> {
-                    listener.accept().close();
-                    return null;
-                  }));
-      server.setDaemon(true);
-      server.start();
+      Daemons.start(new FutureTask<>(() -> { listener.accept().close(); return null; }), "loam-training");
       QueryLine line = ShellOperator.parse(List.of("a"));
       StoreLocation location = new StoreLocation(line, environment);
       try {

@@ -1,5 +1,6 @@
 package dev.loam.cli.verbs;
 
+import dev.loam.internal.process.Daemons;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Value;
@@ -23,7 +24,7 @@ final class Capture implements Runnable {
 
   private final OutputStream out;
   private final CommandInput input;
-  private final Thread pump = new Thread(this, "loam-output");
+  private final Thread pump = Daemons.create(this, "loam-output");
   private @Nullable Process relay;
   private volatile @Nullable ByteArrayOutputStream copy = new ByteArrayOutputStream();
   private volatile @Nullable IOException failure;
@@ -42,7 +43,7 @@ final class Capture implements Runnable {
                 new ProcessBuilder("/bin/sh", "-c", RELAY)
                     .redirectError(ProcessBuilder.Redirect.DISCARD)));
     relay = pipeline.get(1);
-    pump.setDaemon(true);
+    
     pump.start();
     return pipeline.get(0);
   }

@@ -1,5 +1,6 @@
 package dev.loam.cli.verbs;
 
+import dev.loam.internal.process.Daemons;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -49,9 +50,7 @@ final class KeyedInput extends CommandInput {
 
   @Override
   void feed(Process command) {
-    Thread feeder = new Thread(() -> passOn(command), "loam-input");
-    feeder.setDaemon(true);
-    feeder.start();
+    Daemons.start(() -> passOn(command), "loam-input");
   }
 
   private void passOn(Process command) {

@@ -1,5 +1,6 @@
 package dev.loam.cluster.ratis;
 
+import dev.loam.internal.process.Daemons;
 import dev.loam.cluster.tls.MutualTls;
 import java.io.Closeable;
 import java.io.IOException;
@@ -130,10 +131,7 @@ public final class PeerCalls implements Closeable {
     if (tls != null) {
       tls.noteFailure(peer.getId().toString(), failure);
     }
-    Thread closer =
-        new Thread(() -> rpc.handleException(peer.getId(), failure, true), "loam-reconnect");
-    closer.setDaemon(true);
-    closer.start();
+    Daemons.start(() -> rpc.handleException(peer.getId(), failure, true), "loam-reconnect");
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.loam.cluster.ratis;
 
+import dev.loam.internal.process.Daemons;
 import dev.loam.LoamException;
 import dev.loam.cluster.storage.Identity;
 import dev.loam.cluster.storage.NodeDirectory;
@@ -227,9 +228,7 @@ public final class Raft implements Closeable {
               server.close();
               return true;
             });
-    Thread thread = new Thread(closing, "loam-stop-raft");
-    thread.setDaemon(true);
-    thread.start();
+    Daemons.start(closing, "loam-stop-raft");
     try {
       closing.get(limit.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {

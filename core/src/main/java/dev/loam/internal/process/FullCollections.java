@@ -27,9 +27,7 @@ public final class FullCollections implements Runnable {
   /** Starts listening to this JVM's collections, if its release is affected. */
   public static void start() {
     if (Integer.getInteger("java.specification.version", 0) >= FIRST_AFFECTED_RELEASE) {
-      Thread thread = new Thread(new FullCollections(), "loam-heap");
-      thread.setDaemon(true);
-      thread.start();
+      Daemons.start(new FullCollections(), "loam-heap");
     }
   }
 

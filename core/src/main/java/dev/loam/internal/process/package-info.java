@@ -1,5 +1,5 @@
 /**
- * Processes as the operating system shows them, and the signals and the heap of this JVM. Only
+ * Processes as the operating system shows them, and the threads, the signals and the heap of this JVM. Only
  * Loam's own programs touch the last two, never the library.
  */
 @NullMarked

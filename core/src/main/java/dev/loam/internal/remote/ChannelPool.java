@@ -1,5 +1,6 @@
 package dev.loam.internal.remote;
 
+import dev.loam.internal.process.Daemons;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -38,7 +39,7 @@ final class ChannelPool implements Runnable {
     borrowed.add(channel);
     if (!hasTimerThread) {
       hasTimerThread = true;
-      startDaemon(this, "loam-remote-timer");
+      Daemons.start(this, "loam-remote-timer");
     }
     return channel;
   }
@@ -73,12 +74,6 @@ final class ChannelPool implements Runnable {
     }
   }
 
-  static Thread startDaemon(Runnable work, String name) {
-    Thread thread = new Thread(work, name);
-    thread.setDaemon(true);
-    thread.start();
-    return thread;
-  }
 
   @Override
   public void run() {

@@ -1,5 +1,6 @@
 package dev.loam.internal.remote;
 
+import dev.loam.internal.process.Daemons;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
@@ -80,7 +81,7 @@ final class Pipeline {
         throw ChannelPool.closed();
       } else if (receiver == null) {
         ClientChannel channel = pool.borrow();
-        receiver = ChannelPool.startDaemon(() -> serve(channel), "loam-remote-receiver");
+        receiver = Daemons.start(() -> serve(channel), "loam-remote-receiver");
       }
       unsent.addLast(call);
       lastWrite = call.writes ? call : lastWrite;
@@ -172,7 +173,7 @@ final class Pipeline {
       throws NoAnswerException {
     FrameConnection connection = channel.connect();
     long epoch = senderEpoch;
-    ChannelPool.startDaemon(() -> send(channel, connection, epoch), "loam-remote-sender");
+    Daemons.start(() -> send(channel, connection, epoch), "loam-remote-sender");
     while (awaitSent()) {
       deliver(connection.receive());
       retries.succeeded();

@@ -1,5 +1,6 @@
 package dev.loam.internal.remote;
 
+import dev.loam.internal.process.Daemons;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Event;
@@ -50,7 +51,7 @@ final class RemoteFeed implements Feed {
         try {
           FrameConnection first = feed.subscribe();
           openFeeds.add(feed);
-          ChannelPool.startDaemon(() -> feed.follow(first), "loam-remote-feed");
+          Daemons.start(() -> feed.follow(first), "loam-remote-feed");
           return feed;
         } catch (NoAnswerException lost) {
           if (!retries.allowAnother(lost)) {

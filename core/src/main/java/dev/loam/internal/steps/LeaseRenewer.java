@@ -1,5 +1,6 @@
 package dev.loam.internal.steps;
 
+import dev.loam.internal.process.Daemons;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -44,9 +45,7 @@ final class LeaseRenewer implements Runnable, ThreadFactory {
 
   @Override
   public Thread newThread(Runnable work) {
-    Thread thread = new Thread(work, "loam-leases");
-    thread.setDaemon(true);
-    return thread;
+    return Daemons.create(work, "loam-leases");
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.loam.internal.webhooks;
 
+import java.util.concurrent.ThreadFactory;
+import dev.loam.internal.process.Daemons;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -54,11 +56,13 @@ public final class WebhookDispatcher implements AutoCloseable {
    */
   private static final long POLL_MILLIS = 1_000;
 
+  private static final ThreadFactory THREADS = work -> Daemons.create(work, "loam-webhooks");
+
   private final Backend backend;
   private final Consumer<String> warnings;
   private final ScheduledThreadPoolExecutor timer =
-      new ScheduledThreadPoolExecutor(1, WebhookDispatcher::daemon);
-  private final ExecutorService senders = Executors.newCachedThreadPool(WebhookDispatcher::daemon);
+      new ScheduledThreadPoolExecutor(1, THREADS);
+  private final ExecutorService senders = Executors.newCachedThreadPool(THREADS);
   private final OutboxSender sender;
   private final Semaphore callPermits = new Semaphore(MAX_CALLS);
 
@@ -255,9 +259,4 @@ public final class WebhookDispatcher implements AutoCloseable {
     }
   }
 
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "loam-webhooks");
-    thread.setDaemon(true);
-    return thread;
-  }
 }

@@ -1,5 +1,6 @@
 package dev.loam.server.compat.humus;
 
+import dev.loam.internal.process.Daemons;
 import dev.loam.Event;
 import dev.loam.LoamException;
 import dev.loam.Watch;
@@ -34,9 +35,7 @@ public final class ExpiryLog implements AutoCloseable {
     ExpiryLog log = new ExpiryLog(backend);
     if (LOG.isDebugEnabled()) {
       log.open();
-      Thread thread = new Thread(log::run, "loam-humus-log");
-      thread.setDaemon(true);
-      thread.start();
+      Daemons.start(log::run, "loam-humus-log");
     }
     return log;
   }
