@@ -107,19 +107,14 @@ public final class InProcessRun implements Run {
       LoamException lost = LeaseCommands.lost(heldLease.lease().key());
       throw new LoamException(lost.kind(), requireNonNull(lost.getMessage()), failure);
     }
-    // With the interrupt flag set, waiting for the commit would be interrupted as well.
-    boolean wasInterrupted = Thread.interrupted();
+    
     boolean wasCutShort =
-        wasInterrupted || failure instanceof InterruptedException || failure instanceof Error;
+        Thread.currentThread().isInterrupted() || failure instanceof InterruptedException || failure instanceof Error;
     try {
       heldLease.finish(
           heldLease.ending(wasCutShort ? RunEnding.INTERRUPTED : RunEnding.FAILED, null, null));
     } catch (RuntimeException alsoFailed) {
       failure.addSuppressed(alsoFailed);
-    } finally {
-      if (wasInterrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 

@@ -125,17 +125,12 @@ public final class LeaseAcquirer {
 
   private void leave(String id) {
     isQueued = false;
-    // With the interrupt flag set, waiting for the commit would be interrupted as well.
-    boolean wasInterrupted = Thread.interrupted();
+    
     try {
       backend.execute(new LeaseCommands.Leave(request.key(), id));
     } catch (LoamException unreachable) {
       // The caller is told why its wait has ended, and a place in the queue expires by itself when
       // nobody renews it.
-    } finally {
-      if (wasInterrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 
