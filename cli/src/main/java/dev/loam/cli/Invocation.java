@@ -89,10 +89,7 @@ public record Invocation(Streams streams, Map<String, String> environment) {
 
   private int runVerb(QueryLine line, StoreLocation location) throws IOException {
     try (Backend backend = location.openBriefly()) {
-      return Verbs.run(
-          backend,
-          line,
-          new Verbs.CallersStreams(streams.in(), streams.isTerminal(0), streams.out()));
+      return Verbs.run(backend, line, streams);
     }
   }
 

@@ -72,14 +72,8 @@ public final class Source implements AutoCloseable {
   }
 
   private static FileChannel temporaryFile(Path directory) throws IOException {
-    try {
-      Path path = Configuration.createTemporaryFile(directory, ".import");
-      return FileChannel.open(path, READ, WRITE, DELETE_ON_CLOSE);
-    } catch (FileSystemException e) {
-      String problem = "cannot make a temporary file in " + directory;
-      throw new LoamException(
-          LoamException.Kind.UNAVAILABLE, problem + "; set TMPDIR to a writable directory", e);
-    }
+    Path path = Configuration.createTemporaryFile(directory, ".import");
+    return FileChannel.open(path, READ, WRITE, DELETE_ON_CLOSE);
   }
 
   String name() {

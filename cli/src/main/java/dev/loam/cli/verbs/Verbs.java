@@ -1,5 +1,7 @@
 package dev.loam.cli.verbs;
 
+import dev.loam.internal.steps.HeldLease;
+import dev.loam.cli.environment.Streams;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -17,34 +19,28 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 
-/** The way in from the shell's parser. */
+/** Carries out a verb from the shell's parser, and hands a claim to {@link Claims}. */
 public final class Verbs {
   private Verbs() {}
 
-  /**
-   * The caller's streams.
-   *
-   * @param isTerminal whether standard input is one
-   */
-  public record CallersStreams(InputStream in, boolean isTerminal, OutputStream out) {}
 
   /**
    * Carries out a verb, and returns the exit status. Once there is a command to run, it takes over
    * this process's signals.
    */
-  public static int run(Backend backend, QueryLine line, CallersStreams caller) throws IOException {
+  public static int run(Backend backend, QueryLine line, Streams streams) throws IOException {
     VerbCall call = VerbCall.of(line);
     if (line.has(Option.STRICT)) {
       checkStrictly(backend, call.request());
     }
     if (call.request().verb() != Verb.CACHE) {
-      return run(backend, call, new CommandInput(), caller.out);
+      return run(backend, call, new CommandInput(), streams.out());
     }
     try (CommandInput input =
         call.keysInput() || line.has(Option.STDIN)
-            ? new KeyedInput(caller.in)
-            : CommandInput.unkeyed(caller.isTerminal)) {
-      return run(backend, call.on(input), input, caller.out);
+            ? new KeyedInput(streams.in())
+            : CommandInput.unkeyed(streams.isTerminal(0))) {
+      return run(backend, call.on(input), input, streams.out());
     }
   }
 
@@ -81,11 +77,37 @@ public final class Verbs {
     }
     return request.verb() == Verb.CLAIM
         ? new Claims(backend, call).run()
-        : new Step(backend, call, input, out).run();
+        : runStep(backend, call, input, out);
+  }
+
+  /** Carries out once, every, cache or lock, after a first look has not found it skipped. */
+  private static int runStep(Backend backend, VerbCall call, CommandInput input, OutputStream out) throws IOException {
+    StepRequest request = call.request();
+    Signals signals = Signals.takeOver();
+    Supervisor supervisor = new Supervisor(call, input, signals);
+    LeaseAcquirer acquirer = LeaseAcquirer.ofCommand(backend, request, call.leaseMillis());
+    Decision decision = acquirer.decide(call.waitMillis()).orRefuse(request.key());
+    if (decision.outcome() == Decision.Outcome.SKIP) {
+      return replay(call, decision, out);
+    }
+    signals.hold();
+    HeldLease held = acquirer.keep(decision);
+    Capture capture = call.keepsOutput() ? new Capture(out, input) : null;
+    Supervisor.Exit exit = supervisor.run(held, call.command(), capture);
+    Value result = capture == null || exit.status() != 0 ? null : capture.value();
+    held.finish(exit.of(held, result));
+    if (capture != null && exit.status() == 0) {
+      capture.check();
+      if (result == null && request.verb() == Verb.ONCE) {
+        complain(
+            request.key(), "the step is done, but its output is past 16 MiB and was not kept");
+      }
+    }
+    return signals.conclude(exit.status());
   }
 
   /** Prints what a skipped step has stored, and returns the exit status. */
-  static int replay(VerbCall call, Decision skip, OutputStream out) throws IOException {
+  private static int replay(VerbCall call, Decision skip, OutputStream out) throws IOException {
     Value stored = skip.value();
     if (call.keepsOutput() && stored != null) {
       boolean isOutput = stored.type() == Value.Type.STRING || stored.type() == Value.Type.BYTES;
