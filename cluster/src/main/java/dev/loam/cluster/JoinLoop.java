@@ -1,6 +1,5 @@
 package dev.loam.cluster;
 
-import dev.loam.internal.process.Daemons;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
@@ -9,6 +8,7 @@ import dev.loam.cluster.records.Roster;
 import dev.loam.cluster.replica.Replica;
 import dev.loam.cluster.storage.NodeDirectory;
 import dev.loam.internal.engine.Threads;
+import dev.loam.internal.process.Daemons;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -62,7 +62,6 @@ final class JoinLoop implements AutoCloseable {
     this.membership = membership;
     this.calls = calls;
     this.onFailure = onFailure;
-    
   }
 
   /** Starts the thread, and returns a future that completes once the node is in the roster. */

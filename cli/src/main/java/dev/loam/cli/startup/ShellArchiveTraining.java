@@ -1,6 +1,5 @@
 package dev.loam.cli.startup;
 
-import dev.loam.internal.process.Daemons;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
@@ -12,6 +11,7 @@ import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.query.ShellWords;
 import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.process.Daemons;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.File;
@@ -137,7 +137,13 @@ public final class ShellArchiveTraining {
   private static void trainShortcut(Map<String, String> environment) {
     try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
       Path socket = ((UnixDomainSocketAddress) listener.bind(null).getLocalAddress()).getPath();
-      Daemons.start(new FutureTask<>(() -> { listener.accept().close(); return null; }), "loam-training");
+      Daemons.start(
+          new FutureTask<>(
+              () -> {
+                listener.accept().close();
+                return null;
+              }),
+          "loam-training");
       QueryLine line = ShellOperator.parse(List.of("a"));
       StoreLocation location = new StoreLocation(line, environment);
       try {

@@ -1,9 +1,9 @@
 package dev.loam.cli.verbs;
 
-import dev.loam.internal.process.Daemons;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Value;
+import dev.loam.internal.process.Daemons;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
@@ -43,7 +43,7 @@ final class Capture implements Runnable {
                 new ProcessBuilder("/bin/sh", "-c", RELAY)
                     .redirectError(ProcessBuilder.Redirect.DISCARD)));
     relay = pipeline.get(1);
-    
+
     pump.start();
     return pipeline.get(0);
   }

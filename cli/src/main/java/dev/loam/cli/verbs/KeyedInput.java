@@ -1,10 +1,10 @@
 package dev.loam.cli.verbs;
 
-import dev.loam.internal.process.Daemons;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.loam.internal.process.Daemons;
 import dev.loam.internal.value.Sha256;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,10 +1,9 @@
 package dev.loam.cli.verbs;
 
-import dev.loam.internal.steps.HeldLease;
-import dev.loam.cli.environment.Streams;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.cli.environment.Streams;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.QueryLine;
@@ -12,17 +11,16 @@ import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.steps.HeldLease;
 import dev.loam.internal.steps.LeaseAcquirer;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 
 /** Carries out a verb from the shell's parser, and hands a claim to {@link Claims}. */
 public final class Verbs {
   private Verbs() {}
-
 
   /**
    * Carries out a verb, and returns the exit status. Once there is a command to run, it takes over
@@ -81,7 +79,8 @@ public final class Verbs {
   }
 
   /** Carries out once, every, cache or lock, after a first look has not found it skipped. */
-  private static int runStep(Backend backend, VerbCall call, CommandInput input, OutputStream out) throws IOException {
+  private static int runStep(Backend backend, VerbCall call, CommandInput input, OutputStream out)
+      throws IOException {
     StepRequest request = call.request();
     Signals signals = Signals.takeOver();
     Supervisor supervisor = new Supervisor(call, input, signals);
@@ -99,8 +98,7 @@ public final class Verbs {
     if (capture != null && exit.status() == 0) {
       capture.check();
       if (result == null && request.verb() == Verb.ONCE) {
-        complain(
-            request.key(), "the step is done, but its output is past 16 MiB and was not kept");
+        complain(request.key(), "the step is done, but its output is past 16 MiB and was not kept");
       }
     }
     return signals.conclude(exit.status());

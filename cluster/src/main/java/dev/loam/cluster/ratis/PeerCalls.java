@@ -1,7 +1,7 @@
 package dev.loam.cluster.ratis;
 
-import dev.loam.internal.process.Daemons;
 import dev.loam.cluster.tls.MutualTls;
+import dev.loam.internal.process.Daemons;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package dev.loam.cluster.ratis;
 
-import dev.loam.internal.process.Daemons;
 import dev.loam.LoamException;
 import dev.loam.cluster.storage.Identity;
 import dev.loam.cluster.storage.NodeDirectory;
+import dev.loam.internal.process.Daemons;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;

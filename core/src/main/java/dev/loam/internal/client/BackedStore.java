@@ -1,8 +1,5 @@
 package dev.loam.internal.client;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
@@ -28,11 +25,15 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link Store} on any backend. It refuses two misuses: a call after it is closed, and a write that bypasses a transaction from inside its body.
+ * The {@link Store} on any backend. It refuses two misuses: a call after it is closed, and a write
+ * that bypasses a transaction from inside its body.
  */
 public final class BackedStore extends StepOperations implements Store {
   /**
@@ -222,8 +223,9 @@ public final class BackedStore extends StepOperations implements Store {
 
   @Override
   public Watch listen(Key topic, long afterRevision) {
-    return open().follow(
-        Interest.topic(TopicCommands.checkTopic(topic)), Limits.checkRevision(afterRevision));
+    return open()
+        .follow(
+            Interest.topic(TopicCommands.checkTopic(topic)), Limits.checkRevision(afterRevision));
   }
 
   @Override
@@ -263,7 +265,9 @@ public final class BackedStore extends StepOperations implements Store {
 
   @Override
   public void close() {
-    if (!isClosed.getAndSet(true)) { backend.close(); }
+    if (!isClosed.getAndSet(true)) {
+      backend.close();
+    }
     pending.awaitFutures();
   }
 }

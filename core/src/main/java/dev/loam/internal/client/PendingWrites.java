@@ -18,10 +18,8 @@ final class PendingWrites {
 
   private static final long CALLBACK_TIMEOUT_SECONDS = 5;
 
-  
   private final Semaphore permits = new Semaphore(MAX_PENDING);
   private @Nullable ForkJoinPool callbacks;
-
 
   <T> CompletableFuture<T> start(Backend backend, Command<T> command, Value held) {
     ForkJoinPool pool = callbacks();

@@ -7,7 +7,6 @@ import dev.loam.Run;
 import dev.loam.StepOptions;
 import dev.loam.Steps;
 import dev.loam.Value;
-import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.steps.InProcessRun;
@@ -28,7 +27,8 @@ abstract class StepOperations extends CommandOperations implements Steps {
   public <E extends Exception> boolean every(
       Key key, Duration interval, StepOptions options, RunTask<E> work) throws E {
     StepRequest request = request(key, Verb.EVERY, interval, options);
-    return InProcessRun.runUnlessBusy(this::execute, request, options, (run, item) -> done(work, run));
+    return InProcessRun.runUnlessBusy(
+        this::execute, request, options, (run, item) -> done(work, run));
   }
 
   @Override
@@ -60,7 +60,8 @@ abstract class StepOperations extends CommandOperations implements Steps {
   private <E extends Exception> Value result(
       Key key, Verb verb, Duration period, StepOptions options, RunWork<Value, E> work) throws E {
     StepRequest request = request(key, verb, period, options);
-    Value result = InProcessRun.run(this::execute, request, options, (run, item) -> work.apply(run));
+    Value result =
+        InProcessRun.run(this::execute, request, options, (run, item) -> work.apply(run));
     return result == null ? Value.NULL : result;
   }
 

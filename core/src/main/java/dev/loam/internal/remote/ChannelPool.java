@@ -74,7 +74,6 @@ final class ChannelPool implements Runnable {
     }
   }
 
-
   @Override
   public void run() {
     long renewalMillis = Math.min(MAX_RENEWAL_MILLIS, servers.timeoutMillis() / 8);

@@ -1,12 +1,12 @@
 package dev.loam.internal.remote;
 
-import dev.loam.internal.process.Daemons;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.process.Daemons;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,12 +1,12 @@
 package dev.loam.internal.remote;
 
-import dev.loam.internal.process.Daemons;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Event;
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
+import dev.loam.internal.process.Daemons;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -56,7 +56,8 @@ public final class InProcessRun implements Run {
     return true;
   }
 
-  private static LeaseAcquirer acquirer(CommandExecutor backend, StepRequest request, StepOptions options) {
+  private static LeaseAcquirer acquirer(
+      CommandExecutor backend, StepRequest request, StepOptions options) {
     return LeaseAcquirer.inProcess(backend, request, options.lease().toMillis());
   }
 
@@ -107,9 +108,11 @@ public final class InProcessRun implements Run {
       LoamException lost = LeaseCommands.lost(heldLease.lease().key());
       throw new LoamException(lost.kind(), requireNonNull(lost.getMessage()), failure);
     }
-    
+
     boolean wasCutShort =
-        Thread.currentThread().isInterrupted() || failure instanceof InterruptedException || failure instanceof Error;
+        Thread.currentThread().isInterrupted()
+            || failure instanceof InterruptedException
+            || failure instanceof Error;
     try {
       heldLease.finish(
           heldLease.ending(wasCutShort ? RunEnding.INTERRUPTED : RunEnding.FAILED, null, null));

@@ -40,7 +40,8 @@ public final class LeaseAcquirer {
   private long sentNanos;
   private boolean isQueued;
 
-  private LeaseAcquirer(CommandExecutor backend, StepRequest request, Function<String, Holder> holders) {
+  private LeaseAcquirer(
+      CommandExecutor backend, StepRequest request, Function<String, Holder> holders) {
     this.backend = backend;
     this.request = request;
     this.holders = holders;
@@ -53,7 +54,8 @@ public final class LeaseAcquirer {
   }
 
   /** Returns an acquirer for work that is a child process. */
-  public static LeaseAcquirer ofCommand(CommandExecutor backend, StepRequest request, long leaseMillis) {
+  public static LeaseAcquirer ofCommand(
+      CommandExecutor backend, StepRequest request, long leaseMillis) {
     return new LeaseAcquirer(
         backend, request, id -> ProcessLiveness.holderOfCommand(id, leaseMillis));
   }
@@ -125,7 +127,7 @@ public final class LeaseAcquirer {
 
   private void leave(String id) {
     isQueued = false;
-    
+
     try {
       backend.execute(new LeaseCommands.Leave(request.key(), id));
     } catch (LoamException unreachable) {

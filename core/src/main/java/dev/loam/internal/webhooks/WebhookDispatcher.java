@@ -1,7 +1,5 @@
 package dev.loam.internal.webhooks;
 
-import java.util.concurrent.ThreadFactory;
-import dev.loam.internal.process.Daemons;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -17,6 +15,7 @@ import dev.loam.internal.commands.topics.Outbox;
 import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.memory.Heap;
 import dev.loam.internal.memory.MemoryBudget;
+import dev.loam.internal.process.Daemons;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +26,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -60,8 +60,7 @@ public final class WebhookDispatcher implements AutoCloseable {
 
   private final Backend backend;
   private final Consumer<String> warnings;
-  private final ScheduledThreadPoolExecutor timer =
-      new ScheduledThreadPoolExecutor(1, THREADS);
+  private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, THREADS);
   private final ExecutorService senders = Executors.newCachedThreadPool(THREADS);
   private final OutboxSender sender;
   private final Semaphore callPermits = new Semaphore(MAX_CALLS);
@@ -258,5 +257,4 @@ public final class WebhookDispatcher implements AutoCloseable {
       Thread.currentThread().interrupt();
     }
   }
-
 }

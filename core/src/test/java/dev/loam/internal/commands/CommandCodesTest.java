@@ -1,6 +1,5 @@
 package dev.loam.internal.commands;
 
-import dev.loam.internal.machine.Editor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,7 +16,7 @@ import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.CommandCode;
-import dev.loam.internal.value.codec.Coded;
+import dev.loam.internal.machine.Editor;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.HexFormat;
@@ -93,7 +92,7 @@ class CommandCodesTest {
   @Test
   void theConstantsInsideCommandsKeepTheirCodes() {
     assertCodes(Editor.End.values(), "FRONT=0 BACK=1");
- assertCodes(Reads.Detail.values(), "METADATA=0 SCALAR=1 VALUE=2");
+    assertCodes(Reads.Detail.values(), "METADATA=0 SCALAR=1 VALUE=2");
     assertCodes(Reads.Purpose.values(), "CONDITION=0 TRANSACTION=1");
     assertCodes(Verb.values(), "ONCE=0 EVERY=1 CACHE=2 LOCK=3 CLAIM=4");
     assertCodes(RunEnding.values(), "DONE=0 FAILED=1 INTERRUPTED=2 TIMED_OUT=3 RELEASED=4");

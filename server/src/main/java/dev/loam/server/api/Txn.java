@@ -15,6 +15,7 @@ import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.value.Limits;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
@@ -71,11 +72,7 @@ record Txn(List<Command<?>> conditions, List<Command<?>> operations) {
     if (exists != null) {
       return Reads.Check.that(key, exists.asBoolean() ? Reads.Check.PRESENT : Reads.Check.ABSENT);
     }
-    long revision = fields.required("revision").asLong();
-    if (revision < 0) {
-      throw LoamException.invalid("a revision cannot be negative");
-    }
-    return Reads.Check.that(key, revision);
+    return Reads.Check.that(key, Limits.checkRevision(fields.required("revision").asLong()));
   }
 
   private static Command<?> operation(Fields fields) {

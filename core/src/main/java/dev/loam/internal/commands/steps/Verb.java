@@ -1,8 +1,8 @@
 package dev.loam.internal.commands.steps;
 
-import java.util.Locale;
 import dev.loam.Durations;
 import dev.loam.internal.value.Limits;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of step. Their order is stored. */

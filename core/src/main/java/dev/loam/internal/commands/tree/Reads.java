@@ -159,7 +159,9 @@ public final class Reads {
     }
   }
 
-  /** Who asked for a {@link Check}, which decides how its failure is reported. The order is encoded. */
+  /**
+   * Who asked for a {@link Check}, which decides how its failure is reported. The order is encoded.
+   */
   public enum Purpose {
     CONDITION,
     TRANSACTION

@@ -1,12 +1,12 @@
 package dev.loam.server.compat.humus;
 
-import dev.loam.internal.process.Daemons;
 import dev.loam.Event;
 import dev.loam.LoamException;
 import dev.loam.Watch;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
+import dev.loam.internal.process.Daemons;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
