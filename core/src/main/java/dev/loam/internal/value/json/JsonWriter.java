@@ -21,6 +21,7 @@ public final class JsonWriter {
   private final Encoder text = new Encoder();
   private final @Nullable OutputStream out;
   private final int indent;
+  private long sentBytes;
 
   private JsonWriter(@Nullable OutputStream out, int indent) {
     this.out = out;
@@ -29,36 +30,22 @@ public final class JsonWriter {
 
   /** Returns the data as one line without spaces. */
   public static byte[] compact(Data data) {
-    JsonWriter writer = new JsonWriter(null, 0);
-    try {
-      writer.any(data, 0);
-    } catch (IOException e) {
-      throw new AssertionError("nothing is written to a stream", e);
-    }
-    return writer.text.toByteArray();
+    return new JsonWriter(null, 0).addWithoutFailure(data).text.toByteArray();
   }
 
   /** Returns the length of what {@link #compact} gives, in bounded memory. */
   public static long compactLength(Data data) {
-    long[] length = {0};
-    OutputStream counter =
-        new OutputStream() {
-          @Override
-          public void write(int b) {
-            length[0]++;
-          }
+    JsonWriter writer = new JsonWriter(OutputStream.nullOutputStream(), 0).addWithoutFailure(data);
+    return writer.sentBytes + writer.text.size();
+  }
 
-          @Override
-          public void write(byte[] bytes, int from, int count) {
-            length[0] += count;
-          }
-        };
+  private JsonWriter addWithoutFailure(Data data) {
     try {
-      write(data, 0, counter);
+      any(data, 0);
+      return this;
     } catch (IOException e) {
-      throw new AssertionError("counting cannot fail", e);
+      throw new AssertionError("nothing is written to a stream that can fail", e);
     }
-    return length[0];
   }
 
   /** Streams the data, with this many spaces for each level, or as one line if that is 0. */
@@ -147,6 +134,7 @@ public final class JsonWriter {
     if (out != null && to - from > CHUNK_BYTES) {
       drainAbove(0);
       out.write(utf8, from, to - from);
+sentBytes += to - from;
     } else {
       text.raw(utf8, from, to - from);
     }
@@ -165,7 +153,8 @@ public final class JsonWriter {
   private void drainAbove(int bytes) throws IOException {
     if (out != null && text.size() > bytes) {
       out.write(text.array(), 0, text.size());
-      text.truncate(0);
+      sentBytes += text.size();
+text.truncate(0);
     }
   }
 }
