@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The routes on one key: {@code /v1/tree}. */
@@ -212,10 +213,10 @@ public final class TreeRoutes {
   }
 
   private static Answer commit(
-      Request request, Key key, List<Command<?>> steps, Results.Responder responder) {
+      Request request, Key key, List<Command<?>> steps, Function<Results, Response> respond) {
     // Ahead of the conditions, whose failure would otherwise hide that the token is the obstacle.
     request.caller().access().checkWrite(key);
-    return Results.of(Preconditions.of(request).checks(key), steps, responder);
+    return Results.of(Preconditions.of(request).checks(key), steps, respond);
   }
 
   /** A URL built from an unset variable must not cost the whole store. */

@@ -30,6 +30,11 @@ public sealed interface Answer
     return run(command, result -> Response.json(200, requireNonNull(command.encodeResult(result))));
   }
 
+  /** Returns the answer to a write that gives whether it found its target: 204, or the problem. */
+  static Answer ifFound(Command<Boolean> write, Supplier<Problem> missing) {
+    return run(write, found -> found ? Response.empty(204) : missing.get().response());
+  }
+
   /** Returns the answer whose body is what a command prints, streamed if that is long. */
   static Answer print(Request request, StreamingCommand command, String contentType) {
     Response head = Response.of(200, contentType, new byte[0]);

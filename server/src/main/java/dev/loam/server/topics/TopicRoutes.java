@@ -53,14 +53,9 @@ public final class TopicRoutes {
 
   private static Answer unsubscribe(Request request) {
     Key topic = request.key();
-    return Answer.run(
+    return Answer.ifFound(
         new TopicCommands.Unsubscribe(topic, subscriber(request)),
-        existed -> {
-          if (!existed) {
-            throw new Problem(404, LoamException.Kind.MISSING, topic + " has no such subscriber");
-          }
-          return Response.empty(204);
-        });
+        () -> new Problem(404, LoamException.Kind.MISSING, topic + " has no such subscriber"));
   }
 
   private static String subscriber(Request request) {

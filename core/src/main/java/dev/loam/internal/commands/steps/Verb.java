@@ -2,7 +2,6 @@ package dev.loam.internal.commands.steps;
 
 import dev.loam.Durations;
 import dev.loam.internal.value.Limits;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of step. Their order is stored. */

@@ -134,7 +134,7 @@ public final class JsonWriter {
     if (out != null && to - from > CHUNK_BYTES) {
       drainAbove(0);
       out.write(utf8, from, to - from);
-sentBytes += to - from;
+      sentBytes += to - from;
     } else {
       text.raw(utf8, from, to - from);
     }
@@ -154,7 +154,7 @@ sentBytes += to - from;
     if (out != null && text.size() > bytes) {
       out.write(text.array(), 0, text.size());
       sentBytes += text.size();
-text.truncate(0);
+      text.truncate(0);
     }
   }
 }

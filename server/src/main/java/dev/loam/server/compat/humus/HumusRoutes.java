@@ -116,14 +116,7 @@ public final class HumusRoutes {
     request.allowParameters("id");
     EntityPath place = place(request);
     long id = id(request);
-    return Answer.run(
-        new Entities.Remove(place, id),
-        existed -> {
-          if (!existed) {
-            throw missing(place, id);
-          }
-          return Response.empty(204);
-        });
+    return Answer.ifFound(new Entities.Remove(place, id), () -> missing(place, id));
   }
 
   private static Answer clear(Request request) {

@@ -138,14 +138,7 @@ public final class SpeedyRoutes {
   private static Answer delete(Request request) {
     request.allowParameters();
     Key key = keyInPath(request);
-    return Answer.run(
-        new Writes.Delete(key),
-        existed -> {
-          if (!existed) {
-            throw Problem.missing(key);
-          }
-          return Response.empty(204);
-        });
+    return Answer.ifFound(new Writes.Delete(key), () -> Problem.missing(key));
   }
 
   private static Key keyInPath(Request request) {
