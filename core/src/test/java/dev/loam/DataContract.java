@@ -194,11 +194,7 @@ public abstract class DataContract extends StoreFixture {
         1,
         id -> {
           Thread.currentThread().interrupt();
-          try {
-            store.put(A, Value.of(1));
-          } catch (LoamException e) {
-            assertThat(e.kind()).isIn(Kind.OUTCOME_UNKNOWN, Kind.UNAVAILABLE);
-          }
+          store.put(A, Value.of(1));
           assertThat(Thread.interrupted()).isTrue();
         });
     store.put(B, Value.of(2));
