@@ -22,6 +22,21 @@ def random_value(dice: random.Random, depth: int) -> object:
 
 
 class TreeTest(ServerTest):
+    def test_only_set_reference_makes_a_reference_and_apply_keeps_it(self) -> None:
+        db, top = self.db, self.top
+        text = f"!{top} pay"
+        db.set(top, "pay", value="secret")
+        db.set(top, "a", "note", value=text)
+        db.set_reference(top, "a", "link", target=[top, "pay"])
+        db.update(lambda tx: tx.set_reference(top, "a", "brief", target=(top, "pay"), ttl="1h"))
+        db.apply(top, "a", func=lambda old: {**old, "new": text})
+
+        self.assertEqual(set(db.get(top, "a").values()), {text})
+        printed = [db.query(top, "a", name).strip() for name in ("link", "brief", "note", "new")]
+        self.assertEqual(printed, ["secret", "secret", text, text])
+        with self.assertRaises(loam.InvalidError):
+            db.set_reference(top, "a", "link", target="pay")
+
     def test_the_basic_calls(self) -> None:
         db, top = self.db, self.top
         for i in range(5):

@@ -1,7 +1,7 @@
 """The reads and writes that a client and a transaction share, as operations of /v1/txn."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, TypeAlias
@@ -103,6 +103,19 @@ class Operations(ABC):
     ) -> None:
         """Replaces the value, and sets its lifetime anew."""
         self._write(writing("put", key, value=value, **durations(ttl=ttl, idle=idle)))
+
+    def set_reference(
+        self,
+        *key: str,
+        target: Sequence[str],
+        ttl: Duration | None = None,
+        idle: Duration | None = None,
+    ) -> None:
+        """Stores a reference to the key with these names, which queries follow."""
+        if isinstance(target, str):
+            raise InvalidError("the target is a list of names; for one, write [name]")
+        lifetime = durations(ttl=ttl, idle=idle)
+        self._write(writing("reference", key, target=below_root(target), **lifetime))
 
     def merge(
         self, *key: str, value: object, ttl: Duration | None = None, idle: Duration | None = None

@@ -15,7 +15,7 @@ public class Calls {
     DefaultApi api = new DefaultApi(client);
     List<String> key = List.of(words).subList(2, words.length);
 
-    api.putValue(Map.of("legs", 8), key, null, null, null, null, null, null);
+    api.putValue(Map.of("legs", 8), key, null, null, null, null, null, null, null);
     api.mergeValue(Map.of("ink", true), key, null, null, null, null, null);
     System.out.println(api.getValue(key, null, null, null, null, null, null, null, null, null, null));
     System.out.println(api.getValue(List.of(), null, null, true, null, null, null, null, null, null, null));

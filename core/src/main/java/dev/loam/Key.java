@@ -115,7 +115,7 @@ public final class Key {
   public Value toValue() {
     Value[] items = new Value[names.length];
     for (int i = 0; i < items.length; i++) {
-      items[i] = Packed.scalar(Value.Type.STRING, names[i]);
+      items[i] = Packed.string(names[i]);
     }
     return Packed.list(items);
   }

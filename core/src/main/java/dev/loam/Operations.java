@@ -56,6 +56,19 @@ public interface Operations {
   /** Stores a value with the given lifetime, and returns the revision of the commit. */
   long put(Key key, Value value, Lifetime lifetime);
 
+  /**
+   * Stores a reference, which {@link #query} and the shell follow, and returns the revision of the
+   * commit. No other write here makes one, whatever its strings start with. A write on condition of
+   * a revision, or in a transaction that has read the key, keeps those that it leaves as they are.
+   *
+   * @param target a key that the caller may read. Its names are not empty and do not start with
+   *     {@code !}, and only a lone name may hold a space.
+   */
+  long putReference(Key key, Key target);
+
+  /** Stores a reference with the given lifetime, and returns the revision of the commit. */
+  long putReference(Key key, Key target, Lifetime lifetime);
+
   /** Stores a value if the key is missing, and returns whether it was stored. */
   boolean putIfAbsent(Key key, Value value);
 

@@ -52,4 +52,9 @@ final class PackedAccessor extends Packed.Accessor {
   protected int size(Value value) {
     return value.size;
   }
+
+  @Override
+  protected boolean hasMarkable(Value value) {
+    return value.hasMarkable;
+  }
 }

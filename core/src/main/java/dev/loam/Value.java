@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.JsonLiterals;
 import dev.loam.internal.value.codec.Utf8;
@@ -28,7 +29,7 @@ import tools.jackson.core.io.NumberOutput;
 /**
  * An immutable JSON value, or a string of bytes. It is exact: a number keeps the digits that it was
  * written with, and two values are equal only if they are written alike. An object's members are
- * ordered by the code points of their names.
+ * ordered by the code points of their names. A stored reference is read as its text, and equals it.
  */
 public final class Value {
   private static final byte[][] NO_NAMES = {};
@@ -67,11 +68,15 @@ public final class Value {
   }
 
   private final Type type;
+
+  /** A scalar in its stored form, which for a string may hold one of the {@link Marks}. */
   final byte[] bytes;
+
   final byte[][] names;
   final Value[] children;
   final int depth;
   final int size;
+  final boolean hasMarkable;
 
   Value(Type type, byte[] bytes, byte[][] names, Value[] children) {
     this.type = type;
@@ -80,7 +85,9 @@ public final class Value {
     this.children = children;
     int levels = 0;
     long total = bytes.length;
+    boolean markable = type == Type.STRING && Marks.isMarkable(bytes);
     for (Value child : children) {
+      markable |= child.hasMarkable;
       levels = Math.max(levels, child.depth + 1);
       total += child.size + 1L;
     }
@@ -91,6 +98,7 @@ public final class Value {
     // Replies wrap stored values in a few more levels. The exact limit is checked on storing.
     Limits.checkDepth(levels - Limits.DEPTH);
     this.depth = levels;
+    this.hasMarkable = markable;
   }
 
   private static Value literal(Type type, String json) {
@@ -99,7 +107,7 @@ public final class Value {
 
   /** Returns a string. */
   public static Value of(String text) {
-    return Packed.scalar(Type.STRING, Utf8.encode(text));
+    return Packed.string(Utf8.encode(text));
   }
 
   /** Returns {@code true} or {@code false}. */
@@ -191,7 +199,7 @@ public final class Value {
   /** Returns a string's text, or the JSON text of a number, a boolean or null. */
   public String asString() {
     expect(type.isScalar() && type != Type.BYTES, "text");
-    return new String(bytes, UTF_8);
+    return new String(content(), UTF_8);
   }
 
   /** Returns an integer, or a string that spells one as the shell stores it, as a long. */
@@ -233,7 +241,7 @@ public final class Value {
   /** Returns a copy of a string of bytes, or a string's UTF-8. */
   public byte[] asBytes() {
     expect(type == Type.BYTES || type == Type.STRING, "bytes");
-    return bytes.clone();
+    return content().clone();
   }
 
   /** Returns a list's items. */
@@ -287,6 +295,10 @@ public final class Value {
     return new String(JsonWriter.compact(Data.of(this)), UTF_8);
   }
 
+  private byte[] content() {
+    return hasMarkable ? Marks.content(type, bytes) : bytes;
+  }
+
   private void expect(boolean fits, String wanted) {
     if (!fits) {
       throw new LoamException(
@@ -298,14 +310,14 @@ public final class Value {
   public boolean equals(@Nullable Object other) {
     return other instanceof Value value
         && type == value.type
-        && Arrays.equals(bytes, value.bytes)
+        && Arrays.equals(content(), value.content())
         && Arrays.deepEquals(names, value.names)
         && Arrays.equals(children, value.children);
   }
 
   @Override
   public int hashCode() {
-    return Arrays.hashCode(bytes) * 31 + Arrays.hashCode(children);
+    return Arrays.hashCode(content()) * 31 + Arrays.hashCode(children);
   }
 
   /** Returns {@link #toJson}. */

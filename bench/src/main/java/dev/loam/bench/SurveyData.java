@@ -38,7 +38,7 @@ final class SurveyData {
         1000, i -> store.putAsync(Key.of("some", Dataset.leaf(i)), Value.of(Dataset.text(i))));
     store.put(Key.of(DEEP), Value.of("bottom"));
     store.put(Key.of("large"), Value.of(LARGE));
-    store.put(Key.of("pointer"), Value.of("!" + WIDE + " " + Dataset.leaf(7)));
+    store.putReference(Key.of("pointer"), Key.of(WIDE, Dataset.leaf(7)));
     store.put(Key.of("watched"), Value.of(0));
     store.put(Key.of("session"), Value.of(0));
   }

@@ -127,7 +127,7 @@ record Statement(QueryLine line, Command<?> command, String secret) {
   /** Prints a string as it is, unless the line asks for JSON, and all else as JSON. */
   static void printItem(QueryLine line, Value item, OutputStream out) throws IOException {
     if (item.type() == Value.Type.STRING && !line.has(Option.JSON)) {
-      out.write(Packed.bytes(item));
+      out.write(Packed.content(item));
     } else {
       JsonWriter.write(Data.of(item), 0, out);
     }

@@ -88,6 +88,7 @@ public final class EveryCommand {
             List.of(
                 put,
                 new Writes.Delete(key),
+                new Writes.PutReference(key.child("link"), list, null),
                 Composites.Batch.of(
                     new Reservations.Reserve("r", 1000, List.of(key)),
                     new Reservations.CountAhead("r"),

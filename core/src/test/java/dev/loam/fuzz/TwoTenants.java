@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.tokens.TokenCommands;
 import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Reads;
-import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
@@ -54,7 +54,7 @@ final class TwoTenants {
         {"m": {"text": "t", "list": [1, "two", {"a": []}], "in": "!m list", "out": "!s text"},
          "s": {"text": "%s", "list": ["%s"], "%s": 1}}
         """;
-    machine.run(new Writes.Put(Key.root(), Value.parse(both.replace("%s", SECRET)), null), NOW);
+    machine.run(Query.merge(Key.root(), Value.parse(both.replace("%s", SECRET))), NOW);
     machine.run(new TopicCommands.Subscribe(THEIRS, SECRET, SECRET), NOW);
     return machine.tree().frozen();
   }

@@ -129,6 +129,7 @@ public abstract class SampleContract {
     for (String part : PARTS) {
       checkNumberedWrites(part);
       checkParents(part);
+      checkReferences(part);
       checkPolicies(part);
       checkTokens(part);
       checkSteps(part);
@@ -177,6 +178,13 @@ public abstract class SampleContract {
             revision(part, "retried", "a"), "WRONG_TYPE", revision(part, "retried", "c"));
     long closedClient = client + 100;
     assertThat(server.retry(closedClient, 2)).isEqualTo("OUTCOME_UNKNOWN");
+  }
+
+  /** 0.1.0 took every string that starts with ! for a reference, even one from a put. */
+  private void checkReferences(String part) {
+    assertThat(store.query(part, "refs", "link", "through")).isEqualTo("2\n");
+    assertThat(store.query(part, "refs", "link", "--stat"))
+        .contains("\"reach\":[],\"reference\":true");
   }
 
   /** A parent that was made for its member goes with it, and one that was stored stays. */

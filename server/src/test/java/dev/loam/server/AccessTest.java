@@ -30,10 +30,8 @@ class AccessTest extends ServerFixture {
     store.put(
         Key.root(),
         Value.parse(
-            quoted(
-                "{'mine':{'a':'1','ref':'!theirs x','refs':['theirs']},'theirs':{'x':'"
-                    + SECRET
-                    + "'}}")));
+            quoted("{'mine':{'a':'1','refs':['theirs']},'theirs':{'x':'" + SECRET + "'}}")));
+    store.putReference(Key.of("mine", "ref"), Key.of("theirs", "x"));
   }
 
   private String create(Access access) {

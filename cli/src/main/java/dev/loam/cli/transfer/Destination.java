@@ -7,9 +7,14 @@ import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.value.Packed;
 
-/** Where an import goes, and what it may do to what is there. */
-public record Destination(Key key, Mode mode) {
+/**
+ * Where an import goes, and what it may do to what is there.
+ *
+ * @param makesReferences whether the strings that start with {@code !} become references
+ */
+public record Destination(Key key, Mode mode, boolean makesReferences) {
   /** How the file's content is combined with what is stored. */
   public enum Mode {
     /**
@@ -31,10 +36,17 @@ public record Destination(Key key, Mode mode) {
 
   /** Returns the write that puts a value there, which for {@link Mode#APPEND} is a list. */
   Command<?> write(Value value) {
-    return switch (mode) {
-      case GUARDED -> Query.merge(key, value).guarded();
-      case RECURSIVE -> Query.merge(key, value);
-      case APPEND -> new Lists.Push(key, Editor.End.BACK, value, null);
-    };
+    if (mode == Mode.APPEND) {
+      return append(key, value);
+    }
+    Query merge = makesReferences ? Query.merge(key, value) : Query.merge(key, value).asData();
+    return mode == Mode.GUARDED ? merge.guarded() : merge;
+  }
+
+  /** Returns the write that adds items to a list at or beneath the key. */
+  Command<?> append(Key list, Value items) {
+    return makesReferences && Packed.hasMarkable(items)
+        ? Query.append(list, items)
+        : new Lists.Push(list, Editor.End.BACK, items, null);
   }
 }

@@ -45,6 +45,7 @@ public final class Import {
   private final List<Part> kept = new ArrayList<>();
   private long bytes;
   private long nodes;
+  private long markableCount;
   private boolean isKeptWhole = true;
   private CompletableFuture<Boolean> lastCommit = CompletableFuture.completedFuture(false);
 
@@ -78,6 +79,11 @@ public final class Import {
   /** Returns the first few YAML tags whose meaning the stored values do not keep. */
   public List<String> droppedTags() {
     return List.copyOf(droppedTags);
+  }
+
+  /** Returns how many strings start with {@code !} and yet are stored as plain text. */
+  public long leftPlainCount() {
+    return destination.makesReferences() ? 0 : markableCount;
   }
 
   private void noteDropped(String tag) {
@@ -149,8 +155,7 @@ public final class Import {
    */
   private static void dryRun(Part part, Backend backend) {
     try (Session copy = backend.begin(Session.Mode.SHARED)) {
-      copy.execute(
-          new Composites.Batch(part.writes().stream().filter(Query.class::isInstance).toList()));
+      copy.execute(new Composites.Batch(part.writes().stream().filter(Query::isMerge).toList()));
     }
   }
 
@@ -194,6 +199,7 @@ public final class Import {
       throw at("cannot import " + source.name(), e);
     }
     partitioner.finish();
+    markableCount = partitioner.markableCount();
   }
 
   private void parse(DistinctMembers sink) throws IOException {

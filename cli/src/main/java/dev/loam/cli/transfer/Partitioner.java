@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.machine.Command;
-import dev.loam.internal.machine.Editor;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
@@ -37,6 +35,7 @@ final class Partitioner {
   private List<Command<?>> writes = new ArrayList<>();
   private long bytes;
   private long nodes;
+  private long markableCount;
 
   /** The bytes of the keys that the writes may come to name, which count towards a commit too. */
   private long keyBytes;
@@ -102,7 +101,13 @@ final class Partitioner {
   void scalar(Value value) {
     Limits.checkScalar(Packed.bytes(value).length);
     admit(value.type(), Packed.bytes(value).length);
+    markableCount += Packed.hasMarkable(value) ? 1 : 0;
     add(value);
+  }
+
+  /** Returns how many of the strings so far could be references. */
+  long markableCount() {
+    return markableCount;
   }
 
   void end() {
@@ -179,7 +184,7 @@ final class Partitioner {
     if (!container.isCut || (container.isObject && Packed.children(piece).length > 0)) {
       writes.add(destination.write(withinParents(piece, level)));
     } else if (Packed.children(piece).length > 0) {
-      writes.add(new Lists.Push(keyAt(level), Editor.End.BACK, piece, null));
+      writes.add(destination.append(keyAt(level), piece));
     }
     container.isCut = true;
   }

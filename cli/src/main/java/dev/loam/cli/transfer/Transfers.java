@@ -1,5 +1,6 @@
 package dev.loam.cli.transfer;
 
+import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.cli.environment.Progress;
 import dev.loam.cli.environment.StoreLocation;
@@ -20,26 +21,37 @@ import java.util.concurrent.atomic.AtomicLong;
 public record Transfers(QueryLine line, StoreLocation location, Streams streams) {
   public void importFile(Path temporaryDirectory) throws IOException {
     String file = line.arguments().operands().get(0);
-    Destination destination = new Destination(line.key(), mode());
+    Destination destination = new Destination(line.key(), mode(), makesReferences());
     String formatName = line.arguments().value("--format", "a format");
     Format format = formatName == null ? null : Format.named(formatName);
-    List<String> droppedTags;
+    Import checked;
     try (Source source = Source.open(file, streams.in(), temporaryDirectory);
         Progress progress = Progress.on(streams)) {
       progress.begin("checking", source::positionBytes, source.sizeBytes());
-      Import checked = Import.checked(source, format, destination);
+      checked = Import.checked(source, format, destination);
       progress.begin("importing", source::positionBytes, source.sizeBytes());
       try (Backend backend = location.open()) {
         checked.writeTo(backend);
       }
-      droppedTags = checked.droppedTags();
     }
+    if (checked.leftPlainCount() > 0) {
+      streams.warn(
+          "strings that start with ! and were left as plain text: "
+              + checked.leftPlainCount()
+              + "; --import FILE --references makes them references");
+    }
+    List<String> droppedTags = checked.droppedTags();
     if (!droppedTags.isEmpty()) {
       streams.warn(
           "dropped YAML tags such as "
               + String.join(", ", droppedTags)
               + ", and stored what they marked as plain data");
     }
+  }
+
+  /** Apocrypha's own files hold references, and its listener's subtree is where they go. */
+  private boolean makesReferences() {
+    return line.arguments().has("--references") || line.key().startsWith(Key.of("apocrypha"));
   }
 
   private Destination.Mode mode() {

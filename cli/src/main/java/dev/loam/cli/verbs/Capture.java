@@ -6,7 +6,6 @@ import dev.loam.Value;
 import dev.loam.internal.process.Daemons;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Utf8;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -61,7 +60,7 @@ final class Capture implements Runnable {
       return null;
     }
     byte[] bytes = kept.toByteArray();
-    return Packed.scalar(Utf8.isValid(bytes) ? Value.Type.STRING : Value.Type.BYTES, bytes);
+    return Packed.textOrBytes(bytes);
   }
 
   /** Throws the failure to pass the output on, if there was one. */

@@ -107,7 +107,7 @@ final class Claims {
   }
 
   private Supervisor.Exit runOn(Supervisor supervisor, HeldLease held, Value item) {
-    byte[] bytes = item.type().isScalar() ? Packed.bytes(item) : Utf8.encode(item.toJson());
+    byte[] bytes = item.type().isScalar() ? Packed.content(item) : Utf8.encode(item.toJson());
     String word = new String(bytes, UTF_8);
     if (bytes.length > MAX_ITEM_BYTES || word.indexOf('\0') >= 0 || !Utf8.isValid(bytes)) {
       Verbs.complain(

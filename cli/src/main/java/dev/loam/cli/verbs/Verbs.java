@@ -110,7 +110,7 @@ public final class Verbs {
     if (call.keepsOutput() && stored != null) {
       boolean isOutput = stored.type() == Value.Type.STRING || stored.type() == Value.Type.BYTES;
       // Any other result was stored by a program.
-      out.write(isOutput ? Packed.bytes(stored) : Utf8.encode(stored.toJson() + "\n"));
+      out.write(isOutput ? Packed.content(stored) : Utf8.encode(stored.toJson() + "\n"));
       out.flush();
     }
     return 0;

@@ -18,7 +18,7 @@ import java.util.List;
 @SuppressWarnings("ImmutableEnumChecker") // A Syntax never changes.
 public enum ShellOperator implements OperatorWord {
   EDITOR("--editor", "", OTHER),
-  IMPORT("--import FILE [--format FORMAT] [--append]", "", OTHER),
+  IMPORT("--import FILE [--format FORMAT] [--append] [--references]", "", OTHER),
   WATCH("--watch [--after REVISION] [--count N]", "", INSPECT),
   PUBLISH("--publish TEXT", "", OTHER, NEEDS_PATH, TAKES_DATA),
   LISTEN("--listen [--after REVISION] [--count N]", "", INSPECT, NEEDS_PATH),

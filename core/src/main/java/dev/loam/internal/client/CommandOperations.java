@@ -21,12 +21,16 @@ import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
 import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** {@link Operations} as commands, for both stores and transactions. */
+/**
+ * {@link Operations} as commands, for both stores and transactions. A value that was read from a
+ * store may still hold marks, so each write drops them.
+ */
 abstract class CommandOperations implements Operations {
   abstract <R> R execute(Command<R> command);
 
@@ -91,7 +95,17 @@ abstract class CommandOperations implements Operations {
   }
 
   static Command<Long> put(Key key, Value value, Optional<Lifetime> lifetime) {
-    return new Writes.Put(requireNonNull(key), requireNonNull(value), lifetime.orElse(null));
+    return new Writes.Put(requireNonNull(key), Marks.plain(value), lifetime.orElse(null));
+  }
+
+  @Override
+  public long putReference(Key key, Key target) {
+    return execute(new Writes.PutReference(requireNonNull(key), requireNonNull(target), null));
+  }
+
+  @Override
+  public long putReference(Key key, Key target, Lifetime lifetime) {
+    return execute(new Writes.PutReference(requireNonNull(key), requireNonNull(target), lifetime));
   }
 
   @Override
@@ -128,12 +142,12 @@ abstract class CommandOperations implements Operations {
 
   @Override
   public long merge(Key key, Value patch) {
-    return execute(new Writes.Merge(key, patch, null));
+    return execute(new Writes.Merge(key, Marks.plain(patch), null));
   }
 
   @Override
   public long merge(Key key, Value patch, Lifetime lifetime) {
-    return execute(new Writes.Merge(key, patch, lifetime));
+    return execute(new Writes.Merge(key, Marks.plain(patch), lifetime));
   }
 
   @Override
@@ -143,22 +157,22 @@ abstract class CommandOperations implements Operations {
 
   @Override
   public long append(Key key, Value... items) {
-    return execute(new Lists.Push(key, Editor.End.BACK, Value.list(items), null));
+    return execute(new Lists.Push(key, Editor.End.BACK, Marks.plain(Value.list(items)), null));
   }
 
   @Override
   public long append(Key key, Lifetime lifetime, Value... items) {
-    return execute(new Lists.Push(key, Editor.End.BACK, Value.list(items), lifetime));
+    return execute(new Lists.Push(key, Editor.End.BACK, Marks.plain(Value.list(items)), lifetime));
   }
 
   @Override
   public long prepend(Key key, Value... items) {
-    return execute(new Lists.Push(key, Editor.End.FRONT, Value.list(items), null));
+    return execute(new Lists.Push(key, Editor.End.FRONT, Marks.plain(Value.list(items)), null));
   }
 
   @Override
   public long prepend(Key key, Lifetime lifetime, Value... items) {
-    return execute(new Lists.Push(key, Editor.End.FRONT, Value.list(items), lifetime));
+    return execute(new Lists.Push(key, Editor.End.FRONT, Marks.plain(Value.list(items)), lifetime));
   }
 
   @Override

@@ -59,8 +59,9 @@ public final class Commands {
     return index;
   }
 
+  /** Returns a command as a client sends it. */
   public static byte[] encode(Command<?> command) {
-    Encoder out = new Encoder();
+    Encoder out = new Encoder().withoutMarks();
     command.encode(out);
     return out.toByteArray();
   }
@@ -88,6 +89,7 @@ public final class Commands {
       case REVISION -> new Reads.Revision();
 
       case PUT -> new Writes.Put(in.key(), in.value(), in.lifetime());
+      case PUT_REFERENCE -> new Writes.PutReference(in.key(), in.key(), in.lifetime());
       case DELETE -> new Writes.Delete(in.key());
       case INCREMENT -> new Writes.Increment(in.key(), in.value(), in.lifetime());
       case MERGE -> new Writes.Merge(in.key(), in.value(), in.lifetime());

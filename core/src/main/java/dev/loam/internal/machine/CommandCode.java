@@ -23,6 +23,7 @@ public enum CommandCode {
   DELETE(0x0101),
   INCREMENT(0x0102),
   MERGE(0x0103),
+  PUT_REFERENCE(0x0104),
 
   // Edits of lists
   PUSH(0x0200),

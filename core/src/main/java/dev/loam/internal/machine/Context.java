@@ -156,6 +156,11 @@ public final class Context {
     }
   }
 
+  /** Returns whether the commit {@linkplain #dependOn depends on} the key or an ancestor. */
+  public boolean dependsOn(Key key) {
+    return editor != null && editor.keptDeadlines != null && editor.keptDeadlines.cover(key);
+  }
+
   /** Runs a command with no more access than both the present and the given one. */
   public <R, E extends Exception> R within(Access limit, Work<R, E> work) throws E {
     Access before = access;

@@ -7,6 +7,7 @@ import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.storage.tree.Deadline;
 import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -46,19 +47,17 @@ record Fading(double chance, long seed) {
       return Packed.scalar(value.type(), blur(value.type(), Packed.bytes(value)));
     }
     Value[] children = Packed.children(value).clone();
-    byte[][] names = new byte[value.type() == Value.Type.OBJECT ? children.length : 0][];
     for (int i = 0; i < children.length; i++) {
       children[i] = new Fading(chance, seed * 31 + i).blur(children[i]);
     }
-    Arrays.setAll(names, i -> Packed.name(value, i));
-    return value.type() == Value.Type.LIST ? Packed.list(children) : Packed.object(names, children);
+    return Packed.withChildren(value, children);
   }
 
-  byte[] blur(Value.Type type, byte[] content) {
+  byte[] blur(Value.Type type, byte[] stored) {
     if (chance <= 0 || (type != Value.Type.STRING && type != Value.Type.NUMBER)) {
-      return content;
+      return stored;
     }
-    int[] characters = new String(content, UTF_8).codePoints().toArray();
+    int[] characters = new String(Marks.content(type, stored), UTF_8).codePoints().toArray();
     for (int i = 0; i < characters.length; i++) {
       int character = characters[i];
       if (type == Value.Type.NUMBER && Character.isLetter(character)) {
@@ -72,6 +71,7 @@ record Fading(double chance, long seed) {
             Character.isDigit(character) ? '1' + (int) (pick * 9) : 'a' + (int) (pick * 26);
       }
     }
-    return new String(characters, 0, characters.length).getBytes(UTF_8);
+    byte[] blurred = new String(characters, 0, characters.length).getBytes(UTF_8);
+    return Marks.stored(blurred, Marks.reach(type, stored));
   }
 }

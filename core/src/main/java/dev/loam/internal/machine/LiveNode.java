@@ -12,6 +12,7 @@ import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Member;
 import dev.loam.internal.storage.tree.Members;
 import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.json.Data;
 import java.util.ArrayList;
@@ -119,7 +120,7 @@ public final class LiveNode implements Data {
   /** Returns the members of an object, the items of a list, or the bytes of a scalar. */
   public long size() {
     if (!(node instanceof Branch branch)) {
-      return node.length();
+      return mayHaveMark() ? Marks.content(node.type, node.bytes()).length : node.length();
     } else if (!hasExpiredBeneath()) {
       return branch.size;
     }
@@ -159,6 +160,19 @@ public final class LiveNode implements Data {
 
   @Override
   public byte[] bytes() {
+    return Marks.content(node.type, stored());
+  }
+
+  @Override
+  public @Nullable Key reach() {
+    return mayHaveMark() ? Marks.reach(node.type, node.bytes()) : null;
+  }
+
+  private boolean mayHaveMark() {
+    return node.type == Value.Type.STRING && node.length() <= Marks.LONGEST_STORED_BYTES;
+  }
+
+  private byte[] stored() {
     context.spend(node.length());
     return fading == null ? node.bytes() : fading.blur(node.type, node.bytes());
   }
@@ -168,7 +182,7 @@ public final class LiveNode implements Data {
     if (fading == null || (fading.chance() <= 0 && !hasDeadlinesBeneath())) {
       return false;
     } else if (node.type.isScalar()) {
-      return !Arrays.equals(bytes(), node.bytes());
+      return !Arrays.equals(stored(), node.bytes());
     }
     for (Walk walk = children(); walk.next(); ) {
       if (walk.hasFaded()) {
@@ -211,7 +225,7 @@ public final class LiveNode implements Data {
 
   @Override
   public Value value() {
-    return node.type.isScalar() ? Packed.scalar(node.type, bytes()) : collect(Use.EDIT);
+    return node.type.isScalar() ? Packed.scalar(node.type, stored()) : collect(Use.EDIT);
   }
 
   /** Returns whether the exact value equals another. It loads no more than that one's size. */

@@ -117,7 +117,7 @@ public final class Wire {
 
   /** Starts a frame. Add its body, then {@link #seal} it. */
   public static Encoder start(Enum<?> type, long id) {
-    return new Encoder().fixed(0, LENGTH_BYTES).choice(type).number(id);
+    return new Encoder().withoutMarks().fixed(0, LENGTH_BYTES).choice(type).number(id);
   }
 
   /** Fills in a frame's length. */

@@ -12,6 +12,7 @@ import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.steps.RunEnding;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
+import dev.loam.internal.value.Marks;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +84,7 @@ public final class InProcessRun implements Run {
       held.remove(held.size() - 1);
     }
     detach();
-    recordSuccess(result);
+    recordSuccess(result == null ? null : Marks.plain(result));
     return result;
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
 import dev.loam.Value;
+import dev.loam.internal.value.codec.Utf8;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.SortedMap;
@@ -49,6 +50,8 @@ public final class Packed {
     protected abstract int depth(Value value);
 
     protected abstract int size(Value value);
+
+    protected abstract boolean hasMarkable(Value value);
   }
 
   private Packed() {}
@@ -112,6 +115,13 @@ public final class Packed {
   }
 
   /** Returns a scalar's content: a string's UTF-8, bytes as they are, or else its JSON text. */
+  public static byte[] content(Value scalar) {
+    return Marks.content(scalar.type(), bytes(scalar));
+  }
+
+  /**
+   * Returns a scalar in its stored form: its content, and for a string any of the {@link Marks}.
+   */
   public static byte[] bytes(Value scalar) {
     return ACCESSOR.bytes(scalar);
   }
@@ -121,7 +131,17 @@ public final class Packed {
     return ACCESSOR.children(container);
   }
 
-  /** Returns a scalar with this content. The limit on its size is checked when it is stored. */
+  /** Returns a string that is plain text, whatever it starts with. */
+  public static Value string(byte[] utf8) {
+    return scalar(Value.Type.STRING, Marks.stored(utf8, null));
+  }
+
+  /** Returns plain text if the content is UTF-8, and else bytes. */
+  public static Value textOrBytes(byte[] content) {
+    return Utf8.isValid(content) ? string(content) : scalar(Value.Type.BYTES, content);
+  }
+
+  /** Returns a scalar with this stored form. The limit on its size is checked when it is stored. */
   public static Value scalar(Value.Type type, byte[] bytes) {
     return ACCESSOR.value(type, bytes, NO_NAMES, NO_CHILDREN);
   }
@@ -139,6 +159,16 @@ public final class Packed {
   /** Returns an object with the members of a map that came from {@link #newMembers}. */
   public static Value object(SortedMap<byte[], Value> members) {
     return object(members.keySet().toArray(NO_NAMES), members.values().toArray(NO_CHILDREN));
+  }
+
+  /** Returns a list or an object like this one, with as many other children. */
+  public static Value withChildren(Value container, Value[] children) {
+    return ACCESSOR.value(container.type(), NO_BYTES, ACCESSOR.names(container), children);
+  }
+
+  /** Returns whether a value is or holds a {@linkplain Marks#isMarkable markable} string. */
+  public static boolean hasMarkable(Value value) {
+    return ACCESSOR.hasMarkable(value);
   }
 
   /** Returns an empty map that keeps names in the order of their code points. */

@@ -17,6 +17,7 @@ import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
 import dev.loam.server.http.Answer;
+import dev.loam.server.http.Fields;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;
 import dev.loam.server.http.Response;
@@ -108,8 +109,12 @@ public final class TreeRoutes {
     if (request.hasOnly("policy")) {
       return setPolicy(request, Policy.fromValue(request.json()));
     }
-    request.allowParameters("ttl", "idle", "policy");
+    request.allowParameters("ttl", "idle", "policy", "reference");
     Key key = beneathRoot(request.key());
+    if (request.isSet("reference")) {
+      Key target = Key.of(Fields.strings("the target", request.json()));
+      return store(request, key, new Writes.PutReference(key, target, lifetime(request)));
+    }
     return store(request, key, new Writes.Put(key, request.json(), lifetime(request)));
   }
 

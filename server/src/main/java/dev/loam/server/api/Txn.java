@@ -91,6 +91,9 @@ record Txn(List<Command<?>> conditions, List<Command<?>> operations) {
       }
       case "put" ->
           new Writes.Put(TreeRoutes.beneathRoot(key), fields.required("value"), lifetime(fields));
+      case "reference" ->
+          new Writes.PutReference(
+              TreeRoutes.beneathRoot(key), fields.key("target"), lifetime(fields));
       case "merge" -> new Writes.Merge(key, fields.required("value"), lifetime(fields));
       case "delete" -> new Writes.Delete(TreeRoutes.beneathRoot(key));
       case "append" -> new Lists.Push(key, Editor.End.BACK, items(fields), lifetime(fields));
@@ -106,8 +109,8 @@ record Txn(List<Command<?>> conditions, List<Command<?>> operations) {
       case "publish" -> new TopicCommands.Publish(key, fields.required("value"));
       default ->
           throw LoamException.invalid(
-              "the op must be get, entry, stat, keys, put, merge, delete, append, prepend, pop,"
-                  + " shift, remove, increment, expire or publish");
+              "the op must be get, entry, stat, keys, put, reference, merge, delete, append,"
+                  + " prepend, pop, shift, remove, increment, expire or publish");
     };
   }
 
@@ -127,6 +130,7 @@ record Txn(List<Command<?>> conditions, List<Command<?>> operations) {
       Command<?> operation = operations.get(i);
       boolean givesOnlyTheRevision =
           operation instanceof Writes.Put
+              || operation instanceof Writes.PutReference
               || operation instanceof Writes.Merge
               || operation instanceof Lists.Push;
       Value result =

@@ -35,7 +35,7 @@ final class TreeBrowser {
       }
       for (LiveNode.Walk walk = node.membersAfter(start); walk.next(); ) {
         if (members.size() == PAGE_MEMBERS) {
-          next = Packed.scalar(Value.Type.STRING, walk.name());
+          next = Packed.string(walk.name());
           break;
         }
         members.add(member(walk.name(), walk.member()));
@@ -65,7 +65,7 @@ final class TreeBrowser {
   }
 
   private static Value member(byte[] name, LiveNode node) {
-    return summary(node, Map.of("name", Packed.scalar(Value.Type.STRING, name)));
+    return summary(node, Map.of("name", Packed.string(name)));
   }
 
   private static Value summary(LiveNode node, Map<String, Value> more) {

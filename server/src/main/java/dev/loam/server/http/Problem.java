@@ -80,7 +80,7 @@ public final class Problem extends RuntimeException {
                 "status", Value.of(status),
                 "kind", Value.of(kind.name().toLowerCase(Locale.ROOT)),
                 // A message may quote half of a surrogate pair, which a value would refuse.
-                "detail", Packed.scalar(Value.Type.STRING, detail.getBytes(UTF_8))));
+                "detail", Packed.string(detail.getBytes(UTF_8))));
     return Response.of(status, "application/problem+json", JsonWriter.compact(Data.of(document)));
   }
 }

@@ -46,7 +46,7 @@ class WireAccessTest {
   @Test
   void aScopedTokenReachesNothingOutsideByAnyWay() {
     Store store = limitedTo(new Access(MINE, false));
-    store.put(MINE, Value.of("!secret"));
+    store.query("mine", "=", "!secret");
     store.transaction(
         tx -> {
           tx.put(MINE, tx.fetch(MINE));

@@ -75,6 +75,21 @@ class WireFramesTest {
   }
 
   @Test
+  void stringsTravelAsBareTextAndNobodyCanSendAMark() throws IOException {
+    Store store = served.connect();
+    store.put(Key.of("b"), Value.of("target"));
+    open();
+
+    send("0c000000 03 09 0100 01 0161 03 02 2162 00");
+    assertThat(receive()).as("a put of !b").startsWith("0709");
+    assertThat(store.query("a")).isEqualTo("!b\n");
+    send("07000000 03 09 0000 01 0161");
+    assertThat(receive()).as("a get").isEqualTo("07090103022162");
+    send("0e000000 03 09 0100 01 0161 03 04 fe002162 00");
+    assertThat(text(receive())).as("a put of a stored form").contains("not UTF-8");
+  }
+
+  @Test
   void malformedFramesAreRefusedOneByOne() throws IOException {
     Store store = served.connect();
     open();

@@ -30,7 +30,7 @@ final class ApocryphaWords {
     }
     Value[] values = end + 1 >= words.length ? NO_WORDS : new Value[words.length - end - 1];
     for (int i = 0; i < values.length; i++) {
-      values[i] = Packed.scalar(Value.Type.STRING, words[end + 1 + i]);
+      values[i] = Packed.string(words[end + 1 + i]);
     }
     if (values.length < operator.syntax().fewestWords) {
       throw Arguments.lacksWord(operator.syntax());

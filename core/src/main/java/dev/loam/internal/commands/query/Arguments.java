@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Arguments {
   private final Syntax syntax;
+  private final boolean isLed;
   private List<String> operands;
   private List<String> command = List.of();
 
@@ -29,8 +30,8 @@ public final class Arguments {
 
   /** Refuses too few or too many words. Until {@link #sort}, each of them counts as an operand. */
   Arguments(Syntax syntax, List<String> words, boolean hasStdinOption) {
-    // A lone "--" is a value like any other, so that `loam a = "$x"` is safe for every x.
-    boolean isLed = !syntax.is(Category.RUN) && words.size() > 1 && words.get(0).equals("--");
+    // A lone "--" is a value like any other, so that `loam a = "$x"` stores it.
+    this.isLed = !syntax.is(Category.RUN) && words.size() > 1 && words.get(0).equals("--");
     this.syntax = syntax;
     this.operands = List.copyOf(isLed ? words.subList(1, words.size()) : words);
     if (syntax.has(Trait.TAKES_DATA) && !isLed && operands.size() > 1) {
@@ -44,6 +45,11 @@ public final class Arguments {
         throw lacksWord(syntax);
       }
     }
+  }
+
+  /** Returns whether {@code --} stands before the values. */
+  boolean isLed() {
+    return isLed;
   }
 
   /** Returns the words that are no suboption, no suboption's value and no part of a command. */

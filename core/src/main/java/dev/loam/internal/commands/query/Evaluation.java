@@ -45,8 +45,12 @@ final class Evaluation {
   /** Returns whether the path led to a node. */
   private boolean walk(ReferencePath route, Purpose purpose) throws IOException {
     Key key = route.head();
-    if (purpose == Purpose.SHOW && !key.startsWith(context.access().scope())) {
-      return false; // To a limited token, what lies outside is not there.
+    Key barrier = references == null ? null : references.barrier(key);
+    if (purpose == Purpose.SHOW && (barrier != null || !key.startsWith(context.access().scope()))) {
+      return false; // To a limited token or reference, what lies outside is not there.
+    } else if (barrier != null) {
+      context.access().checkRead(key);
+      throw References.outOfReach(barrier, key);
     }
     boolean isRead = purpose == Purpose.SHOW || route.rest() != null || renews();
     LiveNode node = isRead ? context.read(key) : context.inspect(key);
@@ -79,10 +83,9 @@ final class Evaluation {
   /** Goes on from a scalar or a list that stands in the path, which only a reference allows. */
   private boolean walkThrough(Key holder, ReferencePath rest, Purpose purpose) throws IOException {
     LiveNode node = requireNonNull(context.inspect(holder));
-    boolean isReference = node.type() == Value.Type.STRING && References.isReference(node.bytes());
-    ReferencePath target =
-        isReference && query.followsReferences() ? references().target(node.bytes(), 1) : null;
-    if (target == null) {
+    Key reach = query.followsReferences() ? node.reach() : null;
+    ReferencePath target = reach == null ? null : references().target(node.bytes(), 1, reach);
+    if (reach == null || target == null) {
       if (purpose == Purpose.SHOW && query.dialect == Query.Dialect.LOAM) {
         return false;
       }
@@ -98,7 +101,7 @@ final class Evaluation {
     }
     context.read(holder);
     references().count();
-    return follow(holder, target.then(rest), purpose);
+    return follow(holder, reach, target.then(rest), purpose);
   }
 
   /** Applies the rest of a path to each target that a {@code !name} holds. */
@@ -137,15 +140,16 @@ final class Evaluation {
 
   private boolean followText(Key holder, byte[] text, ReferencePath rest, Purpose purpose)
       throws IOException {
-    ReferencePath target = references().target(text, 0);
+    ReferencePath target = references().target(text, 0, Key.root());
     if (target == null && purpose == Purpose.OPERATE && query.writes()) {
       throw References.noTarget(holder);
     }
-    return target != null && follow(holder, target.then(rest), purpose);
+    return target != null && follow(holder, Key.root(), target.then(rest), purpose);
   }
 
-  private boolean follow(Key holder, ReferencePath target, Purpose purpose) throws IOException {
-    references().enter(holder);
+  private boolean follow(Key holder, Key reach, ReferencePath target, Purpose purpose)
+      throws IOException {
+    references().enter(holder, reach);
     boolean found = walk(target, purpose);
     references().leave();
     return found;
@@ -166,18 +170,17 @@ final class Evaluation {
 
   /** Prints one result that was found at a key. */
   void showItem(Key key, Data data) throws IOException {
-    if (data.type() != Value.Type.STRING
-        || !query.followsReferences()
-        || !References.isReference(data.bytes())) {
+    Key reach = query.followsReferences() ? data.reach() : null;
+    if (reach == null) {
       printer.result(key, data);
       return;
     }
     beingShown = beingShown == null ? new ArrayList<>() : beingShown;
     List<Key> holders = beingShown;
     references().count();
-    ReferencePath target = references().target(data.bytes(), 1);
+    ReferencePath target = references().target(data.bytes(), 1, reach);
     holders.add(key);
-    boolean found = target != null && follow(key, target, Purpose.SHOW);
+    boolean found = target != null && follow(key, reach, target, Purpose.SHOW);
     holders.remove(holders.size() - 1);
     if (!found && query.dialect == Query.Dialect.LOAM) {
       printer.result(key, data);

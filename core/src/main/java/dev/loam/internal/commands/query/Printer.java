@@ -120,9 +120,7 @@ final class Printer extends OutputStream {
     }
     isFirstItem = false;
     Value item =
-        query.has(Option.CONTEXT)
-            ? Packed.child(parent, name).toValue()
-            : Packed.scalar(Value.Type.STRING, name);
+        query.has(Option.CONTEXT) ? Packed.child(parent, name).toValue() : Packed.string(name);
     write(JsonWriter.compact(Data.of(item)));
   }
 

@@ -15,6 +15,7 @@ import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.StreamingCommand;
+import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
@@ -34,6 +35,12 @@ public final class Query implements StreamingCommand {
 
   private static final int SHAPING_OPTIONS =
       Option.CONTEXT.bit() | Option.TIME.bit() | Option.JSON.bit() | Option.NUL.bit();
+
+  /**
+   * Among the options' bits, says that the operand arrived as data and so makes no references. A
+   * query of 0.1.0 never has it.
+   */
+  private static final int DATA = 1 << 30;
 
   /** Whose rules apply. */
   enum Dialect {
@@ -102,20 +109,27 @@ public final class Query implements StreamingCommand {
     } else if (operator == Operator.EXPORT && words.length > 0) {
       checkExportFormat(words[0]);
     }
-    return new Query(
-        Dialect.LOAM,
-        Key.root(),
-        line.optionBits(),
-        operator == Operator.EXPORT ? new ReferencePath(line.key(), null) : line.route(),
-        operator,
-        operand(operator, words),
-        lifetime,
-        line.expectedRevision());
+    Query query =
+        new Query(
+            Dialect.LOAM,
+            Key.root(),
+            line.optionBits(),
+            operator == Operator.EXPORT ? new ReferencePath(line.key(), null) : line.route(),
+            operator,
+            operand(operator, words),
+            lifetime,
+            line.expectedRevision());
+    return line.readsInput() || line.arguments().isLed() ? query.asData() : query;
   }
 
   /** Returns the write that merges objects member by member, and replaces all else. */
   public static Query merge(Key key, Value value) {
     return literalWrite(key, Operator.MERGE, value, UNCONDITIONAL);
+  }
+
+  /** Returns the write that adds a list's items at the end of the list at a key. */
+  public static Query append(Key key, Value items) {
+    return literalWrite(key, Operator.APPEND, items, UNCONDITIONAL);
   }
 
   /**
@@ -134,7 +148,15 @@ public final class Query implements StreamingCommand {
 
   /** Returns this write as it is without {@code -r}: refused if it would end all a node holds. */
   public Query guarded() {
-    int bits = optionBits & ~Option.RECURSIVE.bit();
+    return withOptions(optionBits & ~Option.RECURSIVE.bit());
+  }
+
+  /** Returns this write with its operand taken as data, which makes no references. */
+  public Query asData() {
+    return operand != null && Packed.hasMarkable(operand) ? withOptions(optionBits | DATA) : this;
+  }
+
+  private Query withOptions(int bits) {
     return new Query(dialect, root, bits, route, operator, operand, lifetime, expectedRevision);
   }
 
@@ -149,12 +171,12 @@ public final class Query implements StreamingCommand {
     return switch (operator) {
       case ASSIGN -> words.length == 1 ? words[0] : Packed.list(words);
       case EXPIRE, EXPORT -> null;
-      case SET -> JsonReader.parse(Packed.bytes(words[0]));
+      case SET -> JsonReader.parse(Packed.content(words[0]));
       case INCREMENT -> words.length == 0 ? Value.of(1) : words[0];
       case POLICY ->
           words.length == 0
               ? null
-              : Policy.fromValue(JsonReader.parse(Packed.bytes(words[0]))).toValue();
+              : Policy.fromValue(JsonReader.parse(Packed.content(words[0]))).toValue();
       default -> takesList(operator) ? Packed.list(words) : words.length == 0 ? null : words[0];
     };
   }
@@ -230,6 +252,11 @@ public final class Query implements StreamingCommand {
     return operator.syntax().changesNode() && !operator.syntax().has(Trait.PRINTS);
   }
 
+  /** Returns whether a command is one that {@link #merge} has made. */
+  public static boolean isMerge(Command<?> command) {
+    return command instanceof Query query && query.operator == Operator.MERGE;
+  }
+
   /** Returns whether a command is a query that a cluster's node may answer from its own copy. */
   public static boolean mayBeStale(Command<?> command) {
     return command instanceof Query query
@@ -265,7 +292,7 @@ public final class Query implements StreamingCommand {
       // Most requests to a server read one string, and need none of the machinery below.
       LiveNode node = context.read(route.head());
       byte[] text = node != null && node.type() == Value.Type.STRING ? node.bytes() : null;
-      if (text != null && !References.isReference(text)) {
+      if (text != null && !Marks.isMarkable(text)) {
         byte[] line = Arrays.copyOf(text, text.length + 1);
         line[text.length] = '\n';
         return Packed.scalar(Value.Type.BYTES, line);
@@ -282,6 +309,10 @@ public final class Query implements StreamingCommand {
 
   boolean has(Option option) {
     return (optionBits & option.bit()) != 0;
+  }
+
+  boolean isData() {
+    return (optionBits & DATA) != 0;
   }
 
   Value operand() {

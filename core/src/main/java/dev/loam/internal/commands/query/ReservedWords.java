@@ -22,7 +22,7 @@ public final class ReservedWords {
       words(
           """
           --format --append --after --count --read-only --wait --no-wait --timeout --lease --result
-          --at-most-once --stdin --only-env --any-dir --attempts --drain --jobs\
+          --at-most-once --stdin --only-env --any-dir --attempts --drain --jobs --references\
           """);
 
   /**

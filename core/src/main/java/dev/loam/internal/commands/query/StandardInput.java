@@ -21,8 +21,7 @@ final class StandardInput {
       if (content.length > Limits.SCALAR_BYTES) {
         throw Limits.exceeded("standard input", "16 MiB for one scalar");
       }
-      Value.Type type = Utf8.isValid(content) ? Value.Type.STRING : Value.Type.BYTES;
-      return new Value[] {Packed.scalar(type, content)};
+      return new Value[] {Packed.textOrBytes(content)};
     }
     byte[] content = input.readNBytes(Limits.COMMIT_BYTES + 1);
     Limits.checkCommit(content.length);
@@ -38,7 +37,7 @@ final class StandardInput {
         throw notText("item " + (items.size() + 1) + " of standard input");
       }
       Limits.checkValues(items.size() + 1L);
-      items.add(Packed.scalar(Value.Type.STRING, item));
+      items.add(Packed.string(item));
     }
     return items.toArray(new Value[0]);
   }
@@ -47,7 +46,7 @@ final class StandardInput {
     if (!Utf8.isValid(content)) {
       throw notText("standard input");
     }
-    return Packed.scalar(Value.Type.STRING, content);
+    return Packed.string(content);
   }
 
   private static LoamException notText(String what) {

@@ -33,7 +33,7 @@ record TreeDrawing(Printer printer) {
       byte[] label = isObject ? children.name() : ("[" + index + "]").getBytes(UTF_8);
       more = children.next();
       text(margin + (more ? "├── " : "└── "));
-      oneLine(Data.of(Packed.scalar(Value.Type.STRING, label)));
+      oneLine(Data.of(Packed.string(label)));
       describe(child, margin + (more ? "│   " : "    "));
     }
   }

@@ -6,6 +6,7 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
+import dev.loam.internal.commands.tree.KeptMarks;
 import dev.loam.internal.commands.tree.MergeRule;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
@@ -13,6 +14,8 @@ import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.Policies;
+import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.json.Data;
 import java.io.IOException;
@@ -37,9 +40,9 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
       LossGuard.check(query, context, key, node);
     }
     switch (query.operator) {
-      case ASSIGN -> context.edit().put(key, query.operand(), query.lifetime);
-      case SET -> set(key, query.operand());
-      case APPEND -> append(key, node, query.operand());
+      case ASSIGN -> context.edit().put(key, toStore(key, node), query.lifetime);
+      case SET -> set(key, toStore(key, node));
+      case APPEND -> append(key, node, toStore(key, node));
       case REMOVE -> remove(key, node, Packed.children(query.operand()));
       case DELETE -> delete(key);
       case POP -> pop(key, node);
@@ -48,11 +51,30 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
         printer.result(key, Data.of(sum));
       }
       case EXPIRE -> context.edit().setLifetime(key, requireNonNull(query.lifetime));
-      case MERGE -> MergeRule.OVERLAY.apply(context, key, query.operand(), null);
-      case REVISE -> MergeRule.REVISE.apply(context, key, query.operand(), null);
+      case MERGE -> MergeRule.OVERLAY.apply(context, key, toStore(key, node), null);
+      case REVISE -> MergeRule.REVISE.apply(context, key, toStore(key, node), null);
       case POLICY -> Policies.set(context, key, Policy.fromValue(query.operand()));
       default -> throw new IllegalStateException("nothing carries out " + query.operator);
     }
+  }
+
+  /** Returns the operand with its marks. Under the rules of 0.1.0 it was logged with them. */
+  private Value toStore(Key key, @Nullable LiveNode node) {
+    Value value = query.operand();
+    if (!Packed.hasMarkable(value) || context.rules() == RulesVersion.V1) {
+      return value;
+    } else if (query.isData()) {
+      return query.operator == Operator.APPEND ? value : KeptMarks.ofData(context, key, value);
+    }
+    return query.operator == Operator.REVISE
+        ? KeptMarks.ofEdit(context, node, value, sight())
+        : Marks.marked(value, sight(), Map.of());
+  }
+
+  /** Returns the subtree that the caller can reach, through both its token and its door. */
+  private Key sight() {
+    Key scope = context.access().scope();
+    return scope.size() > query.root.size() ? scope : query.root;
   }
 
   /**
@@ -95,24 +117,24 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
     if (words.length == 0) {
       return;
     } else if (node == null) {
-      throw notThere(key, Packed.bytes(words[0]));
+      throw notThere(key, Packed.content(words[0]));
     }
     switch (node.type()) {
       case LIST -> removeItems(key, node, words);
       case OBJECT -> {
         for (Value word : words) {
-          if (!context.edit().delete(Packed.child(key, Packed.bytes(word)))) {
-            throw notThere(key, Packed.bytes(word));
+          if (!context.edit().delete(Packed.child(key, Packed.content(word)))) {
+            throw notThere(key, Packed.content(word));
           }
         }
         prune(key);
       }
       default -> {
-        byte[] word = Packed.bytes(words[0]);
+        byte[] word = Packed.content(words[0]);
         if (node.size() > word.length || !Arrays.equals(Printer.printed(node), word)) {
-          throw notThere(key, Packed.bytes(words[0]));
+          throw notThere(key, Packed.content(words[0]));
         } else if (words.length > 1) {
-          throw notThere(key, Packed.bytes(words[1]));
+          throw notThere(key, Packed.content(words[1]));
         }
         delete(key);
       }
@@ -123,17 +145,19 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
   private void removeItems(Key key, LiveNode list, Value[] words) throws IOException {
     Map<ByteBuffer, Integer> wanted = new LinkedHashMap<>();
     long longest = 0;
+    boolean mayMatchMarked = false;
     for (Value word : words) {
-      ByteBuffer text = ByteBuffer.wrap(Packed.bytes(word));
+      ByteBuffer text = ByteBuffer.wrap(Packed.content(word));
       longest = Math.max(longest, text.remaining());
+      mayMatchMarked |= context.rules() != RulesVersion.V1 && holdsBang(word);
       wanted.put(text, wanted.getOrDefault(text, 0) + 1);
     }
     List<Long> indexes = new ArrayList<>();
     for (LiveNode.Walk walk = list.children(); !wanted.isEmpty() && walk.next(); ) {
-      // No item is stored in more than three times the bytes that it prints as, so few need
-      // loading.
-      byte[] printed =
-          walk.itemBytes() > 3 * longest + 2 ? null : printer.printedWithin(walk.data(), longest);
+      // Marks aside, no item is stored in more than three times the bytes that it prints as, so few
+      // need loading.
+      boolean isTooLong = walk.itemBytes() > 3 * longest + 2 && !mayMatchMarked;
+      byte[] printed = isTooLong ? null : printer.printedWithin(walk.data(), longest);
       if (printed == null) {
         continue;
       }
@@ -147,14 +171,19 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
       }
     }
     for (Value word : words) {
-      if (wanted.containsKey(ByteBuffer.wrap(Packed.bytes(word)))) {
-        throw notThere(key, Packed.bytes(word));
+      if (wanted.containsKey(ByteBuffer.wrap(Packed.content(word)))) {
+        throw notThere(key, Packed.content(word));
       }
     }
     for (long index : indexes) {
       context.edit().removeItem(key, index);
     }
     tidyList(key);
+  }
+
+  /** A word that stands for a list or an object may have a markable string anywhere in it. */
+  private static boolean holdsBang(Value word) {
+    return word.asString().indexOf('!') >= 0;
   }
 
   private void pop(Key key, @Nullable LiveNode node) throws IOException {
@@ -191,7 +220,7 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
 
   /** Removes an object that a removal has emptied, and so on upward as far as the caller sees. */
   private void prune(Key emptied) {
-    int floor = Math.max(1, Math.max(query.root.size(), context.access().scope().size()));
+    int floor = Math.max(1, sight().size());
     for (int size = emptied.size(); size >= floor; size--) {
       Key key = emptied.prefix(size);
       LiveNode node = context.inspect(key);

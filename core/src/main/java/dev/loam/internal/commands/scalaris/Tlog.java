@@ -72,7 +72,7 @@ public final class Tlog {
 
   /** Returns the text for the client, in characters that percent-encoding leaves alone. */
   String toText() {
-    Encoder out = new Encoder().u8(FORMAT);
+    Encoder out = new Encoder().withoutMarks().u8(FORMAT);
     encode(out);
     CRC32C checksum = new CRC32C();
     checksum.update(out.array(), 0, out.size());

@@ -41,7 +41,7 @@ public final class TokenCommands {
     Value[] scope = Packed.children(description.fetch("key"));
     byte[][] names = new byte[scope.length][];
     for (int i = 0; i < names.length; i++) {
-      names[i] = Packed.bytes(scope[i]);
+      names[i] = Packed.content(scope[i]);
     }
     return new Access(Packed.key(names), description.fetch("read_only").asBoolean());
   }

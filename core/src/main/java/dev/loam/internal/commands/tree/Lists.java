@@ -9,9 +9,11 @@ import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.RulesVersion;
 import dev.loam.internal.machine.SingleEditCommand;
 import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.storage.tree.Items;
+import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -66,8 +68,10 @@ public final class Lists {
         throw Editor.wrongType("remove an item from", key, list.type(), "only a list has items");
       }
       byte[] wanted = Items.encode(item);
+      // Equal items differ in their stored bytes if they differ in their marks.
+      boolean mayDiffer = Packed.hasMarkable(item) && context.rules() != RulesVersion.V1;
       for (LiveNode.Walk walk = list.children(); walk.next(); ) {
-        if (walk.isItem(wanted)) {
+        if (mayDiffer ? walk.data().value().equals(item) : walk.isItem(wanted)) {
           context.edit().removeItem(key, walk.index());
           return true;
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.Durations;
 import dev.loam.Entry;
+import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Stat;
 import dev.loam.Value;
@@ -21,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * A node's metadata.
  *
  * @param value the node's value, if that was asked for
+ * @param reach the subtree that the node may lead into, if it is a reference
  */
-public record NodeDescription(Stat stat, @Nullable Value value) {
+public record NodeDescription(Stat stat, @Nullable Value value, @Nullable Key reach) {
   public static NodeDescription of(LiveNode node, @Nullable Value value) {
     Optional<Instant> expires =
         node.expiresMillis() == Node.NEVER
@@ -38,7 +40,8 @@ public record NodeDescription(Stat stat, @Nullable Value value) {
             modified,
             node.lifetime(),
             expires),
-        value);
+        value,
+        node.reach());
   }
 
   /** Returns the description as an entry. It must have been asked for with the value. */
@@ -63,6 +66,10 @@ public record NodeDescription(Stat stat, @Nullable Value value) {
         "duration",
         lifetime.millis() == 0 ? Value.NULL : Value.of(Durations.format(lifetime.duration())));
     fields.put("expires", expiry());
+    if (reach != null) {
+      fields.put("reference", Value.of(true));
+      fields.put("reach", reach.toValue());
+    }
     if (value != null) {
       fields.put("value", value);
     }
@@ -95,7 +102,12 @@ public record NodeDescription(Stat stat, @Nullable Value value) {
             expires.equals(Value.NULL)
                 ? Optional.empty()
                 : Optional.of(Instant.parse(expires.asString())));
-    return new NodeDescription(stat, description.get("value").orElse(null));
+    Key reach =
+        description
+            .get("reach")
+            .map(names -> Key.of(names.asList().stream().map(Value::asString).toList()))
+            .orElse(null);
+    return new NodeDescription(stat, description.get("value").orElse(null), reach);
   }
 
   private static String constant(Value description, String field) {

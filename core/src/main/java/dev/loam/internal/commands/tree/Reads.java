@@ -10,6 +10,7 @@ import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.ReadCommand;
 import dev.loam.internal.machine.Returns;
+import dev.loam.internal.machine.RulesVersion;
 import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.machine.TransactionDraft;
 import dev.loam.internal.value.Packed;
@@ -77,8 +78,11 @@ public final class Reads {
       }
       boolean withValue =
           detail == Detail.VALUE || (detail == Detail.SCALAR && node.type().isScalar());
-      return Optional.of(
-          NodeDescription.of(context.renewed(key, node), withValue ? node.held() : null));
+      NodeDescription found =
+          NodeDescription.of(context.renewed(key, node), withValue ? node.held() : null);
+      // A receipt stores this result, and 0.1.0 showed no mark in it.
+      boolean isV1 = context.rules() == RulesVersion.V1;
+      return Optional.of(isV1 ? new NodeDescription(found.stat(), found.value(), null) : found);
     }
 
     @Override
@@ -112,7 +116,7 @@ public final class Reads {
       List<Value> names = new ArrayList<>();
       LiveNode.Walk walk = after == null ? node.children() : node.membersAfter(Utf8.encode(after));
       while (names.size() < limit && walk.next()) {
-        names.add(context.hold(Packed.scalar(Value.Type.STRING, walk.name())));
+        names.add(context.hold(Packed.string(walk.name())));
       }
       return Optional.of(Value.list(names));
     }

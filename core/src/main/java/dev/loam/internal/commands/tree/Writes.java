@@ -15,8 +15,11 @@ import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.SingleEditCommand;
 import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Marks;
+import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.JsonLiterals;
+import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.json.Data;
 import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +33,7 @@ public final class Writes {
       implements SingleEditCommand<Long>, Returns.OfLong {
     @Override
     public Long run(Context context) {
-      context.edit().put(key, value, lifetime);
+      context.edit().put(key, KeptMarks.ofData(context, key, value), lifetime);
       return context.revision();
     }
 
@@ -42,6 +45,40 @@ public final class Writes {
     @Override
     public void encode(Encoder out) {
       CommandCode.PUT.writeTo(out).key(key).value(value).lifetime(lifetime);
+    }
+  }
+
+  /** Stores a reference that reaches as far as the caller, and gives the commit's revision. */
+  public record PutReference(Key key, Key target, @Nullable Lifetime lifetime)
+      implements SingleEditCommand<Long>, Returns.OfLong {
+    @Override
+    public Long run(Context context) {
+      context.access().checkRead(target);
+      byte[] stored = Marks.stored(Utf8.encode(text()), context.access().scope());
+      context.edit().put(key, Packed.scalar(Value.Type.STRING, stored), lifetime);
+      return context.revision();
+    }
+
+    /** A reference's text has no escapes, so some names could only be misread. */
+    private String text() {
+      boolean isSpellable = !target.isRoot();
+      for (String name : target.names()) {
+        isSpellable &=
+            !name.isEmpty() && !name.startsWith("!") && (target.size() == 1 || !name.contains(" "));
+      }
+      if (!isSpellable) {
+        throw LoamException.invalid(
+            "cannot refer to "
+                + target
+                + ": a target needs names that are not empty and do not start with !, and only a"
+                + " lone name may hold a space");
+      }
+      return "!" + String.join(" ", target.names());
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      CommandCode.PUT_REFERENCE.writeTo(out).key(key).key(target).lifetime(lifetime);
     }
   }
 
@@ -110,7 +147,7 @@ public final class Writes {
       implements WriteCommand<Long>, Returns.OfLong {
     @Override
     public Long run(Context context) {
-      MergeRule.PATCH.apply(context, key, patch, lifetime);
+      MergeRule.PATCH.apply(context, key, KeptMarks.ofData(context, key, patch), lifetime);
       return context.revision();
     }
 

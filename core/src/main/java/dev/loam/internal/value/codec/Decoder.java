@@ -39,6 +39,7 @@ public final class Decoder {
 
   /**
    * Reads untrusted bytes, and also validates their UTF-8, their numbers and the order of names.
+   * Every string in them is plain text, so nobody can send a mark.
    */
   public static Decoder of(byte[] bytes) {
     return new Decoder(bytes, 0, bytes.length, true);
@@ -175,7 +176,10 @@ public final class Decoder {
     Limits.checkDepth(depth - Limits.DEPTH);
     Value.Type type = choice(TYPES);
     if (type.isScalar()) {
-      byte[] bytes = type == Value.Type.STRING ? utf8() : bytes();
+      if (type == Value.Type.STRING && checksText) {
+        return Packed.string(utf8());
+      }
+      byte[] bytes = bytes();
       require(!checksText || JsonLiterals.spells(type, bytes));
       return Packed.scalar(type, bytes);
     }

@@ -22,6 +22,7 @@ public final class Encoder {
   private byte[] buffer;
   private int size;
   private long valueCount;
+  private boolean dropsMarks;
 
   public Encoder() {
     this(128);
@@ -29,6 +30,12 @@ public final class Encoder {
 
   public Encoder(int capacityBytes) {
     buffer = new byte[capacityBytes];
+  }
+
+  /** Makes strings be written as their bare text, as all that leaves a store must be. */
+  public Encoder withoutMarks() {
+    dropsMarks = true;
+    return this;
   }
 
   public int size() {
@@ -141,7 +148,7 @@ public final class Encoder {
     valueCount++;
     choice(value.type());
     if (value.type().isScalar()) {
-      return bytes(Packed.bytes(value));
+      return bytes(dropsMarks ? Packed.content(value) : Packed.bytes(value));
     }
     Value[] children = Packed.children(value);
     number(children.length);

@@ -10,6 +10,9 @@
  *           type:1 | count:number | (name:bytes value)...   an object, in the order of its names
  * lifetime  given:1 | kind:1 | millis:number         the last two only if one is given
  * </pre>
+ *
+ * On disk and in Raft's entries a string is in its stored form, which {@link
+ * dev.loam.internal.value.Marks} describes. On the wire it is bare text.
  */
 @NullMarked
 package dev.loam.internal.value.codec;

@@ -1,13 +1,18 @@
 package dev.loam.internal.value.json;
 
+import dev.loam.Key;
 import dev.loam.Value;
+import org.jspecify.annotations.Nullable;
 
 /** A read-only view of a value that can be traversed without loading all of it into memory. */
 public interface Data {
   Value.Type type();
 
-  /** Returns a scalar's content, as {@link dev.loam.internal.value.Packed#bytes} does. */
+  /** Returns a scalar's content, as {@link dev.loam.internal.value.Packed#content} does. */
   byte[] bytes();
+
+  /** Returns the subtree that a reference may lead into, or null for all that is no reference. */
+  @Nullable Key reach();
 
   /** Starts a walk over a list's items or an object's members. */
   Children children();

@@ -73,8 +73,7 @@ public final class JsonReader {
   }
 
   private static Value parsePlainString(byte[] json) {
-    return Packed.scalar(
-        Value.Type.STRING, Utf8.require(Arrays.copyOfRange(json, 1, json.length - 1)));
+    return Packed.string(Utf8.require(Arrays.copyOfRange(json, 1, json.length - 1)));
   }
 
   private static Value parseTokens(byte[] json) {

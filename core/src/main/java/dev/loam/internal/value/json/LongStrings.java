@@ -26,7 +26,7 @@ final class LongStrings extends Writer {
     utf8.truncate(0);
     parser.readString(this);
     add(pendingSurrogate);
-    return Packed.scalar(Value.Type.STRING, Arrays.copyOf(utf8.array(), utf8.size()));
+    return Packed.string(Arrays.copyOf(utf8.array(), utf8.size()));
   }
 
   @Override

@@ -1,7 +1,10 @@
 package dev.loam.internal.value.json;
 
+import dev.loam.Key;
 import dev.loam.Value;
+import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
+import org.jspecify.annotations.Nullable;
 
 /** A value in memory, seen as {@link Data}. */
 record ValueData(Value value) implements Data {
@@ -12,7 +15,12 @@ record ValueData(Value value) implements Data {
 
   @Override
   public byte[] bytes() {
-    return Packed.bytes(value);
+    return Packed.content(value);
+  }
+
+  @Override
+  public @Nullable Key reach() {
+    return Marks.reach(value.type(), Packed.bytes(value));
   }
 
   @Override

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Pins the bytes that 0.1.0 put on the wire and in Raft's log for each operator and option. */
+/** Pins the bytes that the wire and Raft's log hold for each operator and option. */
 class QueryCodesTest {
   private static final HexFormat HEX = HexFormat.of();
 
@@ -29,6 +29,8 @@ class QueryCodesTest {
           """
           a                      | 050000000101610000000001
           a = x                  | 050000000101610001010301780001
+          a = !x                 | 05000000010161000101030221780001
+          a = -- !x              | 0500008080808004010161000101030221780001
           a + x                  | 0500000001016100020105010301780001
           a - x                  | 0500000001016100030105010301780001
           a @ x                  | 050000000101610004010301780001

@@ -25,6 +25,7 @@ final class QueryRunner {
   static final Key LISTENER_ROOT = Key.of("apocrypha");
 
   private final Machine machine;
+  private final RulesVersion rules;
   long nowMillis = 1_518_324_872_000L;
 
   QueryRunner() {
@@ -32,6 +33,7 @@ final class QueryRunner {
   }
 
   QueryRunner(RulesVersion rules) {
+    this.rules = rules;
     machine = new Machine(Tree.empty(), new Encoder(), rules);
   }
 
@@ -46,8 +48,11 @@ final class QueryRunner {
 
   /** A read is both streamed and held, and the two must agree. */
   String run(Command<?> given) {
-    Command<Value> command =
-        StreamingCommand.require(Commands.decode(Decoder.of(Commands.encode(given))));
+    byte[] bytes = Commands.encode(given);
+    // An entry of 0.1.0 holds bare text too, but it comes from a node's own log.
+    Decoder in =
+        rules == RulesVersion.V1 ? Decoder.trusted(bytes, 0, bytes.length) : Decoder.of(bytes);
+    Command<Value> command = StreamingCommand.require(Commands.decode(in));
     if (command.writes()) {
       return new String(machine.run(command, nowMillis).asBytes(), UTF_8);
     }

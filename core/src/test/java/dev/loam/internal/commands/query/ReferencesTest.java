@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.Key;
+import dev.loam.Value;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.ReadPostponedException;
+import dev.loam.internal.machine.RulesVersion;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -96,9 +99,87 @@ class ReferencesTest {
     assertThat(store.loam("--json")).isEqualTo("{\"outer\":{},\"secret\":{\"x\":\"hidden\"}}\n");
   }
 
+  @Test
+  void aTokensReferenceLeadsNoFurtherByWayOfOthers() {
+    store.loam("secret", "x", "=", "hidden");
+    store.loam("outer", "mine", "owners", "=", "!secret");
+    scoped("names = secret");
+    scoped("text = own");
+    asToken(Query.parse(List.of("outer", "mine", "all", "=", "!secret", "!outer mine text")));
+    for (String text : List.of("!secret", "!outer mine owners", "!outer mine !names")) {
+      asToken(Query.parse(List.of("outer", "mine", "link", "=", text)));
+      assertThat(store.loam("outer", "mine", "link")).startsWith("!");
+      assertThatThrownBy(() -> store.loam("outer", "mine", "link", "x"))
+          .hasMessageContaining("could not reach secret x");
+      assertThatThrownBy(() -> store.loam("outer", "mine", "link", "x", "=", "1"))
+          .hasMessageContaining("cannot");
+    }
+    assertThat(store.loam("outer", "mine", "all")).isEqualTo("!secret\nown\n");
+    assertThat(store.loam("outer", "mine", "owners", "x")).isEqualTo("hidden\n");
+  }
+
+  @Test
+  void aLongReachShowsInNothingButStat() {
+    String name = "n".repeat(200);
+    Access access = new Access(Key.of(name), false);
+    Query write =
+        Query.merge(Key.of(name), Value.parse("{\"l\":[\"!a\",[\"!a\"],1],\"s\":\"!a\"}"));
+    store.run(new Composites.Guarded<>(access, write));
+    assertThat(store.loam(name)).isEqualTo("{'l': ['!a', ['!a'], 1], 's': '!a'}\n");
+    assertThat(store.loam(name, "s", "--stat")).contains("\"size\":2", "[\"" + name + "\"]");
+    store.loam(name, "l", "-", "!a", "['!a']");
+    store.loam(name, "s", "-", "!a");
+    assertThat(store.loam("--json", name)).isEqualTo("{\"l\":[1]}\n");
+
+    Value many = Value.list(Collections.nCopies(200_000, Value.of("!a")));
+    assertThatThrownBy(
+            () ->
+                store.run(new Composites.Guarded<>(access, Query.append(Key.of(name, "l"), many))))
+        .hasMessageContaining("32 MiB");
+  }
+
+  @Test
+  void anEditGivesNoReachToWhatItKeepsOrMoves() {
+    store.loam("secret", "=", "hidden");
+    store.loam("other", "=", "hidden");
+    scoped("kept = !secret");
+    scoped("note = -- !other");
+    String edited = "{'kept':'!secret','moved':['!secret','!other'],'typed':'!outer mine x','x':1}";
+    Key mine = Key.of("outer", "mine");
+    store.run(Query.revise(mine, Value.parse(edited.replace('\'', '"')), Query.UNCONDITIONAL));
+    assertThat(store.loam("outer", "mine", "kept")).isEqualTo("!secret\n");
+    assertThat(store.loam("outer", "mine", "moved")).isEqualTo("!secret\n!other\n");
+    assertThat(store.loam("outer", "mine", "typed")).isEqualTo("1\n");
+  }
+
+  @Test
+  void fadingChangesNoMark() {
+    store.loam("f", "--policy", "{\"idle\":\"100s\",\"fade\":true}");
+    store.loam("f", "text", "=", "--", "!" + "a".repeat(50));
+    store.loam("f", "list", "+", "--", "!" + "a".repeat(50));
+    store.nowMillis += 90_000;
+    for (String name : List.of("text", "list")) {
+      assertThat(store.loam("f", name)).matches("![a-z]{50}\n").doesNotContain("a".repeat(50));
+    }
+  }
+
+  @Test
+  void everyOneThatTheFirstReleaseLoggedReachesTheWholeTree() {
+    QueryRunner replay = new QueryRunner(RulesVersion.V1);
+    Access access = new Access(Key.of("mine"), false);
+    replay.loam("secret", "=", "hidden");
+    replay.run(new Composites.Guarded<>(access, Query.parse(List.of("mine", "=", "!secret"))));
+    replay.apocrypha("link", "=", "!secret");
+    assertThat(replay.loam("mine") + replay.loam("apocrypha", "link"))
+        .isEqualTo("hidden\nhidden\n");
+  }
+
   private String scoped(String line) {
-    List<String> words = List.of(("outer mine " + line).split(" ", -1));
+    return asToken(Query.parse(List.of(("outer mine " + line).split(" ", -1))));
+  }
+
+  private String asToken(Command<Value> query) {
     Access access = new Access(Key.of("outer", "mine"), false);
-    return store.run(new Composites.Guarded<>(access, Query.parse(words)));
+    return store.run(new Composites.Guarded<>(access, query));
   }
 }
