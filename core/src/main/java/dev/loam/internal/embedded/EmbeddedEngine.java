@@ -1,9 +1,9 @@
 package dev.loam.internal.embedded;
 
-import dev.loam.LoamException;
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.Settings;
 import dev.loam.internal.backend.Reply;
-import dev.loam.internal.engine.CommitBatch;
 import dev.loam.internal.engine.CommitSource;
 import dev.loam.internal.engine.History;
 import dev.loam.internal.engine.OpenMode;
@@ -24,7 +24,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** The source of commits for a store in a directory. It opens the store as soon as there is one. */
-final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, History.Archive {
+final class EmbeddedEngine implements CommitSource, History.Archive {
   /** The parts that need the store to exist. */
   private record Parts(LogTailer tailer, LogAppender appender, EmbeddedMaintenance maintenance) {}
 
@@ -33,7 +33,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
   private final OpenMode mode;
   private final Checkpoints checkpoints;
   private final History history = new History(this);
-  private final GroupCommit groupCommit = new GroupCommit(this);
+  private final GroupCommit groupCommit;
   private volatile @Nullable Parts parts;
   private volatile @Nullable Semaphore transactionPermit;
   private boolean isClosed;
@@ -51,6 +51,7 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
     this.settings = settings;
     this.mode = mode;
     this.checkpoints = new Checkpoints(disk);
+    this.groupCommit = new GroupCommit(this, mode.scheduler());
   }
 
   static EmbeddedEngine open(Disk disk, Settings settings, OpenMode mode) {
@@ -78,7 +79,8 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
       }
       LogTailer tailer = LogTailer.open(disk, checkpoints, checkpoint, history);
       LogAppender appender =
-          new LogAppender(disk, tailer, history, settings.clock(), checkpoint.manifest().salt());
+          new LogAppender(
+              disk, tailer, history, settings.clock(), mode, checkpoint.manifest().salt());
       LogCheckpointer log = new LogCheckpointer(disk, checkpoints, tailer, appender, history);
       parts =
           new Parts(
@@ -137,48 +139,43 @@ final class EmbeddedEngine implements CommitSource, GroupCommit.Committer, Histo
     groupCommit.submit(command, reply, loop);
   }
 
-  @Override
-  public int commitIfQuick(List<GroupCommit.Write<?>> writes) {
-    Parts open = parts;
-    try {
-      return open != null && !disk.isReadOnly() && open.maintenance.isKeepingUp()
-          ? open.appender.commitIfQuick(writes)
-          : 0;
-    } catch (IOException | RuntimeException | Error e) {
-      return refuse(writes, e);
-    }
-  }
-
-  @Override
-  public int commitFirstOf(List<GroupCommit.Write<?>> writes) {
+  /** Applies the first few writes of a batch, or refuses all. It never throws. */
+  void apply(WriteBatch batch) {
     try {
       disk.checkWritable();
       if (partsIfCreated() == null) {
         // Only a write that changes something creates the store.
-        CommitBatch trial = new CommitBatch();
-        int count = GroupCommit.runFirstOf(writes, trial, Tree.empty(), settings.clock().millis());
-        if (trial.payload().size() == 0) {
-          return count;
+        batch.apply(Tree.empty(), settings.clock().millis());
+        if (!batch.hasChanges()) {
+          batch.settle(null);
+          return;
         }
       }
       Parts open = created();
       open.maintenance.beforeCommit();
-      return open.appender.commit(writes);
+      open.appender.apply(batch);
     } catch (IOException | RuntimeException | Error e) {
-      return refuse(writes, e);
+      batch.refuse(Failures.refusal(disk, e));
     }
   }
 
-  private int refuse(List<GroupCommit.Write<?>> writes, Throwable e) {
-    RuntimeException failure =
-        e instanceof LoamException known
-            ? known
-            : Failures.unavailable(
-                disk, e instanceof IOException io ? io : new IOException(e.toString(), e));
-    for (GroupCommit.Write<?> write : writes) {
-      write.failure = failure;
+  /** The same, but it returns false if it would have to wait for anything but a quick sync. */
+  boolean applyIfQuick(WriteBatch batch) {
+    Parts open = parts;
+    try {
+      return open != null
+          && !disk.isReadOnly()
+          && open.maintenance.isKeepingUp()
+          && open.appender.applyIfQuick(batch);
+    } catch (IOException | RuntimeException | Error e) {
+      batch.refuse(Failures.refusal(disk, e));
+      return true;
     }
-    return writes.size();
+  }
+
+  /** Settles the batches that have been applied. It never throws. */
+  void sync() {
+    requireNonNull(parts).appender.sync();
   }
 
   @Override

@@ -39,7 +39,7 @@ final class EmbeddedMaintenance {
   private final long openedPosition;
 
   /** Preparing a spare log segment must not wait for a flush or a merge. */
-  private final BackgroundTask preparing = new BackgroundTask("loam-spare");
+  private final BackgroundTask preparing;
 
   private volatile boolean hasCommitted;
 
@@ -56,6 +56,7 @@ final class EmbeddedMaintenance {
     this.appender = appender;
     this.settings = settings;
     this.mode = mode;
+    this.preparing = new BackgroundTask("loam-spare", mode.scheduler());
     this.maintenance = new Maintenance(log, settings, mode, SHORT_TAIL_BYTES, SHORT_TAIL_FRAMES);
     this.openedPosition = tailer.current().position();
   }
@@ -165,17 +166,23 @@ final class EmbeddedMaintenance {
       // There may be no thread to sweep, so each writer sweeps one batch. Once erasure is due, it
       // sweeps everything.
       boolean mustFinish = maintenance.isErasureDue(dueMillis);
-      GroupCommit.Write<Optional<Long>> sweep =
-          new GroupCommit.Write<>(new Lifetimes.SweepExpired(), null);
+      boolean hasMore;
       do {
-        beforeCommit();
-        appender.commitForMaintenance(sweep);
-      } while (mustFinish && sweep.failure == null && sweep.typedResult().isEmpty());
+        hasMore = sweepOneBatch();
+      } while (mustFinish && hasMore);
     }
     appender.dropSpare();
     appender.persistHeader();
     if (maintenance.isErasureDue(tailer.current().pendingErasure().sinceMillis())) {
       maintenance.erase();
     }
+  }
+
+  /** Returns whether more has expired than one sweep could remove. */
+  private boolean sweepOneBatch() throws IOException {
+    WriteBatch sweep = WriteBatch.of(new Lifetimes.SweepExpired());
+    beforeCommit();
+    appender.commitForMaintenance(sweep);
+    return Optional.empty().equals(sweep.result(0));
   }
 }

@@ -2,254 +2,387 @@ package dev.loam.internal.embedded;
 
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Reply;
-import dev.loam.internal.engine.CommitBatch;
-import dev.loam.internal.engine.Threads;
+import dev.loam.internal.engine.Scheduler;
 import dev.loam.internal.machine.Command;
-import dev.loam.internal.machine.RulesVersion;
-import dev.loam.internal.storage.tree.Tree;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers the writes that arrive during one sync into the next. A caller that finds nobody
- * committing does it on its own thread, so a lone write needs no thread switch. Writes that nobody
- * waits for are committed by the event loop that sent them, if that is quick, and else by a thread
- * of this class.
+ * Gathers writes into batches, and decides which thread moves them on. There are two roles, each
+ * held by one thread at a time: applying the oldest waiting batch, and syncing all that have been
+ * applied. Whoever has synced a batch answers it.
+ *
+ * <p>A few writes wait until the last sync is over. Then one thread applies and syncs them: a
+ * caller that is waiting anyway, or the event loop that sent them, so a lone write needs no thread
+ * switch. Many writes are applied during the last sync. Two workers, started when they are first
+ * needed, take the roles that nobody else does.
+ *
+ * <p>Whoever makes a role due either takes it or summons a thread for it.
  */
 final class GroupCommit implements Runnable {
-  /** A pending write. The committer sets the outcome. */
-  static final class Write<R> {
-    final Command<R> command;
-    @Nullable Object result;
-    @Nullable RuntimeException failure;
-    private final @Nullable Reply<? super R> reply;
-    private final @Nullable Thread waiter;
-    private boolean suitsLoop;
-    private volatile boolean isDone;
+  /** This many waiting writes are worth a thread switch, to be applied at once. */
+  private static final int BACKLOG_WRITES = 128;
 
-    Write(Command<R> command, @Nullable Reply<? super R> reply) {
-      this.command = command;
-      this.reply = reply;
-      this.waiter = reply == null ? Thread.currentThread() : null;
-    }
+  /** A batch takes no more writes than this, so that its sync can overlap with those after it. */
+  private static final int BATCH_WRITES = 256;
 
-    @SuppressWarnings({"unchecked", "NullAway"}) // It is what the command gave, if that succeeded.
-    R typedResult() {
-      return (R) result;
-    }
+  private static final int SPARE_BATCHES = 8;
 
-    private void finish() {
-      isDone = true;
-      if (reply != null) {
-        reply.complete(typedResult(), failure);
-      } else if (waiter != Thread.currentThread()) {
-        LockSupport.unpark(waiter);
-      }
-    }
-  }
+  /** Only one batch with a buffer larger than this is kept as a spare. */
+  private static final int SPARE_BYTES = 256 << 10;
 
-  /** Runs the first few writes on a tree, sets their outcomes, and returns how many. */
-  static int runFirstOf(List<Write<?>> writes, CommitBatch batch, Tree base, long nowMillis) {
-    List<Command<?>> commands = new ArrayList<>(writes.size());
-    for (int i = 0; i < writes.size(); i++) {
-      commands.add(writes.get(i).command);
-    }
-    int count = batch.runFirstOf(commands, base, nowMillis, RulesVersion.CURRENT);
-    for (int i = 0; i < count; i++) {
-      writes.get(i).result = batch.result(i);
-      writes.get(i).failure = batch.failure(i);
-    }
-    return count;
-  }
+  private static final long CLOSING_PAUSE_NANOS = 100_000;
 
-  /** Commits writes, and sets their outcomes. */
-  interface Committer {
-    /** Commits the first few of the writes, at least one, and returns how many. It never throws. */
-    int commitFirstOf(List<Write<?>> writes);
+  private final EmbeddedEngine engine;
+  private final Scheduler scheduler;
 
-    /** The same, but it commits none if it would have to wait for anything but a quick sync. */
-    int commitIfQuick(List<Write<?>> writes);
-  }
-
-  /** More writes than this are worth another thread, while the loop reads the next ones. */
-  private static final int MOST_ON_LOOP = 128;
-
-  private final Committer committer;
-  private ArrayList<Write<?>> queue = new ArrayList<>();
-  private boolean isCommitting;
+  private final ArrayDeque<WriteBatch> waiting = new ArrayDeque<>();
+  private final ArrayDeque<WriteBatch> applied = new ArrayDeque<>();
+  private final ArrayDeque<WriteBatch> spares = new ArrayDeque<>();
+  private int waitingWrites;
+  private boolean isApplying;
+  private boolean isSyncing;
   private boolean isClosed;
-  private @Nullable Thread thread;
 
-  /**
-   * The loop that was last asked to take the queue. Only that loop's own writes rely on it to do
-   * so.
-   */
+  private final List<Thread> workers = new ArrayList<>();
+
+  /** The workers without a role. The first gave its role up last, and may still be awake. */
+  private final ArrayDeque<Thread> freeWorkers = new ArrayDeque<>();
+
+  /** The loop that was last asked to commit. Only that loop's own writes rely on it to do so. */
   private @Nullable Executor askedLoop;
 
-  GroupCommit(Committer committer) {
-    this.committer = committer;
+  /** The reply to a caller that waits for it. */
+  private final class Waiter<R> implements Reply<R> {
+    final Thread thread = Thread.currentThread();
+    @Nullable R result;
+    @Nullable RuntimeException failure;
+    volatile boolean isDone;
+
+    @Override
+    public void complete(@Nullable R result, @Nullable RuntimeException failure) {
+      this.result = result;
+      this.failure = failure;
+      isDone = true;
+      wake(thread);
+    }
   }
 
+  GroupCommit(EmbeddedEngine engine, Scheduler scheduler) {
+    this.engine = engine;
+    this.scheduler = scheduler;
+  }
+
+  @SuppressWarnings("NullAway") // Without a failure, only a result of the type Void is null.
   <R> R execute(Command<R> command) {
-    Write<R> write = new Write<>(command, null);
-    if (!enqueue(write, null)) {
-      throw closed();
+    Waiter<R> waiter = new Waiter<>();
+    synchronized (this) {
+      if (isClosed) {
+        throw closed();
+      }
+      WriteBatch batch = enqueue(command, waiter);
+      batch.suitsLoop = false;
+      batch.waiter = batch.waiter == null ? waiter.thread : batch.waiter;
     }
     boolean wasInterrupted = false;
-    while (!write.isDone) {
-      if (!commitOneBatch() && !write.isDone) {
-        LockSupport.park(this);
+    while (!waiter.isDone) {
+      if (!visit() && !waiter.isDone) {
+        scheduler.park();
         wasInterrupted |= Thread.interrupted();
       }
     }
     if (wasInterrupted) {
       Thread.currentThread().interrupt();
     }
-    if (write.failure != null) {
-      throw write.failure;
+    if (waiter.failure != null) {
+      throw waiter.failure;
     }
-    return write.typedResult();
+    return waiter.result;
   }
 
   /** Starts a write. An event loop, if one is given, may be asked to commit it. */
-  <R> void submit(Command<R> command, Reply<? super R> reply, @Nullable Executor loop) {
-    Write<R> write = new Write<>(command, reply);
-    write.suitsLoop = loop != null && command.isBrief();
-    if (!enqueue(write, write.suitsLoop ? loop : null)) {
-      reply.complete(null, closed());
-    }
-  }
-
   @SuppressWarnings("ReferenceEquality") // It matters which loop it is.
-  private boolean enqueue(Write<?> write, @Nullable Executor loop) {
-    boolean needsCommitter;
+  <R> void submit(Command<R> command, Reply<? super R> reply, @Nullable Executor loop) {
+    Executor offered = loop != null && command.isBrief() ? loop : null;
+    boolean isRefused;
+    boolean asksLoop = false;
+    Thread summoned = null;
     synchronized (this) {
-      if (isClosed) {
-        return false;
-      }
-      queue.add(write);
-      boolean isOtherLoop = askedLoop != null && askedLoop != loop;
-      needsCommitter = write.reply != null && !isCommitting && (queue.size() == 1 || isOtherLoop);
-      if (needsCommitter) {
-        askedLoop = loop;
-      }
-    }
-    if (needsCommitter && loop != null) {
-      loop.execute(this::commitOnLoop);
-    } else if (needsCommitter) {
-      LockSupport.unpark(ownThread());
-    }
-    return true;
-  }
-
-  /**
-   * Commits what is waiting, and returns false if nothing is, or if another thread is committing.
-   */
-  private boolean commitOneBatch() {
-    List<Write<?>> batch = take();
-    if (batch != null) {
-      conclude(batch, committer.commitFirstOf(batch));
-    }
-    return batch != null;
-  }
-
-  private void commitOnLoop() {
-    List<Write<?>> batch = take();
-    if (batch != null) {
-      conclude(batch, suitLoop(batch) ? committer.commitIfQuick(batch) : 0);
-    }
-  }
-
-  private static boolean suitLoop(List<Write<?>> batch) {
-    for (int i = 0; i < batch.size(); i++) {
-      if (!batch.get(i).suitsLoop) {
-        return false;
+      isRefused = isClosed;
+      if (!isRefused) {
+        enqueue(command, reply).suitsLoop &= offered != null;
+        if (waitingWrites == BACKLOG_WRITES) {
+          summoned = summon();
+        } else if (isIdle()
+            && (waitingWrites == 1 || (askedLoop != null && askedLoop != offered))) {
+          askedLoop = offered;
+          asksLoop = offered != null;
+          summoned = asksLoop ? null : summon();
+        }
       }
     }
-    return batch.size() <= MOST_ON_LOOP;
+    if (isRefused) {
+      reply.complete(null, closed());
+    } else if (asksLoop && offered != null) {
+      offered.execute(this::visitFromLoop);
+    }
+    wake(summoned);
   }
 
-  private synchronized @Nullable List<Write<?>> take() {
-    if (isCommitting || queue.isEmpty()) {
-      return null;
+  private <R> WriteBatch enqueue(Command<R> command, Reply<? super R> reply) {
+    WriteBatch batch = waiting.peekLast();
+    if (batch == null || batch.size() >= BATCH_WRITES) {
+      batch = emptyBatch();
+      waiting.addLast(batch);
     }
-    isCommitting = true;
-    askedLoop = null;
-    List<Write<?>> batch = queue;
-    queue = new ArrayList<>(batch.size());
+    batch.add(command, reply);
+    waitingWrites++;
     return batch;
   }
 
-  /** Answers the first few writes of a batch, and finds a committer for whatever still waits. */
-  private void conclude(List<Write<?>> batch, int count) {
-    Thread next = null;
+  private WriteBatch emptyBatch() {
+    return spares.isEmpty() ? new WriteBatch() : spares.removeLast();
+  }
+
+  private boolean isIdle() {
+    return !isApplying && !isSyncing && applied.isEmpty();
+  }
+
+  private boolean isApplyDue() {
+    return !isApplying && (waitingWrites >= BACKLOG_WRITES || (waitingWrites > 0 && isIdle()));
+  }
+
+  private boolean isSyncDue() {
+    return !isSyncing && !applied.isEmpty();
+  }
+
+  /** Returns the thread to wake for a role that is due, if any. That thread summons the next. */
+  private @Nullable Thread summon() {
+    WriteBatch due = isSyncDue() ? applied.peek() : isApplyDue() ? waiting.peek() : null;
+    if (due == null) {
+      return null;
+    } else if (due.waiter != null && isIdle()) {
+      return due.waiter;
+    } else if (freeWorkers.isEmpty()) {
+      Thread started = scheduler.start("loam-commit", this);
+      workers.add(started);
+      freeWorkers.add(started);
+    }
+    return freeWorkers.peek();
+  }
+
+  private void wake(@Nullable Thread thread) {
+    if (thread != null && !thread.equals(Thread.currentThread())) {
+      scheduler.unpark(thread);
+    }
+  }
+
+  /**
+   * Lends a thread that has other things to do to at most one batch and one sync. It returns false
+   * if neither was due.
+   */
+  private boolean visit() {
+    WriteBatch batch;
+    List<WriteBatch> frame;
+    Thread summoned;
     synchronized (this) {
-      queue.addAll(0, batch.subList(count, batch.size()));
-      // Replies are sent after this flag is cleared, so that a reply's callback may itself write
-      // and wait.
-      isCommitting = false;
-      if (!queue.isEmpty()) {
-        next = queue.get(0).waiter == null ? ownThread() : queue.get(0).waiter;
+      batch = isApplyDue() ? takeWaiting() : null;
+      frame = batch == null && isSyncDue() ? takeApplied() : null;
+      if (batch == null && frame == null) {
+        return false;
+      }
+      summoned = summon();
+    }
+    wake(summoned);
+    if (batch != null) {
+      engine.apply(batch);
+      frame = endVisitorsApply(batch);
+    }
+    syncAsVisitor(frame);
+    return true;
+  }
+
+  private void visitFromLoop() {
+    WriteBatch batch;
+    Thread summoned;
+    synchronized (this) {
+      WriteBatch first = waiting.peek();
+      boolean suits = first != null && first.suitsLoop && waitingWrites < BACKLOG_WRITES;
+      batch = suits && isIdle() ? takeWaiting() : null;
+      summoned = batch == null ? summon() : null;
+    }
+    if (batch != null && engine.applyIfQuick(batch)) {
+      syncAsVisitor(endVisitorsApply(batch));
+    } else if (batch != null) {
+      synchronized (this) {
+        isApplying = false;
+        putBack(batch);
+        summoned = summon();
       }
     }
-    LockSupport.unpark(next);
-    for (int i = 0; i < count; i++) {
-      batch.get(i).finish();
-    }
+    wake(summoned);
   }
 
-  private synchronized Thread ownThread() {
-    if (thread == null) {
-      thread = new Thread(this, "loam-commit");
-      thread.setDaemon(true);
-      thread.start();
+  /** Gives up the role of applying, and returns the batches to sync if that role was free. */
+  private @Nullable List<WriteBatch> endVisitorsApply(WriteBatch batch) {
+    List<WriteBatch> frame;
+    Thread summoned;
+    synchronized (this) {
+      endApply(batch);
+      frame = isSyncDue() ? takeApplied() : null;
+      summoned = summon();
     }
-    return thread;
+    wake(summoned);
+    return frame;
   }
 
+  private void syncAsVisitor(@Nullable List<WriteBatch> frame) {
+    if (frame == null) {
+      return;
+    }
+    sync(frame);
+    Thread summoned;
+    synchronized (this) {
+      endSync(frame);
+      summoned = summon();
+    }
+    wake(summoned);
+    answer(frame);
+  }
+
+  /** A worker's life. With a backlog it goes on applying, while its caches are warm. */
   @Override
   public void run() {
+    Thread self = Thread.currentThread();
+    WriteBatch batch = null;
     while (true) {
-      if (!commitOneBatch()) {
-        synchronized (this) {
-          if (isClosed && queue.isEmpty()) {
-            thread = null;
+      List<WriteBatch> frame;
+      Thread summoned;
+      synchronized (this) {
+        if (batch != null) {
+          endApply(batch);
+        }
+        // If the next frame has to wait for a sync anyway, even a few more writes may join it.
+        boolean canJoin = batch != null && isSyncing && waitingWrites > 0;
+        batch = isApplyDue() || canJoin ? takeWaiting() : null;
+        frame = batch == null && isSyncDue() ? takeApplied() : null;
+        freeWorkers.remove(self);
+        if (batch == null && frame == null) {
+          if (isClosed) {
             return;
           }
+          freeWorkers.addFirst(self);
         }
-        LockSupport.parkNanos(this, isClosing() ? 1_000_000 : Long.MAX_VALUE);
+        summoned = summon();
+      }
+      wake(summoned);
+      if (batch != null) {
+        engine.apply(batch);
+      } else if (frame != null) {
+        sync(frame);
+        synchronized (this) {
+          endSync(frame);
+          freeWorkers.addFirst(self);
+        }
+        answer(frame);
+      } else {
+        scheduler.park();
         Thread.interrupted();
       }
     }
   }
 
-  private synchronized boolean isClosing() {
-    return isClosed;
+  private WriteBatch takeWaiting() {
+    WriteBatch batch = waiting.removeFirst();
+    waitingWrites -= batch.size();
+    isApplying = true;
+    askedLoop = null;
+    return batch;
+  }
+
+  private void putBack(WriteBatch batch) {
+    waiting.addFirst(batch);
+    waitingWrites += batch.size();
+  }
+
+  private void endApply(WriteBatch batch) {
+    if (batch.hasRest()) {
+      WriteBatch rest = emptyBatch();
+      batch.moveRestTo(rest);
+      for (Reply<?> reply : rest.replies()) {
+        if (rest.waiter == null && reply instanceof Waiter<?> waiter) {
+          rest.waiter = waiter.thread;
+        }
+      }
+      putBack(rest);
+    }
+    applied.addLast(batch);
+    isApplying = false;
+  }
+
+  private List<WriteBatch> takeApplied() {
+    List<WriteBatch> frame = new ArrayList<>(applied);
+    applied.clear();
+    isSyncing = true;
+    return frame;
+  }
+
+  /**
+   * A batch is settled already if it was refused, or if somebody has had to empty the log's queue.
+   */
+  private void sync(List<WriteBatch> frame) {
+    for (int i = 0; i < frame.size(); i++) {
+      if (!frame.get(i).isSettled()) {
+        engine.sync();
+      }
+    }
+  }
+
+  /**
+   * The role is given up before the answers are sent, so that a reply may itself write and wait.
+   */
+  private void endSync(List<WriteBatch> frame) {
+    while (!applied.isEmpty() && applied.getFirst().isSettled()) {
+      frame.add(applied.removeFirst());
+    }
+    isSyncing = false;
+  }
+
+  private void answer(List<WriteBatch> frame) {
+    for (int i = 0; i < frame.size(); i++) {
+      WriteBatch batch = frame.get(i);
+      batch.answer();
+      batch.clear();
+      int most = batch.payload().array().length > SPARE_BYTES ? 1 : SPARE_BATCHES;
+      synchronized (this) {
+        if (spares.size() < most) {
+          spares.addLast(batch);
+        }
+      }
+    }
   }
 
   /** Refuses further writes, and waits for those that were accepted. */
   void close() {
-    Thread own;
-    synchronized (this) {
-      isClosed = true;
-    }
+    List<Thread> started;
     while (true) {
       synchronized (this) {
-        own = thread;
-        if (!isCommitting && queue.isEmpty()) {
+        isClosed = true;
+        if (waitingWrites == 0 && isIdle()) {
+          started = new ArrayList<>(workers);
           break;
         }
       }
-      if (!commitOneBatch()) {
-        LockSupport.parkNanos(100_000);
+      if (!visit()) {
+        scheduler.parkNanos(CLOSING_PAUSE_NANOS);
       }
     }
-    if (own != null) {
-      LockSupport.unpark(own);
-      Threads.join(own);
+    for (int i = 0; i < started.size(); i++) {
+      wake(started.get(i));
+      scheduler.join(started.get(i));
     }
   }
 

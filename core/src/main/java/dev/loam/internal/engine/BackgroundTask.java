@@ -4,7 +4,7 @@ import dev.loam.LoamException;
 import dev.loam.internal.backend.Bugs;
 import dev.loam.internal.storage.disk.Failures;
 import java.io.IOException;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,24 +20,32 @@ public final class BackgroundTask {
   }
 
   private final String name;
+  private final Scheduler scheduler;
   private volatile @Nullable Thread thread;
   private volatile boolean isStopped;
 
   public BackgroundTask(String name) {
+    this(name, Scheduler.SYSTEM);
+  }
+
+  public BackgroundTask(String name, Scheduler scheduler) {
     this.name = name;
+    this.scheduler = scheduler;
   }
 
   /** Starts a job, and returns false if another is running or this task has been stopped. */
-  public synchronized boolean start(Job job) {
+  public boolean start(Job job) {
     Thread last = thread;
-    if (isStopped || (last != null && last.isAlive())) {
+    if (scheduler.isRunning(last)) {
       return false;
     }
-    Thread started = new Thread(() -> run(job), name);
-    started.setDaemon(true);
-    thread = started;
-    started.start();
-    return true;
+    synchronized (this) {
+      if (isStopped || !Objects.equals(thread, last)) {
+        return false;
+      }
+      thread = scheduler.start(name, () -> run(job));
+      return true;
+    }
   }
 
   private void run(Job job) {
@@ -47,7 +55,7 @@ public final class BackgroundTask {
       report(e);
       // The job may have consumed the unpark from stop(), so the flag is checked before pausing.
       if (!isStopped) {
-        LockSupport.parkNanos(RETRY_NANOS);
+        scheduler.parkNanos(RETRY_NANOS);
       }
     }
   }
@@ -76,8 +84,8 @@ public final class BackgroundTask {
     }
     Thread running = thread;
     if (running != null) {
-      LockSupport.unpark(running);
-      Threads.join(running);
+      scheduler.unpark(running);
+      scheduler.join(running);
     }
   }
 }

@@ -55,9 +55,9 @@ public final class Maintenance {
   private final int idleFrames;
 
   /** A flush must never wait for a merge, so each has its own thread. */
-  private final BackgroundTask flushing = new BackgroundTask("loam-flush");
+  private final BackgroundTask flushing;
 
-  private final BackgroundTask merging = new BackgroundTask("loam-merge");
+  private final BackgroundTask merging;
 
   private long lastProgress;
   private long lastChangeNanos = System.nanoTime();
@@ -75,6 +75,8 @@ public final class Maintenance {
     this.mode = mode;
     this.idleBytes = idleBytes;
     this.idleFrames = idleFrames;
+    this.flushing = new BackgroundTask("loam-flush", mode.scheduler());
+    this.merging = new BackgroundTask("loam-merge", mode.scheduler());
   }
 
   /**

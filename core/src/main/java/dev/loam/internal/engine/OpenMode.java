@@ -8,8 +8,9 @@ import dev.loam.internal.memory.Heap;
  * @param hasThreads whether flushes and merges run in the background; if not, writers run them
  * @param flushBytes the size of the memtable at which it is flushed to a run
  * @param flushFrames the number of unflushed log frames at which it is flushed
+ * @param scheduler what runs its threads
  */
-public record OpenMode(boolean hasThreads, long flushBytes, int flushFrames) {
+public record OpenMode(boolean hasThreads, long flushBytes, int flushFrames, Scheduler scheduler) {
   private static final long FLUSH_BYTES = Heap.bufferBytes(24 << 20);
 
   /** For a program or a server that keeps the store open. */
@@ -17,4 +18,8 @@ public record OpenMode(boolean hasThreads, long flushBytes, int flushFrames) {
 
   /** For one call of the shell, which starts no thread. */
   public static final OpenMode SHORT_LIVED = new OpenMode(false, FLUSH_BYTES, 4096);
+
+  public OpenMode(boolean hasThreads, long flushBytes, int flushFrames) {
+    this(hasThreads, flushBytes, flushFrames, Scheduler.SYSTEM);
+  }
 }

@@ -383,19 +383,20 @@ final class SimulatedMachine {
     }
 
     @Override
-    public void write(long position, byte[] bytes, int from, int length) throws IOException {
+    public void write(long position, ByteBuffer bytes) throws IOException {
       assertThat(process.isReadOnly()).as("a read-only process writes").isFalse();
+      int length = bytes.remaining();
       process.call(
           position + length > inode.cached.length,
-          () -> store((int) position, bytes, from, random.nextInt(length + 1)));
-      store((int) position, bytes, from, length);
+          () -> store((int) position, bytes, random.nextInt(length + 1)));
+      store((int) position, bytes, length);
     }
 
-    private void store(int position, byte[] bytes, int from, int length) {
+    private void store(int position, ByteBuffer bytes, int length) {
       if (position + length > inode.cached.length) {
         inode.cached = Arrays.copyOf(inode.cached, position + length);
       }
-      System.arraycopy(bytes, from, inode.cached, position, length);
+      bytes.get(inode.cached, position, length);
       inode.dirtySectors.set(position / SECTOR, (position + length + SECTOR - 1) / SECTOR);
     }
 

@@ -28,6 +28,15 @@ public final class Failures {
         cause);
   }
 
+  /** Returns the exception for a write that any failure has kept from the log. */
+  public static LoamException refusal(Disk disk, Throwable cause) {
+    if (cause instanceof LoamException known) {
+      return known;
+    }
+    return unavailable(
+        disk, cause instanceof IOException io ? io : new IOException(cause.toString(), cause));
+  }
+
   /** Returns what went wrong. Several of the JDK's messages are only a path. */
   public static String reason(IOException cause) {
     if (cause instanceof java.nio.file.AccessDeniedException) {

@@ -128,9 +128,11 @@ final class LocalFile implements DiskFile {
   }
 
   @Override
-  public void write(long position, byte[] bytes, int from, int length) throws IOException {
-    for (int done = 0; done < length; ) {
-      done += finish(channel.write(slice(bytes, from + done, length - done), position + done));
+  public void write(long position, ByteBuffer bytes) throws IOException {
+    int end = bytes.limit();
+    for (long at = position; bytes.position() < end; ) {
+      bytes.limit(bytes.position() + Math.min(end - bytes.position(), MAX_TRANSFER_BYTES));
+      at += finish(channel.write(bytes, at));
     }
   }
 

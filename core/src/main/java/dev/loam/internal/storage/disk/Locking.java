@@ -51,7 +51,12 @@ public final class Locking {
   /** Takes a lock if nobody has it or is waiting for it, and else returns null. */
   public static @Nullable Closeable tryAcquireUncontended(Disk disk, LockName name)
       throws IOException {
-    return disk.sharedHeader().waiterNanos(name) == 0 ? disk.tryLock(name) : null;
+    return isAwaited(disk, name) ? null : disk.tryLock(name);
+  }
+
+  /** Returns whether somebody has asked for a lock in vain, so that its holder should let go. */
+  public static boolean isAwaited(Disk disk, LockName name) throws IOException {
+    return disk.sharedHeader().waiterNanos(name) != 0;
   }
 
   /** Takes a lock, after letting anybody who is already waiting go first. */

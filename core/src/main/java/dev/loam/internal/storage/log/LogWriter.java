@@ -5,9 +5,9 @@ import dev.loam.internal.storage.disk.DiskFile;
 import dev.loam.internal.storage.disk.LockName;
 import dev.loam.internal.storage.disk.TempFile;
 import dev.loam.internal.value.Limits;
-import dev.loam.internal.value.codec.Encoder;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +30,15 @@ public final class LogWriter implements Closeable {
   private static final int SPARE_STEP_BLOCKS = 256;
   private static final int ZEROS_BYTES = 256 << 10;
 
+  private static @Nullable ByteBuffer zeros;
+
   private final Disk disk;
   private final long salt;
   private @Nullable Segment segment;
-  private final Encoder frameBuffer = new Encoder();
+
+  /** It is direct, so that a frame is copied only once on its way to the kernel. */
+  private @Nullable ByteBuffer frameBuffer;
+
   private long startedNanos;
   private boolean hasStartedSegment;
   private volatile int wantedSpareBlocks;
@@ -66,13 +71,20 @@ public final class LogWriter implements Closeable {
     return Position.startOf(Position.segment(end) + 1);
   }
 
-  /** Writes and syncs a frame where there is room for it, and returns the position after it. */
-  public long append(long position, long revision, Encoder payload) throws IOException {
+  /**
+   * Writes and syncs a frame where there is room for it, and returns the position after it.
+   *
+   * @param payload its parts, each of which wraps the start of an array
+   */
+  public long append(long position, long revision, ByteBuffer... payload) throws IOException {
+    int bytes = Segment.sizeOf(payload);
+    if (frameBuffer == null || frameBuffer.capacity() < Segment.bufferBytesFor(bytes)) {
+      frameBuffer = ByteBuffer.allocateDirect(Segment.bufferBytesFor(bytes));
+    }
     Segment current = segmentAt(position);
-    current.write(Position.block(position), revision, payload.array(), payload.size(), frameBuffer);
+    current.write(Position.block(position), revision, frameBuffer, payload);
     current.file.sync();
-
-    return position + Segment.blocksFor(payload.size());
+    return position + Segment.blocksFor(bytes);
   }
 
   /**
@@ -155,11 +167,17 @@ public final class LogWriter implements Closeable {
   }
 
   private static void fillWithZeros(DiskFile file, int fromBlock, int toBlock) throws IOException {
-    byte[] zeros = new byte[ZEROS_BYTES];
     long end = (long) toBlock * Segment.BLOCK_BYTES;
-    for (long at = (long) fromBlock * Segment.BLOCK_BYTES; at < end; at += zeros.length) {
-      file.write(at, zeros, 0, (int) Math.min(zeros.length, end - at));
+    for (long at = (long) fromBlock * Segment.BLOCK_BYTES; at < end; at += ZEROS_BYTES) {
+      file.write(at, zeros().limit((int) Math.min(ZEROS_BYTES, end - at)));
     }
+  }
+
+  private static synchronized ByteBuffer zeros() {
+    if (zeros == null) {
+      zeros = ByteBuffer.allocateDirect(ZEROS_BYTES);
+    }
+    return zeros.duplicate();
   }
 
   private Segment segmentAt(long position) throws IOException {

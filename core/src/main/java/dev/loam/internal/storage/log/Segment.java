@@ -9,6 +9,8 @@ import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,7 @@ public final class Segment implements Closeable {
   public static final String PREFIX = "log-";
   static final int BLOCK_BYTES = 4096;
   static final int FRAME_HEAD_BYTES = 16;
-  private static final int COPIED_BYTES = 256 << 10;
+  private static final int BUFFER_BLOCKS = 64;
 
   final DiskFile file;
   final long number;
@@ -68,6 +70,12 @@ public final class Segment implements Closeable {
     return (FRAME_HEAD_BYTES + payloadBytes + BLOCK_BYTES - 1) / BLOCK_BYTES;
   }
 
+  /** Returns the size of the buffer through which to write a payload: a power of two. */
+  static int bufferBytesFor(int payloadBytes) {
+    int blocks = Math.min(blocksFor(payloadBytes), BUFFER_BLOCKS);
+    return Integer.highestOneBit(2 * blocks - 1) * BLOCK_BYTES;
+  }
+
   /** Returns the header, and reports damage if it fails its checksum. */
   Frame header(Disk disk) throws IOException {
     Frame header = read(0);
@@ -101,7 +109,7 @@ public final class Segment implements Closeable {
     byte[] payload = new byte[(int) length];
     boolean isWhole =
         file.read((long) block * BLOCK_BYTES + FRAME_HEAD_BYTES, payload, 0, payload.length)
-            && checksum == checksum(block, head, payload, payload.length);
+            && checksum == checksum(block, head, ByteBuffer.wrap(payload));
     return isWhole
         ? new Frame(
             in.fixed(Long.BYTES), payload, Position.of(number, block + blocksFor(payload.length)))
@@ -133,26 +141,45 @@ public final class Segment implements Closeable {
   }
 
   void write(int block, long revision, byte[] payload) throws IOException {
-    write(block, revision, payload, payload.length, new Encoder());
+    write(
+        block,
+        revision,
+        ByteBuffer.allocate(bufferBytesFor(payload.length)),
+        ByteBuffer.wrap(payload));
   }
 
   /**
-   * Writes a frame, in a single call unless it is large. {@code frame} is a buffer that the caller
-   * reuses.
+   * Writes a frame whose payload comes in parts. It takes a single call if it fits the buffer,
+   * which the caller may reuse.
    */
-  void write(int block, long revision, byte[] payload, int length, Encoder frame)
+  void write(int block, long revision, ByteBuffer buffer, ByteBuffer... payload)
       throws IOException {
-    frame.truncate(0);
-    frame.fixed(0, Integer.BYTES).fixed(length, Integer.BYTES).fixed(revision, Long.BYTES);
-    long checksum = checksum(block, frame.array(), payload, length);
-    frame.truncate(0);
-    frame.fixed(checksum, Integer.BYTES).fixed(length, Integer.BYTES).fixed(revision, Long.BYTES);
-    int copied = Math.min(length, COPIED_BYTES);
-    frame.raw(payload, 0, copied);
-    file.write((long) block * BLOCK_BYTES, frame.array(), 0, frame.size());
-    if (copied < length) {
-      file.write((long) block * BLOCK_BYTES + frame.size(), payload, copied, length - copied);
+    ByteBuffer head = ByteBuffer.allocate(FRAME_HEAD_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    head.putInt(Integer.BYTES, sizeOf(payload)).putLong(Long.BYTES, revision);
+    head.putInt(0, (int) checksum(block, head.array(), payload));
+    buffer.clear().put(head.array());
+    long at = (long) block * BLOCK_BYTES;
+    for (ByteBuffer part : payload) {
+      for (int from = 0; from < part.limit(); ) {
+        if (!buffer.hasRemaining()) {
+          file.write(at, buffer.flip());
+          at += buffer.clear().capacity();
+        }
+        int count = Math.min(buffer.remaining(), part.limit() - from);
+        buffer.put(part.array(), from, count);
+        from += count;
+      }
     }
+    file.write(at, buffer.flip());
+  }
+
+  /** Returns the bytes in the parts of a payload, each of which wraps the start of an array. */
+  static int sizeOf(ByteBuffer... payload) {
+    int bytes = 0;
+    for (ByteBuffer part : payload) {
+      bytes += part.limit();
+    }
+    return bytes;
   }
 
   LoamException damageAt(Disk disk, int block) {
@@ -168,14 +195,16 @@ public final class Segment implements Closeable {
     return head;
   }
 
-  private long checksum(int block, byte[] head, byte[] payload, int length) {
+  private long checksum(int block, byte[] head, ByteBuffer... payload) {
     CRC32C crc = new CRC32C();
     crc.update(
         new Encoder(Long.BYTES).fixed(salt ^ Position.of(number, block), Long.BYTES).array(),
         0,
         Long.BYTES);
     crc.update(head, Integer.BYTES, FRAME_HEAD_BYTES - Integer.BYTES);
-    crc.update(payload, 0, length);
+    for (ByteBuffer part : payload) {
+      crc.update(part.array(), 0, part.limit());
+    }
     return crc.getValue();
   }
 
