@@ -195,7 +195,7 @@ final class CrashScenario {
     }
   }
 
-  private static void requireHonest(LoamException failure) {
+  static void requireHonest(LoamException failure) {
     Throwable cause = failure;
     while (cause.getCause() != null) {
       cause = cause.getCause();

@@ -7,6 +7,7 @@ import dev.loam.internal.storage.disk.DiskFile;
 import dev.loam.internal.storage.disk.LockName;
 import dev.loam.internal.storage.disk.MappedFile;
 import dev.loam.internal.storage.disk.SharedHeader;
+import dev.loam.internal.storage.log.Segment;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -69,6 +70,7 @@ final class SimulatedMachine {
   }
 
   private final Random random;
+  private final SeededScheduler scheduler;
   private Map<String, Inode> names = new TreeMap<>();
   private final Map<String, Inode> durableNames = new TreeMap<>();
   private final List<NameChange> unsyncedNames = new ArrayList<>();
@@ -80,12 +82,19 @@ final class SimulatedMachine {
   private Fault fault;
   private long callsUntilFault = -1;
   private boolean isFull;
+  private int logSyncs;
 
   /** Is asked at each sync, with the place in the code that it comes from, whether to skip it. */
   Predicate<String> skipsSync;
 
   SimulatedMachine(long seed) {
-    random = new Random(seed);
+    this(seed, new SeededScheduler(seed));
+  }
+
+  /** Makes a machine on which the scheduler's threads can lose their turn at any I/O call. */
+  SimulatedMachine(long seed, SeededScheduler scheduler) {
+    this.random = new Random(seed);
+    this.scheduler = scheduler;
   }
 
   Disk process() {
@@ -123,6 +132,16 @@ final class SimulatedMachine {
 
   boolean isDead(Disk process) {
     return ((ProcessDisk) process).isDead;
+  }
+
+  /** Returns whether any call of a process has been made to fail. */
+  boolean hasFailed(Disk process) {
+    return ((ProcessDisk) process).hasFailed;
+  }
+
+  /** Returns whether a thread has lost its turn while it syncs a segment of the log. */
+  boolean isSyncingLog() {
+    return logSyncs > 0;
   }
 
   void killAll() {
@@ -209,6 +228,7 @@ final class SimulatedMachine {
 
   private final class ProcessDisk implements Disk {
     boolean isDead;
+    boolean hasFailed;
     String whyReadOnly;
 
     @Override
@@ -227,21 +247,33 @@ final class SimulatedMachine {
 
     /** Counts a call, and fails it if the plan says so, after doing any part of it that fits. */
     private void call(boolean needsRoom, Runnable partly) throws IOException {
-      if (isDead) {
-        throw new IOException("the process is gone");
-      } else if (callsUntilFault >= 0 && callsUntilFault-- == 0) {
+      requireAlive();
+      if (callsUntilFault >= 0 && callsUntilFault-- == 0) {
         partly.run();
         isFull = fault == Fault.DISK_FULL;
         if (fault == Fault.POWER_CUT) {
           cutPower();
         } else if (fault == Fault.KILL) {
-          killAll();
+          isDead = true;
+          locks.values().removeIf(this::equals);
         }
-        throw new IOException(fault.name());
+        throw failure(fault.name());
       } else if (isFull && needsRoom) {
         partly.run();
-        throw new IOException("No space left on device");
+        throw failure("No space left on device");
       }
+    }
+
+    private void requireAlive() throws IOException {
+      scheduler.step();
+      if (isDead) {
+        throw failure("the process is gone");
+      }
+    }
+
+    private IOException failure(String reason) {
+      hasFailed = true;
+      return new IOException(reason);
     }
 
     private void call(boolean needsRoom) throws IOException {
@@ -288,13 +320,13 @@ final class SimulatedMachine {
       delete(name);
       call(true);
       change(new NameChange(null, name, new Inode()));
-      return new OpenFile(this, inode(name));
+      return new OpenFile(this, name, inode(name));
     }
 
     @Override
     public DiskFile open(String name) throws IOException {
       call(false);
-      return new OpenFile(this, inode(name));
+      return new OpenFile(this, name, inode(name));
     }
 
     @Override
@@ -331,7 +363,11 @@ final class SimulatedMachine {
     @Override
     public Closeable tryLock(LockName name) throws IOException {
       call(false);
-      return locks.putIfAbsent(name, this) == null ? () -> locks.remove(name, this) : null;
+      if (locks.putIfAbsent(name, this) == null) {
+        return () -> locks.remove(name, this);
+      }
+      scheduler.giveWay();
+      return null;
     }
 
     private SharedHeader mapped;
@@ -360,8 +396,10 @@ final class SimulatedMachine {
   private final class OpenFile implements DiskFile {
     private final ProcessDisk process;
     private final Inode inode;
+    private final boolean isSegment;
 
-    OpenFile(ProcessDisk process, Inode inode) {
+    OpenFile(ProcessDisk process, String name, Inode inode) {
+      this.isSegment = Segment.numberOf(name) > 0;
       this.process = process;
       this.inode = inode;
     }
@@ -373,9 +411,8 @@ final class SimulatedMachine {
 
     @Override
     public boolean read(long position, byte[] into, int from, int length) throws IOException {
-      if (process.isDead) {
-        throw new IOException("the process is gone");
-      } else if (position + length > inode.cached.length) {
+      process.requireAlive();
+      if (position + length > inode.cached.length) {
         return false;
       }
       System.arraycopy(inode.cached, (int) position, into, from, length);
@@ -402,6 +439,9 @@ final class SimulatedMachine {
 
     @Override
     public void sync() throws IOException {
+      logSyncs += isSegment ? 1 : 0;
+      scheduler.sleep();
+      logSyncs -= isSegment ? 1 : 0;
       process.call(
           inode.durable.length < inode.cached.length,
           () -> {
