@@ -34,6 +34,8 @@ final class InterleavedScenario {
   /** The I/O calls of one round, roughly. A fault that is planned for later does not happen. */
   private static final int ROUND_CALLS = 900;
 
+  private static final int ROUND_FRAMES = 12;
+
   private static final OpenMode WITHOUT_UPKEEP = new OpenMode(false, 1 << 30, 1 << 30);
 
   private final Random random;
@@ -57,13 +59,20 @@ final class InterleavedScenario {
 
   private void noteApply() {
     writesAppliedDuringSyncs += machine.isSyncingLog() ? 1 : 0;
+    if (random.nextInt(60) == 0) {
+      scheduler.sleep();
+    }
   }
 
   Trace run() throws InterruptedException {
     try (LogCapture log = new LogCapture()) {
       for (int round = 0; round < 2; round++) {
         Fault fault = Fault.values()[random.nextInt(Fault.values().length)];
-        machine.plan(fault, random.nextInt(ROUND_CALLS));
+        if (random.nextBoolean()) {
+          machine.plan(fault, random.nextInt(ROUND_CALLS));
+        } else {
+          machine.planForLogSync(fault, random.nextInt(ROUND_FRAMES));
+        }
         scheduler.run(this::startProcesses);
         machine.heal();
         if (round == 1 || random.nextBoolean()) {

@@ -3,7 +3,6 @@ package dev.loam.internal.embedded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.loam.LoamException;
 import dev.loam.internal.embedded.InterleavedScenario.Trace;
 import java.util.HashSet;
 import java.util.Set;
@@ -20,7 +19,7 @@ class InterleavingTest {
   private static Trace run(long seed, Predicate<String> skipsSync) throws InterruptedException {
     try {
       return new InterleavedScenario(seed, skipsSync).run();
-    } catch (AssertionError | LoamException e) {
+    } catch (AssertionError | RuntimeException e) {
       throw new AssertionError("with seed " + seed, e);
     }
   }

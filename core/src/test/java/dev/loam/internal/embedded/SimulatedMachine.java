@@ -81,6 +81,7 @@ final class SimulatedMachine {
 
   private Fault fault;
   private long callsUntilFault = -1;
+  private int logSyncsUntilFault = -1;
   private boolean isFull;
   private int logSyncs;
 
@@ -115,10 +116,17 @@ final class SimulatedMachine {
     callsUntilFault = afterCalls;
   }
 
+  /** Plans a fault for a sync of the log, on which most depends, after so many that succeed. */
+  void planForLogSync(Fault next, int afterSyncs) {
+    fault = next;
+    logSyncsUntilFault = afterSyncs;
+  }
+
   /** Calls off any fault, and returns whether the planned one has happened. */
   boolean heal() {
     boolean hasHappened = callsUntilFault < 0;
     callsUntilFault = -1;
+    logSyncsUntilFault = -1;
     isFull = false;
     return hasHappened;
   }
@@ -245,9 +253,13 @@ final class SimulatedMachine {
       return Arrays.equals(inode.cached, from, from + length, inode.durable, from, from + length);
     }
 
-    /** Counts a call, and fails it if the plan says so, after doing any part of it that fits. */
     private void call(boolean needsRoom, Runnable partly) throws IOException {
       requireAlive();
+      count(needsRoom, partly);
+    }
+
+    /** Counts a call, and fails it if the plan says so, after doing any part of it that fits. */
+    private void count(boolean needsRoom, Runnable partly) throws IOException {
       if (callsUntilFault >= 0 && callsUntilFault-- == 0) {
         partly.run();
         isFull = fault == Fault.DISK_FULL;
@@ -442,7 +454,11 @@ final class SimulatedMachine {
       logSyncs += isSegment ? 1 : 0;
       scheduler.sleep();
       logSyncs -= isSegment ? 1 : 0;
-      process.call(
+      process.requireAlive();
+      if (isSegment && logSyncsUntilFault >= 0 && logSyncsUntilFault-- == 0) {
+        callsUntilFault = 0;
+      }
+      process.count(
           inode.durable.length < inode.cached.length,
           () -> {
             if (fault == Fault.FAIL_ONCE || fault == Fault.DISK_FULL) {
