@@ -3,6 +3,7 @@ package dev.loam.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -10,9 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -21,7 +25,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One suite's settings, scratch directory and processes, and the ways to time things. */
 final class Bench implements AutoCloseable {
@@ -39,18 +45,46 @@ final class Bench implements AutoCloseable {
     void run(SplittableRandom random) throws Exception;
   }
 
+  /** Work that adds rows to a table. */
+  interface Measurement {
+    void run() throws Exception;
+  }
+
   final int rounds;
   final double seconds;
   final double writeSeconds;
   final int keys;
+  final int stickyMegabytes;
+
+  /** The built checkout of another version, if one is to be measured too. */
+  final @Nullable Path baseline;
+
+  private final Set<Row> rows;
   private final Path scratch = Files.createTempDirectory(HOME.resolve("bench/target"), "run");
   private final List<Process> processes = new ArrayList<>();
 
-  Bench(int rounds, double seconds, double writeSeconds, int keys) throws IOException {
-    this.rounds = rounds;
-    this.seconds = seconds;
-    this.writeSeconds = writeSeconds;
-    this.keys = keys;
+  Bench(BenchMain options) throws IOException {
+    rounds = options.rounds;
+    seconds = options.seconds;
+    writeSeconds = options.writeSeconds;
+    keys = options.keys;
+    stickyMegabytes = options.stickyMegabytes;
+    baseline = options.baseline == null ? null : options.baseline.toAbsolutePath();
+    rows = options.rows.isEmpty() ? EnumSet.allOf(Row.class) : EnumSet.copyOf(options.rows);
+  }
+
+  boolean wants(Row row) {
+    return rows.contains(row);
+  }
+
+  boolean wantsAnyBetween(Row first, Row last) {
+    return !Collections.disjoint(rows, EnumSet.range(first, last));
+  }
+
+  void runIfWanted(Row row, Measurement measurement) throws Exception {
+    if (wants(row)) {
+      measurement.run();
+    }
   }
 
   Path path(String name) {
@@ -199,16 +233,29 @@ final class Bench implements AutoCloseable {
   }
 
   static long bytesIn(Path directory) throws IOException {
+    return bytesIn(directory, name -> true);
+  }
+
+  static long bytesIn(Path directory, Predicate<String> counts) throws IOException {
     try (Stream<Path> files = Files.list(directory)) {
-      return files.mapToLong(file -> file.toFile().length()).sum();
+      return files
+          .map(Path::toFile)
+          .filter(file -> counts.test(file.getName()))
+          .mapToLong(File::length)
+          .sum();
+    }
+  }
+
+  /** Ends the processes that this suite has started so far. */
+  void killProcesses() {
+    for (Process process : processes) {
+      process.destroyForcibly().onExit().join();
     }
   }
 
   @Override
   public void close() throws IOException {
-    for (Process process : processes) {
-      process.destroyForcibly().onExit().join();
-    }
+    killProcesses();
     try (Stream<Path> files = Files.walk(scratch)) {
       for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(file);

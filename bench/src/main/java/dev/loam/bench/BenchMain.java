@@ -1,5 +1,7 @@
 package dev.loam.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -7,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -39,8 +42,24 @@ public final class BenchMain implements Callable<Integer> {
   @Option(names = "--write-seconds", description = "Length of a run of writes against a server.")
   double writeSeconds = 60;
 
-  @Option(names = "--keys", description = "Keys in the store, at most 1,000,000.")
+  @Option(names = "--keys", description = "Keys in the store, at most 10,000,000.")
   int keys = 1_000_000;
+
+  @Option(
+      names = "--row",
+      split = ",",
+      paramLabel = "ROW",
+      description = "Run only these, in place of whole suites: ${COMPLETION-CANDIDATES}.")
+  List<Row> rows = new ArrayList<>();
+
+  @Option(names = "--sticky-mb", description = "Sticky data beside which erasure is measured.")
+  int stickyMegabytes = 50;
+
+  @Option(
+      names = "--baseline",
+      paramLabel = "CHECKOUT",
+      description = "Another version, built with mvn package, to measure beside this one.")
+  @Nullable Path baseline;
 
   @Option(names = "--update", description = "Rewrite the tables in docs/performance.md.")
   boolean updatesManual;
@@ -52,10 +71,19 @@ public final class BenchMain implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    if (!rows.isEmpty() && (updatesManual || !suites.isEmpty())) {
+      System.err.println("--row goes with neither --update nor a suite");
+      return CommandLine.ExitCode.USAGE;
+    }
+    rows.stream().map(row -> row.suite).distinct().forEach(suites::add);
     for (Suite suite : suites.isEmpty() ? List.of(Suite.values()) : suites) {
-      try (Bench bench = new Bench(rounds, seconds, writeSeconds, keys)) {
+      try (Bench bench = new Bench(this)) {
         String name = suite.name().toLowerCase(Locale.ROOT);
-        String text = run(suite, bench) + "\n" + bench.method(name) + "\n";
+        String text =
+            run(suite, bench)
+                + "\n"
+                + bench.method(rows.isEmpty() ? name : "--row " + rowsOf(suite))
+                + "\n";
         System.out.println("## " + name + "\n\n" + text);
         if (updatesManual) {
           update(name, text);
@@ -63,6 +91,10 @@ public final class BenchMain implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  private String rowsOf(Suite suite) {
+    return rows.stream().filter(row -> row.suite == suite).map(Row::toString).collect(joining(","));
   }
 
   private static String run(Suite suite, Bench bench) throws Exception {

@@ -2,8 +2,10 @@ package dev.loam.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.loam.Loam;
 import dev.loam.Store;
 import dev.loam.Value;
+import java.net.URI;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -33,6 +35,14 @@ interface Contender extends AutoCloseable {
 
   /** Loam with its default settings. */
   record OfLoam(Store store) implements Contender {
+    /** Opens a store's directory, or a server's URL. */
+    static OfLoam at(String place) {
+      return new OfLoam(
+          place.startsWith("http://")
+              ? Loam.connect(URI.create(place), null)
+              : Loam.open(Path.of(place)));
+    }
+
     @Override
     public String get(int number) {
       return store.fetch(Dataset.key(number)).asString();

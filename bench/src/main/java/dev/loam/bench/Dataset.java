@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class Dataset {
   static final int VALUE_BYTES = 100;
 
+  /** A key has seven digits. */
+  static final int MOST_KEYS = 10_000_000;
+
   /** The bytes of a key and its value. */
   static final int RECORD_BYTES = 19 + VALUE_BYTES;
 

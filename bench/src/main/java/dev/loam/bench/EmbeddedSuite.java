@@ -1,92 +1,117 @@
 package dev.loam.bench;
 
 import static dev.loam.bench.Table.Target.atLeast;
+import static java.util.Objects.requireNonNull;
 
-import dev.loam.Loam;
+import dev.loam.bench.Table.Target;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** The Java library beside SQLite and RocksDB. */
+/** The Java library beside SQLite, RocksDB and another build. */
 final class EmbeddedSuite {
-  private static final int BATCH = 800;
+  private static final String BARE_SYNCS = "bare syncs";
 
-  private EmbeddedSuite() {}
+  private record Peer(String name, Target target) {}
+
+  private final Bench bench;
+  private final Table table;
+
+  /** The stores that have been opened and filled so far, by name. */
+  private final Map<String, Contender> contenders = new HashMap<>();
+
+  private EmbeddedSuite(Bench bench, Table table) {
+    this.bench = bench;
+    this.table = table;
+  }
 
   static void run(Bench bench, Table table) throws Exception {
-    try (Contender loam = new Contender.OfLoam(Loam.open(bench.path("loam")));
-        Contender sqlite = new Contender.OfSqlite(bench.path("sqlite"));
-        Contender rocks = new Contender.OfRocksDb(bench.path("rocks"))) {
-      List<Contender> all = List.of(loam, sqlite, rocks);
-      for (Contender contender : all) {
-        for (int from = 0; from < bench.keys; from += 50_000) {
-          contender.put(IntStream.range(from, Math.min(bench.keys, from + 50_000)).toArray());
-        }
+    EmbeddedSuite suite = new EmbeddedSuite(bench, table);
+    try {
+      bench.runIfWanted(Row.EMBEDDED_READS, suite::reads);
+      bench.runIfWanted(Row.LONE_COMMITS, suite::loneCommits);
+      bench.runIfWanted(Row.THREAD_COMMITS, suite::threadCommits);
+      bench.runIfWanted(Row.BATCHES, suite::batches);
+    } finally {
+      for (Contender contender : suite.contenders.values()) {
+        contender.close();
       }
-      double[] reads =
-          compare(
-              bench,
-              all,
-              1,
-              contender ->
-                  random -> {
-                    int number = random.nextInt(bench.keys);
-                    Dataset.check(contender.get(number), number);
-                  });
-      table.add("Point reads, one thread", "/s", reads[0], "SQLite", reads[1], atLeast(8));
-      table.add("Point reads, one thread", "/s", reads[0], "RocksDB", reads[2], Table.Target.NONE);
-
-      Function<Contender, Bench.Step> put =
-          contender -> random -> contender.put(random.nextInt(bench.keys));
-      List<Bench.Trial> lone = new ArrayList<>(trials(bench, all, 1, put));
-      lone.add(() -> bareSyncs(bench));
-      double[] alone = bench.compare(lone.toArray(Bench.Trial[]::new));
-      table.add("Commits, one thread", "/s", alone[0], "SQLite", alone[1], atLeast(2));
-      table.add("or", "/s", alone[0], "bare syncs", alone[3], atLeast(0.85));
-      double[] together = compare(bench, all, 50, put);
-      table.add("Commits, 50 threads", "/s", together[0], "SQLite", together[1], atLeast(10));
-      table.add("Commits, 50 threads", "/s", together[0], "RocksDB", together[2], atLeast(1));
-
-      double[] batches =
-          compare(
-              bench,
-              List.of(loam, rocks),
-              1,
-              contender -> random -> contender.put(random.ints(BATCH, 0, bench.keys).toArray()));
-      table.add(
-          "Writes in batches of 800",
-          "/s",
-          batches[0] * BATCH,
-          "RocksDB",
-          batches[1] * BATCH,
-          atLeast(2));
     }
   }
 
-  private static double[] compare(
-      Bench bench, List<Contender> contenders, int threads, Function<Contender, Bench.Step> step)
-      throws Exception {
-    return bench.compare(trials(bench, contenders, threads, step).toArray(Bench.Trial[]::new));
+  private void reads() throws Exception {
+    compare(
+        Workload.READS,
+        1,
+        new Peer("SQLite", atLeast(15).withFloor(10)),
+        new Peer("RocksDB", Target.NONE));
   }
 
-  private static List<Bench.Trial> trials(
-      Bench bench, List<Contender> contenders, int threads, Function<Contender, Bench.Step> step) {
-    return contenders.stream()
-        .<Bench.Trial>map(
-            contender ->
-                () -> {
-                  // Whatever the last contender left to do in the background should not count
-                  // against this one.
-                  Thread.sleep(1500);
-                  return bench.rate(threads, step.apply(contender));
-                })
-        .toList();
+  private void loneCommits() throws Exception {
+    compare(
+        Workload.COMMITS, 1, new Peer("SQLite", Target.NONE), new Peer(BARE_SYNCS, atLeast(0.95)));
+  }
+
+  private void threadCommits() throws Exception {
+    compare(Workload.COMMITS, 50, new Peer("SQLite", atLeast(10)), new Peer("RocksDB", atLeast(1)));
+  }
+
+  private void batches() throws Exception {
+    compare(Workload.BATCHES, 1, new Peer("RocksDB", atLeast(2).withFloor(1.5)));
+  }
+
+  /** Adds a row for each peer, and one for the baseline. */
+  private void compare(Workload workload, int threads, Peer... peers) throws Exception {
+    List<Bench.Trial> trials = new ArrayList<>(List.of(trial("Loam", workload, threads)));
+    for (Peer peer : peers) {
+      trials.add(trial(peer.name, workload, threads));
+    }
+    if (bench.baseline != null) {
+      trials.add(trial("baseline", workload, threads));
+    }
+    double[] rates = bench.compare(trials.toArray(Bench.Trial[]::new));
+    String title = workload.title(threads);
+    for (int i = 0; i < peers.length; i++) {
+      table.add(title, "/s", rates[0], peers[i].name, rates[i + 1], peers[i].target);
+    }
+    if (bench.baseline != null) {
+      table.addBaseline(title, rates[0], rates[rates.length - 1]);
+    }
+  }
+
+  private Bench.Trial trial(String name, Workload workload, int threads) throws Exception {
+    if (name.equals(BARE_SYNCS)) {
+      return () -> bareSyncs(bench);
+    }
+    Contender contender = filled(name);
+    return () -> workload.rate(bench, contender, threads);
+  }
+
+  private Contender filled(String name) throws Exception {
+    Contender contender = contenders.get(name);
+    if (contender == null) {
+      Path path = bench.path(name);
+      contender =
+          switch (name) {
+            case "Loam" -> Contender.OfLoam.at(path.toString());
+            case "SQLite" -> new Contender.OfSqlite(path);
+            case "RocksDB" -> new Contender.OfRocksDb(path);
+            default -> Baseline.open(requireNonNull(bench.baseline), path.toString());
+          };
+      contenders.put(name, contender);
+      for (int from = 0; from < bench.keys; from += 50_000) {
+        contender.put(IntStream.range(from, Math.min(bench.keys, from + 50_000)).toArray());
+      }
+    }
+    return contender;
   }
 
   /**

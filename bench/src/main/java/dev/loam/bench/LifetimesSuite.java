@@ -22,19 +22,30 @@ final class LifetimesSuite {
   private LifetimesSuite() {}
 
   static void run(Bench bench, Table table) throws Exception {
-    Path sticky = Dataset.filled(bench.path("sticky"), bench.keys, Lifetime.sticky());
-    Path idle = Dataset.filled(bench.path("idle"), bench.keys, Lifetime.idle(Duration.ofDays(1)));
-    embedded(bench, table, sticky, idle);
-    int humus = Bench.freePort();
-    Service stickyServer = Service.loam(bench, sticky, "--humus=127.0.0.1:" + humus).ready();
+    if (bench.wantsAnyBetween(Row.IDLE_READS, Row.HUMUS)) {
+      Path sticky = Dataset.filled(bench.path("sticky"), bench.keys, Lifetime.sticky());
+      Path idle = Dataset.filled(bench.path("idle"), bench.keys, Lifetime.idle(Duration.ofDays(1)));
+      bench.runIfWanted(Row.IDLE_READS, () -> idleReads(bench, table, sticky, idle));
+      bench.runIfWanted(Row.TTL_WRITES, () -> ttlWrites(bench, table, sticky));
+      if (bench.wantsAnyBetween(Row.IDLE_HTTP, Row.HUMUS)) {
+        int humus = Bench.freePort();
+        Service server = Service.loam(bench, sticky, "--humus=127.0.0.1:" + humus).ready();
+        bench.runIfWanted(Row.IDLE_HTTP, () -> idleHttp(bench, table, server, idle));
+        bench.runIfWanted(Row.MASS_EXPIRY, () -> massExpiry(bench, table, server));
+        bench.runIfWanted(Row.HUMUS, () -> humus(bench, table, humus));
+      }
+    }
+    bench.runIfWanted(Row.ERASURE, () -> ErasureRows.run(bench, table));
+  }
+
+  private static void idleHttp(Bench bench, Table table, Service stickyServer, Path idle)
+      throws Exception {
     Service idleServer = Service.loam(bench, idle).ready();
     double[] reads =
         bench.compare(
             () -> httpReads(bench, idleServer).rate(), () -> httpReads(bench, stickyServer).rate());
     table.add("HTTP reads of `idle` keys", "/s", reads[0], "sticky", reads[1], atLeast(0.8));
     idleServer.kill();
-    massExpiry(bench, table, stickyServer);
-    humus(bench, table, humus);
   }
 
   private static Service.Load httpReads(Bench bench, Service server) throws Exception {
@@ -42,11 +53,10 @@ final class LifetimesSuite {
     return Service.load("http", server.port, "get", 50, 1, bench.seconds, bench.keys);
   }
 
-  private static void embedded(Bench bench, Table table, Path stickyPath, Path idlePath)
+  private static void idleReads(Bench bench, Table table, Path stickyPath, Path idlePath)
       throws Exception {
     try (Store sticky = Loam.open(stickyPath);
-        Store idle = Loam.open(idlePath);
-        Store ttl = Loam.open(Dataset.filled(bench.path("ttl"), bench.keys, DAY))) {
+        Store idle = Loam.open(idlePath)) {
       for (int keys : new int[] {1000, bench.keys}) {
         double[] reads =
             bench.compare(() -> reads(bench, idle, keys), () -> reads(bench, sticky, keys));
@@ -56,8 +66,14 @@ final class LifetimesSuite {
             reads[0],
             "sticky",
             reads[1],
-            atLeast(0.8));
+            atLeast(0.8).withFloor(0.5));
       }
+    }
+  }
+
+  private static void ttlWrites(Bench bench, Table table, Path stickyPath) throws Exception {
+    try (Store sticky = Loam.open(stickyPath);
+        Store ttl = Loam.open(Dataset.filled(bench.path("ttl"), bench.keys, DAY))) {
       double[] writes =
           bench.compare(
               () -> writes(bench, ttl, DAY), () -> writes(bench, sticky, Lifetime.sticky()));
@@ -87,7 +103,7 @@ final class LifetimesSuite {
 
   private static void massExpiry(Bench bench, Table table, Service server) throws Exception {
     Instant end = Instant.now().plusSeconds(25);
-    try (Store store = Loam.connect(URI.create("http://127.0.0.1:" + server.port), null)) {
+    try (Store store = Loam.connect(URI.create(server.url()), null)) {
       Dataset.writeAll(
           bench.keys,
           i ->

@@ -3,7 +3,6 @@ package dev.loam.bench;
 import static dev.loam.bench.Table.Target.atMost;
 
 import dev.loam.Key;
-import dev.loam.Lifetime;
 import dev.loam.Loam;
 import dev.loam.Store;
 import dev.loam.Value;
@@ -11,16 +10,16 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Random;
 
 /** Costs that must not grow with the size of the store. */
 final class ScaleSuite {
   private ScaleSuite() {}
 
   static void run(Bench bench, Table table) throws Exception {
-    edits(bench, table);
-    overwrites(bench, table);
-    smallHeap(bench, table);
+    bench.runIfWanted(Row.LARGE_EDITS, () -> edits(bench, table));
+    RemovalRows.run(bench, table);
+    DiskRows.run(bench, table);
+    bench.runIfWanted(Row.SMALL_HEAP, () -> smallHeap(bench, table));
   }
 
   private static void edits(Bench bench, Table table) throws Exception {
@@ -72,38 +71,6 @@ final class ScaleSuite {
       Dataset.writeAll(size, i -> store.appendAsync(Key.of("list"), Value.of(i)));
     }
     return Loam.open(directory);
-  }
-
-  private static void overwrites(Bench bench, Table table) throws Exception {
-    Path directory = Dataset.filled(bench.path("overwritten"), bench.keys, Lifetime.sticky());
-    Random random = new Random(1);
-    double live = (double) bench.keys * Dataset.RECORD_BYTES / 1e6;
-    long peak = 0;
-    try (Store store = Loam.open(directory)) {
-      for (int part = 0; part < 200; part++) {
-        Dataset.writeAll(
-            bench.keys / 20,
-            i -> {
-              int number = random.nextInt(bench.keys);
-              return store.putAsync(Dataset.key(number), Value.of(Dataset.text(number)));
-            });
-        peak = Math.max(peak, Bench.bytesIn(directory));
-      }
-    }
-    table.add(
-        "Disk after 10M overwrites",
-        "MB",
-        (double) Bench.bytesIn(directory) / 1e6,
-        "live data",
-        live,
-        atMost(3));
-    table.add(
-        "Disk at its peak, during a merge",
-        "MB",
-        (double) peak / 1e6,
-        "live data",
-        live,
-        Table.Target.NONE);
   }
 
   /** Imports, reads and exports the usual keys and ten times as many, in a heap of 256 MB. */

@@ -3,117 +3,256 @@ package dev.loam.bench;
 import static dev.loam.bench.Table.Target.atLeast;
 import static dev.loam.bench.Table.Target.atMost;
 
+import dev.loam.bench.Service.Keys;
+import dev.loam.bench.Service.Load;
+import dev.loam.bench.Table.Target;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** One server beside Redis, one etcd node and a server that stores nothing. */
+/** One server beside Redis, one etcd node, a server that stores nothing, and another build. */
 final class ServerSuite {
   /** Filling etcd with a million keys takes minutes. Fewer keys are in its favour. */
   static final int ETCD_KEYS = 100_000;
 
   private final Bench bench;
   private final Table table;
-  private final int apocrypha = Bench.freePort();
-  private final Service loam;
-  private final Service redis;
-  private final Service echo;
+  private final Keys keys;
+  private final Server loam;
+  private final Server redis;
+  private final Server echo;
+  private final @Nullable Server baseline;
 
-  private ServerSuite(Bench bench, Table table) throws Exception {
+  /** A server, and the port and protocol on which it is loaded. */
+  private record Server(Service service, String protocol, int port) {
+    static Server loam(Bench bench, Path checkout) throws Exception {
+      int port = Bench.freePort();
+      Service service =
+          Service.loam(
+              bench,
+              checkout,
+              bench.path("loam-" + port),
+              "--apocrypha=127.0.0.1:" + port,
+              "--apocrypha-whole-tree");
+      return new Server(service.ready(), "apocrypha", port);
+    }
+
+    static Server of(Service service, String protocol) throws Exception {
+      return new Server(service.ready(), protocol, service.port);
+    }
+
+    Server filled(Keys keys) throws Exception {
+      Service.load(protocol, port, "fill", 50, 16, 600, keys);
+      return this;
+    }
+
+    Server overHttp() {
+      return new Server(service, "http", service.port);
+    }
+
+    /** Waits first, so that what the last server left to do does not count against this one. */
+    Load load(String work, int connections, int inFlight, double seconds, Keys keys)
+        throws Exception {
+      Thread.sleep(1500);
+      return Service.load(protocol, port, work, connections, inFlight, seconds, keys);
+    }
+
+    double privateMegabytes() throws Exception {
+      return Bench.megabytes(service.process(), "RssAnon");
+    }
+  }
+
+  /** The medians of one comparison. The baseline's rate means nothing if there is none. */
+  private record Figures(
+      double loam, double redis, double echo, double baseline, double loamP99, double redisP99) {}
+
+  private ServerSuite(Bench bench, Table table, Keys keys) throws Exception {
     this.bench = bench;
     this.table = table;
-    loam =
-        Service.loam(
-                bench,
-                bench.path("loam"),
-                "--apocrypha=127.0.0.1:" + apocrypha,
-                "--apocrypha-whole-tree")
-            .ready();
-    redis = Service.redis(bench).ready();
-    echo = Service.echo(bench).ready();
+    this.keys = keys;
+    loam = Server.loam(bench, Bench.HOME).filled(keys);
+    redis = Server.of(Service.redis(bench), "resp").filled(keys);
+    echo = Server.of(Service.echo(bench), "apocrypha");
+    baseline = bench.baseline == null ? null : Server.loam(bench, bench.baseline).filled(keys);
   }
 
   static void run(Bench bench, Table table) throws Exception {
-    ServerSuite suite = new ServerSuite(bench, table);
-    Service.load("apocrypha", suite.apocrypha, "fill", 50, 16, 600, bench.keys);
-    Service.load("resp", suite.redis.port, "fill", 50, 16, 600, bench.keys);
-    suite.writes();
-    suite.reads();
-    suite.memoryAndRestart();
-    suite.http();
-    suite.clients();
+    if (bench.wantsAnyBetween(Row.PIPED_WRITES, Row.CLIENTS)) {
+      ServerSuite suite = new ServerSuite(bench, table, Keys.grouped(bench.keys));
+      bench.runIfWanted(Row.PIPED_WRITES, suite::pipedWrites);
+      bench.runIfWanted(Row.SINGLE_WRITES, suite::singleWrites);
+      bench.runIfWanted(Row.ONE_CONNECTION, suite::oneConnection);
+      bench.runIfWanted(Row.PIPED_READS, suite::pipedReads);
+      bench.runIfWanted(Row.SINGLE_READS, suite::singleReads);
+      bench.runIfWanted(Row.MEMORY, suite::memory);
+      bench.runIfWanted(Row.MIXED, () -> suite.shape("mix", "Half reads, half writes", suite.keys));
+      bench.runIfWanted(Row.SKEWED, () -> suite.shapes("of skewed keys", Keys.skewed(bench.keys)));
+      bench.runIfWanted(Row.REMOTE_JAVA, suite::remoteJava);
+      bench.runIfWanted(Row.RESTART, suite::restart);
+      bench.runIfWanted(Row.HTTP, suite::http);
+      bench.runIfWanted(Row.CLIENTS, suite::clients);
+      bench.killProcesses();
+    }
+    if (bench.wants(Row.FLAT)) {
+      Keys flat = Keys.flat(bench.keys);
+      new ServerSuite(bench, table, flat).shapes("in one flat object", flat);
+      bench.killProcesses();
+    }
+    bench.runIfWanted(Row.MEMORY_GROWTH, () -> memoryGrowth(bench, table));
   }
 
-  /** Returns Loam's rate, Redis's, the echo server's, and then the p99 of the first two. */
-  private double[] compare(String work, int connections, int inFlight, double seconds)
+  private Figures compare(String work, int connections, int inFlight, double seconds, Keys picked)
       throws Exception {
     ArrayDeque<Double> p99s = new ArrayDeque<>();
-    Function<Service.Load, Double> rate =
+    Function<Load, Double> rate =
         load -> {
           p99s.add(load.p99Millis());
           return load.rate();
         };
-    return bench.compare(
-        () -> rate.apply(settled("apocrypha", apocrypha, work, connections, inFlight, seconds)),
-        () -> rate.apply(settled("resp", redis.port, work, connections, inFlight, seconds)),
-        () -> settled("apocrypha", echo.port, work, connections, inFlight, 2).rate(),
-        p99s::remove,
-        p99s::remove);
+    double[] medians =
+        bench.compare(
+            () -> rate.apply(loam.load(work, connections, inFlight, seconds, picked)),
+            () -> rate.apply(redis.load(work, connections, inFlight, seconds, picked)),
+            () -> echo.load(work, connections, inFlight, Math.min(2, seconds), picked).rate(),
+            () ->
+                baseline == null
+                    ? 0
+                    : baseline.load(work, connections, inFlight, seconds, picked).rate(),
+            p99s::remove,
+            p99s::remove);
+    return new Figures(medians[0], medians[1], medians[2], medians[3], medians[4], medians[5]);
   }
 
-  /** Waits first, so that what the last server left to do does not count against this one. */
-  private Service.Load settled(
-      String protocol, int port, String work, int connections, int inFlight, double seconds)
-      throws Exception {
-    Thread.sleep(1500);
-    return Service.load(protocol, port, work, connections, inFlight, seconds, bench.keys);
+  /** Adds the rate beside Redis's and beside the baseline's. */
+  private void addRate(String work, Figures figures, Target target) {
+    table.add(work, "/s", figures.loam, "Redis", figures.redis, target);
+    if (baseline != null) {
+      table.addBaseline(work, figures.loam, figures.baseline);
+    }
   }
 
-  private void writes() throws Exception {
-    double[] piped = compare("set", 50, 16, bench.writeSeconds);
+  private void pipedWrites() throws Exception {
+    Figures piped = compare("set", 50, 16, bench.writeSeconds, keys);
+    addRate("Writes, 50 connections, 16 in flight", piped, atLeast(2).withFloor(1.3));
     table.add(
-        "Writes, 50 connections, 16 in flight", "/s", piped[0], "Redis", piped[1], atLeast(2));
-    table.add("Their p99", "ms", piped[3], "Redis", piped[4], atMost(0.5));
-    double[] single = compare("set", 50, 1, bench.writeSeconds);
-    table.add(
-        "Writes, 50 connections, 1 in flight", "/s", single[0], "Redis", single[1], atLeast(2));
-    table.add("or", "/s", single[0], "the echo server", single[2], atLeast(0.8));
-    table.add("Their p99", "ms", single[3], "Redis", single[4], atMost(0.5));
-    double[] alone = compare("set", 1, 1, bench.seconds);
-    double limit = 1 / (1 / alone[2] + 1 / EmbeddedSuite.bareSyncs(bench));
-    table.add(
-        "Writes, 1 connection", "/s", alone[0], "one sync and one round trip", limit, atLeast(0.9));
-    table.add("Writes, 1 connection", "/s", alone[0], "Redis", alone[1], Table.Target.NONE);
+        "Their p99", "ms", piped.loamP99, "Redis", piped.redisP99, atMost(0.5).withFloor(1.25));
   }
 
-  private void reads() throws Exception {
-    double[] piped = compare("get", 50, 16, bench.seconds);
-    table.add(
-        "Reads, 50 connections, 16 in flight", "/s", piped[0], "Redis", piped[1], atLeast(1.5));
-    table.add("or", "/s", piped[0], "the echo server", piped[2], atLeast(0.9));
-    double[] single = compare("get", 50, 1, bench.seconds);
-    table.add(
-        "Reads, 50 connections, 1 in flight", "/s", single[0], "Redis", single[1], atLeast(1));
+  private void singleWrites() throws Exception {
+    Figures single = compare("set", 50, 1, bench.writeSeconds, keys);
+    String work = "Writes, 50 connections, 1 in flight";
+    addRate(work, single, atLeast(2));
+    table.add(work, "/s", single.loam, "the echo server", single.echo, Target.NONE);
+    table.add("Their p99", "ms", single.loamP99, "Redis", single.redisP99, atMost(0.5));
   }
 
-  private void memoryAndRestart() throws Exception {
-    double theirs = Bench.megabytes(redis.process(), "VmRSS");
+  private void oneConnection() throws Exception {
+    Figures alone = compare("set", 1, 1, bench.seconds, keys);
+    double limit = 1 / (1 / alone.echo + 1 / EmbeddedSuite.bareSyncs(bench));
+    String work = "Writes, 1 connection";
+    table.add(work, "/s", alone.loam, "one sync and one round trip", limit, atLeast(0.9));
+    addRate(work, alone, Target.NONE);
+  }
+
+  private void pipedReads() throws Exception {
+    Figures piped = compare("get", 50, 16, bench.seconds, keys);
+    String work = "Reads, 50 connections, 16 in flight";
+    addRate(work, piped, atLeast(2).withFloor(1.2));
+    table.add(work, "/s", piped.loam, "the echo server", piped.echo, Target.NONE);
+  }
+
+  private void singleReads() throws Exception {
+    Figures single = compare("get", 50, 1, bench.seconds, keys);
+    String work = "Reads, 50 connections, 1 in flight";
+    addRate(work, single, Target.NONE);
+    table.add(work, "/s", single.loam, "the echo server", single.echo, atLeast(1));
+  }
+
+  private void shapes(String how, Keys picked) throws Exception {
+    shape("set", "Writes " + how, picked);
+    shape("get", "Reads " + how, picked);
+  }
+
+  private void shape(String work, String title, Keys picked) throws Exception {
+    Figures piped = compare(work, 50, 16, bench.seconds, picked);
+    addRate(title + ", 50 connections, 16 in flight", piped, Target.NONE);
+  }
+
+  private void memory() throws Exception {
+    if (!bench.wants(Row.PIPED_WRITES)) {
+      strain(bench, loam, keys);
+      strain(bench, redis, keys);
+    }
     table.add(
-        "Resident memory after those runs",
+        "Private memory after those runs",
         "MB",
-        Bench.megabytes(loam.process(), "VmRSS"),
+        loam.privateMegabytes(),
         "Redis",
-        theirs,
+        redis.privateMegabytes(),
+        atMost(0.5).withFloor(0.75));
+    table.add(
+        "The same with mapped files, which the kernel can drop",
+        "MB",
+        Bench.megabytes(loam.service.process(), "VmRSS"),
+        "Redis",
+        Bench.megabytes(redis.service.process(), "VmRSS"),
         atMost(1.25));
+  }
+
+  private static void strain(Bench bench, Server server, Keys keys) throws Exception {
+    server.load("set", 50, 16, bench.writeSeconds, keys);
+    server.load("get", 50, 16, bench.seconds, keys);
+  }
+
+  private static void memoryGrowth(Bench bench, Table table) throws Exception {
+    int[] counts = {Math.min(10 * bench.keys, Dataset.MOST_KEYS), bench.keys};
+    double[] megabytes = new double[counts.length];
+    for (int i = 0; i < counts.length; i++) {
+      Keys keys = Keys.grouped(counts[i]);
+      Server server = Server.loam(bench, Bench.HOME).filled(keys);
+      strain(bench, server, keys);
+      megabytes[i] = server.privateMegabytes();
+      server.service.kill();
+    }
     table.add(
-        "The same without mapped files, which the kernel can drop",
+        "Private memory with " + Table.figure(counts[0]) + " keys",
         "MB",
-        Bench.megabytes(loam.process(), "RssAnon"),
-        "Redis",
-        Bench.megabytes(redis.process(), "RssAnon"),
-        Table.Target.NONE);
-    double[] restarts = bench.compare(() -> killAndRestart(loam), () -> killAndRestart(redis));
+        megabytes[0],
+        Table.figure(counts[1]) + " keys",
+        megabytes[1],
+        atMost(1));
+  }
+
+  private void remoteJava() throws Exception {
+    try (Contender client = Contender.OfLoam.at(loam.service.url());
+        Contender old =
+            baseline == null || bench.baseline == null
+                ? null
+                : Baseline.open(bench.baseline, baseline.service.url())) {
+      for (Workload workload : List.of(Workload.READS, Workload.COMMITS, Workload.BATCHES)) {
+        boolean isPiped = workload == Workload.BATCHES;
+        int threads = isPiped ? 1 : 50;
+        String work = workload == Workload.READS ? "get" : "set";
+        double[] rates =
+            bench.compare(
+                () -> workload.rate(bench, client, threads),
+                () -> loam.load(work, 50, isPiped ? 16 : 1, bench.seconds, keys).rate(),
+                () -> old == null ? 0 : workload.rate(bench, old, threads));
+        String title = "Remote Java: " + workload.title(threads);
+        table.add(title, "/s", rates[0], "the Apocrypha listener", rates[1], Target.NONE);
+        if (old != null) {
+          table.addBaseline(title, rates[0], rates[2]);
+        }
+      }
+    }
+  }
+
+  private void restart() throws Exception {
+    double[] restarts =
+        bench.compare(() -> killAndRestart(loam.service), () -> killAndRestart(redis.service));
     table.add("Restart to first read", "ms", restarts[0], "Redis", restarts[1], atMost(0.33));
   }
 
@@ -123,23 +262,25 @@ final class ServerSuite {
   }
 
   private void http() throws Exception {
-    Service etcd = Service.etcd(bench, 0, Bench.freePort()).ready();
-    int etcdKeys = Math.min(ETCD_KEYS, bench.keys);
+    Server etcd = Server.of(Service.etcd(bench, 0, Bench.freePort()), "etcd");
+    Keys etcdKeys = Keys.grouped(Math.min(ETCD_KEYS, bench.keys));
     Service.load("etcd", etcd.port, "fill", 256, 1, 600, etcdKeys);
     for (String work : List.of("set", "get")) {
       double[] rates =
           bench.compare(
-              () -> settled("http", loam.port, work, 50, 1, bench.seconds).rate(),
-              () -> Service.load("etcd", etcd.port, work, 50, 1, bench.seconds, etcdKeys).rate());
-      table.add(
-          "HTTP " + (work.equals("set") ? "writes" : "reads") + ", 50 connections",
-          "/s",
-          rates[0],
-          "etcd",
-          rates[1],
-          atLeast(5));
+              () -> loam.overHttp().load(work, 50, 1, bench.seconds, keys).rate(),
+              () -> etcd.load(work, 50, 1, bench.seconds, etcdKeys).rate(),
+              () ->
+                  baseline == null
+                      ? 0
+                      : baseline.overHttp().load(work, 50, 1, bench.seconds, keys).rate());
+      String title = "HTTP " + (work.equals("set") ? "writes" : "reads") + ", 50 connections";
+      table.add(title, "/s", rates[0], "etcd", rates[1], atLeast(5));
+      if (baseline != null) {
+        table.addBaseline(title, rates[0], rates[2]);
+      }
     }
-    etcd.kill();
+    etcd.service.kill();
   }
 
   private void clients() throws Exception {
@@ -149,7 +290,7 @@ final class ServerSuite {
             Bench.process(
                 Bench.HOME.resolve("clients/c/loamc").toString(),
                 "--store",
-                bench.path("loam").toString(),
+                bench.path("loam-" + loam.port).toString(),
                 "-s",
                 "bench",
                 "g007",
@@ -157,12 +298,12 @@ final class ServerSuite {
             Bench.process("redis-cli", "-p", "" + redis.port, "get", "bench:g007:k0000007"));
     table.add("`loamc`, whole process", "ms", times[0], "redis-cli", times[1], atMost(1));
 
-    double without = settled("apocrypha", apocrypha, "get", 50, 1, bench.seconds).rate();
+    double without = loam.load("get", 50, 1, bench.seconds, keys).rate();
     List<ProtocolClient> idle = new ArrayList<>();
     while (idle.size() < 10_000) {
-      idle.add(new ProtocolClient(apocrypha));
+      idle.add(new ProtocolClient(loam.port));
     }
-    double with = settled("apocrypha", apocrypha, "get", 50, 1, bench.seconds).rate();
+    double with = loam.load("get", 50, 1, bench.seconds, keys).rate();
     for (ProtocolClient wire : idle) {
       try (wire) {
         Dataset.check(wire.apocrypha(Dataset.key(7).names()).strip(), 7);
@@ -174,6 +315,6 @@ final class ServerSuite {
         with,
         "without them",
         without,
-        Table.Target.NONE);
+        Target.NONE);
   }
 }

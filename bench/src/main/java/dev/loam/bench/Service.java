@@ -19,6 +19,21 @@ final class Service {
   /** What one run of the load generator gave. */
   record Load(double rate, double p99Millis) {}
 
+  /** How many keys there are, and the load generator's word for how it names and picks them. */
+  record Keys(int count, String shape) {
+    static Keys grouped(int count) {
+      return new Keys(count, "grouped");
+    }
+
+    static Keys skewed(int count) {
+      return new Keys(count, "skewed");
+    }
+
+    static Keys flat(int count) {
+      return new Keys(count, "flat");
+    }
+  }
+
   final int port;
   private final Bench bench;
   private final List<String> command;
@@ -34,11 +49,17 @@ final class Service {
   }
 
   static Service loam(Bench bench, Path store, String... options) throws IOException {
+    return loam(bench, Bench.HOME, store, options);
+  }
+
+  /** Starts the server of a built checkout. */
+  static Service loam(Bench bench, Path checkout, Path store, String... options)
+      throws IOException {
     int port = Bench.freePort();
     List<String> command =
         new ArrayList<>(
             List.of(
-                Bench.HOME.resolve("bin/loam-server").toString(),
+                checkout.resolve("bin/loam-server").toString(),
                 "--store",
                 store.toString(),
                 "--no-auth",
@@ -110,6 +131,10 @@ final class Service {
     return new Service(bench, port, List.of(LOAD, "echo", "" + port), wire -> "");
   }
 
+  String url() {
+    return "http://127.0.0.1:" + port;
+  }
+
   Process process() {
     return process;
   }
@@ -147,6 +172,18 @@ final class Service {
       double seconds,
       int keys)
       throws Exception {
+    return load(protocol, port, work, connections, inFlight, seconds, Keys.grouped(keys));
+  }
+
+  static Load load(
+      String protocol,
+      int port,
+      String work,
+      int connections,
+      int inFlight,
+      double seconds,
+      Keys keys)
+      throws Exception {
     String printed =
         Bench.output(
             LOAD,
@@ -156,7 +193,8 @@ final class Service {
             "" + connections,
             "" + inFlight,
             "" + seconds,
-            "" + keys);
+            "" + keys.count,
+            keys.shape);
     double[] figures =
         Arrays.stream(printed.strip().split(" ", -1)).mapToDouble(Double::parseDouble).toArray();
     return new Load(figures[0], figures[2] / 1000);

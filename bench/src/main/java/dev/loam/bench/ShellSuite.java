@@ -17,18 +17,35 @@ final class ShellSuite {
   private ShellSuite() {}
 
   static Bench.Trial read(Path store) {
-    return Bench.process(
-        Bench.LOAM, "--store", store.toString(), "-s", "bench", "g007", "k0000007");
+    return read(Bench.LOAM, store);
+  }
+
+  private static Bench.Trial read(String loam, Path store) {
+    return Bench.process(loam, "--store", store.toString(), "-s", "bench", "g007", "k0000007");
   }
 
   private static Bench.Trial write(Path store) {
+    return write(Bench.LOAM, store);
+  }
+
+  private static Bench.Trial write(String loam, Path store) {
     return Bench.process(
-        Bench.LOAM, "--store", store.toString(), "bench", "g007", "k0000007", "=", Dataset.text(7));
+        loam, "--store", store.toString(), "bench", "g007", "k0000007", "=", Dataset.text(7));
   }
 
   static void run(Bench bench, Table table) throws Exception {
     Path small = Dataset.filled(bench.path("small"), 10, Lifetime.sticky());
     Path large = Dataset.filled(bench.path("large"), bench.keys, Lifetime.sticky());
+    bench.runIfWanted(Row.START, () -> start(bench, table, small, large));
+    if (bench.wants(Row.BUSY_SERVER)) {
+      Service server = Service.loam(bench, large).ready();
+      timeBeside(bench, table, "server", server.url(), small, large, Table.Target.NONE);
+      server.kill();
+    }
+    bench.runIfWanted(Row.BUSY_WRITER, () -> busyWriter(bench, table, small, large));
+  }
+
+  private static void start(Bench bench, Table table, Path small, Path large) throws Exception {
     Path expiring =
         Dataset.filled(bench.path("expiring"), bench.keys, Lifetime.ttl(Duration.ofDays(1)));
     String classes = Bench.HOME.resolve("bench/target/classes").toString();
@@ -58,30 +75,51 @@ final class ShellSuite {
         "Read after 100,000 scattered updates", "ms", times[2], "10 keys", times[0], atMost(1.2));
     table.add(
         "Write after 100,000 scattered updates", "ms", times[3], "10 keys", times[1], atMost(1.2));
+    if (bench.baseline != null) {
+      besideBaseline(bench, table, bench.baseline, small);
+    }
+  }
 
-    Service server = Service.loam(bench, large).ready();
-    timeBeside(bench, table, "server", "http://127.0.0.1:" + server.port, small, large);
-    server.kill();
-    timeBeside(bench, table, "writer", large.toString(), small, large);
+  private static void besideBaseline(Bench bench, Table table, Path checkout, Path small)
+      throws Exception {
+    String loam = checkout.resolve("bin/loam").toString();
+    Path store = bench.path("baseline");
+    double[] times =
+        Bench.compare(
+            RUNS * bench.rounds, write(small), write(loam, store), read(small), read(loam, store));
+    table.add("`loam a b`", "ms", times[2], "the baseline", times[3], atMost(1));
+    table.add("`loam a b = c`", "ms", times[0], "the baseline", times[1], atMost(1));
+  }
+
+  private static void busyWriter(Bench bench, Table table, Path small, Path large)
+      throws Exception {
+    double idle = Bench.compare(RUNS, read(small))[0];
+    timeBeside(bench, table, "writer", large.toString(), small, large, atMost(1.5).withFloor(3));
     table.add(
         "First read after killing that writer",
         "ms",
         read(large).run(),
         "10 keys",
-        times[0],
+        idle,
         Table.Target.NONE);
     table.add(
         "Later reads",
         "ms",
         Bench.compare(RUNS, read(large))[0],
         "10 keys",
-        times[0],
+        idle,
         Table.Target.NONE);
   }
 
   /** Times queries while another process writes to a store's directory or server, and kills it. */
   private static void timeBeside(
-      Bench bench, Table table, String neighbour, String place, Path small, Path large)
+      Bench bench,
+      Table table,
+      String neighbour,
+      String place,
+      Path small,
+      Path large,
+      Table.Target forReads)
       throws Exception {
     String classPath = System.getProperty("java.class.path");
     Process writer =
@@ -92,7 +130,7 @@ final class ShellSuite {
     double[] busy = Bench.compare(RUNS, read(small), read(large), write(large));
     writer.destroyForcibly().waitFor();
     String beside = " beside a busy " + neighbour;
-    table.add("Read" + beside, "ms", busy[1], "10 other keys", busy[0], Table.Target.NONE);
+    table.add("Read" + beside, "ms", busy[1], "10 other keys", busy[0], forReads);
     table.add("Write" + beside, "ms", busy[2], "read of 10 other keys", busy[0], Table.Target.NONE);
   }
 

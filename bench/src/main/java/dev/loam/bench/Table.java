@@ -2,30 +2,67 @@ package dev.loam.bench;
 
 import java.math.BigDecimal;
 import java.util.Locale;
+import java.util.StringJoiner;
 
 /** Figures of Loam, each beside what it is compared with. */
 final class Table {
-  /** What the ratio of Loam's figure to the other should be. */
-  record Target(String sign, double ratio) {
-    static final Target NONE = new Target("", 0);
+  /**
+   * What the ratio of Loam's figure to the other should be.
+   *
+   * @param goal what is aimed at, or 0
+   * @param floor the worst that is acceptable, or 0
+   */
+  record Target(String sign, double goal, double floor) {
+    static final Target NONE = new Target("", 0, 0);
 
     static Target atLeast(double ratio) {
-      return new Target("≥", ratio);
+      return new Target("≥", ratio, 0);
     }
 
     static Target atMost(double ratio) {
-      return new Target("≤", ratio);
+      return new Target("≤", ratio, 0);
     }
 
-    String verdict(double measured) {
-      boolean isMet = sign.equals("≥") ? measured >= ratio : measured <= ratio;
-      return sign.isEmpty() ? "" : sign + " " + ratio + (isMet ? " met" : " **missed**");
+    Target withFloor(double ratio) {
+      return new Target(sign, goal, ratio);
+    }
+
+    String verdict(double measured, String unit) {
+      StringJoiner parts = new StringJoiner("; ");
+      if (goal != 0) {
+        parts.add(judge(measured, goal, unit));
+      }
+      if (floor != 0) {
+        parts.add("floor " + judge(measured, floor, unit));
+      }
+      return parts.toString();
+    }
+
+    private String judge(double measured, double bound, String unit) {
+      boolean isMet = sign.equals("≥") ? measured >= bound : measured <= bound;
+      return sign + " " + bound + unit + (isMet ? " met" : " **missed**");
     }
   }
 
   private final StringBuilder rows = new StringBuilder();
 
   void add(String work, String unit, double loam, String other, double theirs, Target target) {
+    add(work, unit, loam, other, theirs, target.verdict(loam / theirs, ""));
+  }
+
+  /** Adds a row whose target is an amount in the unit, not a ratio. */
+  void addAmount(
+      String work, String unit, double loam, String other, double theirs, Target target) {
+    add(work, unit, loam, other, theirs, target.verdict(loam, " " + unit));
+  }
+
+  /** Adds a rate beside that of another build, below which it must not fall. */
+  void addBaseline(String work, double loam, double baseline) {
+    add(work, "/s", loam, "the baseline", baseline, new Target("≥", 0, 1));
+  }
+
+  private void add(
+      String work, String unit, double loam, String other, double theirs, String verdict) {
     String row =
         String.format(
             Locale.ROOT,
@@ -36,7 +73,7 @@ final class Table {
             other,
             figure(theirs),
             loam / theirs,
-            target.verdict(loam / theirs));
+            verdict);
     System.err.print(row);
     rows.append(row);
   }
