@@ -2,8 +2,7 @@ package dev.loam.internal.value;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.internal.value.codec.Decoder;
-import dev.loam.internal.value.codec.Encoder;
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,10 +11,10 @@ import org.jspecify.annotations.Nullable;
  * The stored form of a string, which says whether it is a reference and how far that may reach.
  *
  * <pre>
- * text                   plain text that is not markable
- * 0xFF | !text           plain text
- * !text                  a reference that may reach the whole tree, as 0.1.0 wrote them all
- * 0xFE | key | !text     a reference that may reach only the subtree at the key
+ * text                             plain text that is not markable
+ * 0xFF | !text                     plain text
+ * !text                            a reference that may reach the whole tree, as 0.1.0 wrote all
+ * (0xFE | name)... | 0xFF | !text  a reference that may reach only the subtree at these names
  * </pre>
  *
  * No UTF-8 holds either leading byte. A string is markable if it starts with {@code !} and is short
@@ -48,8 +47,14 @@ public final class Marks {
     if (!isMarkable(text) || (reach != null && reach.isRoot())) {
       return text;
     }
-    Encoder out = reach == null ? new Encoder().u8(PLAIN) : new Encoder().u8(LIMITED).key(reach);
-    return out.raw(text, 0, text.length).toByteArray();
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    for (int i = 0; reach != null && i < reach.size(); i++) {
+      out.write(LIMITED);
+      out.writeBytes(Packed.name(reach, i));
+    }
+    out.write(PLAIN);
+    out.writeBytes(text);
+    return out.toByteArray();
   }
 
   /** Returns a stored scalar's content, without any mark. */
@@ -57,7 +62,10 @@ public final class Marks {
     if (type != Value.Type.STRING || !hasPrefix(stored)) {
       return stored;
     }
-    int from = stored[0] == PLAIN ? 1 : 1 + new Encoder().key(limit(stored)).size();
+    int from = 0;
+    while (stored[from++] != PLAIN) {
+      // The text follows the names.
+    }
     return Arrays.copyOfRange(stored, from, stored.length);
   }
 
@@ -70,7 +78,14 @@ public final class Marks {
   }
 
   private static Key limit(byte[] stored) {
-    return Decoder.trusted(stored, 1, stored.length).key();
+    Key key = Key.root();
+    for (int start = 1, at = 1; stored[start - 1] == LIMITED; at++) {
+      if (stored[at] == LIMITED || stored[at] == PLAIN) {
+        key = Packed.child(key, Arrays.copyOfRange(stored, start, at));
+        start = at + 1;
+      }
+    }
+    return key;
   }
 
   /** Returns the value with no reference in it. */
