@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Value;
 import dev.loam.internal.process.Daemons;
 import dev.loam.internal.value.Limits;
-import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Utf8;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -60,7 +60,7 @@ final class Capture implements Runnable {
       return null;
     }
     byte[] bytes = kept.toByteArray();
-    return Packed.textOrBytes(bytes);
+    return Utf8.textOrBytes(bytes);
   }
 
   /** Throws the failure to pass the output on, if there was one. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
 import dev.loam.Value;
-import dev.loam.internal.value.codec.Utf8;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.SortedMap;
@@ -134,11 +133,6 @@ public final class Packed {
   /** Returns a string that is plain text, whatever it starts with. */
   public static Value string(byte[] utf8) {
     return scalar(Value.Type.STRING, Marks.stored(utf8, null));
-  }
-
-  /** Returns plain text if the content is UTF-8, and else bytes. */
-  public static Value textOrBytes(byte[] content) {
-    return Utf8.isValid(content) ? string(content) : scalar(Value.Type.BYTES, content);
   }
 
   /** Returns a scalar with this stored form. The limit on its size is checked when it is stored. */

@@ -21,7 +21,7 @@ final class StandardInput {
       if (content.length > Limits.SCALAR_BYTES) {
         throw Limits.exceeded("standard input", "16 MiB for one scalar");
       }
-      return new Value[] {Packed.textOrBytes(content)};
+      return new Value[] {Utf8.textOrBytes(content)};
     }
     byte[] content = input.readNBytes(Limits.COMMIT_BYTES + 1);
     Limits.checkCommit(content.length);

@@ -3,6 +3,8 @@ package dev.loam.internal.value.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.value.Packed;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
@@ -50,5 +52,10 @@ public final class Utf8 {
       throw LoamException.invalid("the text is not UTF-8");
     }
     return bytes;
+  }
+
+  /** Returns plain text if the content is UTF-8, and else bytes. */
+  public static Value textOrBytes(byte[] content) {
+    return isValid(content) ? Packed.string(content) : Packed.scalar(Value.Type.BYTES, content);
   }
 }
