@@ -29,6 +29,9 @@ final class GroupCommit implements Runnable {
   /** A batch takes no more writes than this, so that its sync can overlap with those after it. */
   private static final int BATCH_WRITES = 256;
 
+  /** More writes than this are left to a worker, while the loop reads the next ones. */
+  private static final int LOOP_WRITES = 128;
+
   private static final int SPARE_BATCHES = 8;
 
   /** Only one batch with a buffer larger than this is kept as a spare. */
@@ -210,7 +213,7 @@ final class GroupCommit implements Runnable {
     Thread summoned;
     synchronized (this) {
       WriteBatch first = waiting.peek();
-      boolean suits = first != null && first.suitsLoop && waitingWrites < BACKLOG_WRITES;
+      boolean suits = first != null && first.suitsLoop && waitingWrites <= LOOP_WRITES;
       batch = suits && isIdle() ? takeWaiting() : null;
       summoned = batch == null ? summon() : null;
     }
