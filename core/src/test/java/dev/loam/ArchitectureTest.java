@@ -32,6 +32,7 @@ class ArchitectureTest extends PackageRules {
           "value",
           "storage.disk",
           "storage.log",
+          "storage.layer",
           "storage.tree",
           "storage.checkpoint",
           "machine",

@@ -82,10 +82,8 @@ class DeterminismTest {
           entry("internal.value.json.YamlWriter.isSafelyPlain", "it asks only about ASCII"),
           entry("internal.commands.humus.EntityPath.<clinit>", "the pattern matches only ASCII"),
           entry("Policy.plainNumber", "the pattern matches only ASCII"),
-          entry("Value.asDecimal", "it gets Loam's own numbers, and those that plainNumber passes"),
           entry(
-              "internal.storage.tree.ArenaIndex.<init>",
-              "the seed of a table that is never walked"));
+              "Value.asDecimal", "it gets Loam's own numbers, and those that plainNumber passes"));
 
   @Test
   void noCommandDependsOnTheJdk() {

@@ -137,8 +137,8 @@ public final class Snapshots implements StateMachineStorage, Closeable {
       Manifest manifest = requireNonNull(manifestIn(links));
       pinnedIndexes.put(links, manifest.position());
       try {
-        for (Manifest.Entry run : manifest.runs()) {
-          pinned.add(new FileInfo(link(links, run.fileName()), null));
+        for (Manifest.Part part : manifest.parts()) {
+          pinned.add(new FileInfo(link(links, part.fileName()), null));
         }
         pinned.add(new FileInfo(manifestLink, null));
         return new FileListSnapshotInfo(pinned, manifest.mark(), manifest.position());

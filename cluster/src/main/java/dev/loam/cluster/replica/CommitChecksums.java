@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 
 /**
  * The running checksum of this node's commits, as it was at each of the recent entries. Each covers
@@ -18,15 +19,11 @@ final class CommitChecksums {
   private long appliedIndex;
   private long lastWriteIndex;
 
-  /** Returns the checksum that follows another over some encoded commits. */
-  static int extend(int checksum, byte[] commits) {
-    if (commits.length == 0) {
-      return checksum;
-    }
+  /** Starts the checksum that follows another, to be updated with an entry's encoded commits. */
+  static Checksum after(int checksum) {
     CRC32C crc = new CRC32C();
     crc.update(ByteBuffer.allocate(Integer.BYTES).putInt(checksum).array());
-    crc.update(commits);
-    return (int) crc.getValue();
+    return crc;
   }
 
   /** Starts afresh from a checkpoint. */

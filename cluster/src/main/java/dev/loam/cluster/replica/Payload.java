@@ -13,6 +13,7 @@ import dev.loam.internal.value.codec.Encoder;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.zip.Checksum;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,8 @@ final class Payload {
   Tree run(Tree base, int baseChecksum, long timeMillis, CommitBatch batch, History history) {
     Tree tree = base;
     checksum = baseChecksum;
+    // Nodes may cut the commands into other batches, so one checksum runs through them all.
+    Checksum running = CommitChecksums.after(baseChecksum);
     for (int done = 0; done < commands.size(); ) {
       int count =
           batch.runFirstOf(commands.subList(done, commands.size()), tree, timeMillis, rules);
@@ -85,7 +88,8 @@ final class Payload {
       }
       byte[] commits = batch.commits();
       history.add(tree.revision(), batch.tree().revision(), commits);
-      checksum = CommitChecksums.extend(checksum, commits);
+      running.update(commits);
+      checksum = commits.length == 0 ? checksum : (int) running.getValue();
       tree = batch.tree();
       batch.release();
     }

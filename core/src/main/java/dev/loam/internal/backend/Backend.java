@@ -2,7 +2,7 @@ package dev.loam.internal.backend;
 
 import dev.loam.Value;
 import dev.loam.internal.machine.Command;
-import dev.loam.internal.storage.tree.Memtable;
+import dev.loam.internal.storage.layer.Memtable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

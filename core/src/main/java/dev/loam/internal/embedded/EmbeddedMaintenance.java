@@ -173,7 +173,7 @@ final class EmbeddedMaintenance {
     }
     appender.dropSpare();
     appender.persistHeader();
-    if (maintenance.isErasureDue(tailer.current().pendingErasure().sinceMillis())) {
+    if (maintenance.isErasureDue(tailer.current().erasureSinceMillis())) {
       maintenance.erase();
     }
   }

@@ -20,7 +20,6 @@ import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Commit;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Member;
-import dev.loam.internal.storage.tree.Members;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.Packed;
@@ -46,6 +45,9 @@ final class Salvage {
   private long skippedRemovals;
   private long revision;
 
+  /** The key whose members are being read. */
+  private Key reading = Key.root();
+
   private Salvage(Backend target) {
     this.target = target;
   }
@@ -67,13 +69,12 @@ final class Salvage {
   }
 
   private List<String> copyFrom(Disk damaged) throws IOException {
-    Tree tree = SalvageRunReader.open(damaged, losses::add);
+    Tree tree = SalvageRunReader.open(damaged, losses::add, this::noteUnreadable);
     revision = tree.revision();
     target.execute(new JumpRevisions());
     for (Key root : List.of(Key.root(), Packed.systemRoot())) {
-      if (tree.spaces().find(Tree.spaceOf(root)) instanceof Branch space) {
-        copyMembers(root, space);
-      }
+      reading = root;
+      copyMembers(tree, root, tree.space(Packed.isSystem(root)));
     }
     SalvageLogReader.read(damaged, this::copyCommits, losses::add);
     commit();
@@ -92,18 +93,28 @@ final class Salvage {
     return report;
   }
 
-  private void copyMembers(Key key, Branch branch) {
-    Members.Cursor cursor = branch.members.from(Member.NO_BYTES);
+  private void noteUnreadable(String file) {
+    losses.add(
+        file
+            + " cannot be read beneath "
+            + (Packed.isSystem(reading) ? "Loam's own records" : reading)
+            + ": members there are lost, or have older values");
+  }
+
+  private void copyMembers(Tree tree, Key key, Branch branch) {
+    reading = key;
+    Member.Cursor cursor = tree.members(branch, Member.NO_BYTES);
     for (Member member = cursor.next(); member != null; member = cursor.next()) {
       if (member instanceof Node node) {
-        copyNode(Packed.child(key, node.name), node);
-      } else if (branch.type == Value.Type.LIST && !member.isTombstone()) {
+        copyNode(tree, Packed.child(key, node.name), node);
+        reading = key;
+      } else if (branch.type == Value.Type.LIST) {
         add(Change.of(Change.Kind.APPEND, key, Value.list(Items.value(member))));
       }
     }
   }
 
-  private void copyNode(Key key, Node node) {
+  private void copyNode(Tree tree, Key key, Node node) {
     if (node instanceof Branch branch) {
       if (!branch.implicit) {
         add(
@@ -112,7 +123,7 @@ final class Salvage {
                 key,
                 node.type == Value.Type.LIST ? Value.list() : Value.object(Map.of())));
       }
-      copyMembers(key, branch);
+      copyMembers(tree, key, branch);
     } else {
       add(Change.of(Change.Kind.PUT, key, Packed.scalar(node.type, node.bytes())));
     }

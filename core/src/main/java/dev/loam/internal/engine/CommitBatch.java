@@ -37,10 +37,10 @@ public final class CommitBatch {
     failures.clear();
     Machine machine = new Machine(base, payload, rules);
     int count = 0;
-    for (; count < commands.size() && payload.size() < FULL_BYTES; count++) {
+    for (; count < commands.size() && payload.size() < FULL_BYTES && !machine.isFull(); count++) {
       // A lone write, as in a process that has just started, is spared making the lambda.
       if (commands.size() >= Prefetch.FEWEST_KEYS) {
-        Prefetch.ahead(base, commands, count, Command::likelyKey);
+        machine.foresee(commands, count);
       }
       try {
         settle(machine.run(commands.get(count), nowMillis), null);

@@ -18,7 +18,8 @@ import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.machine.Renewal;
 import dev.loam.internal.machine.TransactionDraft;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
-import dev.loam.internal.storage.tree.Memtable;
+import dev.loam.internal.storage.layer.Memtable;
+import dev.loam.internal.storage.tree.Draft;
 import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.Packed;
@@ -198,7 +199,7 @@ public final class LocalBackend implements Backend {
   public void foresee(List<Command<?>> reads) {
     try {
       if (reads.size() >= Prefetch.FEWEST_KEYS) {
-        Prefetch.keys(source.known(), reads, Command::likelyKey);
+        Prefetch.keys(new Draft(source.known()), reads, Command::likelyKey);
       }
     } catch (LoamException unusable) {
       // The reads themselves will meet this, and report it.

@@ -4,11 +4,11 @@ import dev.loam.Settings;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
 import dev.loam.internal.storage.checkpoint.MergePolicy;
-import dev.loam.internal.storage.checkpoint.RetiredRuns;
+import dev.loam.internal.storage.checkpoint.RetiredParts;
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.LockName;
 import dev.loam.internal.storage.disk.Locking;
-import dev.loam.internal.storage.tree.PendingErasure;
+import dev.loam.internal.storage.tree.Node;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Maintenance {
   private static final long IDLE_NANOS = 500_000_000;
+
+  /** Erasure starts this long before it must be done, or half-way if that is later. */
+  private static final long ERASURE_LEAD_MILLIS = 60_000;
 
   /** A store's log, and the checkpoints that replace it. Its monitor serializes flushes. */
   public interface Log {
@@ -114,7 +117,7 @@ public final class Maintenance {
       lastChangeNanos = System.nanoTime();
       isIdleWorkDone = false;
     }
-    if (isErasureDue(view.pendingErasure().sinceMillis())) {
+    if (isErasureDue(view.erasureSinceMillis())) {
       merging.start(this::eraseWhileBusy);
     } else if (!isIdleWorkDone && System.nanoTime() - lastChangeNanos > IDLE_NANOS) {
       isIdleWorkDone = true;
@@ -129,9 +132,13 @@ public final class Maintenance {
     isIdleWorkDone = false;
   }
 
+  /** Returns whether it is time to start erasing what ended at this time. */
   public boolean isErasureDue(long sinceMillis) {
-    return PendingErasure.isErasureDue(
-        sinceMillis, settings.clock().millis(), settings.eraseWithin());
+    long within = settings.eraseWithin().toMillis();
+    // A time well in the future comes from a clock that was wrong, and must not put erasure off.
+    return sinceMillis != Node.NEVER
+        && Math.abs(settings.clock().millis() - sinceMillis)
+            >= Math.max(within / 2, within - ERASURE_LEAD_MILLIS);
   }
 
   /** Flushes the memtable if it is larger than either of these, and returns whether it did. */
@@ -160,7 +167,7 @@ public final class Maintenance {
   public void erase() throws IOException {
     try (Closeable unused = log.holdDirectory()) {
       try (Closeable ignored = log.checkpoints().lockMerging()) {
-        if (log.view().pendingErasure().exist()) {
+        if (log.view().erasureSinceMillis() != Node.NEVER) {
           log.checkpoints().erase(log.flushAndDrop());
         }
       }
@@ -202,7 +209,7 @@ public final class Maintenance {
     flush(idleBytes, idleFrames);
     log.shrink();
     merge(MergePolicy.IDLE);
-    RetiredRuns.reclaimAbove(Math.max(64 << 20, storedBytes() / 2));
+    RetiredParts.reclaimAbove(Math.max(64 << 20, storedBytes() / 2));
   }
 
   /**
@@ -210,7 +217,7 @@ public final class Maintenance {
    * store lets more of them pile up.
    */
   private void reclaimWhileBusy() throws IOException {
-    RetiredRuns.reclaimAbove(Math.max(2L << 30, storedBytes()));
+    RetiredParts.reclaimAbove(Math.max(2L << 30, storedBytes()));
   }
 
   private long storedBytes() throws IOException {

@@ -3,7 +3,7 @@ package dev.loam.internal.engine;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.Manifest;
 import dev.loam.internal.storage.log.Position;
-import dev.loam.internal.storage.tree.PendingErasure;
+import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.storage.tree.Tree;
 import org.jspecify.annotations.Nullable;
 
@@ -49,11 +49,11 @@ public record StoreView(
   public StoreView on(Checkpoint newer, long newGeneration) {
     long end = newer.manifest().position();
     if (end == (frozen == null ? checkpoint.manifest().position() : frozen.position())) {
-      return new StoreView(tree.on(newer.spaces()), position, frames, newer, null, newGeneration);
+      return new StoreView(tree.on(newer.layers()), position, frames, newer, null, newGeneration);
     } else if (frozen != null && end == checkpoint.manifest().position()) {
-      Tree beneath = frozen.tree().on(newer.spaces());
+      Tree beneath = frozen.tree().on(newer.layers());
       return new StoreView(
-          tree.on(beneath.spaces()),
+          tree.on(beneath.layers()),
           position,
           frames,
           newer,
@@ -79,12 +79,9 @@ public record StoreView(
     return tree.freshBytes() + (frozen == null ? 0 : frozen.tree().freshBytes());
   }
 
-  /** Returns all expired data that may still be in files. */
-  public PendingErasure pendingErasure() {
-    PendingErasure inMemory =
-        frozen == null
-            ? tree.pendingErasure()
-            : tree.pendingErasure().plus(frozen.tree().pendingErasure());
-    return inMemory.plus(checkpoint.manifest().pendingErasure());
+  /** Returns when the oldest data ended that may still be in files, or {@link Node#NEVER}. */
+  public long erasureSinceMillis() {
+    long since = Math.min(tree.erasureSinceMillis(), checkpoint.manifest().erasureSinceMillis());
+    return frozen == null ? since : Math.min(since, frozen.tree().erasureSinceMillis());
   }
 }

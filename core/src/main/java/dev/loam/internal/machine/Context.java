@@ -181,7 +181,7 @@ public final class Context {
    * Prefetches the keys of the next steps. Call it before each of many steps. It changes nothing.
    */
   public <T> void foresee(List<T> steps, int next, Function<T, @Nullable Key> keyOf) {
-    Prefetch.ahead(draft.base(), steps, next, keyOf);
+    Prefetch.ahead(draft, steps, next, keyOf);
   }
 
   /** Makes a read throw {@link ReadPostponedException} once it has walked about this many bytes. */

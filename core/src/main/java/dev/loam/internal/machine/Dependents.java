@@ -19,9 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A dependent is a system record, or a {@link BoundSibling}. A record has no deadline of its
  * own, since its owner's may be inherited, renewed or changed. It is removed by the commit that
- * expires or evicts its owner, and the owner's erasure covers it because it was written later.
- * Deleting or replacing an owner removes the records only if they would otherwise outlive the
- * deadline that it had.
+ * expires or evicts its owner, and the owner's erasure covers it too. Deleting or replacing an
+ * owner removes the records only if they would otherwise outlive the deadline that it had.
  */
 public final class Dependents {
   private static final String AREA = "dependents";
@@ -68,9 +67,11 @@ public final class Dependents {
   /** Every write asks this, so it builds no key and leaves the draft's last look-up alone. */
   private static boolean existAtOrBeneath(Context context, Key key) {
     Branch place =
-        Packed.isSystem(key) ? null : Policies.branch(context.draft.systemSpace(), AREA_NAME);
+        Packed.isSystem(key)
+            ? null
+            : Policies.branch(context.draft, context.draft.systemSpace(), AREA_NAME);
     for (int level = 0; place != null && level < key.size(); level++) {
-      place = Policies.branch(place, SystemKeys.mirrored(Packed.name(key, level)));
+      place = Policies.branch(context.draft, place, SystemKeys.mirrored(Packed.name(key, level)));
     }
     return place != null;
   }

@@ -160,6 +160,17 @@ public final class Editor {
             new Deadline(Deadline.Kind.TTL, span, deadlineMillis)));
   }
 
+  /** Declares that a node with a ttl is one of Loam's own, so that its end starts no erasure. */
+  public void declareHousekeeping(Key key) {
+    LiveNode node = context.find(key);
+    Deadline ttl = node == null ? null : node.deadline();
+    if (ttl != null && ttl.kind() == Deadline.Kind.TTL && context.rules != RulesVersion.V1) {
+      Deadline own =
+          new Deadline(Deadline.Kind.HOUSEKEEPING, ttl.spanMillis(), ttl.deadlineMillis());
+      emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, own));
+    }
+  }
+
   /** Deletes a node with all beneath it, and returns whether there was one. */
   public boolean delete(Key key) {
     context.access().checkWrite(key);
@@ -212,7 +223,7 @@ public final class Editor {
   }
 
   private Value take(Change.Kind kind, Key key, Branch list, long index) {
-    Value item = context.load(requireNonNull(Items.at(list, index)));
+    Value item = context.load(requireNonNull(context.draft.find(list, Items.name(index))));
     emit(new Change(kind, key, item, index, null));
     return item;
   }

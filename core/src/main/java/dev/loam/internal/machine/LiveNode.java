@@ -10,7 +10,6 @@ import dev.loam.internal.storage.tree.Deadline;
 import dev.loam.internal.storage.tree.DueIndex;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Member;
-import dev.loam.internal.storage.tree.Members;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
@@ -144,8 +143,8 @@ public final class LiveNode implements Data {
 
   private boolean hasExpiredBeneath(Node ancestor) {
     if (ancestor instanceof Branch object && mayHaveExpiredBeneath(object)) {
-      for (DueIndex due = new DueIndex(object); due.advance() <= context.nowMillis(); ) {
-        Node member = (Node) requireNonNull(object.members.find(due.memberName()));
+      for (DueIndex due = context.draft.dueIndex(object); due.advance() <= context.nowMillis(); ) {
+        Node member = (Node) requireNonNull(context.draft.find(object, due.memberName()));
         if (member.deadlineMillis() <= context.nowMillis() || hasExpiredBeneath(member)) {
           return true;
         }
@@ -196,7 +195,7 @@ public final class LiveNode implements Data {
   public @Nullable LiveNode member(byte[] name) {
     return node instanceof Branch object
             && object.type == Value.Type.OBJECT
-            && object.members.find(name) instanceof Node member
+            && context.draft.find(object, name) instanceof Node member
         ? visibleMember(member)
         : null;
   }
@@ -288,7 +287,7 @@ public final class LiveNode implements Data {
 
   /** A position among the visible members of an object, or the items of a list. */
   public final class Walk implements Children {
-    private final Members.Cursor cursor;
+    private final Member.@Nullable Cursor cursor;
     private @Nullable Member current;
     private @Nullable LiveNode live;
 
@@ -296,25 +295,23 @@ public final class LiveNode implements Data {
     private long left;
 
     private Walk(byte[] from) {
-      cursor = (node instanceof Branch branch ? branch.members : Members.none()).from(from);
       left = node instanceof Branch branch ? branch.size : 0;
+      cursor = left == 0 ? null : context.draft.members((Branch) node, from);
     }
 
     @Override
     public boolean next() {
-      while (left > 0) {
+      while (left > 0 && cursor != null) {
         Member member = cursor.next();
         if (member == null || DueIndex.isMark(member)) {
           break;
         }
         context.spend(member.name.length + 32L);
-        if (!member.isTombstone()) {
-          left--;
-          current = member;
-          live = member instanceof Node child ? visibleMember(child) : null;
-          if (live != null || node.type == Value.Type.LIST) {
-            return true;
-          }
+        left--;
+        current = member;
+        live = member instanceof Node child ? visibleMember(child) : null;
+        if (live != null || node.type == Value.Type.LIST) {
+          return true;
         }
       }
       left = 0;

@@ -3,11 +3,15 @@ package dev.loam.internal.machine;
 import dev.loam.LoamException;
 import dev.loam.internal.storage.tree.Commit;
 import dev.loam.internal.storage.tree.Draft;
+import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.codec.Encoder;
+import java.util.List;
 
 /** Runs commands one after another on a tree, each all or nothing, and collects their commits. */
 public final class Machine {
+  private static final long FULL_BYTES = 8 << 20;
+
   private final Draft draft;
   private final Encoder commits;
   private final RulesVersion rules;
@@ -52,6 +56,16 @@ public final class Machine {
     if (!editor.changes.isEmpty()) {
       new Commit(draft.revision(), context.nowMillis(), editor.changes).encode(commits);
     }
+  }
+
+  /** Prefetches the keys of the next commands. Call it before each of many. It changes nothing. */
+  public void foresee(List<Command<?>> commands, int next) {
+    Prefetch.ahead(draft, commands, next, Command::likelyKey);
+  }
+
+  /** Returns whether the commands so far, refused ones included, have taken much memory. */
+  public boolean isFull() {
+    return draft.addedBytes() > FULL_BYTES;
   }
 
   /** Returns the tree after the commands so far. */

@@ -53,24 +53,27 @@ public final class Policies {
    * is none. The result is null if there is none at all, which costs next to nothing to find out.
    */
   public static @Nullable Policy @Nullable [] onTheWayTo(Context context, Key key) {
-    Branch place = Packed.isSystem(key) ? null : branch(context.draft.systemSpace(), AREA_NAME);
+    Draft draft = context.draft;
+    Branch place = Packed.isSystem(key) ? null : branch(draft, draft.systemSpace(), AREA_NAME);
     if (place == null) {
       return null;
     }
     @Nullable Policy[] policies = new Policy[key.size() + 1];
     for (int level = 0; place != null; level++) {
-      if (place.members.find(SystemKeys.RECORD) instanceof Node record) {
+      if (draft.find(place, SystemKeys.RECORD) instanceof Node record) {
         policies[level] = decode(record.bytes());
       }
       place =
-          level == key.size() ? null : branch(place, SystemKeys.mirrored(Packed.name(key, level)));
+          level == key.size()
+              ? null
+              : branch(draft, place, SystemKeys.mirrored(Packed.name(key, level)));
     }
     return policies;
   }
 
   /** Returns whether any key has a policy. */
   public static boolean exist(Tree tree) {
-    return branch(new Draft(tree).systemSpace(), AREA_NAME) != null;
+    return tree.find(tree.space(true), AREA_NAME) != null;
   }
 
   /** Returns whether the key, or any key beneath it, has a policy. */
@@ -98,8 +101,8 @@ public final class Policies {
         lifetime.kind() == Lifetime.Kind.IDLE ? idle : ttl, span, context.nowMillis() + span);
   }
 
-  static @Nullable Branch branch(@Nullable Branch parent, byte[] name) {
-    return parent != null && parent.members.find(name) instanceof Branch member ? member : null;
+  static @Nullable Branch branch(Draft draft, Branch parent, byte[] name) {
+    return draft.find(parent, name) instanceof Branch member ? member : null;
   }
 
   private static Policy decode(byte[] record) {

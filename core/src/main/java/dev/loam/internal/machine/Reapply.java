@@ -66,7 +66,7 @@ public record Reapply(List<Change> changes) implements WriteCommand<Long>, Retur
   private static boolean take(Context context, Change change, Branch list) {
     for (long i = 0; i < list.tail - list.head; i++) {
       long index = change.kind() == Change.Kind.POP ? list.tail - 1 - i : list.head + i;
-      Member item = Items.at(list, index);
+      Member item = context.draft.find(list, Items.name(index));
       if (item != null && Items.value(item).equals(change.value())) {
         return emit(
             context, new Change(Change.Kind.REMOVE, change.key(), change.value(), index, null));

@@ -44,7 +44,7 @@ public final class Sweep {
         && object.expiringBeneath > policy.capacity()) {
       // Either the first entry of the due index is accurate and its node is evicted, or the node
       // has been renewed and its entry is moved later.
-      new Sweep(context, new DueIndex(object).advance(), 1).beneath(key);
+      new Sweep(context, context.draft.dueIndex(object).advance(), 1).beneath(key);
     }
   }
 
@@ -66,7 +66,7 @@ public final class Sweep {
   private List<byte[]> dueNames(Key key) {
     List<byte[]> names = new ArrayList<>();
     if (node(context, key) instanceof Branch object && object.expiringBeneath > 0) {
-      DueIndex due = new DueIndex(object);
+      DueIndex due = context.draft.dueIndex(object);
       while (names.size() < Math.min(stepsLeft, NAMES_AT_A_TIME) && due.advance() <= untilMillis) {
         names.add(due.memberName());
       }

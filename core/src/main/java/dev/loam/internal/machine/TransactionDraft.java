@@ -31,7 +31,7 @@ public final class TransactionDraft {
    * Starts from a tree from which all that has expired was swept, unless no sweep can be stored.
    */
   public TransactionDraft(Tree base, long timeMillis) {
-    this.draft = new Draft(base);
+    this.draft = new Draft(base.frozen());
     this.snapshot = Context.reading(base, timeMillis);
     this.timeMillis = timeMillis;
     this.isSwept = base.dueMillis() > timeMillis;

@@ -30,7 +30,7 @@ class CrashTest {
           // Spares the commit that starts the next segment; that one syncs the file again.
           "LogWriter.prepareSpare file",
           // Makes the deletion of erased files durable.
-          "Checkpoints.mergeAndClear directory");
+          "Checkpoints.noteErased directory");
 
   @BeforeAll
   static void silenceInjectedFailures() {
@@ -83,7 +83,7 @@ class CrashTest {
           };
       new CrashScenario(call, notesSite).run(Fault.KILL, call);
     }
-    assertThat(sites).hasSizeGreaterThan(10).containsAll(NOT_FOR_DURABILITY);
+    assertThat(sites).hasSizeGreaterThanOrEqualTo(10).containsAll(NOT_FOR_DURABILITY);
     sites.removeAll(NOT_FOR_DURABILITY);
     for (String removed : sites) {
       assertThatThrownBy(

@@ -117,7 +117,7 @@ class HazardsTest {
     Disk real = LocalDisk.at(directory);
     InvocationHandler pausesAfterAMerge =
         (proxy, method, args) -> {
-          if (method.getName().equals("rename") && args[0].equals("merge.tmp")) {
+          if (method.getName().equals("rename") && args[0].equals("merge0.tmp")) {
             hasMerged.set(true);
           } else if (method.getName().equals("replace") && hasMerged.get()) {
             installing.countDown();

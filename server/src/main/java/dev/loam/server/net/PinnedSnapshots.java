@@ -3,7 +3,7 @@ package dev.loam.server.net;
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.memory.MemoryBudget;
-import dev.loam.internal.storage.tree.Memtable;
+import dev.loam.internal.storage.layer.Memtable;
 import io.netty.channel.Channel;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -19,6 +19,9 @@ final class RunningMarkers {
       context.edit().put(key, marker, lifetime);
     } else if (shown.holds(marker)) {
       context.edit().applyPolicy(key, lifetime, Policy.NONE);
+    } else {
+      return;
     }
+    context.edit().declareHousekeeping(key);
   }
 }

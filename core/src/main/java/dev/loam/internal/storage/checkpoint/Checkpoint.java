@@ -2,113 +2,150 @@ package dev.loam.internal.storage.checkpoint;
 
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.Failures;
-import dev.loam.internal.storage.tree.Members;
+import dev.loam.internal.storage.layer.Layers;
 import dev.loam.internal.storage.tree.Tree;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A manifest with its runs open. It stays readable whatever happens to the directory later. */
+/** A manifest with its parts open. It stays readable whatever happens to the directory later. */
 public final class Checkpoint {
   private final Manifest manifest;
-  private final RunFile[] runs;
-  private final Members spaces;
 
-  private Checkpoint(Manifest manifest, RunFile[] runs) {
+  /** By their names. */
+  private final Map<String, PartFile> files;
+
+  /** The layers of each run. */
+  private final List<List<RunLayer>> runs = new ArrayList<>();
+
+  private final Layers layers;
+
+  private Checkpoint(Manifest manifest, Map<String, PartFile> files) {
     this.manifest = manifest;
-    this.runs = runs;
-    this.spaces = runs.length == 0 ? Members.none() : new BranchCache(layers(0, runs.length));
+    this.files = files;
+    for (Manifest.Run run : manifest.runs()) {
+      runs.add(layersOf(run.parts()));
+    }
+    this.layers = layers(0, runs.size());
   }
 
   /**
    * Opens the directory's present checkpoint, or returns null if it has no manifest.
    *
-   * @param previous an earlier one from the same directory, whose runs need not be opened again
+   * @param previous an earlier one from the same directory, whose parts need not be opened again
    */
   public static @Nullable Checkpoint open(Disk disk, @Nullable Checkpoint previous)
       throws IOException {
-    return open(disk, previous, null);
+    return open(disk, previous, Map.of());
   }
 
-  /** Opens the checkpoint, in which a run that this process has just written may be listed. */
+  /** Opens the checkpoint, in which parts that this process has just written may be listed. */
   static @Nullable Checkpoint open(
-      Disk disk, @Nullable Checkpoint previous, @Nullable RunFile written) throws IOException {
+      Disk disk, @Nullable Checkpoint previous, Map<String, PartFile> written) throws IOException {
     Manifest manifest = Manifest.read(disk);
     if (manifest == null) {
       return null;
     } else if (previous != null && previous.manifest.generation() == manifest.generation()) {
       return previous;
     }
-    RunFile[] runs = new RunFile[manifest.runs().size()];
-    for (int i = 0; i < runs.length; i++) {
-      Manifest.Entry entry = manifest.runs().get(i);
-      RunFile open = previous == null ? null : previous.run(entry.id());
-      if (open == null && written != null && written.name.equals(entry.fileName())) {
-        open = written;
-      }
+    Map<String, PartFile> files = new HashMap<>();
+    for (Manifest.Part part : manifest.parts()) {
+      String name = part.fileName();
+      PartFile file = previous == null ? null : previous.files.get(name);
+      file = file == null ? written.get(name) : file;
       try {
-        runs[i] = open == null ? new RunFile(disk, entry.fileName()) : open;
+        file = file == null ? new PartFile(disk, name) : file;
       } catch (NoSuchFileException e) {
         Manifest now = Manifest.read(disk);
         if (now == null || now.generation() == manifest.generation()) {
-          throw Failures.damaged(disk, entry.fileName(), "is missing");
+          throw Failures.damaged(disk, name, "is missing");
         }
         return open(disk, previous, written); // A merge has replaced it meanwhile.
       }
-      if (runs[i].size() != entry.bytes() || runs[i].revision != entry.revision()) {
-        throw Failures.damaged(disk, entry.fileName(), "is not the file that the manifest lists");
+      files.put(name, file);
+    }
+    requireListed(disk, manifest, files);
+    if (previous != null) {
+      previous.retireAllBut(files);
+    }
+    return new Checkpoint(manifest, files);
+  }
+
+  private static void requireListed(Disk disk, Manifest manifest, Map<String, PartFile> files) {
+    for (Manifest.Run run : manifest.runs()) {
+      for (Manifest.Part part : run.parts()) {
+        PartFile file = Objects.requireNonNull(files.get(part.fileName()));
+        if (file.size() != part.bytes()
+            || file.revision != run.revision()
+            || file.seed != manifest.seed()) {
+          throw Failures.damaged(disk, file.name, "is not the file that the manifest lists");
+        }
       }
     }
-    if (previous != null) {
-      previous.retireAllBut(manifest);
-    }
-    return new Checkpoint(manifest, runs);
   }
 
   public Manifest manifest() {
     return manifest;
   }
 
-  /** Returns all runs as one layer. */
-  public Members spaces() {
-    return spaces;
+  public Layers layers() {
+    return layers;
   }
 
   public Tree tree() {
-    return Tree.of(spaces, manifest.revision());
+    return Tree.of(layers, manifest.revision(), manifest.nextNumber());
   }
 
-  /** Checks every byte of every run, and throws on damage. */
+  /** Checks every byte of every part, and throws on damage. */
   public void verify() {
-    verifyNewest(runs.length);
+    for (Manifest.Part part : manifest.parts()) {
+      file(part).checkAll();
+    }
   }
 
-  /** Returns some neighbouring runs as one layer. The newest has the index 0. */
-  Members layers(int from, int to) {
-    List<Members> layers = new ArrayList<>();
+  PartFile file(Manifest.Part part) {
+    return Objects.requireNonNull(files.get(part.fileName()));
+  }
+
+  /** Returns the layers of some neighbouring runs. The newest run has the index 0. */
+  Layers layers(int from, int to) {
+    return new Layers(manifest.seed(), runLayers(from, to));
+  }
+
+  List<RunLayer> runLayers(int from, int to) {
+    List<RunLayer> found = new ArrayList<>();
     for (int i = from; i < to; i++) {
-      layers.add(runs[i].members());
+      found.addAll(runs.get(i));
     }
-    return RunStack.of(layers);
+    return found;
   }
 
-  void verifyNewest(int count) {
-    for (int i = 0; i < count; i++) {
-      runs[i].checkAll();
+  /** Returns some parts of one run, as a layer for each class. */
+  List<RunLayer> layersOf(List<Manifest.Part> parts) {
+    List<RunLayer> found = new ArrayList<>(1);
+    for (int expiryClass = 0; expiryClass <= ExpiryClass.LAST; expiryClass++) {
+      List<Table> tables = new ArrayList<>();
+      for (Manifest.Part part : parts) {
+        if (part.expiryClass() == expiryClass) {
+          file(part).addTables(part.start(), tables);
+        }
+      }
+      if (!tables.isEmpty()) {
+        found.add(new RunLayer(tables));
+      }
     }
+    return found;
   }
 
-  private @Nullable RunFile run(long id) {
-    int index = manifest.indexOf(id);
-    return index < 0 ? null : runs[index];
-  }
-
-  private void retireAllBut(Manifest newer) {
-    for (int i = 0; i < runs.length; i++) {
-      if (newer.indexOf(manifest.runs().get(i).id()) < 0) {
-        RetiredRuns.add(runs[i]);
+  private void retireAllBut(Map<String, PartFile> kept) {
+    for (PartFile file : files.values()) {
+      if (!kept.containsKey(file.name)) {
+        RetiredParts.add(file);
       }
     }
   }

@@ -1,22 +1,27 @@
 package dev.loam.internal.storage.checkpoint;
 
 import dev.loam.internal.storage.disk.Disk;
-import dev.loam.internal.storage.disk.DiskFile;
 import dev.loam.internal.storage.disk.Failures;
 import dev.loam.internal.storage.disk.FileNumbers;
 import dev.loam.internal.storage.disk.LockName;
 import dev.loam.internal.storage.disk.Locking;
 import dev.loam.internal.storage.disk.TempFile;
-import dev.loam.internal.storage.tree.Members;
-import dev.loam.internal.storage.tree.PendingErasure;
+import dev.loam.internal.storage.layer.Layer;
+import dev.loam.internal.storage.layer.LayerRecord;
+import dev.loam.internal.storage.layer.Layers;
+import dev.loam.internal.storage.layer.MergeCursor;
+import dev.loam.internal.storage.layer.RecordCursor;
+import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.storage.tree.Tree;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Changes a directory's checkpoint. Any thread of any process may, at any time. */
@@ -24,14 +29,17 @@ public final class Checkpoints {
   /** The subdirectory that makes a directory a cluster node's, which only that node may open. */
   public static final String CLUSTER = "cluster";
 
-  public static final String FLUSH_TEMP = "flush.tmp";
-  private static final String[] MERGE_TEMP = {"merge.tmp", "merge-inner.tmp"};
+  /** The temporary files that start with this are written under the manifest's lock. */
+  static final String FLUSH_PREFIX = "flush";
 
-  private final Disk disk;
+  /** The temporary files that start with this are written under the lock for merging. */
+  static final String MERGE_PREFIX = "merge";
+
+  final Disk disk;
   private volatile @Nullable Checkpoint latest;
 
-  /** The run that is being installed. It is open and checked, so that no reader has to do that. */
-  private volatile @Nullable RunFile written;
+  /** The parts that are being installed. They are checked, so that no reader has to do that. */
+  private volatile Map<String, PartFile> written = Map.of();
 
   public Checkpoints(Disk disk) {
     this.disk = disk;
@@ -39,11 +47,15 @@ public final class Checkpoints {
 
   /** Returns whether a file of this name belongs to a checkpoint. */
   public static boolean owns(String name) {
-    return FileNumbers.after(RunFile.PREFIX, name) > 0
+    return FileNumbers.after(PartFile.PREFIX, name) > 0
         || name.equals(Manifest.FILE)
-        || name.equals(Manifest.FILE + ".tmp")
-        || name.equals(FLUSH_TEMP)
-        || Arrays.asList(MERGE_TEMP).contains(name);
+        || isTemporary(name, Manifest.FILE)
+        || isTemporary(name, FLUSH_PREFIX)
+        || isTemporary(name, MERGE_PREFIX);
+  }
+
+  static boolean isTemporary(String name, String prefix) {
+    return name.startsWith(prefix) && name.endsWith(RunWriter.TEMP_SUFFIX);
   }
 
   /** Returns the checkpoint that the manifest names now, or null if there is no manifest. */
@@ -71,16 +83,16 @@ public final class Checkpoints {
   }
 
   /**
-   * Adds a tree's top layer as a run. It returns the new checkpoint, or does nothing and returns
-   * null unless the checkpoint still ends where that layer begins.
+   * Adds a tree's memtable as a run. It returns the new checkpoint, or does nothing and returns
+   * null unless the checkpoint still ends where that memtable begins.
    *
-   * @param base the position at which the layers beneath the top one end
+   * @param base the position at which the layers beneath the memtable end
    * @param position the position at which the tree ends
    * @param mark see {@link Manifest#mark}
    */
   public @Nullable Checkpoint flush(Tree tree, long base, long position, long mark)
       throws IOException {
-    try (Closeable ignored = Locking.acquireForMaintenance(disk, LockName.MANIFEST)) {
+    try (Closeable ignored = lockManifest()) {
       Checkpoint checkpoint = current();
       Manifest old = checkpoint.manifest();
       if (old.position() != base) {
@@ -88,29 +100,40 @@ public final class Checkpoints {
         disk.sharedHeader().publishGeneration(old.generation());
         return null;
       }
-      List<Manifest.Entry> runs = new ArrayList<>(old.runs());
-      if (tree.fresh() != Members.none()) {
-        try (TempFile temp = new TempFile(disk, FLUSH_TEMP)) {
-          long bytes =
-              RunWriter.write(
-                  tree.fresh(),
-                  checkpoint.spaces(),
-                  tree.revision(),
-                  old.salt(),
-                  new RunOutput(temp.file()));
-          temp.file().sync();
-          runs.add(0, name(temp, old, bytes, tree.revision(), tree.pendingErasure()));
-        }
+      List<Manifest.Run> runs = new ArrayList<>(old.runs());
+      List<Manifest.Part> parts = List.of();
+      if (tree.hasFreshRecords()) {
+        parts = writeMemtable(tree, checkpoint);
+        runs.add(0, new Manifest.Run(tree.revision(), tree.erasureSinceMillis(), parts));
       }
       return installWith(
-          runs.size() > old.runs().size() ? runs.get(0) : null,
+          parts,
           new Manifest(
               old.salt(),
-              old.generation() + 1,
+              old.seed(),
+              old.generationWith(runs),
               position,
               Math.max(mark, old.mark()),
               tree.revision(),
+              tree.nextNumber(),
+              old.density(),
               runs));
+    }
+  }
+
+  private List<Manifest.Part> writeMemtable(Tree tree, Checkpoint beneath) throws IOException {
+    int highestClass = ExpiryClass.highestFor(tree.freshBytes());
+    try (RunWriter writer =
+        new RunWriter(disk, FLUSH_PREFIX, tree, tree.revision(), highestClass)) {
+      Layers layers = tree.layers();
+      Garbage garbage = new Garbage(layers, beneath.layers());
+      for (RecordCursor records = layers.list().get(0).records(); records.next(); ) {
+        if (!garbage.includes(records)) {
+          writer.add(records);
+        }
+      }
+      writer.endParts();
+      return writer.name(beneath.manifest());
     }
   }
 
@@ -126,7 +149,7 @@ public final class Checkpoints {
         if (count == 0) {
           return;
         }
-        merge(checkpoint, count, 0);
+        RunMerge.ofNewest(this, checkpoint, count);
       }
     }
   }
@@ -136,112 +159,77 @@ public final class Checkpoints {
     return Locking.acquireForMaintenance(disk, LockName.MERGE);
   }
 
+  Closeable lockManifest() throws IOException {
+    return Locking.acquireForMaintenance(disk, LockName.MANIFEST);
+  }
+
   /**
-   * Rewrites those of a checkpoint's runs that may hold expired data. The caller has held {@link
+   * Rewrites those of a checkpoint's parts that hold expired data. The caller has held {@link
    * #lockMerging} since before that checkpoint, and has dropped its source of commits up to it.
    */
   public void erase(Checkpoint checkpoint) throws IOException {
-    List<Manifest.Entry> runs = checkpoint.manifest().runs();
-    long fromRevision = checkpoint.manifest().pendingErasure().fromRevision();
-    int count = 0;
-    while (count < runs.size() && runs.get(count).revision() >= fromRevision) {
-      count++;
-    }
-    mergeAndClear(checkpoint, count);
+    Erasure.carryOut(this, checkpoint);
+    noteErased(checkpoint.manifest().runs().size());
   }
 
   /** Like {@link #erase}, but it rewrites all of the checkpoint's runs as one. */
   public void mergeAll(Checkpoint checkpoint) throws IOException {
-    mergeAndClear(checkpoint, checkpoint.manifest().runs().size());
+    int count = checkpoint.manifest().runs().size();
+    if (count > 0) {
+      RunMerge.ofNewest(this, checkpoint, count);
+      noteErased(1);
+    }
   }
 
-  private void mergeAndClear(Checkpoint checkpoint, int count) throws IOException {
-    if (count == 0) {
-      return;
-    }
-    Manifest.Entry merged = merge(checkpoint, count, 0);
-    try (Closeable ignored = Locking.acquireForMaintenance(disk, LockName.MANIFEST)) {
-      // Only now that the old files are gone for good may the reason to erase be forgotten.
-      disk.delete(FLUSH_TEMP);
-      disk.delete(MERGE_TEMP[1]);
-      disk.syncDirectory();
+  /** Notes that nothing is left to erase for some of the oldest runs. */
+  private void noteErased(int count) throws IOException {
+    try (Closeable ignored = lockManifest()) {
+      // Only once the old files are gone for good may the reason to erase be forgotten.
       Manifest manifest = current().manifest();
-      List<Manifest.Entry> runs = new ArrayList<>(manifest.runs());
-      runs.set(
-          manifest.indexOf(merged.id()),
-          new Manifest.Entry(merged.id(), merged.bytes(), merged.revision(), PendingErasure.NONE));
-      install(manifest.withRuns(runs));
+      deleteTemporaries(MERGE_PREFIX);
+      deleteUnlisted(manifest);
+      disk.syncDirectory();
+      int kept = manifest.runs().size() - count;
+      List<Manifest.Run> runs = new ArrayList<>(manifest.runs().subList(0, kept));
+      for (Manifest.Run run : manifest.runs().subList(kept, kept + count)) {
+        if (!run.parts().isEmpty()) {
+          runs.add(new Manifest.Run(run.revision(), Node.NEVER, run.parts()));
+        }
+      }
+      install(manifest.withRuns(runs, manifest.density()));
     }
   }
 
-  /** Replaces a checkpoint's newest runs by one. Flushes may add newer ones meanwhile. */
-  private Manifest.Entry merge(Checkpoint checkpoint, int count, int depth) throws IOException {
-    List<Manifest.Entry> inputs = checkpoint.manifest().runs().subList(0, count);
-    Manifest.Entry newest = inputs.get(0);
-    PendingErasure pendingErasure = PendingErasure.NONE;
-    for (Manifest.Entry input : inputs) {
-      pendingErasure = pendingErasure.plus(input.pendingErasure());
-    }
-    // What is copied gets new checksums, so the old ones must be checked now.
-    checkpoint.verifyNewest(count);
-    try (TempFile temp = new TempFile(disk, MERGE_TEMP[depth])) {
-      RunOutput out =
-          depth == 0 ? new OuterMerge(temp.file(), newest.id()) : new RunOutput(temp.file());
-      Members below = checkpoint.layers(count, checkpoint.manifest().runs().size());
-      long bytes =
-          RunWriter.write(
-              checkpoint.layers(0, count),
-              below,
-              newest.revision(),
-              checkpoint.manifest().salt(),
-              out);
-      temp.file().sync();
-      try (Closeable ignored = Locking.acquireForMaintenance(disk, LockName.MANIFEST)) {
-        Manifest old = current().manifest();
-        Manifest.Entry merged = name(temp, old, bytes, newest.revision(), pendingErasure);
-        List<Manifest.Entry> runs = new ArrayList<>(old.runs());
-        int first = old.indexOf(newest.id());
-        runs.subList(first, first + count).clear();
-        runs.add(first, merged);
-        installWith(merged, old.withRuns(runs));
-        return merged;
+  /** Deletes what a process has left that died while it held the lock which the caller now has. */
+  void deleteTemporaries(String prefix) throws IOException {
+    for (String name : disk.list()) {
+      if (isTemporary(name, prefix)) {
+        disk.delete(name);
       }
     }
   }
 
-  /** A long merge, which stops now and then to merge the runs that have piled up on top. */
-  private final class OuterMerge extends RunOutput {
-    private final long newestInput;
-
-    OuterMerge(DiskFile file, long newestInput) {
-      super(file);
-      this.newestInput = newestInput;
-    }
-
-    @Override
-    void pause() throws IOException {
-      Checkpoint checkpoint = current();
-      int newer = checkpoint.manifest().indexOf(newestInput);
-      int count = newer < 6 ? 0 : MergePolicy.BUSY.chooseAmong(checkpoint.manifest(), newer);
-      if (count > 0) {
-        merge(checkpoint, count, 1);
-      }
-    }
-  }
-
-  /** Something that writes one run with everything in it, such as a backup. */
+  /** Something that writes one part with everything in it, such as a backup. */
   public interface Source {
     void writeTo(OutputStream out) throws IOException;
   }
 
-  /** Writes a whole tree as one run, for {@link #restore}. */
+  /** Writes a whole tree as one part, for {@link #restore}. */
   public static void backUp(Tree tree, OutputStream out) throws IOException {
-    RunWriter.write(
-        tree.spaces(),
-        Members.none(),
-        tree.revision(),
-        ThreadLocalRandom.current().nextLong(),
-        out);
+    Layers layers = tree.layers();
+    List<RecordCursor> cursors = new ArrayList<>();
+    for (Layer layer : layers.list()) {
+      cursors.add(layer.records());
+    }
+    Garbage garbage = new Garbage(layers, new Layers(layers.seed, List.of()));
+    PartWriter writer = new PartWriter(out, layers.seed);
+    MergeCursor records = new MergeCursor(cursors);
+    for (LayerRecord record = records.next(); record != null; record = records.next()) {
+      if (!garbage.includes(record)) {
+        writer.add(record);
+      }
+    }
+    writer.finish(tree.revision(), tree.nextNumber());
   }
 
   /**
@@ -249,53 +237,62 @@ public final class Checkpoints {
    * has it in place of all runs of the given one.
    */
   public Manifest restore(Source source, Manifest old) throws IOException {
-    try (TempFile temp = new TempFile(disk, FLUSH_TEMP)) {
-      source.writeTo(new RunOutput(temp.file()));
+    String tempName = FLUSH_PREFIX + RunWriter.TEMP_SUFFIX;
+    try (TempFile temp = new TempFile(disk, tempName)) {
+      source.writeTo(new PartOutput(temp.file()));
       temp.file().sync();
-      RunFile run = new RunFile(disk, FLUSH_TEMP);
-      run.checkAll();
-
-      List<Manifest.Entry> runs =
-          List.of(name(temp, old, run.size(), run.revision, PendingErasure.NONE));
+      PartFile file = new PartFile(disk, tempName);
+      file.checkAll();
+      long id = old.generation() + 1;
+      Manifest.Part part =
+          new Manifest.Part(id, file.size(), ExpiryClass.STICKY, 0, file.recordCount(), 0);
+      temp.renameTo(part.fileName());
+      disk.syncDirectory();
       return new Manifest(
-          old.salt(), old.generation() + 1, old.position(), old.mark(), run.revision, runs);
+          old.salt(),
+          file.seed,
+          id,
+          old.position(),
+          old.mark(),
+          file.revision,
+          file.nextNumber,
+          old.density(),
+          List.of(new Manifest.Run(file.revision, Node.NEVER, List.of(part))));
     }
   }
 
-  /** Gives a synced run the name of the generation that will list it first. */
-  private Manifest.Entry name(
-      TempFile temp, Manifest old, long bytes, long revision, PendingErasure pendingErasure)
-      throws IOException {
-    Manifest.Entry entry =
-        new Manifest.Entry(old.generation() + 1, bytes, revision, pendingErasure);
-    temp.renameTo(entry.fileName());
-    disk.syncDirectory();
-    return entry;
-  }
-
-  /** Installs a manifest, after reading back the run that is new in it, if there is one. */
-  private Checkpoint installWith(Manifest.@Nullable Entry added, Manifest manifest)
-      throws IOException {
+  /** Installs a manifest, after reading back the parts that are new in it. */
+  Checkpoint installWith(List<Manifest.Part> added, Manifest manifest) throws IOException {
+    Map<String, PartFile> files = new HashMap<>();
+    for (Manifest.Part part : added) {
+      PartFile file = new PartFile(disk, part.fileName());
+      file.checkAll();
+      files.put(file.name, file);
+    }
+    written = files;
     try {
-      if (added != null) {
-        RunFile run = new RunFile(disk, added.fileName());
-        run.checkAll();
-        written = run;
-      }
       install(manifest);
       return current();
     } finally {
-      written = null;
+      written = Map.of();
     }
   }
 
-  /** Makes a manifest the present one, and deletes the runs that it does not list. */
+  /** Makes a manifest the present one, and deletes the parts that it does not list. */
   public void install(Manifest manifest) throws IOException {
     manifest.write(disk);
     disk.sharedHeader().publishGeneration(manifest.generation());
+    deleteUnlisted(manifest);
+  }
+
+  private void deleteUnlisted(Manifest manifest) throws IOException {
+    Set<String> listed = new HashSet<>();
+    for (Manifest.Part part : manifest.parts()) {
+      listed.add(part.fileName());
+    }
     for (String name : disk.list()) {
-      long id = FileNumbers.after(RunFile.PREFIX, name);
-      if (id > 0 && manifest.indexOf(id) < 0) {
+      boolean isPart = FileNumbers.after(PartFile.PREFIX, name) > 0;
+      if (isPart ? !listed.contains(name) : isTemporary(name, FLUSH_PREFIX)) {
         disk.delete(name);
       }
     }

@@ -3,7 +3,8 @@ package dev.loam.internal.storage.checkpoint;
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.DiskFile;
 import dev.loam.internal.storage.disk.Failures;
-import dev.loam.internal.storage.tree.PendingErasure;
+import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.io.IOException;
@@ -16,24 +17,40 @@ import org.jspecify.annotations.Nullable;
  * The list of a checkpoint's runs, and the file that makes a directory a store.
  *
  * <pre>
- * "loam" | format:4 | salt:8 | generation | position | mark | revision | count
- *        | (id | bytes | revision | remainsFrom | remainsSince)... | crc32c:4
+ * manifest  "loam" | format:4 | salt:8 | seed:8 | generation | position | mark | revision
+ *           | nextNumber | density | runCount | run... | crc32c:4
+ * run       revision | erasureSince | partCount | part...
+ * part      id | bytes | expiryClass | start | records | tombstones
  * </pre>
  *
  * Fields without a width are numbers as {@link Encoder} writes them. The first eight bytes and the
  * checksum at the end keep their meaning in every format.
  *
- * @param salt random, and mixed into the checksums and hashes of the store's other files
+ * @param salt random, and mixed into the checksums of the log
+ * @param seed random, and mixed into the hashes of keys. A backup keeps that of its original.
  * @param generation rises with every change of the manifest
  * @param position the place in the source of commits up to which the runs hold everything
  * @param mark the source's own note: the oldest log segment that is kept, or the term of Raft's
  *     entry
+ * @param nextNumber see {@link Tree#nextNumber}
+ * @param density the bytes that 1,000 of the tree's weight took when all runs were last merged
  * @param runs newest first
  */
 public record Manifest(
-    long salt, long generation, long position, long mark, long revision, List<Entry> runs) {
+    long salt,
+    long seed,
+    long generation,
+    long position,
+    long mark,
+    long revision,
+    long nextNumber,
+    long density,
+    List<Run> runs) {
   public static final String FILE = "manifest";
-  public static final int FORMAT = 1;
+  public static final int FORMAT = 2;
+
+  static final long UNIT_DENSITY = 1000;
+
   private static final long MAGIC = 'l' | ('o' << 8) | ('a' << 16) | ('m' << 24);
   private static final int MAX_BYTES = 1 << 20;
 
@@ -41,48 +58,100 @@ public record Manifest(
    * One run.
    *
    * @param revision the store's revision when its newest layer was made
-   * @param pendingErasure expired data that this run hides and that may still be in files
+   * @param erasureSinceMillis see {@link Tree#erasureSinceMillis}
+   * @param parts those of each class are in the order of their keys
    */
-  public record Entry(long id, long bytes, long revision, PendingErasure pendingErasure) {
+  public record Run(long revision, long erasureSinceMillis, List<Part> parts) {
+    Run with(List<Part> others) {
+      return new Run(revision, erasureSinceMillis, others);
+    }
+
+    long bytes() {
+      long total = 0;
+      for (Part part : parts) {
+        total += part.bytes() - part.start();
+      }
+      return total;
+    }
+  }
+
+  /**
+   * One file of a run.
+   *
+   * @param start where the records begin that a merge under way has not yet copied; mostly 0
+   */
+  public record Part(
+      long id, long bytes, int expiryClass, long start, long records, long tombstones) {
     public String fileName() {
-      return RunFile.PREFIX + id;
+      return PartFile.PREFIX + id;
+    }
+
+    Part from(long newStart) {
+      return new Part(id, bytes, expiryClass, newStart, records, tombstones);
     }
   }
 
   /** Returns the manifest of a store that holds nothing. */
   public static Manifest empty(long salt, long position, long mark) {
-    return new Manifest(salt, 1, position, mark, 0, List.of());
+    return new Manifest(salt, salt, 1, position, mark, 0, 1, UNIT_DENSITY, List.of());
   }
 
-  /** Returns the next generation, with other runs that hold the same tree. */
-  Manifest withRuns(List<Entry> others) {
-    return new Manifest(salt, generation + 1, position, mark, revision, others);
+  /** Returns the next manifest, with other runs that hold the same tree. */
+  Manifest withRuns(List<Run> others, long newDensity) {
+    return new Manifest(
+        salt,
+        seed,
+        generationWith(others),
+        position,
+        mark,
+        revision,
+        nextNumber,
+        newDensity,
+        others);
   }
 
-  /** Returns the place of a run in the list, or -1. */
-  int indexOf(long id) {
-    for (int i = 0; i < runs.size(); i++) {
-      if (runs.get(i).id() == id) {
-        return i;
+  /** Returns the next generation. It is at least the id of each part, so no id is used twice. */
+  long generationWith(List<Run> others) {
+    long next = generation + 1;
+    for (Run run : others) {
+      for (Part part : run.parts()) {
+        next = Math.max(next, part.id());
       }
     }
-    return -1;
+    return next;
+  }
+
+  public List<Part> parts() {
+    List<Part> all = new ArrayList<>();
+    for (Run run : runs) {
+      all.addAll(run.parts());
+    }
+    return all;
   }
 
   public long bytes() {
+    return bytesOf(runs);
+  }
+
+  static long bytesOf(List<Run> some) {
     long total = 0;
-    for (Entry run : runs) {
+    for (Run run : some) {
       total += run.bytes();
     }
     return total;
   }
 
-  public PendingErasure pendingErasure() {
-    PendingErasure all = PendingErasure.NONE;
-    for (Entry run : runs) {
-      all = all.plus(run.pendingErasure());
+  /** Returns when the oldest data ended that may still be in files, or {@link Node#NEVER}. */
+  public long erasureSinceMillis() {
+    return erasureSinceMillis(runs);
+  }
+
+  static long erasureSinceMillis(List<Run> some) {
+    long earliest = Node.NEVER;
+    for (Run run : some) {
+      earliest = Math.min(earliest, run.erasureSinceMillis());
     }
-    return all;
+    return earliest;
   }
 
   /** Returns the directory's manifest, or null if it has none. */
@@ -112,15 +181,27 @@ public record Manifest(
               + "; upgrade Loam");
     }
     return new Manifest(
-        in.fixed(Long.BYTES), in.number(), in.number(), in.number(), in.number(), readRuns(in));
+        in.fixed(Long.BYTES),
+        in.fixed(Long.BYTES),
+        in.number(),
+        in.number(),
+        in.number(),
+        in.number(),
+        in.number(),
+        in.number(),
+        readRuns(in));
   }
 
-  private static List<Entry> readRuns(Decoder in) {
-    List<Entry> runs = new ArrayList<>();
+  private static List<Run> readRuns(Decoder in) {
+    List<Run> runs = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {
-      runs.add(
-          new Entry(
-              in.number(), in.number(), in.number(), new PendingErasure(in.number(), in.number())));
+      Run run = new Run(in.number(), in.number(), new ArrayList<>());
+      for (int parts = in.count(); parts > 0; parts--) {
+        run.parts()
+            .add(
+                new Part(in.number(), in.number(), in.u8(), in.number(), in.number(), in.number()));
+      }
+      runs.add(run);
     }
     return runs;
   }
@@ -132,10 +213,14 @@ public record Manifest(
             .fixed(MAGIC, Integer.BYTES)
             .fixed(FORMAT, Integer.BYTES)
             .fixed(salt, Long.BYTES);
-    out.number(generation).number(position).number(mark).number(revision).number(runs.size());
-    for (Entry run : runs) {
-      out.number(run.id()).number(run.bytes()).number(run.revision());
-      out.number(run.pendingErasure().fromRevision()).number(run.pendingErasure().sinceMillis());
+    out.fixed(seed, Long.BYTES).number(generation).number(position).number(mark).number(revision);
+    out.number(nextNumber).number(density).number(runs.size());
+    for (Run run : runs) {
+      out.number(run.revision()).number(run.erasureSinceMillis()).number(run.parts().size());
+      for (Part part : run.parts()) {
+        out.number(part.id()).number(part.bytes()).u8(part.expiryClass()).number(part.start());
+        out.number(part.records()).number(part.tombstones());
+      }
     }
     disk.replace(
         FILE, out.fixed(Checksums.of(out.array(), out.size()), Integer.BYTES).toByteArray());

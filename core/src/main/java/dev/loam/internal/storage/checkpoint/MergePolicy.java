@@ -17,6 +17,7 @@ public enum MergePolicy {
   private static final long SMALL_BYTES = 16 << 10;
 
   private static final long SLACK_BYTES = 256 << 10;
+  private static final long FEW_TOMBSTONES = 4096;
 
   /** A run is merged once the newer ones are this many times smaller, or closer. */
   private final int ratio;
@@ -32,12 +33,28 @@ public enum MergePolicy {
   public int choose(Checkpoint checkpoint) {
     Manifest manifest = checkpoint.manifest();
     int all = manifest.runs().size();
-    return all > 1 && isWasteful(manifest, checkpoint.tree()) ? all : chooseAmong(manifest, all);
+    boolean needsAll =
+        all > 1
+            && (isWasteful(manifest, checkpoint.tree())
+                || (this != BUSY && hasManyTombstones(manifest)));
+    return needsAll ? all : chooseAmong(manifest, all);
   }
 
   /** Returns whether the runs take so much more than the tree needs that all should be merged. */
   public static boolean isWasteful(Manifest manifest, Tree tree) {
-    return manifest.bytes() > SLACK_BYTES && manifest.bytes() - SLACK_BYTES > tree.weight() * 7 / 4;
+    long bytes = manifest.bytes() - SLACK_BYTES;
+    return bytes > 0 && bytes > tree.weight() * manifest.density() / Manifest.UNIT_DENSITY * 7 / 4;
+  }
+
+  /** Each new process would have to walk past them once. */
+  private static boolean hasManyTombstones(Manifest manifest) {
+    long records = 0;
+    long tombstones = 0;
+    for (Manifest.Part part : manifest.parts()) {
+      records += part.records();
+      tombstones += part.tombstones();
+    }
+    return tombstones > Math.max(FEW_TOMBSTONES, records / 16);
   }
 
   /** Returns how many of the newest runs to merge, within a limit, or 0 for none. */

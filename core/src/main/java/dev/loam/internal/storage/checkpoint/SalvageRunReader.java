@@ -1,53 +1,48 @@
 package dev.loam.internal.storage.checkpoint;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.FileNumbers;
-import dev.loam.internal.storage.tree.Branch;
-import dev.loam.internal.storage.tree.Member;
-import dev.loam.internal.storage.tree.Members;
-import dev.loam.internal.storage.tree.Overlay;
+import dev.loam.internal.storage.layer.Layer;
+import dev.loam.internal.storage.layer.Layers;
 import dev.loam.internal.storage.tree.Tree;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Opens whatever runs of a damaged checkpoint can be opened, for salvage. */
+/** Opens whatever parts of a damaged checkpoint can be opened, for salvage. */
 public final class SalvageRunReader {
   private SalvageRunReader() {}
 
   /**
-   * Returns the tree that the runs hold. Where a part cannot be read, a walk passes a line to the
-   * losses and goes on, so the totals in its branches cannot be trusted.
+   * Returns the tree that the parts hold. The totals in its branches cannot be trusted.
+   *
+   * @param losses takes a line for each file that is lost as a whole
+   * @param unreadable takes a file's name whenever a walk has to skip something in it
    */
-  public static Tree open(Disk disk, Consumer<String> losses) throws IOException {
-    List<String> names =
-        disk.list().stream().filter(name -> FileNumbers.after(RunFile.PREFIX, name) > 0).toList();
-    long revision = 0;
+  public static Tree open(Disk disk, Consumer<String> losses, Consumer<String> unreadable)
+      throws IOException {
+    Manifest manifest = null;
     try {
-      Manifest manifest = Manifest.read(disk);
+      manifest = Manifest.read(disk);
       if (manifest == null) {
         losses.accept(Manifest.FILE + " is missing; all runs in the directory are used");
-      } else {
-        names = manifest.runs().stream().map(Manifest.Entry::fileName).toList();
-        revision = manifest.revision();
       }
     } catch (LoamException damage) {
       losses.accept(Manifest.FILE + " cannot be read; all runs in the directory are used");
     }
-    List<RunFile> runs = new ArrayList<>();
-    for (String name : names) {
+    Map<String, Long> starts = startsOfParts(disk, manifest);
+    long revision = manifest == null ? 0 : manifest.revision();
+    List<PartFile> files = new ArrayList<>();
+    for (String name : starts.keySet()) {
       try {
-        runs.add(new RunFile(disk, name));
+        files.add(new PartFile(disk, name));
       } catch (LoamException | NoSuchFileException damage) {
         losses.accept(
             name
@@ -55,75 +50,34 @@ public final class SalvageRunReader {
         revision = 0;
       }
     }
-    runs.sort(
-        Comparator.<RunFile>comparingLong(run -> run.revision)
-            .thenComparingLong(run -> FileNumbers.after(RunFile.PREFIX, run.name)));
-    Members layers = Members.none();
-    for (RunFile run : runs) {
-      Lenient root = new Lenient(Members.none(), run.name, List.of(), losses);
-      layers = Overlay.of(root.over(root.attempt(run::members, Members.none()), null), layers);
-      revision = Math.max(revision, run.revision);
+    if (manifest == null) {
+      files.sort(
+          Comparator.<PartFile>comparingLong(file -> file.revision)
+              .thenComparingLong(file -> FileNumbers.after(PartFile.PREFIX, file.name))
+              .reversed());
     }
-    return Tree.of(layers, revision);
+    List<Table> tables = new ArrayList<>();
+    for (PartFile file : files) {
+      file.addTables(starts.getOrDefault(file.name, 0L), tables);
+      revision = Math.max(revision, file.revision);
+    }
+    List<Layer> layers = new ArrayList<>();
+    for (Table table : tables) {
+      layers.add(new DamagedTable(table, () -> unreadable.accept(table.part.name)));
+    }
+    return Tree.of(new Layers(0, layers), revision, 1);
   }
 
-  /** Members that report what cannot be read and skip it. The path starts with the space's name. */
-  private record Lenient(Members members, String run, List<String> path, Consumer<String> losses)
-      implements Members {
-    Lenient over(Members others, @Nullable String name) {
-      List<String> longer = new ArrayList<>(path);
-      if (name != null) {
-        longer.add(name);
-      }
-      return new Lenient(others, run, longer, losses);
+  private static Map<String, Long> startsOfParts(Disk disk, @Nullable Manifest manifest)
+      throws IOException {
+    Map<String, Long> starts = new LinkedHashMap<>();
+    if (manifest != null) {
+      manifest.parts().forEach(part -> starts.put(part.fileName(), part.start()));
+    } else {
+      disk.list().stream()
+          .filter(name -> FileNumbers.after(PartFile.PREFIX, name) > 0)
+          .forEach(name -> starts.put(name, 0L));
     }
-
-    <T> T attempt(Supplier<T> read, T fallback) {
-      try {
-        return read.get();
-      } catch (LoamException damage) {
-        String place =
-            path.isEmpty()
-                ? "the root"
-                : path.get(0).equals("u")
-                    ? Key.of(path.subList(1, path.size())).toString()
-                    : "Loam's own records";
-        losses.accept(
-            run
-                + " cannot be read beneath "
-                + place
-                + ": members there are lost, or have older values");
-        return fallback;
-      }
-    }
-
-    @Override
-    public @Nullable Member find(byte[] name) {
-      return attempt(() -> Optional.ofNullable(members.find(name)), Optional.<Member>empty())
-          .map(this::lenient)
-          .orElse(null);
-    }
-
-    @Override
-    public Cursor from(byte[] name) {
-      Cursor cursor = attempt(() -> members.from(name), () -> null);
-      Member unreadable = Member.tombstone(Member.NO_BYTES);
-      return () -> {
-        Optional<Member> next;
-        do {
-          next = attempt(() -> Optional.ofNullable(cursor.next()), Optional.of(unreadable));
-        } while (next.orElse(null) == unreadable);
-        return next.map(this::lenient).orElse(null);
-      };
-    }
-
-    private Member lenient(Member member) {
-      if (member.distant != null && attempt(member::bytes, Member.NO_BYTES).length == 0) {
-        return Member.tombstone(member.name);
-      }
-      return member instanceof Branch branch
-          ? branch.with(over(branch.members, new String(branch.name, UTF_8)))
-          : member;
-    }
+    return starts;
   }
 }

@@ -1,39 +1,42 @@
 package dev.loam.internal.storage.tree;
 
 import dev.loam.LoamException;
+import dev.loam.internal.storage.layer.Layers;
 
 /** Walks a whole tree and checks that each branch's totals and due index agree with its members. */
 public final class Audit {
+  private final Tree tree;
+  private final Layers layers;
   private final String store;
   private long nodes;
 
-  private Audit(String store) {
+  private Audit(Tree tree, String store) {
+    this.tree = tree;
+    this.layers = tree.layers();
     this.store = store;
   }
 
   /** Returns the number of users' nodes, or throws if the tree of the named store is unsound. */
   public static long countNodes(Tree tree, String store) {
-    Audit audit = new Audit(store);
-    if (tree.spaces().find(Tree.SYSTEM_SPACE) instanceof Branch system) {
-      audit.check(system);
-    }
+    Audit audit = new Audit(tree, store);
+    audit.check(Records.ROOT, tree.space(true));
     audit.nodes = 0;
-    if (tree.spaces().find(Tree.USER_SPACE) instanceof Branch root) {
-      audit.check(root);
-    }
+    audit.check(Records.ROOT, tree.space(false));
     return audit.nodes;
   }
 
-  private void check(Branch branch) {
+  private void check(long parent, Branch branch) {
+    // Without its back link, the next merge would drop the branch's members.
+    require(
+        branch.isPacked() || Orphans.parentOf(layers, branch.number) == parent,
+        "a branch has lost its link to its parent");
     long size = 0;
     long weight = 0;
     long expiring = 0;
     long unfiled = 0;
-    Members.Cursor cursor = branch.members.from(Member.NO_BYTES);
+    Member.Cursor cursor = tree.members(branch, Member.NO_BYTES);
     for (Member member = cursor.next(); member != null; member = cursor.next()) {
-      if (member.isTombstone()) {
-        continue;
-      } else if (DueIndex.isMark(member)) {
+      if (DueIndex.isMark(member)) {
         unfiled--;
         continue;
       }
@@ -44,20 +47,26 @@ public final class Audit {
         expiring += node.expiringCount();
         if (node.expiringCount() > 0) {
           unfiled++;
-          Member mark = branch.members.find(DueIndex.markName(node.dueMillis, node.name));
-          require(mark != null && !mark.isTombstone(), "a deadline is not filed");
-          require(
-              branch.dueMillis <= node.dueMillis && node.dueMillis <= node.deadlineMillis(),
-              "a deadline is filed late");
+          checkFiling(branch, node);
         }
         require(node.revision <= branch.revision, "a member is newer than its parent");
       }
       if (member instanceof Branch child) {
-        check(child);
+        require(child.isPacked() || branch.hasNumberedMembers, "a branch is not flagged");
+        check(branch.number, child);
       }
     }
     require(size == branch.size && weight == branch.weightBeneath, "a size is wrong");
     require(expiring == branch.expiringBeneath && unfiled == 0, "the count of deadlines is wrong");
+  }
+
+  private void checkFiling(Branch parent, Node node) {
+    require(
+        tree.find(parent, DueIndex.markName(node.dueMillis, node.name)) != null,
+        "a deadline is not filed");
+    require(
+        parent.dueMillis <= node.dueMillis && node.dueMillis <= node.deadlineMillis(),
+        "a deadline is filed late");
   }
 
   private void require(boolean holds, String problem) {

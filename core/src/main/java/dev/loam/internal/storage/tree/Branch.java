@@ -4,9 +4,16 @@ import dev.loam.Value;
 
 /** An object or a list. A list's items are members named by consecutive {@link Items} indexes. */
 public final class Branch extends Node {
-  public Members members;
+  /** In place of a number, for a branch whose members are {@link PackedMembers}. */
+  static final long PACKED = -1;
 
-  /** The members or items, counted over all layers. */
+  /** What a branch weighs beyond a scalar node and its own members. */
+  static final int OWN_WEIGHT = 24;
+
+  /** The parent in the keys of its members' records. No other branch ever has the same. */
+  public long number = PACKED;
+
+  /** The members or items. */
   public long size;
 
   public long weightBeneath;
@@ -21,25 +28,50 @@ public final class Branch extends Node {
   /** Whether the object exists only for the sake of its members, and goes with the last. */
   public boolean implicit;
 
-  /** Whether {@link #members} is complete, so that lower layers do not count. */
-  public boolean opaque;
+  /** False if no member has ever had a number of its own. */
+  public boolean hasNumberedMembers;
 
-  public Branch(byte[] name, Value.Type type, Members members) {
-    super(name, type, NO_BYTES);
-    this.members = members;
+  /** The revision of the members that are packed, or that once were; 0 if there were none. */
+  long packedRevision;
+
+  long packedMillis;
+
+  /** The rest is the writer's, for a branch among its {@link OpenBranches}. */
+  long parent;
+
+  long hash;
+  long savepoint;
+  long inheritedEndMillis;
+  boolean isDirty;
+  boolean isRemoved;
+
+  public Branch(byte[] name, Value.Type type) {
+    super(name, type);
   }
 
-  /** Returns a copy that has other members. */
-  public Branch with(Members others) {
-    Branch copy = copyMetadataTo(new Branch(name, type, others));
+  boolean isPacked() {
+    return number == PACKED;
+  }
+
+  @Override
+  Branch copy() {
+    Branch copy = copyTo(new Branch(name, type));
+    copy.number = number;
     copy.size = size;
     copy.weightBeneath = weightBeneath;
     copy.expiringBeneath = expiringBeneath;
     copy.head = head;
     copy.tail = tail;
     copy.implicit = implicit;
-    copy.opaque = opaque;
+    copy.hasNumberedMembers = hasNumberedMembers;
+    copy.packedRevision = packedRevision;
+    copy.packedMillis = packedMillis;
     return copy;
+  }
+
+  @Override
+  public int length() {
+    return 0;
   }
 
   @Override
@@ -49,6 +81,6 @@ public final class Branch extends Node {
 
   @Override
   public long weight() {
-    return super.weight() + 24 + weightBeneath;
+    return super.weight() + OWN_WEIGHT + weightBeneath;
   }
 }

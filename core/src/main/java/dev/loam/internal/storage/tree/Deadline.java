@@ -18,7 +18,7 @@ public record Deadline(Kind kind, long spanMillis, long deadlineMillis) {
     IDLE,
     /** Idle, and reads return more and more noise as the deadline nears. */
     FADING,
-    /** A ttl on one of Loam's own records that holds no user's data, so it needs no erasing. */
+    /** A ttl on one of Loam's own records, whose end is no reason to erase. */
     HOUSEKEEPING
   }
 

@@ -6,8 +6,9 @@ import dev.loam.internal.value.Packed;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tree that is being changed, by one thread. Its changes are private objects, which can be undone
- * or dropped, until it {@linkplain #finish finishes}.
+ * A tree that is being changed, by one thread. No snapshot shows its changes until it {@linkplain
+ * #finish finishes}. A draft that is never finished makes the next one on the same memtable copy
+ * it, so a draft that is only a trial is built on a {@linkplain Tree#frozen frozen} tree.
  */
 public final class Draft {
   private Tree base;
@@ -20,20 +21,18 @@ public final class Draft {
 
   private @Nullable Node @Nullable [] trail;
 
-  /** Every write looks there for policies, and few change anything there. */
+  /** Every write looks in the system space for policies, and few change anything there. */
   private @Nullable Branch systemSpace;
-
-  private boolean knowsSystemSpace;
 
   private boolean visitsMayShorten;
 
   /** A draft's changes up to some moment. */
   public static final class Savepoint {
-    final Page spaces;
-    final Tally tally;
+    private final int address;
+    private final Tally tally;
 
-    Savepoint(Page spaces, Tally tally) {
-      this.spaces = spaces;
+    private Savepoint(int address, Tally tally) {
+      this.address = address;
       this.tally = tally;
     }
   }
@@ -57,35 +56,40 @@ public final class Draft {
   private Rewriter rewriter() {
     if (rewriter == null) {
       rewriter = new Rewriter(base, visitsMayShorten);
+      forgetLookUps();
     }
     return rewriter;
   }
 
   public Savepoint savepoint() {
-    return rewriter().savepoint();
+    return new Savepoint(rewriter().records.savepoint(), rewriter().tally());
   }
 
   /** Forgets the changes since a savepoint, which must be later than the last {@link #finish}. */
   public void restore(Savepoint savepoint) {
-    rewriter().restore(savepoint);
+    rewriter().records.restore(savepoint.address);
+    rewriter().restore(savepoint.tally);
     forgetLookUps();
   }
 
   /** Between two commits: returns the tree with all changes so far, and goes on from there. */
   public Tree finish() {
-    base = base.plus(savepoint());
-    rewriter = null;
-    forgetLookUps();
+    if (rewriter != null) {
+      base = rewriter.records.finish(rewriter.tally());
+      rewriter = null;
+      forgetLookUps();
+    }
     return base;
   }
 
   private void forgetLookUps() {
-    knowsSystemSpace = false;
+    systemSpace = null;
     trailKey = null;
   }
 
-  private Members spaces() {
-    return rewriter == null ? base.spaces() : rewriter.spaces();
+  /** Returns the memory that the draft has taken, also for changes that it has undone. */
+  public long addedBytes() {
+    return rewriter == null ? 0 : rewriter.records.addedBytes();
   }
 
   /** Returns the tree without this draft's changes. */
@@ -114,13 +118,40 @@ public final class Draft {
     }
   }
 
-  /** Returns the root of the system space, or null if nothing was ever stored there. */
-  public @Nullable Branch systemSpace() {
-    if (!knowsSystemSpace) {
-      systemSpace = (Branch) spaces().find(Tree.SYSTEM_SPACE);
-      knowsSystemSpace = true;
+  /** Returns the root of the system space. */
+  public Branch systemSpace() {
+    if (systemSpace == null) {
+      systemSpace = space(true);
     }
     return systemSpace;
+  }
+
+  Branch space(boolean isSystem) {
+    if (rewriter == null) {
+      return base.space(isSystem);
+    }
+    byte[] name = isSystem ? Tree.SYSTEM_SPACE : Tree.USER_SPACE;
+    return Tree.orEmptySpace(rewriter.records.find(Records.ROOT, name), name);
+  }
+
+  /** Returns a branch's member, which is good until the next change. */
+  public @Nullable Member find(Branch parent, byte[] name) {
+    if (parent.size == 0 && parent.isPacked()) {
+      return null;
+    }
+    return rewriter == null || parent.isPacked()
+        ? base.find(parent, name)
+        : rewriter.records.find(parent.number, name);
+  }
+
+  /** Starts a walk over a branch's members and due marks, from a name on. */
+  public Member.Cursor members(Branch parent, byte[] from) {
+    return rewriter == null ? base.members(parent, from) : rewriter.records.members(parent, from);
+  }
+
+  /** Starts a walk over an object's due marks, earliest first. */
+  public DueIndex dueIndex(Branch object) {
+    return new DueIndex(members(object, DueIndex.start(object)));
   }
 
   /**
@@ -133,13 +164,11 @@ public final class Draft {
       return trail;
     }
     @Nullable Node[] nodes = new Node[key.size() + 1];
-    byte[] space = Tree.spaceOf(key);
-    Member member = spaces().find(space);
-    nodes[0] = member instanceof Branch root ? root : Tree.emptySpace(space);
+    nodes[0] = space(Packed.isSystem(key));
     for (int i = 0;
         i < key.size() && nodes[i] instanceof Branch parent && parent.type == Value.Type.OBJECT;
         i++) {
-      nodes[i + 1] = parent.members.find(Packed.name(key, i)) instanceof Node node ? node : null;
+      nodes[i + 1] = find(parent, Packed.name(key, i)) instanceof Node node ? node : null;
     }
     trailKey = key;
     trail = nodes;
@@ -151,16 +180,19 @@ public final class Draft {
    * removed. The caller has made sure that it fits the tree.
    */
   public int apply(Change change) {
+    Rewriter writer = rewriter();
     if (change.kind() == Change.Kind.PUBLISH) {
-      rewriter().publish(change);
+      writer.publish(change);
       return 0;
     } else if (change.kind() == Change.Kind.JUMP) {
-      rewriter().jump(change.index());
+      writer.jump(change.index());
       return 0;
     }
     @Nullable Node[] nodes = trail(change.key());
     trailKey = null;
-    knowsSystemSpace &= !Packed.isSystem(change.key());
-    return rewriter().rewrite(nodes, change);
+    if (Packed.isSystem(change.key())) {
+      systemSpace = null;
+    }
+    return writer.rewrite(nodes, change);
   }
 }

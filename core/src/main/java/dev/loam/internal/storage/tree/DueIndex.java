@@ -1,5 +1,6 @@
 package dev.loam.internal.storage.tree;
 
+import dev.loam.internal.storage.layer.Names;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -15,12 +16,17 @@ public final class DueIndex {
   private static final int HEAD_BYTES = Long.BYTES;
   private static final long TIME_MASK = (1L << 56) - 1;
 
-  private final Members.Cursor cursor;
+  private final Member.Cursor cursor;
   private byte[] mark = Member.NO_BYTES;
 
-  /** Starts a walk over an object's marks, earliest first. */
-  public DueIndex(Branch object) {
-    cursor = object.members.from(markName(object.dueMillis, Member.NO_BYTES));
+  /** Takes a walk over an object from its {@link #start}. */
+  DueIndex(Member.Cursor cursor) {
+    this.cursor = cursor;
+  }
+
+  /** Returns a name that no mark of an object is before. */
+  static byte[] start(Branch object) {
+    return markName(object.dueMillis, Member.NO_BYTES);
   }
 
   public static boolean isMark(Member member) {
@@ -34,26 +40,20 @@ public final class DueIndex {
 
   /** Moves to the next mark and returns its time, or {@link Node#NEVER} after the last. */
   public long advance() {
-    for (Member member = cursor.next(); member != null; member = cursor.next()) {
-      if (!member.isTombstone()) {
-        mark = member.name;
-        return ByteBuffer.wrap(mark).getLong() & TIME_MASK;
-      }
+    Member member = cursor.next();
+    if (member == null) {
+      return Node.NEVER;
     }
-    return Node.NEVER;
+    mark = member.name;
+    return timeOf(mark);
+  }
+
+  static long timeOf(byte[] mark) {
+    return Names.number(mark, 0) & TIME_MASK;
   }
 
   /** Returns the name of the member that the current mark files. */
   public byte[] memberName() {
     return Arrays.copyOfRange(mark, HEAD_BYTES, mark.length);
-  }
-
-  /** Returns the latest time at which a node may be filed. */
-  static long latestFiling(Node node) {
-    long beneath =
-        node instanceof Branch object && object.expiringBeneath > 0
-            ? new DueIndex(object).advance()
-            : Node.NEVER;
-    return Math.min(node.deadlineMillis(), beneath);
   }
 }

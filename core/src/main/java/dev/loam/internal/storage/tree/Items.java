@@ -1,11 +1,10 @@
 package dev.loam.internal.storage.tree;
 
 import dev.loam.Value;
+import dev.loam.internal.storage.layer.Names;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
-import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** A list's items as members. An item's name is its index, so both ends are equally near. */
 public final class Items {
@@ -15,11 +14,11 @@ public final class Items {
   private Items() {}
 
   public static byte[] name(long index) {
-    return ByteBuffer.allocate(Long.BYTES).putLong(index).array();
+    return Names.ofNumber(index);
   }
 
   public static long index(Member item) {
-    return ByteBuffer.wrap(item.name).getLong();
+    return Names.number(item.name, 0);
   }
 
   public static Value value(Member item) {
@@ -31,14 +30,9 @@ public final class Items {
     return Decoder.trusted(item.bytes(), 0, item.length()).skipValue();
   }
 
-  /** Returns the item at an index, or null if that is a hole. */
-  public static @Nullable Member at(Branch list, long index) {
-    Member item = list.members.find(name(index));
-    return item == null || item.isTombstone() ? null : item;
-  }
-
   static Member member(long index, Value value) {
-    return new Member(name(index), encode(value));
+    byte[] encoded = encode(value);
+    return new Member(name(index)).holding(encoded, 0, encoded.length);
   }
 
   /** Returns an item's stored form. Two values are equal exactly if these are. */

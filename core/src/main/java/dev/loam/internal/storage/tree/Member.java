@@ -1,56 +1,80 @@
 package dev.loam.internal.storage.tree;
 
+import dev.loam.internal.storage.layer.LargeContent;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** What a layer holds under one name: a {@link Node}, a list's item, a due mark or a tombstone. */
-public sealed class Member permits Node, Verbatim {
+/** What a branch holds under one name: a {@link Node}, a list's item or a due mark. */
+public sealed class Member permits Node {
   public static final byte[] NO_BYTES = {};
-  private static final byte[] TOMBSTONE = {};
-
-  /** Content so large that it stays in its file until somebody asks for it. */
-  public interface Distant {
-    int length();
-
-    byte[] read(int from, int length);
-  }
 
   public final byte[] name;
 
-  /** A scalar node's content, or an item's encoded value, unless that is distant. */
-  final byte[] near;
+  /** Holds a scalar's content, an item's encoded value or a branch's packed members. */
+  byte[] array = NO_BYTES;
 
-  public final @Nullable Distant distant;
+  int from;
+  int length;
 
-  public Member(byte[] name, byte[] bytes) {
-    this(name, bytes, null);
+  /** The content, if it is too large to have been read with its record. */
+  @Nullable LargeContent large;
+
+  /** A walk over members, in the order of their names. */
+  public interface Cursor {
+    /** Returns the next member, or null after the last. */
+    @Nullable Member next();
   }
 
-  public Member(byte[] name, byte[] near, @Nullable Distant distant) {
+  public Member(byte[] name) {
     this.name = name;
-    this.near = near;
-    this.distant = distant;
   }
 
-  public static Member tombstone(byte[] name) {
-    return new Member(name, TOMBSTONE);
+  /** Gives a new member its content, which nobody may change, and returns the member. */
+  public final Member holding(byte[] bytes, int start, int count) {
+    array = bytes;
+    from = start;
+    length = count;
+    return this;
   }
 
-  public final boolean isTombstone() {
-    return near == TOMBSTONE;
+  public final Member holding(LargeContent content) {
+    large = content;
+    length = content.length();
+    return this;
   }
 
   /** Returns the content. */
   public final byte[] bytes() {
-    return distant == null ? near : distant.read(0, distant.length());
+    if (large != null) {
+      return large.read(0, length);
+    }
+    return length() == array.length ? array : Arrays.copyOfRange(array, from, from + length());
+  }
+
+  /** Returns a copy of the content, with one more byte after it. */
+  public final byte[] bytesFollowedBy(byte last) {
+    byte[] bytes =
+        large == null
+            ? Arrays.copyOfRange(array, from, from + length + 1)
+            : Arrays.copyOf(bytes(), length + 1);
+    bytes[length] = last;
+    return bytes;
   }
 
   /** Returns the length of the content, without reading it. */
-  public final int length() {
-    return distant == null ? near.length : distant.length();
+  public int length() {
+    return length;
   }
 
-  /** Returns roughly the bytes that this and all beneath it take in a checkpoint. */
+  /**
+   * Returns a measure of the bytes of this and all beneath it. Commands can see it, so it does not
+   * depend on how the member is stored.
+   */
   public long weight() {
-    return name.length + length() + 20L;
+    return weight(name.length, length());
+  }
+
+  static long weight(int nameBytes, int contentBytes) {
+    return 20L + nameBytes + contentBytes;
   }
 }

@@ -11,6 +11,9 @@ public sealed class Node extends Member permits Branch {
   /** The deadline of what has none. */
   public static final long NEVER = Long.MAX_VALUE;
 
+  /** What a node without a deadline weighs beyond a plain member. */
+  static final int STICKY_WEIGHT = 14;
+
   public final Value.Type type;
   public long version;
   public long revision;
@@ -25,12 +28,8 @@ public sealed class Node extends Member permits Branch {
   /** The time at which the parent has this node filed. No deadline at or beneath it is earlier. */
   public long dueMillis = NEVER;
 
-  public Node(byte[] name, Value.Type type, byte[] bytes) {
-    this(name, type, bytes, null);
-  }
-
-  public Node(byte[] name, Value.Type type, byte[] near, @Nullable Distant distant) {
-    super(name, near, distant);
+  public Node(byte[] name, Value.Type type) {
+    super(name);
     this.type = type;
   }
 
@@ -45,10 +44,15 @@ public sealed class Node extends Member permits Branch {
 
   @Override
   public long weight() {
-    return super.weight() + (deadline == null ? 14 : name.length + 56);
+    return super.weight() + (deadline == null ? STICKY_WEIGHT : name.length + 56);
   }
 
-  final <T extends Node> T copyMetadataTo(T copy) {
+  Node copy() {
+    return copyTo(new Node(name, type));
+  }
+
+  final <T extends Node> T copyTo(T copy) {
+    copy.holding(array, from, length).large = large;
     copy.version = version;
     copy.revision = revision;
     copy.modifiedMillis = modifiedMillis;

@@ -1,68 +1,88 @@
 package dev.loam.internal.storage.tree;
 
 import dev.loam.Value;
+import dev.loam.internal.storage.layer.LayerRecord;
+import dev.loam.internal.storage.layer.RecordBuilder;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member as bytes, in an {@link Arena} or a run. Fields without a width are numbers as {@link
- * Encoder} writes them.
+ * A member as a {@link LayerRecord}. Fields without a width are numbers as {@link Encoder} writes
+ * them.
  *
  * <pre>
- * record  headBytes:1 | head | name | content
- * head    kind:1 | nameBytes | contentBytes | node?
- * kind    0 a tombstone, 1 an item or a due mark, else 2 + the ordinal of the node's type;
- *         plus 16 if there is a deadline, 32 a due time, 64 if implicit, 128 if opaque
- * node    version | revision | revision - born | modified | deadline? | due? | branch?
- * branch  size | weightBeneath | expiringBeneath | head | tail - head | directory | chunkCount
+ * flags     8 times: 0 an item or a due mark, else 1 + the ordinal of the node's type;
+ *           plus 64 if there is a deadline, and 128 if there is a due time
+ * node      version | revision | revision - born | modified | deadline? | due? | branch?
+ * branch    shape:1 | size | weightBeneath | packing? | numbered?
+ * shape     1 if numbered, 2 if implicit, 4 if a member has had a number, 8 with packing
+ * packing   revision | modified, of the packed members; without it they have the node's own
+ * numbered  number | expiringBeneath | for a list: head | tail - head
  * </pre>
+ *
+ * The content is a scalar's bytes, an item's encoded value, or {@link PackedMembers}.
  */
 public final class Records {
-  /** More than the longest head. */
-  public static final int HEAD_BYTES = 160;
+  /** The parent of the two spaces. Branches are numbered from 1. */
+  public static final long ROOT = 0;
 
-  /** Larger content is not read with its record, since most who meet a record only pass it. */
-  static final int NEAR_BYTES = 2048;
+  /** The likely end of what is erased at the next opportunity, such as its tombstone. */
+  static final long SOON = 0;
 
-  private static final Value.Type[] TYPES = Value.Type.values();
-  private static final int TOMBSTONE = 0;
-  private static final int PLAIN = 1;
-  private static final int FIRST_TYPE = 2;
-  private static final int KIND_MASK = 15;
-  private static final int HAS_DEADLINE = 16;
-  private static final int HAS_DUE = 32;
-  private static final int IMPLICIT = 64;
-  private static final int OPAQUE = 128;
+  /** The likely end of what lasts as long as somebody reads an ancestor. */
+  private static final long SOME_DAY = 1L << 50;
 
-  /** Where a branch's members are listed. */
-  public record Table(long directory, int chunkCount) {
-    public static final Table NONE = new Table(0, 0);
-  }
+  static final Value.Type[] TYPES = Value.Type.values();
 
-  /** What holds records. */
-  public interface Source {
-    byte[] bytes(long offset, int length);
+  private static final int TYPE_UNIT = LayerRecord.FIRST_FREE_FLAG;
+  private static final int TYPE_MASK = 7 * TYPE_UNIT;
+  private static final int HAS_DEADLINE = 64;
+  private static final int HAS_DUE = 128;
 
-    /** Returns the members that are listed by the branch whose record is at an offset. */
-    Members members(long offset, long directory, int chunkCount);
-  }
-
-  private record Content(Source source, long offset, int length) implements Member.Distant {
-    @Override
-    public byte[] read(int from, int count) {
-      return source.bytes(offset + from, count);
-    }
-  }
+  private static final int NUMBERED = 1;
+  private static final int IMPLICIT = 2;
+  private static final int HAS_NUMBERED_MEMBERS = 4;
+  private static final int HAS_PACKING = 8;
 
   private Records() {}
 
-  /** Writes all of a record but its content. */
-  public static void writeHeadAndName(Member member, Table table, Encoder out) {
-    int start = out.size();
-    out.u8(0).u8(kind(member)).number(member.name.length).number(member.length());
+  /** Returns the likely end that the root of a space passes on. Loam's own records are fleeting. */
+  static long endOfSpace(boolean isSystem) {
+    return isSystem ? SOON : Node.NEVER;
+  }
+
+  /** Returns the likely end that a node passes on to its members, given the one it has got. */
+  static long endBeneath(Node node, long inheritedEndMillis) {
+    Deadline deadline = node.deadline;
+    return deadline == null
+        ? inheritedEndMillis
+        : earlier(inheritedEndMillis, deadline.isIdle() ? SOME_DAY : deadline.deadlineMillis());
+  }
+
+  private static long earlier(long inheritedEndMillis, long ownMillis) {
+    return inheritedEndMillis == SOON ? ownMillis : Math.min(inheritedEndMillis, ownMillis);
+  }
+
+  private static long likelyEnd(Node node, long inheritedEndMillis) {
+    if (node.deadline != null) {
+      return earlier(inheritedEndMillis, node.deadline.deadlineMillis());
+    }
+    boolean endsWithItsMembers =
+        node instanceof Branch object && object.implicit && object.expiringBeneath >= object.size;
+    return endsWithItsMembers ? Math.min(inheritedEndMillis, node.dueMillis) : inheritedEndMillis;
+  }
+
+  /**
+   * Builds a member's record.
+   *
+   * @param inheritedEndMillis when an ancestor is likely to take the member with it, if ever
+   */
+  public static RecordBuilder build(
+      RecordBuilder record, long parent, Member member, long inheritedEndMillis) {
     if (member instanceof Node node) {
+      Encoder out =
+          record.begin(parent, node.name, flags(node), likelyEnd(node, inheritedEndMillis));
       out.number(node.version).number(node.revision).number(node.revision - node.bornRevision);
       out.number(node.modifiedMillis);
       if (node.deadline != null) {
@@ -71,121 +91,100 @@ public final class Records {
       if (node.dueMillis != Node.NEVER) {
         out.number(node.dueMillis);
       }
+      if (node instanceof Branch branch) {
+        write(branch, out);
+      }
+    } else {
+      long end = DueIndex.isMark(member) ? DueIndex.timeOf(member.name) : inheritedEndMillis;
+      record.begin(parent, member.name, 0, end);
     }
-    if (member instanceof Branch branch) {
-      out.number(branch.size).number(branch.weightBeneath).number(branch.expiringBeneath);
-      out.number(branch.head).number(branch.tail - branch.head);
-      out.number(table.directory()).number(table.chunkCount());
-    }
-    out.array()[start] = (byte) (out.size() - start - 1);
-    out.raw(member.name, 0, member.name.length);
+    return member.large == null
+        ? record.end(member.array, member.from, member.length)
+        : record.end(member.large);
+  }
+
+  /** Builds a tombstone. That of a name which must be erased is kept apart from sticky data. */
+  public static RecordBuilder tombstone(
+      RecordBuilder record, long parent, byte[] name, boolean isToBeErased) {
+    record.begin(parent, name, LayerRecord.TOMBSTONE, isToBeErased ? SOON : Node.NEVER);
+    return record.end();
   }
 
   @SuppressWarnings("EnumOrdinal") // The order is the format.
-  private static int kind(Member member) {
-    if (!(member instanceof Node node)) {
-      return member.isTombstone() ? TOMBSTONE : PLAIN;
+  private static int flags(Node node) {
+    return (node.type.ordinal() + 1) * TYPE_UNIT
+        | (node.deadline != null ? HAS_DEADLINE : 0)
+        | (node.dueMillis != Node.NEVER ? HAS_DUE : 0);
+  }
+
+  private static void write(Branch branch, Encoder out) {
+    boolean hasPacking = branch.packedRevision != (branch.isPacked() ? branch.revision : 0);
+    out.u8(
+        (branch.isPacked() ? 0 : NUMBERED)
+            | (branch.implicit ? IMPLICIT : 0)
+            | (branch.hasNumberedMembers ? HAS_NUMBERED_MEMBERS : 0)
+            | (hasPacking ? HAS_PACKING : 0));
+    out.number(branch.size).number(branch.weightBeneath);
+    if (hasPacking) {
+      out.number(branch.packedRevision).number(branch.packedMillis);
     }
-    int kind = FIRST_TYPE + node.type.ordinal();
-    kind |=
-        (node.deadline != null ? HAS_DEADLINE : 0) | (node.dueMillis != Node.NEVER ? HAS_DUE : 0);
-    return node instanceof Branch branch
-        ? kind | (branch.implicit ? IMPLICIT : 0) | (branch.opaque ? OPAQUE : 0)
-        : kind;
-  }
-
-  static int nameAt(byte[] bytes, int at) {
-    return at + 1 + (bytes[at] & 0xFF);
-  }
-
-  static int nameLength(byte[] bytes, int at) {
-    int first = bytes[at + 2];
-    return first >= 0 ? first : (int) Decoder.trusted(bytes, at + 2, bytes.length).number();
-  }
-
-  static boolean isBranch(byte[] bytes, int at) {
-    int kind = bytes[at + 1] & KIND_MASK;
-    return kind >= FIRST_TYPE && !TYPES[kind - FIRST_TYPE].isScalar();
-  }
-
-  static boolean isOpaque(byte[] bytes, int at) {
-    return (bytes[at + 1] & OPAQUE) != 0;
-  }
-
-  /**
-   * Reads the record that stands at an offset of its source.
-   *
-   * @param bytes holds at least the record's head, between {@code at} and {@code end}
-   */
-  public static Member read(Source source, long offset, byte[] bytes, int at, int end) {
-    int nameAt = nameAt(bytes, at);
-    Decoder in = Decoder.trusted(bytes, at + 1, nameAt);
-    int kind = in.u8();
-    int contentAt = nameAt + (int) in.number();
-    int length = (int) in.number();
-    long origin = offset - at;
-    byte[] name =
-        contentAt <= end
-            ? Arrays.copyOfRange(bytes, nameAt, contentAt)
-            : source.bytes(origin + nameAt, contentAt - nameAt);
-    Member.Distant distant = null;
-    byte[] near = Member.NO_BYTES;
-    if (length > NEAR_BYTES) {
-      distant = new Content(source, origin + contentAt, length);
-    } else if (length > 0) {
-      near =
-          contentAt + length <= end
-              ? Arrays.copyOfRange(bytes, contentAt, contentAt + length)
-              : source.bytes(origin + contentAt, length);
+    if (!branch.isPacked()) {
+      out.number(branch.number).number(branch.expiringBeneath);
+      if (branch.type == Value.Type.LIST) {
+        out.number(branch.head).number(branch.tail - branch.head);
+      }
     }
-    if (kind < FIRST_TYPE) {
-      return kind == TOMBSTONE ? Member.tombstone(name) : new Member(name, near, distant);
-    }
+  }
 
-    Value.Type type = TYPES[(kind & KIND_MASK) - FIRST_TYPE];
-    Node node =
-        type.isScalar()
-            ? new Node(name, type, near, distant)
-            : new Branch(name, type, Members.none());
+  /** Returns the member that a record holds, or null for none or a tombstone. */
+  static @Nullable Member read(@Nullable LayerRecord record, byte[] name) {
+    if (record == null || record.isTombstone()) {
+      return null;
+    }
+    int type = (record.flags & TYPE_MASK) / TYPE_UNIT;
+    Member member = type == 0 ? new Member(name) : readNode(record, name, TYPES[type - 1]);
+    if (record.large != null) {
+      return member.holding(record.large);
+    }
+    int length = record.end - record.contentAt;
+    return length == 0 ? member : member.holding(record.array, record.contentAt, length);
+  }
+
+  private static Node readNode(LayerRecord record, byte[] name, Value.Type type) {
+    Node node = type.isScalar() ? new Node(name, type) : new Branch(name, type);
+    Decoder in = record.metadata();
     node.version = in.number();
     node.revision = in.number();
     node.bornRevision = node.revision - in.number();
     node.modifiedMillis = in.number();
-    node.deadline = (kind & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null;
-    node.dueMillis = (kind & HAS_DUE) != 0 ? in.number() : Node.NEVER;
+    node.deadline = (record.flags & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null;
+    node.dueMillis = (record.flags & HAS_DUE) != 0 ? in.number() : Node.NEVER;
     if (node instanceof Branch branch) {
-      branch.implicit = (kind & IMPLICIT) != 0;
-      branch.opaque = (kind & OPAQUE) != 0;
-      branch.size = in.number();
-      branch.weightBeneath = in.number();
-      branch.expiringBeneath = in.number();
-      branch.head = in.number();
-      branch.tail = branch.head + in.number();
-      branch.members = source.members(offset, in.number(), (int) in.number());
+      read(branch, in);
     }
     return node;
   }
 
-  /**
-   * Like {@link #read}, but it leaves a leaf that lies whole in the array as it is.
-   *
-   * @param previous what this returned before to the same walk, which may be used again
-   */
-  public static Member readToCopy(
-      Source source, long offset, byte[] bytes, int at, int end, @Nullable Member previous) {
-    int nameAt = nameAt(bytes, at);
-    Decoder in = Decoder.trusted(bytes, at + 2, nameAt);
-    int nameLength = (int) in.number();
-    long recordEnd = nameAt + nameLength + in.number();
-    if (recordEnd > end || bytes[at + 1] == TOMBSTONE || isBranch(bytes, at)) {
-      return read(source, offset, bytes, at, end);
+  private static void read(Branch branch, Decoder in) {
+    int shape = in.u8();
+    branch.implicit = (shape & IMPLICIT) != 0;
+    branch.hasNumberedMembers = (shape & HAS_NUMBERED_MEMBERS) != 0;
+    branch.size = in.number();
+    branch.weightBeneath = in.number();
+    if ((shape & NUMBERED) == 0) {
+      PackedMembers.describe(branch);
     }
-    Verbatim leaf =
-        previous instanceof Verbatim spent && spent.name.length == nameLength
-            ? spent
-            : new Verbatim(new byte[nameLength]);
-    System.arraycopy(bytes, nameAt, leaf.name, 0, nameLength);
-    leaf.pointAt(bytes, at, (int) recordEnd);
-    return leaf;
+    if ((shape & HAS_PACKING) != 0) {
+      branch.packedRevision = in.number();
+      branch.packedMillis = in.number();
+    }
+    if ((shape & NUMBERED) != 0) {
+      branch.number = in.number();
+      branch.expiringBeneath = in.number();
+      if (branch.type == Value.Type.LIST) {
+        branch.head = in.number();
+        branch.tail = branch.head + in.number();
+      }
+    }
   }
 }

@@ -6,23 +6,22 @@ import dev.loam.Value;
 import dev.loam.internal.value.Packed;
 import org.jspecify.annotations.Nullable;
 
-/** Carries changes out on a draft's own copies of the branches, and keeps their totals true. */
+/** Carries changes out on a draft's records, and keeps the branches' totals true. */
 final class Rewriter {
-  /** The memory that a member takes in the top layer, beyond its name and content. */
-  private static final int MEMBER_OVERHEAD_BYTES = 48;
+  /** What a message takes in the log, beyond its content. */
+  private static final int MESSAGE_OVERHEAD_BYTES = 48;
 
-  private final Members lower;
+  final RecordWriter records;
+  private final Removals removals;
 
-  /** Marks the pages and branches made since the last savepoint, which may be changed in place. */
-  private Object owner = new Object();
-
-  /** The parent of the spaces. */
-  private Branch top;
+  /** The parent of the spaces. Its totals mean nothing. */
+  private final Branch top = new Branch(Member.NO_BYTES, Value.Type.OBJECT);
 
   private long revision;
   private long lastMessageRevision;
-  private PendingErasure pendingErasure;
-  private long freshBytes;
+  private long nextNumber;
+  private long unstoredBytes;
+
   private long commitRevision;
   private long commitMillis;
 
@@ -33,38 +32,27 @@ final class Rewriter {
 
   Rewriter(Tree base, boolean visitsMayShorten) {
     this.visitsMayShorten = visitsMayShorten;
-    lower = base.spaces();
-    restore(new Draft.Savepoint(Page.EMPTY, base.tally));
-  }
-
-  Members spaces() {
-    return top.members;
+    records = new RecordWriter(base);
+    removals = new Removals(records);
+    top.number = Records.ROOT;
+    restore(base.tally);
   }
 
   long revision() {
     return revision;
   }
 
-  Draft.Savepoint savepoint() {
-    owner = new Object();
-    return new Draft.Savepoint(
-        edits(top).changed, new Tally(revision, lastMessageRevision, freshBytes, pendingErasure));
+  Tally tally() {
+    return new Tally(
+        revision, lastMessageRevision, nextNumber, unstoredBytes, removals.erasureSinceMillis);
   }
 
-  void restore(Draft.Savepoint savepoint) {
-    top = newTop(savepoint.spaces);
-    revision = savepoint.tally.revision();
-    lastMessageRevision = savepoint.tally.lastMessageRevision();
-    freshBytes = savepoint.tally.freshBytes();
-    pendingErasure = savepoint.tally.pendingErasure();
-  }
-
-  private Branch newTop(Page changed) {
-    return new Branch(Member.NO_BYTES, Value.Type.OBJECT, new Edits(owner, changed, lower));
-  }
-
-  private static Edits edits(Branch own) {
-    return (Edits) own.members;
+  void restore(Tally tally) {
+    revision = tally.revision();
+    lastMessageRevision = tally.lastMessageRevision();
+    nextNumber = tally.nextNumber();
+    unstoredBytes = tally.unstoredBytes();
+    removals.erasureSinceMillis = tally.erasureSinceMillis();
   }
 
   long begin(long timeMillis) {
@@ -87,7 +75,7 @@ final class Rewriter {
   void publish(Change message) {
     lastMessageRevision = commitRevision;
     // A message is not in the tree, but whoever replays the log has to read past it.
-    freshBytes += MEMBER_OVERHEAD_BYTES + Packed.size(message.value());
+    unstoredBytes += MESSAGE_OVERHEAD_BYTES + Packed.size(message.value());
     revision = commitRevision;
   }
 
@@ -97,36 +85,53 @@ final class Rewriter {
    * ancestors were removed because they had lost their last member.
    */
   int rewrite(@Nullable Node[] trail, Change change) {
-    if (edits(top).owner != owner) {
-      top = newTop(edits(top).changed);
-    }
     if (filedMillis.length < trail.length) {
       filedMillis = new long[2 * trail.length];
     }
     int last = trail.length - 1;
+    Node old = trail[last];
+    // A walk writes the open branches out, so it must not come between their descent and ascent.
+    long dueMillis = old == null ? Node.NEVER : dueAfter(old, change);
     Branch parent = top;
+    long inheritedEnd = Records.endOfSpace(Packed.isSystem(change.key()));
     for (int level = 0; level < last; level++) {
       Node seen = trail[level];
       filedMillis[level] = countOut(parent, seen);
-      parent =
-          seen == null
-              ? newParent(parent, Tree.nameAt(change.key(), level))
-              : editable(parent, (Branch) seen);
+      Branch branch = seen == null ? newParent(Tree.nameAt(change.key(), level)) : (Branch) seen;
+      parent = editable(parent, branch, inheritedEnd);
+      inheritedEnd = Records.endBeneath(parent, inheritedEnd);
       trail[level] = parent;
     }
-    filedMillis[last] = countOut(parent, trail[last]);
-    trail[last] = carryOut(parent, Tree.nameAt(change.key(), last), trail[last], change);
-    int emptied = ascend(trail, change);
-    freshBytes += MEMBER_OVERHEAD_BYTES;
+    filedMillis[last] = countOut(parent, old);
+    if (change.kind() == Change.Kind.PUT) {
+      trail[last] = replace(trail, parent, change, inheritedEnd);
+    } else if (change.kind().isRemoval()) {
+      removals.remove(trail, last, change, commitMillis);
+    } else {
+      trail[last] = update(parent, requireNonNull(old), change, dueMillis, inheritedEnd);
+    }
+    int emptied = ascend(trail, change.kind().isRemoval() ? null : trail[last], change);
     if (change.kind().counts()) {
       revision = commitRevision;
     }
+    records.trim();
     return emptied;
   }
 
-  private int ascend(@Nullable Node[] trail, Change change) {
+  /** Returns when a node is filed after a change that leaves it in place, at the latest. */
+  private long dueAfter(Node node, Change change) {
+    if (change.kind() != Change.Kind.REFILE) {
+      return node.dueMillis;
+    } else if (node instanceof Branch object && object.expiringBeneath > 0) {
+      DueIndex marks = new DueIndex(records.members(object, DueIndex.start(object)));
+      return Math.min(node.deadlineMillis(), marks.advance());
+    }
+    return node.deadlineMillis();
+  }
+
+  private int ascend(@Nullable Node[] trail, @Nullable Node changed, Change change) {
     int emptied = 0;
-    Node member = trail[trail.length - 1];
+    Node member = changed;
     for (int level = trail.length - 1; level > 0; level--) {
       Branch parent = (Branch) requireNonNull(trail[level - 1]);
       long due = countIn(parent, member);
@@ -134,14 +139,15 @@ final class Rewriter {
         refile(parent, Tree.nameAt(change.key(), level), filedMillis[level], due);
       }
       stamp(parent, change);
-      // The root of a space is never implicit, so such a parent has a parent.
-      member =
-          parent.implicit && parent.size == 0
-              ? remove((Branch) requireNonNull(trail[level - 2]), parent, change)
-              : parent;
-      emptied += member == null ? 1 : 0;
+      member = parent;
+      if (parent.implicit && parent.size == 0) {
+        removals.remove(trail, level - 1, change, commitMillis);
+        member = null;
+        emptied++;
+      } else {
+        settleDue(parent);
+      }
     }
-    countIn(top, member);
     return emptied;
   }
 
@@ -161,109 +167,107 @@ final class Rewriter {
     if (member == null) {
       return Node.NEVER;
     }
-    long expiring = member.expiringCount();
     parent.size++;
     parent.weightBeneath += member.weight();
-    parent.expiringBeneath += expiring;
-    member.dueMillis =
-        expiring == 0 ? Node.NEVER : Math.min(member.dueMillis, member.deadlineMillis());
+    parent.expiringBeneath += member.expiringCount();
     return member.dueMillis;
+  }
+
+  private static void settleDue(Node node) {
+    node.dueMillis =
+        node.expiringCount() == 0 ? Node.NEVER : Math.min(node.dueMillis, node.deadlineMillis());
   }
 
   private void refile(Branch parent, byte[] name, long fromMillis, long toMillis) {
     if (fromMillis != Node.NEVER) {
-      add(parent, Member.tombstone(DueIndex.markName(fromMillis, name)));
+      removals.removeMark(parent, DueIndex.markName(fromMillis, name));
     }
     if (toMillis != Node.NEVER) {
-      add(parent, new Member(DueIndex.markName(toMillis, name), Member.NO_BYTES));
+      records.put(parent.number, new Member(DueIndex.markName(toMillis, name)), Node.NEVER);
       parent.dueMillis = Math.min(parent.dueMillis, toMillis);
     }
   }
 
-  /** Changes the node that the key names, and returns what then stands there. */
-  private @Nullable Node carryOut(Branch parent, byte[] name, @Nullable Node seen, Change change) {
-    if (change.kind() == Change.Kind.PUT) {
-      return replace(parent, name, seen, change);
+  private Node replace(@Nullable Node[] trail, Branch parent, Change change, long inheritedEnd) {
+    int level = trail.length - 1;
+    Node seen = trail[level];
+    if (seen != null) {
+      removals.overwrite(trail, change, commitMillis);
     }
-    Node old = requireNonNull(seen);
-    if (change.kind().isRemoval()) {
-      return remove(parent, old, change);
-    }
-    long due = change.kind() == Change.Kind.REFILE ? DueIndex.latestFiling(old) : old.dueMillis;
     Node node =
-        old instanceof Branch branch
-            ? editable(parent, branch)
-            : add(parent, old.copyMetadataTo(new Node(name, old.type, old.near, old.distant)));
-    node.dueMillis = due;
-    switch (change.kind()) {
-      case APPEND, PREPEND -> push((Branch) node, change);
+        build(
+            parent,
+            Tree.nameAt(change.key(), level),
+            change.value(),
+            change.deadline(),
+            inheritedEnd);
+    if (seen != null) {
+      node.version = seen.revision == commitRevision ? seen.version : seen.version + 1;
+      node.bornRevision = seen.bornRevision;
+      node.dueMillis = seen.dueMillis;
+    }
+    settleDue(node);
+    records.put(parent.number, node, inheritedEnd);
+    return node;
+  }
+
+  /** Changes a node's deadline, its filing or its items, and returns what it then is. */
+  private Node update(Branch parent, Node old, Change change, long dueMillis, long inheritedEnd) {
+    Change.Kind kind = change.kind();
+    boolean changesItems = kind.counts() && kind != Change.Kind.LIFETIME;
+    boolean isOpened = old instanceof Branch branch && (changesItems || !branch.isPacked());
+    Node node = isOpened ? editable(parent, (Branch) old, inheritedEnd) : old.copy();
+    node.dueMillis = dueMillis;
+    switch (kind) {
+      case APPEND, PREPEND -> push((Branch) node, change, Records.endBeneath(node, inheritedEnd));
       case SHIFT, POP, REMOVE -> take((Branch) node, change.index());
       case LIFETIME, SET_DEADLINE -> node.deadline = change.deadline();
       default -> {}
     }
     stamp(node, change);
+    settleDue(node);
+    if (!isOpened) {
+      records.put(parent.number, node, inheritedEnd);
+    }
     return node;
   }
 
-  private Node replace(Branch parent, byte[] name, @Nullable Node seen, Change change) {
-    Node node = build(name, change.value());
-    node.deadline = change.deadline();
-    if (seen != null) {
-      noteRemains(seen, change);
-      node.version = seen.revision == commitRevision ? seen.version : seen.version + 1;
-      node.bornRevision = seen.bornRevision;
-      node.dueMillis = seen.dueMillis;
-    }
-    freshBytes += node.weight();
-    edits(parent).put(node);
-    return node;
-  }
-
-  private @Nullable Node remove(Branch parent, Node node, Change change) {
-    noteRemains(node, change);
-    add(parent, Member.tombstone(node.name));
-    return null;
-  }
-
-  /** What was meant to expire must leave the disk even if something else removed it first. */
-  private void noteRemains(Node node, Change change) {
-    boolean mustBeErased =
-        Packed.isSystem(change.key())
-            ? node.deadline != null && node.deadline.kind() != Deadline.Kind.HOUSEKEEPING
-            : node.expiringCount() > 0 || change.kind().isEnding();
-    if (mustBeErased) {
-      long since = Math.min(commitMillis, node.deadlineMillis());
-      pendingErasure = pendingErasure.plus(new PendingErasure(node.bornRevision, since));
-    }
-  }
-
-  private void push(Branch list, Change change) {
+  private void push(Branch list, Change change, long inheritedEnd) {
     Value[] items = Packed.children(change.value());
     long first = change.kind() == Change.Kind.APPEND ? list.tail : list.head - items.length;
     for (int i = 0; i < items.length; i++) {
-      list.weightBeneath += add(list, Items.member(first + i, items[i])).weight();
+      add(list, Items.member(first + i, items[i]), inheritedEnd);
     }
-    list.size += items.length;
     list.head = Math.min(list.head, first);
     list.tail = Math.max(list.tail, first + items.length);
   }
 
+  private void add(Branch parent, Member member, long inheritedEnd) {
+    records.put(parent.number, member, inheritedEnd);
+    parent.size++;
+    parent.weightBeneath += member.weight();
+  }
+
   /** Takes an item, and moves the list's ends past any holes so that both hold items. */
   private void take(Branch list, long index) {
-    list.weightBeneath -= requireNonNull(Items.at(list, index)).weight();
+    list.weightBeneath -= requireNonNull(item(list, index)).weight();
     list.size--;
     if (list.size == 0) {
       list.head = list.tail;
     } else if (index == list.head) {
       do {
         list.head++;
-      } while (Items.at(list, list.head) == null);
+      } while (item(list, list.head) == null);
     } else if (index == list.tail - 1) {
       do {
         list.tail--;
-      } while (Items.at(list, list.tail - 1) == null);
+      } while (item(list, list.tail - 1) == null);
     }
-    add(list, Member.tombstone(Items.name(index)));
+    records.putTombstone(list.number, Items.name(index), false);
+  }
+
+  private @Nullable Member item(Branch list, long index) {
+    return records.find(list.number, Items.name(index));
   }
 
   private void stamp(Node node, Change change) {
@@ -280,41 +284,42 @@ final class Rewriter {
     }
   }
 
-  private Node build(byte[] name, Value value) {
+  /** Returns a value as a new node, after storing all that lies beneath it. */
+  private Node build(
+      Branch parent, byte[] name, Value value, @Nullable Deadline deadline, long inheritedEnd) {
     if (value.type().isScalar()) {
-      return born(new Node(name, value.type(), Packed.bytes(value)));
+      Node scalar = born(new Node(name, value.type()));
+      scalar.holding(Packed.bytes(value), 0, Packed.bytes(value).length);
+      scalar.deadline = deadline;
+      return scalar;
     }
     Value[] children = Packed.children(value);
-    Object[] members = new Object[children.length];
-    Branch branch = newBranch(name, value.type());
+    Branch branch = born(new Branch(name, value.type()));
+    branch.deadline = deadline;
+    byte[] packed = PackedMembers.pack(value);
+    if (packed != null) {
+      return PackedMembers.fill(branch, packed, 0, packed.length, children.length);
+    }
+    records.number(parent, branch, nextNumber++);
+    long end = Records.endBeneath(branch, inheritedEnd);
     for (int i = 0; i < children.length; i++) {
       Member member =
           value.type() == Value.Type.LIST
               ? Items.member(Items.FIRST_INDEX + i, children[i])
-              : build(Packed.name(value, i), children[i]);
-      members[i] = member;
-      branch.weightBeneath += member.weight();
+              : build(branch, Packed.name(value, i), children[i], null, end);
+      add(branch, member, end);
     }
-    edits(branch).changed = Page.ofSorted(members, owner);
-    branch.size = children.length;
     if (value.type() == Value.Type.LIST) {
       branch.head = Items.FIRST_INDEX;
       branch.tail = Items.FIRST_INDEX + children.length;
     }
-    freshBytes += (long) children.length * MEMBER_OVERHEAD_BYTES;
     return branch;
   }
 
-  private Branch newParent(Branch grandparent, byte[] name) {
-    Branch parent = add(grandparent, newBranch(name, Value.Type.OBJECT));
+  private Branch newParent(byte[] name) {
+    Branch parent = born(new Branch(name, Value.Type.OBJECT));
     parent.implicit = true;
     return parent;
-  }
-
-  private Branch newBranch(byte[] name, Value.Type type) {
-    Branch branch = born(new Branch(name, type, new Edits(owner, Page.EMPTY, Members.none())));
-    branch.opaque = true;
-    return branch;
   }
 
   private <T extends Node> T born(T node) {
@@ -324,24 +329,25 @@ final class Rewriter {
     return node;
   }
 
-  /** Returns this draft's own copy of a branch, which it may change in place. */
-  private Branch editable(Branch parent, Branch seen) {
-    Branch copy;
-    if (!(seen.members instanceof Edits edits)) {
-      copy = seen.with(new Edits(owner, Page.EMPTY, seen.members));
-      copy.opaque = false;
-    } else if (edits.owner == owner) {
-      return seen;
-    } else {
-      copy = seen.with(new Edits(owner, edits.changed, edits.lower));
+  /** Returns a branch that may be changed in place, with each member in a record of its own. */
+  private Branch editable(Branch parent, Branch seen, long inheritedEnd) {
+    Branch own = records.edit(parent.number, seen, inheritedEnd);
+    if (own.isPacked()) {
+      unpack(parent, own, seen, Records.endBeneath(own, inheritedEnd));
     }
-    edits(parent).put(copy);
-    return copy;
+    return own;
   }
 
-  private <T extends Member> T add(Branch parent, T member) {
-    freshBytes += MEMBER_OVERHEAD_BYTES + member.name.length + member.length();
-    edits(parent).put(member);
-    return member;
+  private void unpack(Branch parent, Branch own, Branch packed, long inheritedEnd) {
+    records.number(parent, own, nextNumber++);
+    own.holding(Member.NO_BYTES, 0, 0);
+    if (own.size == 0) {
+      own.packedRevision = 0;
+      return;
+    }
+    Member.Cursor members = new PackedMembers(packed, Member.NO_BYTES);
+    for (Member member = members.next(); member != null; member = members.next()) {
+      records.put(own.number, member, inheritedEnd);
+    }
   }
 }

@@ -1,9 +1,13 @@
 package dev.loam.internal.storage.tree;
 
-/** What a tree knows of its commits, beside their nodes. {@link Tree} explains each part. */
+/**
+ * What a tree knows of its commits, beside their nodes. {@link Tree} explains each part.
+ *
+ * @param unstoredBytes what the memtable's commits take in the log without being in the memtable
+ */
 record Tally(
-    long revision, long lastMessageRevision, long freshBytes, PendingErasure pendingErasure) {
-  Tally takingAtLeast(long bytes) {
-    return new Tally(revision, lastMessageRevision, Math.max(freshBytes, bytes), pendingErasure);
-  }
-}
+    long revision,
+    long lastMessageRevision,
+    long nextNumber,
+    long unstoredBytes,
+    long erasureSinceMillis) {}

@@ -2,6 +2,11 @@ package dev.loam.internal.storage.tree;
 
 import dev.loam.Key;
 import dev.loam.Value;
+import dev.loam.internal.storage.layer.Layer;
+import dev.loam.internal.storage.layer.LayerRecord;
+import dev.loam.internal.storage.layer.Layers;
+import dev.loam.internal.storage.layer.Memtable;
+import dev.loam.internal.storage.layer.Names;
 import dev.loam.internal.value.Packed;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,50 +20,67 @@ public final class Tree {
   static final byte[] USER_SPACE = {'u'};
   static final byte[] SYSTEM_SPACE = {'s'};
 
-  /** The arena on the other layers, or null if nothing has changed since those. */
-  private final @Nullable ArenaOverlay top;
+  private static final Layers NO_LAYERS = new Layers(0, List.of());
 
-  private final Members stored;
+  final TopLayer top;
+
+  /** Where the memtable ended at this instant. */
+  final int end;
+
+  final Layers lower;
   final Tally tally;
+  private final long memtableBytes;
 
-  private Tree(@Nullable ArenaOverlay top, Members stored, Tally tally) {
+  /** The root of the users' space, once it has been looked up. Threads race on it freely. */
+  private volatile @Nullable Branch userSpace;
+
+  Tree(TopLayer top, int end, Layers lower, Tally tally, long memtableBytes) {
     this.top = top;
-    this.stored = stored;
+    this.end = end;
+    this.lower = lower;
     this.tally = tally;
+    this.memtableBytes = memtableBytes;
   }
 
-  /** Returns the tree that these layers hold, with nothing on top. */
-  public static Tree of(Members stored, long revision) {
-    return new Tree(null, stored, new Tally(revision, revision, 0, PendingErasure.NONE));
+  /**
+   * Returns the tree that these layers hold, with nothing on top.
+   *
+   * @param nextNumber is higher than the number of any branch that they have ever held
+   */
+  public static Tree of(Layers stored, long revision, long nextNumber) {
+    return of(stored, new Tally(revision, revision, nextNumber, 0, Node.NEVER));
+  }
+
+  private static Tree of(Layers stored, Tally tally) {
+    TopLayer top = new TopLayer(new Memtable(stored.seed), tally.revision());
+    return new Tree(top, Memtable.START, stored, tally, 0);
   }
 
   public static Tree empty() {
-    return of(Page.EMPTY, 0);
+    return of(NO_LAYERS, 0, 1);
   }
 
   /** Returns the same tree on other layers, which must hold just what the present ones do. */
-  public Tree on(Members sameContent) {
-    ArenaOverlay moved = top == null ? null : new ArenaOverlay(top.upper, sameContent);
-    return new Tree(moved, sameContent, tally);
+  public Tree on(Layers sameContent) {
+    return new Tree(top, end, sameContent, tally, memtableBytes);
   }
 
-  /** Returns the same tree with its top layer pushed down and an empty one in its place. */
+  Tree with(Tally newer) {
+    return new Tree(top, end, lower, newer, memtableBytes);
+  }
+
+  /** Returns the same tree with its memtable pushed down and an empty one in its place. */
   public Tree frozen() {
-    return new Tree(
-        null, spaces(), new Tally(revision(), lastMessageRevision(), 0, PendingErasure.NONE));
+    return of(layers(), new Tally(revision(), lastMessageRevision(), nextNumber(), 0, Node.NEVER));
   }
 
-  /** Returns the tree with a draft's changes taken into its top layer. */
-  Tree plus(Draft.Savepoint changes) {
-    if (changes.spaces == Page.EMPTY) {
-      return new Tree(top, stored, changes.tally);
-    }
-    ArenaOverlay grown =
-        top == null
-            ? new ArenaOverlay(ArenaMembers.of(changes.spaces), stored)
-            : top.plus(changes.spaces);
-    // Each batch adds its ancestors again, which its changes do not count.
-    return new Tree(grown, stored, changes.tally.takingAtLeast(grown.upper.arena().bytes()));
+  /** Returns all layers, the memtable included. */
+  public Layers layers() {
+    return hasFreshRecords() ? lower.beneath(new Memtable.Snapshot(top.memtable, end)) : lower;
+  }
+
+  public boolean hasFreshRecords() {
+    return end != Memtable.START;
   }
 
   /** Returns the name at a level of a key's trail: its space's at 0, and then its own. */
@@ -66,8 +88,7 @@ public final class Tree {
     return level > 0 ? Packed.name(key, level - 1) : spaceOf(key);
   }
 
-  /** Returns the name of the top-level member in which a key lies. */
-  public static byte[] spaceOf(Key key) {
+  private static byte[] spaceOf(Key key) {
     return Packed.isSystem(key) ? SYSTEM_SPACE : USER_SPACE;
   }
 
@@ -80,50 +101,102 @@ public final class Tree {
     return tally.lastMessageRevision();
   }
 
-  /** Returns the top layer alone. */
-  public Members fresh() {
-    return top == null ? Page.EMPTY : top.upper;
+  /** Returns the number that the next branch will get. */
+  public long nextNumber() {
+    return tally.nextNumber();
   }
 
-  /** Returns roughly the memory that the changes in the top layer have taken. */
+  /** Returns roughly the memory that the memtable's commits take, here or in a replay. */
   public long freshBytes() {
-    return tally.freshBytes();
+    return memtableBytes + tally.unstoredBytes();
   }
 
   /** Returns the layers that this tree keeps in the heap: the top one, and any not yet flushed. */
   public List<Memtable> memtables() {
     List<Memtable> found = new ArrayList<>(2);
-    for (Members layers = spaces(); layers instanceof ArenaOverlay each; layers = each.lower) {
-      found.add(each.upper.arena());
+    for (Layer layer : layers().list()) {
+      if (layer instanceof Memtable.Snapshot snapshot) {
+        found.add(snapshot.memtable());
+      }
     }
     return found;
   }
 
-  /** Returns what has expired in the top layer. */
-  public PendingErasure pendingErasure() {
-    return tally.pendingErasure();
-  }
-
-  /** Returns all layers as one. */
-  public Members spaces() {
-    return top == null ? stored : top;
+  /**
+   * Returns when the oldest data ended that the memtable's commits have removed and that must be
+   * erased, or {@link Node#NEVER}.
+   */
+  public long erasureSinceMillis() {
+    return tally.erasureSinceMillis();
   }
 
   /** Returns a time before which nothing expires. */
   public long dueMillis() {
-    return Math.min(space(USER_SPACE).dueMillis, space(SYSTEM_SPACE).dueMillis);
+    return Math.min(space(false).dueMillis, space(true).dueMillis);
   }
 
-  /** Returns roughly the bytes of one checkpoint of everything. */
+  /** Returns the time of the last commit that changed a node. */
+  public long modifiedMillis() {
+    return Math.max(space(false).modifiedMillis, space(true).modifiedMillis);
+  }
+
+  /** Returns the {@linkplain Member#weight weight} of everything. */
   public long weight() {
-    return space(USER_SPACE).weight() + space(SYSTEM_SPACE).weight();
+    return space(false).weight() + space(true).weight();
   }
 
-  private Branch space(byte[] name) {
-    return spaces().find(name) instanceof Branch root ? root : emptySpace(name);
+  /** Returns the root of one of the two spaces. */
+  public Branch space(boolean isSystem) {
+    Branch root = isSystem ? null : userSpace;
+    if (root == null) {
+      byte[] name = isSystem ? SYSTEM_SPACE : USER_SPACE;
+      root = orEmptySpace(find(Records.ROOT, name), name);
+      if (!isSystem) {
+        userSpace = root;
+      }
+    }
+    return root;
   }
 
-  static Branch emptySpace(byte[] name) {
-    return new Branch(name, Value.Type.OBJECT, Page.EMPTY);
+  static Branch orEmptySpace(@Nullable Member stored, byte[] name) {
+    return stored instanceof Branch root ? root : new Branch(name, Value.Type.OBJECT);
+  }
+
+  public @Nullable Member find(Branch parent, byte[] name) {
+    return parent.isPacked() ? PackedMembers.find(parent, name) : find(parent.number, name);
+  }
+
+  private @Nullable Member find(long parent, byte[] name) {
+    long hash = Names.hash(lower.seed, parent, name);
+    int address = hasFreshRecords() ? top.memtable.locate(end, hash, parent, name) : 0;
+    Branch known = top.branchCache.find(hash, address, parent, name);
+    if (known != null) {
+      return known;
+    }
+    Member member = read(address, hash, parent, name);
+    if (member instanceof Branch branch && !branch.isPacked()) {
+      top.branchCache.add(hash, address, parent, branch);
+    }
+    return member;
+  }
+
+  /** Reads the memtable's entry at an address or, for 0, looks the key up in the lower layers. */
+  @Nullable Member read(int address, long hash, long parent, byte[] name) {
+    return Records.read(
+        address == 0
+            ? lower.find(hash, parent, name)
+            : top.memtable.read(address, new LayerRecord()),
+        name);
+  }
+
+  /** Starts a walk over a branch's members and due marks, from a name on. */
+  public Member.Cursor members(Branch parent, byte[] from) {
+    return members(end, parent, from);
+  }
+
+  Member.Cursor members(int snapshot, Branch parent, byte[] from) {
+    return parent.isPacked()
+        ? new PackedMembers(parent, from)
+        : new MemberWalk(this, snapshot, parent.number, from);
   }
 }

@@ -122,6 +122,18 @@ public final class Decoder {
     return Arrays.copyOfRange(buffer, at - length, at);
   }
 
+  /** Passes what {@link #bytes} would return, and returns where in the array that starts. */
+  public int skipBytes() {
+    int length = length();
+    at += length;
+    return at - length;
+  }
+
+  /** Returns where in the array the next byte lies. */
+  public int position() {
+    return at;
+  }
+
   /** Reads bytes that must be UTF-8. */
   public byte[] utf8() {
     return checksText ? Utf8.require(bytes()) : bytes();

@@ -14,7 +14,6 @@ import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Machine;
 import dev.loam.internal.machine.RulesVersion;
-import dev.loam.internal.storage.tree.Members;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.Collections;
@@ -26,7 +25,7 @@ class LeaseRecordsTest {
   private static final StepRequest CLAIM = request(Verb.CLAIM, 3);
   private static final Value ITEM = Value.of("item");
 
-  private Tree tree = Tree.of(Members.none(), 0);
+  private Tree tree = Tree.empty();
   private RulesVersion rules = RulesVersion.CURRENT;
   private long nowMillis = 1_800_000_000_000L;
   private int loggedBytes;

@@ -66,8 +66,26 @@ class TreeSnapshotsTest {
       String name = name(random);
       if (random.nextInt(150) == 0 && content.remove(group) != null) {
         draft.apply(Change.of(Change.Kind.DELETE, ROOT.child(group)));
+      } else if (random.nextInt(12) == 0 && content.containsKey(group)) {
+        // Walks note a long stretch of deleted names, which must not hide what comes back.
+        Map<String, String> stretch = content.get(group).tailMap(name);
+        List<String> names = stretch.keySet().stream().limit(20).toList();
+        boolean isUndone = random.nextInt(3) == 0;
+        Draft.Savepoint before = draft.savepoint();
+        for (String each : names) {
+          draft.apply(Change.of(Change.Kind.DELETE, ROOT.child(group).child(each)));
+        }
+        if (draft.trail(ROOT.child(group))[2] instanceof Branch rest) {
+          draft.members(rest, name.getBytes(UTF_8)).next();
+        }
+        if (isUndone) {
+          draft.restore(before);
+        } else {
+          names.forEach(stretch::remove);
+          content.values().removeIf(Map::isEmpty);
+        }
       } else {
-        String text = "v".repeat(random.nextInt(30) == 0 ? 3_000 : 1) + random.nextInt();
+        String text = "v".repeat(random.nextInt(30) == 0 ? 5_000 : 1) + random.nextInt();
         content.computeIfAbsent(group, unused -> new TreeMap<>()).put(name, text);
         draft.apply(Change.of(Change.Kind.PUT, ROOT.child(group).child(name), Value.of(text)));
       }
@@ -93,7 +111,7 @@ class TreeSnapshotsTest {
 
       List<Map.Entry<String, String>> walked = new ArrayList<>();
       if (reader.trail(key)[2] instanceof Branch branch) {
-        Members.Cursor cursor = branch.members.from(name.getBytes(UTF_8));
+        Member.Cursor cursor = reader.members(branch, name.getBytes(UTF_8));
         for (Member member = cursor.next(); member != null; member = cursor.next()) {
           walked.add(Map.entry(new String(member.name, UTF_8), new String(member.bytes(), UTF_8)));
         }

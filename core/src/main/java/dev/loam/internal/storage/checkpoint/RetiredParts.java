@@ -3,20 +3,20 @@ package dev.loam.internal.storage.checkpoint;
 import java.util.Map;
 
 /**
- * Runs whose files are deleted but still mapped. Java unmaps only on garbage collection, and until
+ * Parts whose files are deleted but still mapped. Java unmaps only on garbage collection, and until
  * then they hold their disk space. A heap that is seldom collected must not let that grow
  * unbounded.
  */
-public final class RetiredRuns {
-  private static final Map<RunFile, Long> BYTES = new java.util.WeakHashMap<>();
+public final class RetiredParts {
+  private static final Map<PartFile, Long> BYTES = new java.util.WeakHashMap<>();
 
-  private RetiredRuns() {}
+  private RetiredParts() {}
 
-  static synchronized void add(RunFile run) {
-    BYTES.put(run, run.size());
+  static synchronized void add(PartFile part) {
+    BYTES.put(part, part.size());
   }
 
-  /** Asks for a collection if such runs hold more than this much. Each run causes at most one. */
+  /** Asks for a collection if such parts hold more than this much. Each part causes at most one. */
   public static void reclaimAbove(long limitBytes) {
     if (forgetIfAbove(limitBytes)) {
       System.gc();

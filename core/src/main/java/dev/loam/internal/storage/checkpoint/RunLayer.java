@@ -1,0 +1,95 @@
+package dev.loam.internal.storage.checkpoint;
+
+import dev.loam.internal.storage.layer.Layer;
+import dev.loam.internal.storage.layer.LayerRecord;
+import dev.loam.internal.storage.layer.Lookups;
+import dev.loam.internal.storage.layer.RecordCursor;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of one {@link ExpiryClass} in one run, whose keys follow one another. */
+final class RunLayer implements Layer {
+  private final Table[] tables;
+
+  /** Takes at least one table. */
+  RunLayer(List<Table> tables) {
+    this.tables = tables.toArray(new Table[0]);
+  }
+
+  /** Returns the index of the last table that does not start after a key, or else 0. */
+  private int indexFor(long parent, byte[] name) {
+    int low = 0;
+    for (int high = tables.length - 1; low < high; ) {
+      int middle = (low + high + 1) >>> 1;
+      if (tables[middle].first().compareTo(parent, name, 0, name.length) <= 0) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return low;
+  }
+
+  /** Returns the part that holds a key, if any does. */
+  PartFile partFor(long parent, byte[] name) {
+    return tables[indexFor(parent, name)].part;
+  }
+
+  /** Adds the parts that hold members of a parent. */
+  void addPartsWith(long parent, Set<PartFile> parts) {
+    int first = indexFor(parent, new byte[0]);
+    for (int i = first; i < tables.length; i++) {
+      if (tables[i].firstMemberOf(parent) >= 0) {
+        parts.add(tables[i].part);
+      } else if (i > first) {
+        return;
+      }
+    }
+  }
+
+  @Override
+  public @Nullable LayerRecord find(long hash, long parent, byte[] name) {
+    return tables[indexFor(parent, name)].find(hash, parent, name);
+  }
+
+  @Override
+  public void addCursors(long parent, byte[] from, List<RecordCursor> cursors) {
+    int index = indexFor(parent, from);
+    Table table = tables[index];
+    int offset = table.firstMemberOf(parent);
+    if (offset >= 0) {
+      offset = from.length == 0 ? offset : Math.max(offset, table.restartBefore(parent, from));
+      cursors.add(new RunCursor(tables, index, Math.max(offset, table.firstOffset), parent, from));
+    } else if (index + 1 < tables.length && tables[index + 1].first().parent == parent) {
+      cursors.add(new RunCursor(tables, index + 1, 0, parent, from));
+    }
+  }
+
+  @Override
+  public RunCursor records() {
+    return RunCursor.over(tables);
+  }
+
+  @Override
+  public void prefetch(Lookups lookups) {
+    int count = lookups.count;
+    Table[] holders = new Table[count];
+    for (int key = 0; key < count; key++) {
+      holders[key] = tables[indexFor(lookups.parents[key], lookups.names[key])];
+    }
+    // The fewer instructions stand between two reads, the more of them are under way at once.
+    int sum = 0;
+    for (int key = 0; key < count; key++) {
+      sum += holders[key].touchSlot(lookups.hashes[key]);
+    }
+    for (int key = 0; key < count; key++) {
+      lookups.places[key] = holders[key].guess(lookups.hashes[key]);
+    }
+    for (int key = 0; key < count; key++) {
+      sum += lookups.places[key] == 0 ? 0 : holders[key].touchRecord(lookups.places[key]);
+    }
+    lookups.sink += sum;
+    lookups.dropFound();
+  }
+}

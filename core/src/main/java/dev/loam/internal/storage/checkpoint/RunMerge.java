@@ -1,0 +1,163 @@
+package dev.loam.internal.storage.checkpoint;
+
+import dev.loam.internal.storage.layer.LayerRecord;
+import dev.loam.internal.storage.layer.MergeCursor;
+import dev.loam.internal.storage.tree.Tree;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces a checkpoint's newest runs by one. Flushes may add newer ones meanwhile.
+ *
+ * <p>It works in steps of one part, and each step installs what has been merged and drops what that
+ * came from. So a merge needs little free space, and one that is cut short loses one step.
+ */
+final class RunMerge {
+  /** After this many records, a long merge looks whether runs have piled up on top. */
+  static final int PAUSE_RECORDS = 1 << 16;
+
+  private static final int PILED_UP_RUNS = 6;
+
+  private final Checkpoints checkpoints;
+  private final Checkpoint checkpoint;
+  private final List<Manifest.Run> inputs;
+  private final int olderRuns;
+  private final boolean isInner;
+
+  /** For each input, a cursor for each of its layers. */
+  private final List<List<RunCursor>> cursors = new ArrayList<>();
+
+  private final List<Manifest.Part> merged = new ArrayList<>();
+
+  /** How many of the manifest's runs are this merge's inputs or its output. */
+  private int ownRuns;
+
+  private RunMerge(Checkpoints checkpoints, Checkpoint checkpoint, int count, boolean isInner) {
+    this.checkpoints = checkpoints;
+    this.checkpoint = checkpoint;
+    this.inputs = checkpoint.manifest().runs().subList(0, count);
+    this.olderRuns = checkpoint.manifest().runs().size() - count;
+    this.isInner = isInner;
+    this.ownRuns = count;
+  }
+
+  /** Merges some runs. The caller has held the lock for merging since before the checkpoint. */
+  static void ofNewest(Checkpoints checkpoints, Checkpoint checkpoint, int count)
+      throws IOException {
+    checkpoints.deleteTemporaries(Checkpoints.MERGE_PREFIX);
+    new RunMerge(checkpoints, checkpoint, count, false).run();
+  }
+
+  /** Merges the runs that have piled up on top of some, while those are being rewritten. */
+  static void ofPiledUp(Checkpoints checkpoints, int untouchedRuns) throws IOException {
+    Checkpoint checkpoint = checkpoints.current();
+    int newer = checkpoint.manifest().runs().size() - untouchedRuns;
+    int count =
+        newer < PILED_UP_RUNS ? 0 : MergePolicy.BUSY.chooseAmong(checkpoint.manifest(), newer);
+    if (count > 0) {
+      new RunMerge(checkpoints, checkpoint, count, true).run();
+    }
+  }
+
+  private void run() throws IOException {
+    int count = inputs.size();
+    Garbage garbage = new Garbage(checkpoint.layers(), checkpoint.layers(count, count + olderRuns));
+    MergeCursor records = openInputs();
+    Tree tree = checkpoint.tree();
+    try (RunWriter writer =
+        new RunWriter(
+            checkpoints.disk,
+            Checkpoints.MERGE_PREFIX + (isInner ? "-inner" : ""),
+            tree,
+            inputs.get(0).revision(),
+            ExpiryClass.highestFor(Manifest.bytesOf(inputs)))) {
+      for (LayerRecord next = records.next(); next != null; ) {
+        next = copySome(next, records, garbage, writer);
+        if (next != null && writer.isFull()) {
+          installStep(writer, tree);
+        }
+        if (next != null && !isInner) {
+          ofPiledUp(checkpoints, olderRuns + ownRuns);
+        }
+      }
+      installStep(writer, tree);
+    }
+  }
+
+  /** Copies records from the given one on, and returns the first that it has not copied. */
+  private static @Nullable LayerRecord copySome(
+      LayerRecord first, MergeCursor records, Garbage garbage, RunWriter writer)
+      throws IOException {
+    LayerRecord record = first;
+    for (int left = PAUSE_RECORDS; record != null && left > 0 && !writer.isFull(); left--) {
+      if (!garbage.includes(record)) {
+        writer.add(record);
+      }
+      record = records.next();
+    }
+    return record;
+  }
+
+  private MergeCursor openInputs() {
+    List<RunCursor> all = new ArrayList<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      List<RunCursor> ofRun = new ArrayList<>();
+      for (RunLayer layer : checkpoint.runLayers(i, i + 1)) {
+        ofRun.add(layer.records());
+      }
+      cursors.add(ofRun);
+      all.addAll(ofRun);
+    }
+    return new MergeCursor(all);
+  }
+
+  private void installStep(RunWriter writer, Tree tree) throws IOException {
+    writer.endParts();
+    try (Closeable ignored = checkpoints.lockManifest()) {
+      Manifest old = checkpoints.current().manifest();
+      List<Manifest.Part> added = writer.name(old);
+      merged.addAll(added);
+      List<Manifest.Run> own = new ArrayList<>();
+      long since = Manifest.erasureSinceMillis(inputs);
+      own.add(new Manifest.Run(inputs.get(0).revision(), since, List.copyOf(merged)));
+      for (int i = 0; i < inputs.size(); i++) {
+        List<Manifest.Part> rest = restOf(inputs.get(i), cursors.get(i));
+        if (!rest.isEmpty()) {
+          own.add(inputs.get(i).with(rest));
+        }
+      }
+      List<Manifest.Run> runs = new ArrayList<>(old.runs());
+      int first = runs.size() - olderRuns - ownRuns;
+      runs.subList(first, first + ownRuns).clear();
+      runs.addAll(first, own);
+      boolean isAll = olderRuns == 0 && own.size() == 1;
+      long density =
+          isAll ? own.get(0).bytes() * Manifest.UNIT_DENSITY / tree.weight() : old.density();
+      checkpoints.installWith(added, old.withRuns(runs, density));
+      ownRuns = own.size();
+    }
+  }
+
+  /** Returns an input's parts from where its cursors stand. */
+  private List<Manifest.Part> restOf(Manifest.Run input, List<RunCursor> ofRun) {
+    List<Manifest.Part> rest = new ArrayList<>();
+    boolean[] hasBegun = new boolean[ExpiryClass.LAST + 1];
+    for (Manifest.Part part : input.parts()) {
+      if (hasBegun[part.expiryClass()]) {
+        rest.add(part);
+        continue;
+      }
+      for (RunCursor cursor : ofRun) {
+        Table table = cursor.table();
+        if (table != null && table.part == checkpoint.file(part)) {
+          hasBegun[part.expiryClass()] = true;
+          rest.add(part.from(table.start + cursor.offset()));
+        }
+      }
+    }
+    return rest;
+  }
+}

@@ -1,0 +1,22 @@
+package dev.loam.internal.storage.layer;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable set of records with distinct keys, tombstones included. */
+public interface Layer {
+  /** Returns the record with a key, given that key's {@link Names#hash}. */
+  @Nullable LayerRecord find(long hash, long parent, byte[] name);
+
+  /**
+   * Adds cursors that together give a parent's members from a name on. The arrays that they show
+   * never change, so whatever is decoded from them may keep pointing there.
+   */
+  void addCursors(long parent, byte[] from, List<RecordCursor> cursors);
+
+  /** Starts a walk over all records. Each is good only until the next. */
+  RecordCursor records();
+
+  /** Fetches from memory what these look-ups will need, and drops those that end in this layer. */
+  default void prefetch(Lookups lookups) {}
+}

@@ -1,0 +1,66 @@
+package dev.loam.internal.storage.layer;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A stack of layers, newest first, that all hash their keys with one seed. */
+public final class Layers {
+  public final long seed;
+  private final Layer[] layers;
+
+  public Layers(long seed, List<? extends Layer> newestFirst) {
+    this.seed = seed;
+    this.layers = newestFirst.toArray(new Layer[0]);
+  }
+
+  public List<Layer> list() {
+    return List.of(layers);
+  }
+
+  public boolean isEmpty() {
+    return layers.length == 0;
+  }
+
+  /** Returns these layers with another one on top. */
+  public Layers beneath(Layer top) {
+    List<Layer> all = new ArrayList<>(list());
+    all.add(0, top);
+    return new Layers(seed, all);
+  }
+
+  /** Returns the newest record with a key, which may be a tombstone. */
+  public @Nullable LayerRecord find(long parent, byte[] name) {
+    return find(Names.hash(seed, parent, name), parent, name);
+  }
+
+  public @Nullable LayerRecord find(long hash, long parent, byte[] name) {
+    for (Layer layer : layers) {
+      LayerRecord record = layer.find(hash, parent, name);
+      if (record != null) {
+        return record;
+      }
+    }
+    return null;
+  }
+
+  /** See {@link Layer#addCursors}. */
+  public void addCursors(long parent, byte[] from, List<RecordCursor> cursors) {
+    for (Layer layer : layers) {
+      layer.addCursors(parent, from, cursors);
+    }
+  }
+
+  /** Starts a walk over all of a parent's members, tombstones included. */
+  public MergeCursor members(long parent) {
+    List<RecordCursor> cursors = new ArrayList<>();
+    addCursors(parent, LayerRecord.NOTHING, cursors);
+    return new MergeCursor(cursors);
+  }
+
+  public void prefetch(Lookups lookups) {
+    for (int i = 0; i < layers.length && lookups.count > 0; i++) {
+      layers[i].prefetch(lookups);
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.loam.internal.storage.tree;
+
+import dev.loam.internal.storage.layer.Memtable;
+import dev.loam.internal.storage.layer.Names;
+import dev.loam.internal.storage.layer.RecordBuilder;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A draft's access to the memtable that it has claimed. Leaves go there at once. Numbered branches
+ * stay among the {@link OpenBranches}, and go there when somebody needs a whole snapshot.
+ */
+final class RecordWriter {
+  private final Tree base;
+  private final Memtable memtable;
+  private final OpenBranches open;
+  private final RecordBuilder record = new RecordBuilder();
+  private final List<Branch> dirty = new ArrayList<>();
+
+  /** The tree that the draft started from, and the last snapshot that holds no more than that. */
+  private final Tree original;
+
+  private int unchangedEnd;
+  private final long claimedBytes;
+
+  RecordWriter(Tree tree) {
+    TopLayer top = tree.top.claim(tree.end);
+    base = new Tree(top, top.memtable.end(), tree.lower, tree.tally, 0);
+    memtable = top.memtable;
+    open = top.openBranches();
+    original = tree;
+    unchangedEnd = memtable.end();
+    claimedBytes = memtable.memoryBytes();
+  }
+
+  /** Returns whether the layers beneath the memtable may hold some version of a node. */
+  boolean mayBeStored(Node node) {
+    return node.bornRevision <= base.top.baseRevision;
+  }
+
+  private long hash(long parent, byte[] name) {
+    return Names.hash(memtable.seed, parent, name);
+  }
+
+  @Nullable Member find(long parent, byte[] name) {
+    long hash = hash(parent, name);
+    Branch known = open.find(hash, parent, name);
+    if (known != null) {
+      return known;
+    }
+    int address = memtable.locate(memtable.end(), hash, parent, name);
+    Member member = base.read(address, hash, parent, name);
+    if (member instanceof Branch branch && !branch.isPacked() && !open.isFull()) {
+      open.put(hash, parent, branch);
+    }
+    return member;
+  }
+
+  Member.Cursor members(Branch parent, byte[] from) {
+    return base.members(parent.isPacked() ? memtable.end() : writeBranches(), parent, from);
+  }
+
+  /** Stores a member as it is. If it replaces a numbered branch, that has been removed. */
+  void put(long parent, Member member, long inheritedEndMillis) {
+    memtable.put(
+        hash(parent, member.name), Records.build(record, parent, member, inheritedEndMillis));
+  }
+
+  void putTombstone(long parent, byte[] name, boolean isToBeErased) {
+    memtable.put(hash(parent, name), Records.tombstone(record, parent, name, isToBeErased));
+  }
+
+  void put(ErasureOrder order) {
+    memtable.put(order.build(record));
+  }
+
+  /** Gives a new branch its number. */
+  void number(Branch parent, Branch branch, long number) {
+    branch.number = number;
+    parent.hasNumberedMembers = true;
+    memtable.put(Orphans.backLink(record, number, parent.number));
+  }
+
+  /** Cuts a numbered branch off. The caller then stores something else under its name. */
+  void remove(long parent, Branch branch) {
+    Branch known = open.find(hash(parent, branch.name), parent, branch.name);
+    if (known != null) {
+      known.isRemoved = true;
+    }
+    putTombstone(Orphans.BACK_LINKS, Names.ofNumber(branch.number), false);
+  }
+
+  /**
+   * Returns a numbered branch that the caller may change in place. It is a copy if a savepoint has
+   * been made since, so a command never sees a change in a node that it found before its first
+   * edit.
+   */
+  Branch edit(long parent, Branch seen, long inheritedEndMillis) {
+    Branch own = seen;
+    if (seen.savepoint != open.savepoint) {
+      own = seen.copy();
+      own.savepoint = open.savepoint;
+      open.put(hash(parent, own.name), parent, own);
+    }
+    own.inheritedEndMillis = inheritedEndMillis;
+    if (!own.isDirty) {
+      own.isDirty = true;
+      dirty.add(own);
+    }
+    return own;
+  }
+
+  /** Between two changes, forgets the open branches if there are too many. */
+  void trim() {
+    if (open.isFull()) {
+      writeBranches();
+      open.clear();
+    }
+  }
+
+  /** Writes the branches that have changed, and returns the snapshot that holds everything. */
+  private int writeBranches() {
+    for (int i = 0; i < dirty.size(); i++) {
+      Branch branch = dirty.get(i);
+      branch.isDirty = false;
+      if (!branch.isRemoved) {
+        memtable.put(
+            branch.hash, Records.build(record, branch.parent, branch, branch.inheritedEndMillis));
+      }
+    }
+    dirty.clear();
+    return memtable.end();
+  }
+
+  int savepoint() {
+    open.savepoint++;
+    return writeBranches();
+  }
+
+  void restore(int savepoint) {
+    if (savepoint != memtable.end() || !dirty.isEmpty()) {
+      memtable.undoSince(savepoint);
+      unchangedEnd = savepoint == unchangedEnd ? memtable.end() : unchangedEnd;
+      dirty.clear();
+      open.clear();
+      base.top.setDeletedRanges();
+    }
+  }
+
+  /** Gives up the claim, and returns the tree with all that was written. */
+  Tree finish(Tally tally) {
+    if (writeBranches() == unchangedEnd) {
+      base.top.releaseUnchanged(addedBytes());
+      return original.with(tally);
+    }
+    long bytes = memtable.memoryBytes();
+    return new Tree(base.top, base.top.release(), base.lower, tally, bytes);
+  }
+
+  /** Returns the memory that the draft has taken, also for changes that it has undone. */
+  long addedBytes() {
+    return memtable.memoryBytes() - claimedBytes;
+  }
+}

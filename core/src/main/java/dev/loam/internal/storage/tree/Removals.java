@@ -1,0 +1,105 @@
+package dev.loam.internal.storage.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.internal.value.Packed;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes nodes out of a draft, and decides what must be erased after them. What was meant to expire
+ * must leave the disk even if something else removed it first.
+ *
+ * <p>Some data has no deadline of its own and yet must not outlast another's: a branch beneath an
+ * expiring one, a due mark, or one of Loam's records, which may quote a user's key or item. It gets
+ * an {@link ErasureOrder} too, but that waits for whichever erasure comes next.
+ */
+final class Removals {
+  private final RecordWriter records;
+
+  /** See {@link Tree#erasureSinceMillis}. */
+  long erasureSinceMillis;
+
+  Removals(RecordWriter records) {
+    this.records = records;
+  }
+
+  /** Removes the node at a level of a change's trail. Its ancestors have been opened. */
+  void remove(@Nullable Node[] trail, int level, Change change, long nowMillis) {
+    boolean isToBeErased = retire(trail, level, change, nowMillis);
+    records.putTombstone(parentAt(trail, level), requireNonNull(trail[level]).name, isToBeErased);
+  }
+
+  /** Lets go of the node that a put is about to replace. */
+  void overwrite(@Nullable Node[] trail, Change put, long nowMillis) {
+    retire(trail, trail.length - 1, put, nowMillis);
+  }
+
+  void removeMark(Branch parent, byte[] mark) {
+    records.putTombstone(parent.number, mark, true);
+    if (records.mayBeStored(parent)) {
+      records.put(new ErasureOrder(ErasureOrder.Kind.VERSIONS, parent.number, mark));
+    }
+  }
+
+  /** Cuts a node off, and returns whether it is to be erased. */
+  private boolean retire(@Nullable Node[] trail, int level, Change change, long nowMillis) {
+    Node node = requireNonNull(trail[level]);
+    boolean isSystem = Packed.isSystem(change.key());
+    boolean isToBeErased = node.expiringCount() > 0 || (isSystem && change.kind().isRemoval());
+    if (startsErasure(node, requireNonNull(trail[trail.length - 1]), change)) {
+      erasureSinceMillis = Math.min(erasureSinceMillis, Math.min(nowMillis, node.deadlineMillis()));
+      isToBeErased = true;
+    }
+    if (node instanceof Branch branch && !branch.isPacked()) {
+      records.remove(parentAt(trail, level), branch);
+      isToBeErased |= isSystem || inheritsDeadline(trail, level);
+    }
+    if (isToBeErased && records.mayBeStored(node)) {
+      order(trail, level, node);
+    }
+    return isToBeErased;
+  }
+
+  /** The target is the node that the change names, with which an implicit ancestor may go. */
+  private static boolean startsErasure(Node node, Node target, Change change) {
+    if (Packed.isSystem(change.key())) {
+      return node.deadline != null && !isHousekeeping(node);
+    }
+    return (node.expiringCount() > 0 && !isHousekeeping(node))
+        || (change.kind().isEnding() && !isHousekeeping(target));
+  }
+
+  private static boolean isHousekeeping(Node node) {
+    return node.deadline != null && node.deadline.kind() == Deadline.Kind.HOUSEKEEPING;
+  }
+
+  private static boolean inheritsDeadline(@Nullable Node[] trail, int level) {
+    for (int above = 0; above < level; above++) {
+      if (requireNonNull(trail[above]).deadline != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void order(@Nullable Node[] trail, int level, Node node) {
+    records.put(new ErasureOrder(ErasureOrder.Kind.VERSIONS, parentAt(trail, level), node.name));
+    if (node instanceof Branch branch && !branch.isPacked()) {
+      ErasureOrder.Kind kind =
+          branch.hasNumberedMembers ? ErasureOrder.Kind.SUBTREE : ErasureOrder.Kind.MEMBERS;
+      records.put(new ErasureOrder(kind, branch.number, Member.NO_BYTES));
+    }
+    for (int above = 0; above < level; above++) {
+      Branch ancestor = (Branch) requireNonNull(trail[above]);
+      if (ancestor.packedRevision != 0 && ancestor.packedRevision >= node.bornRevision) {
+        records.put(
+            new ErasureOrder(
+                ErasureOrder.Kind.PACKED_VERSIONS, parentAt(trail, above), ancestor.name));
+      }
+    }
+  }
+
+  private static long parentAt(@Nullable Node[] trail, int level) {
+    return level == 0 ? Records.ROOT : ((Branch) requireNonNull(trail[level - 1])).number;
+  }
+}

@@ -1,0 +1,94 @@
+package dev.loam.internal.storage.tree;
+
+import dev.loam.internal.storage.layer.Memtable;
+import org.jspecify.annotations.Nullable;
+
+/** A memtable, with what all of its snapshots share. */
+final class TopLayer {
+  private static final int BEING_WRITTEN = -1;
+  private static final long MOST_WASTED_BYTES = 4 << 20;
+
+  final Memtable memtable;
+
+  /** The revision of the layers beneath. They hold nothing of a node that was born later. */
+  final long baseRevision;
+
+  final BranchCache branchCache = new BranchCache();
+
+  private volatile DeletedRange[] deletedRanges = {};
+  private @Nullable OpenBranches openBranches;
+
+  /** Where the newest tree ends, unless a draft is growing the memtable. */
+  private int newestEnd;
+
+  private int claimedEnd;
+  private long wastedBytes;
+
+  /** The last copy that a draft needed. It serves the next one too, if that one changed nothing. */
+  private @Nullable TopLayer copy;
+
+  private int copiedSnapshot;
+  private int copyStart;
+
+  TopLayer(Memtable memtable, long baseRevision) {
+    this.memtable = memtable;
+    this.baseRevision = baseRevision;
+    this.newestEnd = memtable.end();
+  }
+
+  /** Returns a top layer that holds a snapshot, and that only the caller may grow from now on. */
+  synchronized TopLayer claim(int snapshot) {
+    if (tryClaim(snapshot)) {
+      return this;
+    }
+    while (copy == null || copiedSnapshot != snapshot || !copy.tryClaim(copyStart)) {
+      copy = new TopLayer(memtable.copyOf(snapshot), baseRevision);
+      copiedSnapshot = snapshot;
+      copyStart = copy.newestEnd;
+    }
+    return copy;
+  }
+
+  private synchronized boolean tryClaim(int snapshot) {
+    boolean isNewest = newestEnd == snapshot;
+    if (isNewest) {
+      claimedEnd = snapshot;
+      newestEnd = BEING_WRITTEN;
+    }
+    return isNewest;
+  }
+
+  /** Ends a claim, and returns the snapshot that holds what the draft has written. */
+  synchronized int release() {
+    newestEnd = memtable.end();
+    return newestEnd;
+  }
+
+  /**
+   * Ends a claim after which all is as it was. Undone entries take memory that no flush will free
+   * unless something else is written, so a memtable with many of them is not grown again.
+   */
+  synchronized void releaseUnchanged(long undoneBytes) {
+    wastedBytes += undoneBytes;
+    if (wastedBytes <= MOST_WASTED_BYTES) {
+      newestEnd = claimedEnd;
+    }
+  }
+
+  /** Returns the writer's branches, which last from one claim to the next. */
+  OpenBranches openBranches() {
+    if (openBranches == null) {
+      openBranches = new OpenBranches();
+    }
+    return openBranches;
+  }
+
+  /** Returns the ranges that walks have noted. Threads race on them, and a lost one costs time. */
+  DeletedRange[] deletedRanges() {
+    return deletedRanges;
+  }
+
+  void setDeletedRanges(DeletedRange... ranges) {
+    deletedRanges = ranges;
+  }
+}
