@@ -34,6 +34,7 @@ class ArchitectureTest extends PackageRules {
           "storage.log",
           "storage.layer",
           "storage.tree",
+          "storage.format1",
           "storage.checkpoint",
           "machine",
           "backend",

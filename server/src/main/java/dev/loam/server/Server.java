@@ -120,7 +120,7 @@ public final class Server implements Closeable {
     Settings settings = Settings.DEFAULTS.withEraseWithin(options.eraseWithin);
     ClusterNode node = options.cluster.start(store, settings, ListenAddress::parse);
     clusterNode = node;
-    Backend backend = node == null ? openEmbedded(settings) : node.backend();
+    Backend backend = node == null ? Embedded.openToServe(store, settings) : node.backend();
     Services services = Services.of(backend, options.timeout);
     Network network = new Network(services.metrics());
     parts.push(services.workers()::shutdownNow);
@@ -155,11 +155,6 @@ public final class Server implements Closeable {
     if (node != null) {
       enter(node, token);
     }
-  }
-
-  private Backend openEmbedded(Settings settings) {
-    Embedded.create(store);
-    return Embedded.open(store, settings);
   }
 
   /** Waits only a little for a majority: the other nodes may be started once this one is ready. */

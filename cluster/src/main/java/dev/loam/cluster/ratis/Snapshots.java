@@ -186,7 +186,10 @@ public final class Snapshots implements StateMachineStorage, Closeable {
     RatisDirectory.sync(files.group());
   }
 
-  /** Replaces the present checkpoint by a newer one that has been received, if there is one. */
+  /**
+   * Replaces the present checkpoint by a newer one that has been received, if there is one. It
+   * migrates whichever remains, since a leader of 0.1.0 sends format 1.
+   */
   public synchronized void installReceived() throws IOException {
     Path old = tree.resolveSibling(tree.getFileName() + ".old");
     for (Path candidate : RatisDirectory.children(snapshotDirectory)) {
@@ -212,6 +215,7 @@ public final class Snapshots implements StateMachineStorage, Closeable {
         disk.delete(name);
       }
     }
+    checkpoints.migrate();
   }
 
   private static @Nullable Manifest manifestIn(Path directory) throws IOException {

@@ -29,6 +29,20 @@ public final class Embedded {
     return open(LocalDisk.at(directory), settings, OpenMode.LONG_LIVED).kept();
   }
 
+  /** Like {@link #open}, but it creates the store, or migrates a writable one, at once. */
+  public static Backend openToServe(Path directory, Settings settings) {
+    create(directory);
+    EmbeddedEngine engine =
+        EmbeddedEngine.open(LocalDisk.at(directory), settings, OpenMode.LONG_LIVED);
+    try {
+      engine.migrate();
+      return new LocalBackend(engine, settings.clock()).kept();
+    } catch (RuntimeException e) {
+      engine.close();
+      throw e;
+    }
+  }
+
   /** Opens a store for a few commands. It starts no thread, and tidies up when it is closed. */
   public static Backend openBriefly(Path directory) {
     return open(LocalDisk.at(directory), Settings.DEFAULTS, OpenMode.SHORT_LIVED);

@@ -143,13 +143,9 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
   void apply(WriteBatch batch) {
     try {
       disk.checkWritable();
-      if (partsIfCreated() == null) {
-        // Only a write that changes something creates the store.
-        batch.apply(Tree.empty(), settings.clock().millis());
-        if (!batch.hasChanges()) {
-          batch.settle(null);
-          return;
-        }
+      if ((partsIfCreated() == null || isOldFormat()) && !prepareFor(batch)) {
+        batch.settle(null);
+        return;
       }
       Parts open = created();
       open.maintenance.beforeCommit();
@@ -159,12 +155,71 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
     }
   }
 
-  /** The same, but it returns false if it would have to wait for anything but a quick sync. */
+  /** Creates or migrates the store, or returns false if a trial of the batch changes nothing. */
+  private boolean prepareFor(WriteBatch batch) throws IOException {
+    Tree tree = current();
+    if (isOldFormat() && batch.isUpkeep()) {
+      throw new IOException("it has format 1 until its first write");
+    }
+    batch.apply(tree.frozen(), settings.clock().millis());
+    if (batch.hasChanges()) {
+      migrate(created().tailer);
+    }
+    return batch.hasChanges();
+  }
+
+  private boolean isOldFormat() {
+    Parts open = parts;
+    return open != null && open.tailer.isOldFormat();
+  }
+
+  /** A store of format 1 gets no maintenance, so that reads leave it as it is. */
+  private boolean isMaintained() {
+    return !disk.isReadOnly() && !isOldFormat();
+  }
+
+  @Override
+  public void migrate() {
+    compactionLock.lock();
+    try {
+      Parts open = partsIfCreated();
+      if (open != null && !disk.isReadOnly()) {
+        migrate(open.tailer);
+      }
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, e);
+    } finally {
+      compactionLock.unlock();
+    }
+  }
+
+  /**
+   * Migrates under the log's lock, and as a write that is under way. So a process of 0.1.0 that was
+   * not seen reads the manifest before its next write, even if this one dies, and is refused there.
+   */
+  private void migrate(LogTailer tailer) throws IOException {
+    if (!tailer.isOldFormat()) {
+      return;
+    }
+    disk.refuseOlderProcesses();
+    try (Closeable ignored = Locking.acquire(disk, LockName.LOG)) {
+      tailer.recover();
+      disk.sharedHeader().beginWriting();
+      checkpoints.migrate();
+      disk.sharedHeader().endWriting();
+    }
+    tailer.current();
+  }
+
+  /**
+   * Like {@link #apply}, but it returns false if it would have to wait for anything but a quick
+   * sync.
+   */
   boolean applyIfQuick(WriteBatch batch) {
     Parts open = parts;
     try {
       return open != null
-          && !disk.isReadOnly()
+          && isMaintained()
           && open.maintenance.isKeepingUp()
           && open.appender.applyIfQuick(batch);
     } catch (IOException | RuntimeException | Error e) {
@@ -234,7 +289,7 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
 
   @Override
   public boolean shouldSweep() {
-    return !disk.isReadOnly();
+    return isMaintained();
   }
 
   @Override
@@ -243,7 +298,7 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
       Parts open = partsIfCreated();
       if (open != null) {
         wereFilesReplaced = !disk.isUnchanged();
-        if (!disk.isReadOnly()) {
+        if (isMaintained()) {
           open.maintenance.tick();
         }
       }
@@ -294,7 +349,7 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
       if (open != null) {
         try (open.tailer;
             open.appender) {
-          if (!disk.isReadOnly()) {
+          if (isMaintained()) {
             open.maintenance.close();
           }
         }

@@ -74,7 +74,8 @@ final class LogTailer implements Closeable {
     while (header.position() == published || header.position() == 0) {
       try (Closeable lock = disk.tryLock(LockName.LOG)) {
         if (lock != null) {
-          recover();
+          boolean isOnlyRead = disk.isReadOnly() || isOldFormat();
+          recover(isOnlyRead ? Recovery.Mode.READ_ONLY : Recovery.Mode.REPAIR);
           return;
         }
       }
@@ -94,12 +95,23 @@ final class LogTailer implements Closeable {
 
   /** Finds and publishes the log's durable end. The caller holds the log's lock. */
   void recover() throws IOException {
+    recover(Recovery.Mode.REPAIR);
+  }
+
+  private void recover(Recovery.Mode mode) throws IOException {
     while (true) {
       Manifest manifest = checkpoints.current().manifest();
       try {
         long end =
             Recovery.recover(
-                disk, salt, manifest.position(), manifest.revision(), header.position());
+                disk, salt, manifest.position(), manifest.revision(), header.position(), mode);
+        if (mode == Recovery.Mode.READ_ONLY) {
+          header.keepPosition(end);
+          return;
+        } else if (header.isWriting()) {
+          // The writer may have died in a migration, before it had told the others.
+          header.publishGeneration(manifest.generation());
+        }
         header.publishPosition(end);
         header.endWriting();
         return;
@@ -115,6 +127,11 @@ final class LogTailer implements Closeable {
     return known.position() >= header.position() && known.generation() == header.generation()
         ? known
         : catchUp();
+  }
+
+  /** Returns whether the store had format 1 when this process last looked. */
+  boolean isOldFormat() {
+    return view.checkpoint().manifest().isOldFormat();
   }
 
   long publishedPosition() {

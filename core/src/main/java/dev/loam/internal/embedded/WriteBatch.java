@@ -2,6 +2,7 @@ package dev.loam.internal.embedded;
 
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Reply;
+import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.engine.CommitBatch;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.RulesVersion;
@@ -45,6 +46,16 @@ final class WriteBatch {
 
   int size() {
     return commands.size();
+  }
+
+  /** Returns whether it holds only renewals and sweeps, which reads and the clock bring about. */
+  boolean isUpkeep() {
+    for (Command<?> command : commands) {
+      if (!(command instanceof Lifetimes.Renew || command instanceof Lifetimes.SweepExpired)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Runs the first few writes, at least one, on a tree. */

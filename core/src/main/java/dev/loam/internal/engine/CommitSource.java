@@ -61,6 +61,9 @@ public interface CommitSource {
    */
   void tick();
 
+  /** Migrates a store of format 1, which until then refuses sweeps and renewals. */
+  default void migrate() {}
+
   /** See {@link Backend#compact}. Everything that has expired has been swept. */
   void compact();
 

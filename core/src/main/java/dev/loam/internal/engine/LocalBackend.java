@@ -293,6 +293,7 @@ public final class LocalBackend implements Backend {
 
   @Override
   public void compact() {
+    source.migrate();
     // The sweep runs even with nothing due. In a backup it is the first write, which makes the
     // revisions jump, and after compaction the store could no longer be recognized as a backup.
     sweepAll();

@@ -48,7 +48,10 @@ public record StoreView(
   /** Returns the view on a newer checkpoint, with as much of what is in memory as still fits. */
   public StoreView on(Checkpoint newer, long newGeneration) {
     long end = newer.manifest().position();
-    if (end == (frozen == null ? checkpoint.manifest().position() : frozen.position())) {
+    if (checkpoint.manifest().format() != newer.manifest().format()) {
+      // A migration gives the branches other numbers than those in the memtable.
+      return of(newer, newGeneration);
+    } else if (end == (frozen == null ? checkpoint.manifest().position() : frozen.position())) {
       return new StoreView(tree.on(newer.layers()), position, frames, newer, null, newGeneration);
     } else if (frozen != null && end == checkpoint.manifest().position()) {
       Tree beneath = frozen.tree().on(newer.layers());

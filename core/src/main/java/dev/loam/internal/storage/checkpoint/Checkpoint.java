@@ -2,6 +2,7 @@ package dev.loam.internal.storage.checkpoint;
 
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.Failures;
+import dev.loam.internal.storage.format1.OldLayer;
 import dev.loam.internal.storage.layer.Layers;
 import dev.loam.internal.storage.tree.Tree;
 import java.io.IOException;
@@ -25,7 +26,18 @@ public final class Checkpoint {
 
   private final Layers layers;
 
+  /** All runs, if they have format 1. There are then no parts. */
+  private final @Nullable OldLayer oldRuns;
+
+  private Checkpoint(Manifest manifest, OldLayer oldRuns) {
+    this.manifest = manifest;
+    this.files = Map.of();
+    this.oldRuns = oldRuns;
+    this.layers = new Layers(manifest.seed(), List.of(oldRuns));
+  }
+
   private Checkpoint(Manifest manifest, Map<String, PartFile> files) {
+    this.oldRuns = null;
     this.manifest = manifest;
     this.files = files;
     for (Manifest.Run run : manifest.runs()) {
@@ -52,6 +64,9 @@ public final class Checkpoint {
       return null;
     } else if (previous != null && previous.manifest.generation() == manifest.generation()) {
       return previous;
+    } else if (manifest.isOldFormat()) {
+      OldLayer oldRuns = OldCheckpoints.open(disk, manifest);
+      return oldRuns == null ? open(disk, previous, written) : new Checkpoint(manifest, oldRuns);
     }
     Map<String, PartFile> files = new HashMap<>();
     for (Manifest.Part part : manifest.parts()) {
@@ -61,11 +76,8 @@ public final class Checkpoint {
       try {
         file = file == null ? new PartFile(disk, name) : file;
       } catch (NoSuchFileException e) {
-        Manifest now = Manifest.read(disk);
-        if (now == null || now.generation() == manifest.generation()) {
-          throw Failures.damaged(disk, name, "is missing");
-        }
-        return open(disk, previous, written); // A merge has replaced it meanwhile.
+        requireReplaced(disk, manifest, name);
+        return open(disk, previous, written);
       }
       files.put(name, file);
     }
@@ -74,6 +86,14 @@ public final class Checkpoint {
       previous.retireAllBut(files);
     }
     return new Checkpoint(manifest, files);
+  }
+
+  /** A file that is missing is damage, unless a merge has replaced it meanwhile. */
+  static void requireReplaced(Disk disk, Manifest manifest, String name) throws IOException {
+    Manifest now = Manifest.read(disk);
+    if (now == null || now.generation() == manifest.generation()) {
+      throw Failures.damaged(disk, name, "is missing");
+    }
   }
 
   private static void requireListed(Disk disk, Manifest manifest, Map<String, PartFile> files) {
@@ -103,6 +123,10 @@ public final class Checkpoint {
 
   /** Checks every byte of every part, and throws on damage. */
   public void verify() {
+    if (oldRuns != null) {
+      oldRuns.checkAll();
+      return;
+    }
     for (Manifest.Part part : manifest.parts()) {
       file(part).checkAll();
     }
@@ -143,9 +167,12 @@ public final class Checkpoint {
   }
 
   private void retireAllBut(Map<String, PartFile> kept) {
+    if (oldRuns != null) {
+      RetiredParts.add(oldRuns, manifest.bytes());
+    }
     for (PartFile file : files.values()) {
       if (!kept.containsKey(file.name)) {
-        RetiredParts.add(file);
+        RetiredParts.add(file, file.size());
       }
     }
   }

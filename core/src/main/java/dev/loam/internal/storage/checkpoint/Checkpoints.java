@@ -6,6 +6,7 @@ import dev.loam.internal.storage.disk.FileNumbers;
 import dev.loam.internal.storage.disk.LockName;
 import dev.loam.internal.storage.disk.Locking;
 import dev.loam.internal.storage.disk.TempFile;
+import dev.loam.internal.storage.format1.OldLayer;
 import dev.loam.internal.storage.layer.Layer;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.Layers;
@@ -79,6 +80,18 @@ public final class Checkpoints {
   public void refuseIfMovedIntoCluster() throws IOException {
     if (disk.exists(CLUSTER)) {
       throw new IOException("it belongs to a cluster's node; reach it with --server");
+    }
+  }
+
+  /** Rewrites the checkpoint in the present format, unless it has that already. */
+  public void migrate() throws IOException {
+    if (current().manifest().isOldFormat()) {
+      try (Closeable ignored = Locking.acquire(disk, LockName.MANIFEST)) {
+        Checkpoint checkpoint = current();
+        if (checkpoint.manifest().isOldFormat()) {
+          new Migration(this).replace(checkpoint);
+        }
+      }
     }
   }
 
@@ -216,6 +229,10 @@ public final class Checkpoints {
 
   /** Writes a whole tree as one part, for {@link #restore}. */
   public static void backUp(Tree tree, OutputStream out) throws IOException {
+    if (tree.nextNumber() >= OldLayer.NEXT_NUMBER) {
+      Migration.backUp(tree, out);
+      return;
+    }
     Layers layers = tree.layers();
     List<RecordCursor> cursors = new ArrayList<>();
     for (Layer layer : layers.list()) {

@@ -3,6 +3,7 @@ package dev.loam.internal.storage.checkpoint;
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.DiskFile;
 import dev.loam.internal.storage.disk.Failures;
+import dev.loam.internal.storage.format1.OldManifest;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.codec.Decoder;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Fields without a width are numbers as {@link Encoder} writes them. The first eight bytes and the
  * checksum at the end keep their meaning in every format.
  *
+ * @param format {@link #FORMAT}, unless this stands for a manifest of format 1
  * @param salt random, and mixed into the checksums of the log
  * @param seed random, and mixed into the hashes of keys. A backup keeps that of its original.
  * @param generation rises with every change of the manifest
@@ -37,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param runs newest first
  */
 public record Manifest(
+    int format,
     long salt,
     long seed,
     long generation,
@@ -91,6 +94,24 @@ public record Manifest(
     }
   }
 
+  Manifest(
+      long salt,
+      long seed,
+      long generation,
+      long position,
+      long mark,
+      long revision,
+      long nextNumber,
+      long density,
+      List<Run> runs) {
+    this(FORMAT, salt, seed, generation, position, mark, revision, nextNumber, density, runs);
+  }
+
+  /** Returns whether the checkpoint must be {@linkplain Checkpoints#migrate migrated} to change. */
+  public boolean isOldFormat() {
+    return format != FORMAT;
+  }
+
   /** Returns the manifest of a store that holds nothing. */
   public static Manifest empty(long salt, long position, long mark) {
     return new Manifest(salt, salt, 1, position, mark, 0, 1, UNIT_DENSITY, List.of());
@@ -112,6 +133,9 @@ public record Manifest(
 
   /** Returns the next generation. It is at least the id of each part, so no id is used twice. */
   long generationWith(List<Run> others) {
+    if (isOldFormat()) {
+      throw new IllegalStateException("a checkpoint of format 1 is only read");
+    }
     long next = generation + 1;
     for (Run run : others) {
       for (Part part : run.parts()) {
@@ -172,7 +196,9 @@ public record Manifest(
       throw Failures.damaged(disk, FILE, "fails its checksum");
     }
     long format = in.fixed(Integer.BYTES);
-    if (format != FORMAT) {
+    if (format == OldManifest.FORMAT) {
+      return OldCheckpoints.decodeManifest(in);
+    } else if (format != FORMAT) {
       throw new IOException(
           "it has format "
               + format

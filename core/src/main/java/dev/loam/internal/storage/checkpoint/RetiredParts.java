@@ -8,12 +8,12 @@ import java.util.Map;
  * unbounded.
  */
 public final class RetiredParts {
-  private static final Map<PartFile, Long> BYTES = new java.util.WeakHashMap<>();
+  private static final Map<Object, Long> BYTES = new java.util.WeakHashMap<>();
 
   private RetiredParts() {}
 
-  static synchronized void add(PartFile part) {
-    BYTES.put(part, part.size());
+  static synchronized void add(Object mapping, long bytes) {
+    BYTES.put(mapping, bytes);
   }
 
   /** Asks for a collection if such parts hold more than this much. Each part causes at most one. */

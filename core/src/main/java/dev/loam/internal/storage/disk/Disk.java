@@ -106,6 +106,12 @@ public interface Disk extends Closeable {
     return false;
   }
 
+  /** Lets {@link #refuseOlderProcesses} in other processes know that this one is not older. */
+  default void announceRelease() throws IOException {}
+
+  /** Throws if a process of Loam 0.1.0 can be seen to have the store open. */
+  default void refuseOlderProcesses() throws IOException {}
+
   /** Replaces a small file atomically and durably. */
   default void replace(String name, byte[] content) throws IOException {
     String temporary = name + ".tmp";

@@ -254,6 +254,18 @@ public final class LocalDisk implements Disk {
     }
   }
 
+  @Override
+  public void announceRelease() throws IOException {
+    if (!isReadOnly() || Files.exists(lockPath)) {
+      openLockFile();
+    }
+  }
+
+  @Override
+  public void refuseOlderProcesses() throws IOException {
+    OlderProcesses.refuse(this, openLockFile());
+  }
+
   private synchronized LockFile openLockFile() throws IOException {
     if (isClosed) {
       throw new IOException("it has been closed");

@@ -23,7 +23,10 @@ final class LockFile {
    * The byte on which a shared lock is held while the file is open. Taking that lock fails if
    * another class loader in this JVM has the store open.
    */
-  private static final long PRESENCE = 1_000;
+  private static final long PRESENCE = 1_001;
+
+  /** The byte that Loam 0.1.0 holds in the same way. */
+  static final long OLDER_PRESENCE = 1_000;
 
   /**
    * The open lock files, by file key. The map also keeps them from the garbage collector, which
@@ -72,7 +75,8 @@ final class LockFile {
   private LockFile use() throws IOException {
     OPEN.put(fileKey, this);
     if (presence == null) {
-      try {
+      // The other class loader may have either release.
+      try (FileLock unused = file.channel.tryLock(OLDER_PRESENCE, 1, true)) {
         presence = file.channel.tryLock(PRESENCE, 1, true);
       } catch (OverlappingFileLockException e) {
         throw new IOException(
@@ -81,6 +85,15 @@ final class LockFile {
     }
     users++;
     return this;
+  }
+
+  /** Returns whether a process of Loam 0.1.0 has the file open. */
+  synchronized boolean hasOlderUser() throws IOException {
+    try (FileLock lock = requireNonNull(writable).channel.tryLock(OLDER_PRESENCE, 1, false)) {
+      return lock == null;
+    } catch (OverlappingFileLockException heldByAnotherClassLoader) {
+      return true;
+    }
   }
 
   static Object fileKey(Path path) throws IOException {

@@ -13,6 +13,11 @@ final class LockHolder {
   /** Returns the holder, or null if there is none or this process cannot see it. */
   @SuppressWarnings("EnumOrdinal") // The order is the format.
   static @Nullable ProcessEntry find(Disk disk, LockName lock) {
+    return find(disk, lock.ordinal());
+  }
+
+  /** The same for a byte of the lock file. */
+  static @Nullable ProcessEntry find(Disk disk, long place) {
     try {
       // Opening the lock file and closing it again would drop this process's own locks.
       Path file = Path.of(disk.path(LocalDisk.LOCK_FILE));
@@ -23,8 +28,8 @@ final class LockHolder {
         if (fields.length == 8
             && fields[5].endsWith(inode)
             && !fields[7].equals("EOF")
-            && Long.parseLong(fields[6]) <= lock.ordinal()
-            && Long.parseLong(fields[7]) >= lock.ordinal()) {
+            && Long.parseLong(fields[6]) <= place
+            && Long.parseLong(fields[7]) >= place) {
           return ProcessEntry.of(Long.parseLong(fields[4]));
         }
       }

@@ -30,7 +30,7 @@ public final class SharedHeader {
   /** Syncs the header's file. It is null if the header is read-only. */
   private final @Nullable Sync persist;
 
-  /** The durable position that a read-only process has found, which it cannot publish to others. */
+  /** The durable position that a process has found without recovering the log for others. */
   private volatile long ownPosition;
 
   /** Syncs the header's file. */
@@ -57,9 +57,14 @@ public final class SharedHeader {
 
   public void publishPosition(long position) {
     if (persist == null) {
-      ownPosition = position;
+      keepPosition(position);
     }
     set(POSITION, withChecksum(position));
+  }
+
+  /** Notes a durable position for this process alone. */
+  public void keepPosition(long position) {
+    ownPosition = position;
   }
 
   public long generation() {

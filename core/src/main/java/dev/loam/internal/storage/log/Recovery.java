@@ -25,6 +25,12 @@ import java.io.IOException;
  * a sync. Otherwise the frame was never acknowledged, and the log ends before it.
  */
 public final class Recovery {
+  /** Whether the log may be written. */
+  public enum Mode {
+    REPAIR,
+    READ_ONLY
+  }
+
   private Recovery() {}
 
   /**
@@ -35,7 +41,8 @@ public final class Recovery {
    * @param revision the revision there
    * @param published a position up to which the log is known to be durable, or 0
    */
-  public static long recover(Disk disk, long salt, long from, long revision, long published)
+  public static long recover(
+      Disk disk, long salt, long from, long revision, long published, Mode mode)
       throws IOException {
     long durable = Math.max(from, published);
     for (String name : disk.list()) {
@@ -61,7 +68,7 @@ public final class Recovery {
       if (last.nextWholeFrame(block) >= 0) {
         throw last.damageAt(disk, block);
       }
-      if (disk.isReadOnly()) {
+      if (mode == Mode.READ_ONLY) {
         durable =
             inDoubt != null && last.isStored(disk, Position.block(durable), block)
                 ? inDoubt.end()

@@ -33,7 +33,7 @@ public final class Orphans {
     this.layers = all;
   }
 
-  static RecordBuilder backLink(RecordBuilder record, long number, long parent) {
+  public static RecordBuilder backLink(RecordBuilder record, long number, long parent) {
     record.begin(BACK_LINKS, Names.ofNumber(number), 0, Node.NEVER).number(parent);
     return record.end();
   }
