@@ -2,6 +2,12 @@ package dev.loam.cluster.ratis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loam.internal.storage.checkpoint.Manifest;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.checkpoint.Checkpoint;
+import dev.loam.internal.storage.disk.LocalDisk;
+import dev.loam.samples.Sample;
+import org.junit.jupiter.api.Test;
 import dev.loam.Key;
 import dev.loam.Loam;
 import dev.loam.Store;
@@ -38,6 +44,30 @@ class SnapshotsTest {
   private NodeDirectory node(String name) throws IOException {
     NodeDirectory.create(directory.resolve(name), Identity.fresh(name, new UUID(1, 1), ""));
     return NodeDirectory.open(directory.resolve(name));
+  }
+
+  @Test
+  void aSnapshotOfFormat1IsMigratedAsItIsInstalled() throws IOException {
+    Path sent = new Sample("0.1.0-node.zip", directory).store().resolve("cluster/tree");
+    try (NodeDirectory follower = node("follower");
+        Snapshots snapshots = new Snapshots(follower);
+        LocalDisk leader = LocalDisk.at(sent)) {
+      Checkpoint old = new Checkpoints(leader).current();
+      Path arrival = Files.createDirectories(snapshots.files().group().resolve("sm/loan"));
+      for (String name : List.of("manifest", "run-4")) {
+        Files.copy(sent.resolve(name), arrival.resolve(name));
+      }
+      snapshots.installReceived();
+
+      Checkpoint installed = snapshots.publish();
+      assertThat(installed.manifest())
+          .extracting(Manifest::format, Manifest::position, Manifest::mark)
+          .containsExactly(2, old.manifest().position(), old.manifest().mark());
+      Reads.Get all = new Reads.Get(Key.root());
+      assertThat(all.run(Context.reading(installed.tree(), 0)))
+          .isPresent()
+          .isEqualTo(all.run(Context.reading(old.tree(), 0)));
+    }
   }
 
   @ParameterizedTest

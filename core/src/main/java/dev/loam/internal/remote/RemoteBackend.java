@@ -103,7 +103,7 @@ final class RemoteBackend implements Backend {
 
   @Override
   public void backup(OutputStream out) throws IOException {
-    stream(Wire.start(Wire.Request.BACKUP, 0), out);
+    stream(Wire.start(Wire.Request.BACKUP, Wire.BACKUP_FORMAT), out);
   }
 
   @Override

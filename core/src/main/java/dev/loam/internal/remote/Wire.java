@@ -33,6 +33,9 @@ public final class Wire {
   public static final int VERSION = 1;
   public static final String PATH = "/v1/wire";
   public static final String PROTOCOL = "loam/" + VERSION;
+  /** The format of the run that a server sends as a backup. A client of 0.1.0 gives 0 for its own. */
+  public static final int BACKUP_FORMAT = 2;
+
   public static final int LENGTH_BYTES = 4;
 
   /** The largest commit, with room for the lengths and types that its encoding adds. */
@@ -55,7 +58,10 @@ public final class Wire {
     EXECUTE,
     /** {@code command}, a streaming command that only reads: chunks come before the result. */
     PRINT,
-    /** Empty: chunks come before the result. */
+    /**
+     * Empty: chunks come before the result. The id is the newest format that the client can store,
+     * since a server of 0.1.0 would refuse a body.
+     */
     BACKUP,
     /** Empty. */
     COMPACT,

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Plans {
   private Plans() {}
 
-  static Plan decode(Wire.Request type, Decoder in, Caller caller) {
+  static Plan decode(Wire.Request type, long id, Decoder in, Caller caller) {
     return switch (type) {
       case WORDS -> CommandLineCall.decode(in, caller);
       case WORDS_AND_INPUT -> CommandLineCall.decodeWithInput(in, caller);
@@ -32,6 +32,11 @@ final class Plans {
       case BACKUP -> {
         // A backup holds Loam's own records too, such as those of the other tokens.
         requireFullAccess(caller, "back up");
+        if (id < Wire.BACKUP_FORMAT) {
+          throw new LoamException(
+              LoamException.Kind.UNAVAILABLE,
+              "this server's backups have format 2, which Loam 0.1.0 cannot store; upgrade Loam");
+        }
         yield Streaming.backup();
       }
       case COMPACT -> {

@@ -128,7 +128,7 @@ final class WireCall extends PendingRequest {
       Wire.Request type = in.choice(REQUESTS);
       id = in.number();
       if (plan == null) {
-        Plan decoded = Plans.decode(type, in, connection.caller);
+        Plan decoded = Plans.decode(type, id, in, connection.caller);
         in.require(!in.hasMore());
         plan = decoded;
       }

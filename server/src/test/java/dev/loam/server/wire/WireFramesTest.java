@@ -90,6 +90,15 @@ class WireFramesTest {
   }
 
   @Test
+  void aClientThatCannotStoreABackupIsToldToUpgrade() throws IOException {
+    open();
+    send("02000000 05 00");
+    assertThat(text(receive())).as("as 0.1.0 asks").endsWith("upgrade Loam");
+    send("02000000 05 02");
+    assertThat(receive()).as("a chunk").startsWith("0202");
+  }
+
+  @Test
   void malformedFramesAreRefusedOneByOne() throws IOException {
     Store store = served.connect();
     open();

@@ -1,5 +1,6 @@
 package dev.loam.internal.storage.checkpoint;
 
+import dev.loam.LoamException;
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.Failures;
 import dev.loam.internal.storage.disk.FileNumbers;
@@ -258,7 +259,14 @@ public final class Checkpoints {
     try (TempFile temp = new TempFile(disk, tempName)) {
       source.writeTo(new PartOutput(temp.file()));
       temp.file().sync();
-      PartFile file = new PartFile(disk, tempName);
+      PartFile file;
+      try {
+        file = new PartFile(disk, tempName);
+      } catch (LoamException notAPart) {
+        // A server of 0.1.0 sends a run of format 1.
+        Tree tree = OldCheckpoints.openBackup(disk, tempName, old.seed());
+        return new Migration(this).rewrite(tree, old);
+      }
       file.checkAll();
       long id = old.generation() + 1;
       Manifest.Part part =

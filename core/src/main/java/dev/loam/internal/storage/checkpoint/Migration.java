@@ -34,6 +34,10 @@ final class Migration {
     try {
       deleteUnfinished(old);
       Manifest manifest = rewrite(checkpoint.tree(), old);
+      if (old.runs().isEmpty()) {
+        // Having a run at all is what tells an unwritten backup from a new store.
+        manifest = manifest.withRuns(List.of(), manifest.density());
+      }
       checkpoints.installWith(manifest.parts(), manifest);
     } catch (IOException failure) {
       throw cleanUpAfter(failure, old);
@@ -56,8 +60,6 @@ final class Migration {
       // Expired data that the old runs hid is not copied, but the log may still hold it.
       run = new Manifest.Run(tree.revision(), old.erasureSinceMillis(), writer.name(old));
     }
-    // Having a run at all is what tells an unwritten backup from a new store.
-    List<Manifest.Run> runs = old.runs().isEmpty() && run.bytes() == 0 ? List.of() : List.of(run);
     return new Manifest(
         old.salt(),
         tree.layers().seed,
@@ -67,7 +69,7 @@ final class Migration {
         tree.revision(),
         copy.nextNumber(),
         run.bytes() == 0 ? old.density() : run.bytes() * Manifest.UNIT_DENSITY / tree.weight(),
-        runs);
+        List.of(run));
   }
 
   /** See {@link Checkpoints#backUp}. */

@@ -1,5 +1,7 @@
 package dev.loam.internal.storage.checkpoint;
 
+import dev.loam.internal.storage.disk.FileNumbers;
+import java.util.Comparator;
 import dev.loam.LoamException;
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.Failures;
@@ -61,19 +63,36 @@ final class OldCheckpoints {
     return new OldLayer(runs, null);
   }
 
-  /** Opens a file, or returns null if it does not end as a run of format 1 does. */
-  static @Nullable OldRun tryOpen(Disk disk, String name) throws IOException {
-    try {
-      return new OldRun(disk, name);
-    } catch (LoamException | NoSuchFileException somethingElse) {
-      return null;
-    }
+  /** Returns the tree of a backup's one run, after checking all of it. */
+  static Tree openBackup(Disk disk, String name, long seed) throws IOException {
+    OldRun run = new OldRun(disk, name);
+    OldLayer layer = new OldLayer(List.of(run), null);
+    layer.checkAll();
+    return Tree.of(new Layers(seed, List.of(layer)), run.revision, OldLayer.NEXT_NUMBER);
   }
 
-  /** Returns the tree that some runs hold. See {@link OldLayer#OldLayer}. */
-  static Tree treeOf(
-      List<OldRun> runs, long seed, long revision, @Nullable Consumer<String> unreadable) {
-    Layers layers = new Layers(seed, List.of(new OldLayer(runs, unreadable)));
-    return Tree.of(layers, revision, OldLayer.NEXT_NUMBER);
+  /**
+   * Returns the tree of those among some files that open as runs, or null if none does.
+   *
+   * @param names loses the names of those files
+   * @param unreadable see {@link SalvageRunReader#open}
+   */
+  static @Nullable Tree salvage(Disk disk, List<String> names, Consumer<String> unreadable)
+      throws IOException {
+    List<OldRun> runs = new ArrayList<>();
+    for (String name : List.copyOf(names)) {
+      try {
+        runs.add(new OldRun(disk, name));
+        names.remove(name);
+      } catch (LoamException | NoSuchFileException damage) {
+        // The caller reports the names that remain.
+      }
+    }
+    runs.sort(
+        Comparator.<OldRun>comparingLong(run -> run.revision)
+            .thenComparingLong(run -> FileNumbers.after(PartFile.PREFIX, run.name))
+            .reversed());
+    Layers layers = new Layers(0, List.of(new OldLayer(runs, unreadable)));
+    return runs.isEmpty() ? null : Tree.of(layers, runs.get(0).revision, OldLayer.NEXT_NUMBER);
   }
 }

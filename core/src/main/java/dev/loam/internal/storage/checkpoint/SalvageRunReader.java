@@ -38,17 +38,24 @@ public final class SalvageRunReader {
       losses.accept(Manifest.FILE + " cannot be read; all runs in the directory are used");
     }
     Map<String, Long> starts = startsOfParts(disk, manifest);
-    long revision = manifest == null ? 0 : manifest.revision();
+    List<String> lost = new ArrayList<>();
     List<PartFile> files = new ArrayList<>();
     for (String name : starts.keySet()) {
       try {
         files.add(new PartFile(disk, name));
       } catch (LoamException | NoSuchFileException damage) {
-        losses.accept(
-            name
-                + " cannot be opened: the writes in it are lost, as far as the log no longer has them");
-        revision = 0;
+        lost.add(name);
       }
+    }
+    Tree old = files.isEmpty() && !lost.isEmpty() ? OldCheckpoints.salvage(disk, lost, unreadable) : null;
+    for (String name : lost) {
+      losses.accept(
+          name
+              + " cannot be opened: the writes in it are lost, as far as the log no longer has them");
+    }
+    long revision = manifest == null || !lost.isEmpty() ? 0 : manifest.revision();
+    if (old != null) {
+      return Tree.of(old.layers(), Math.max(revision, old.revision()), old.nextNumber());
     }
     if (manifest == null) {
       files.sort(
