@@ -33,7 +33,10 @@ public final class Wire {
   public static final int VERSION = 1;
   public static final String PATH = "/v1/wire";
   public static final String PROTOCOL = "loam/" + VERSION;
-  /** The format of the run that a server sends as a backup. A client of 0.1.0 gives 0 for its own. */
+
+  /**
+   * The format of the run that a server sends as a backup. A client of 0.1.0 gives 0 for its own.
+   */
   public static final int BACKUP_FORMAT = 2;
 
   public static final int LENGTH_BYTES = 4;

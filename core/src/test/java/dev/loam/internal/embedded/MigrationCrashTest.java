@@ -56,7 +56,7 @@ class MigrationCrashTest {
       assertThat(failEachCall(fault, round, site -> false)).isGreaterThan(50);
     }
     if (fault == Fault.DISK_FULL) {
-      assertThat(refusals).anyMatch(text -> text.matches(".*unchanged.*up to 1 MiB of free space"));
+      assertThat(refusals).anyMatch(text -> text.matches(".*unchanged.*about 1 MiB of free space"));
     }
   }
 

@@ -93,7 +93,7 @@ final class Migration {
     }
     return new IOException(
         ("it could not be migrated to format 2, and is unchanged: " + Failures.reason(failure))
-            + ("; migrating needs up to " + ((old.bytes() >> 20) + 1) + " MiB of free space"),
+            + ("; migrating needs about " + ((old.bytes() >> 20) + 1) + " MiB of free space"),
         failure);
   }
 

@@ -1,10 +1,9 @@
 package dev.loam.internal.storage.checkpoint;
 
-import dev.loam.internal.storage.disk.FileNumbers;
-import java.util.Comparator;
 import dev.loam.LoamException;
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.Failures;
+import dev.loam.internal.storage.disk.FileNumbers;
 import dev.loam.internal.storage.format1.OldLayer;
 import dev.loam.internal.storage.format1.OldManifest;
 import dev.loam.internal.storage.format1.OldRun;
@@ -14,6 +13,7 @@ import dev.loam.internal.value.codec.Decoder;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

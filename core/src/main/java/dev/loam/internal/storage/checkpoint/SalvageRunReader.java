@@ -47,7 +47,8 @@ public final class SalvageRunReader {
         lost.add(name);
       }
     }
-    Tree old = files.isEmpty() && !lost.isEmpty() ? OldCheckpoints.salvage(disk, lost, unreadable) : null;
+    Tree old =
+        files.isEmpty() && !lost.isEmpty() ? OldCheckpoints.salvage(disk, lost, unreadable) : null;
     for (String name : lost) {
       losses.accept(
           name
