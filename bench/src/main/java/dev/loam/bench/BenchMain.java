@@ -98,7 +98,7 @@ public final class BenchMain implements Callable<Integer> {
   }
 
   private static String run(Suite suite, Bench bench) throws Exception {
-    Table table = new Table();
+    ResultTable table = new ResultTable();
     switch (suite) {
       case EMBEDDED -> EmbeddedSuite.run(bench, table);
       case SCALE -> ScaleSuite.run(bench, table);

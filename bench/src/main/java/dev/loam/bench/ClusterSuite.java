@@ -1,7 +1,7 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atLeast;
-import static dev.loam.bench.Table.Target.atMost;
+import static dev.loam.bench.ResultTable.Target.atLeast;
+import static dev.loam.bench.ResultTable.Target.atMost;
 
 import dev.loam.Value;
 import java.io.IOException;
@@ -110,7 +110,7 @@ final class ClusterSuite {
         wire -> wire.http("POST", "/v3/maintenance/status", "{}"));
   }
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     int keys = Math.min(ServerSuite.ETCD_KEYS, bench.keys);
     Cluster loam = loam(bench, keys);
     Cluster etcd = etcd(bench, keys);

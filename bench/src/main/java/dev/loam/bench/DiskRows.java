@@ -1,6 +1,6 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atMost;
+import static dev.loam.bench.ResultTable.Target.atMost;
 
 import dev.loam.Key;
 import dev.loam.Lifetime;
@@ -17,7 +17,7 @@ import java.util.function.IntFunction;
 final class DiskRows {
   private DiskRows() {}
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     if (bench.wants(Row.RECORDS)) {
       records(bench, table);
     }
@@ -26,14 +26,15 @@ final class DiskRows {
     }
   }
 
-  private static void records(Bench bench, Table table) throws Exception {
+  private static void records(Bench bench, ResultTable table) throws Exception {
     int count = bench.keys / 5;
     double[] rates =
         bench.compare(
             () -> rate(bench.path("rate-of-records"), count, DiskRows::record),
             () -> rate(bench.path("rate-of-texts"), count, i -> Value.of(Dataset.text(i))));
-    String records = Table.figure(count) + " records of four short fields";
-    table.add("Writing " + records, "/s", rates[0], "plain values", rates[1], Table.Target.NONE);
+    String records = ResultTable.figure(count) + " records of four short fields";
+    table.add(
+        "Writing " + records, "/s", rates[0], "plain values", rates[1], ResultTable.Target.NONE);
 
     Path directory = bench.path("records");
     rate(directory, count, DiskRows::record);
@@ -73,7 +74,7 @@ final class DiskRows {
     }
   }
 
-  private static void overwrites(Bench bench, Table table) throws IOException {
+  private static void overwrites(Bench bench, ResultTable table) throws IOException {
     Path directory = Dataset.filled(bench.path("overwritten"), bench.keys, Lifetime.sticky());
     Random random = new Random(1);
     long peak = 0;
@@ -91,9 +92,9 @@ final class DiskRows {
             Math.max(peakWithoutLog, Bench.bytesIn(directory, name -> !name.startsWith("log-")));
       }
     }
-    String overwrites = Table.figure(10.0 * bench.keys) + " overwrites";
+    String overwrites = ResultTable.figure(10.0 * bench.keys) + " overwrites";
     addSize(bench, table, "Disk after " + overwrites, Bench.bytesIn(directory), atMost(3));
-    addSize(bench, table, "Disk at its peak, during a merge", peak, Table.Target.NONE);
+    addSize(bench, table, "Disk at its peak, during a merge", peak, ResultTable.Target.NONE);
     addSize(
         bench,
         table,
@@ -103,7 +104,7 @@ final class DiskRows {
   }
 
   private static void addSize(
-      Bench bench, Table table, String work, long bytes, Table.Target target) {
+      Bench bench, ResultTable table, String work, long bytes, ResultTable.Target target) {
     double live = (double) bench.keys * Dataset.RECORD_BYTES / 1e6;
     table.add(work, "MB", (double) bytes / 1e6, "live data", live, target);
   }

@@ -1,9 +1,9 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atLeast;
+import static dev.loam.bench.ResultTable.Target.atLeast;
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.bench.Table.Target;
+import dev.loam.bench.ResultTable.Target;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -23,17 +23,17 @@ final class EmbeddedSuite {
   private record Peer(String name, Target target) {}
 
   private final Bench bench;
-  private final Table table;
+  private final ResultTable table;
 
   /** The stores that have been opened and filled so far, by name. */
   private final Map<String, Contender> contenders = new HashMap<>();
 
-  private EmbeddedSuite(Bench bench, Table table) {
+  private EmbeddedSuite(Bench bench, ResultTable table) {
     this.bench = bench;
     this.table = table;
   }
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     EmbeddedSuite suite = new EmbeddedSuite(bench, table);
     try {
       bench.runIfWanted(Row.EMBEDDED_READS, suite::reads);

@@ -1,6 +1,6 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atMost;
+import static dev.loam.bench.ResultTable.Target.atMost;
 
 import dev.loam.Key;
 import dev.loam.Lifetime;
@@ -22,17 +22,17 @@ final class ErasureRows {
   private static final Lifetime SHORT = Lifetime.ttl(Duration.ofMinutes(7));
 
   private final Bench bench;
-  private final Table table;
+  private final ResultTable table;
   private final Path directory;
   private final SettableClock clock = new SettableClock();
 
-  private ErasureRows(Bench bench, Table table) {
+  private ErasureRows(Bench bench, ResultTable table) {
     this.bench = bench;
     this.table = table;
     this.directory = bench.path("erasure");
   }
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     ErasureRows rows = new ErasureRows(bench, table);
     rows.fill();
     rows.hour("a step", (store, call) -> store.lock(Key.of("job"), () -> {}));

@@ -1,7 +1,7 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atLeast;
-import static dev.loam.bench.Table.Target.atMost;
+import static dev.loam.bench.ResultTable.Target.atLeast;
+import static dev.loam.bench.ResultTable.Target.atMost;
 
 import dev.loam.Key;
 import dev.loam.Lifetime;
@@ -21,7 +21,7 @@ final class LifetimesSuite {
 
   private LifetimesSuite() {}
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     if (bench.wantsAnyBetween(Row.IDLE_READS, Row.HUMUS)) {
       Path sticky = Dataset.filled(bench.path("sticky"), bench.keys, Lifetime.sticky());
       Path idle = Dataset.filled(bench.path("idle"), bench.keys, Lifetime.idle(Duration.ofDays(1)));
@@ -38,7 +38,7 @@ final class LifetimesSuite {
     bench.runIfWanted(Row.ERASURE, () -> ErasureRows.run(bench, table));
   }
 
-  private static void idleHttp(Bench bench, Table table, Service stickyServer, Path idle)
+  private static void idleHttp(Bench bench, ResultTable table, Service stickyServer, Path idle)
       throws Exception {
     Service idleServer = Service.loam(bench, idle).ready();
     double[] reads =
@@ -53,7 +53,7 @@ final class LifetimesSuite {
     return Service.load("http", server.port, "get", 50, 1, bench.seconds, bench.keys);
   }
 
-  private static void idleReads(Bench bench, Table table, Path stickyPath, Path idlePath)
+  private static void idleReads(Bench bench, ResultTable table, Path stickyPath, Path idlePath)
       throws Exception {
     try (Store sticky = Loam.open(stickyPath);
         Store idle = Loam.open(idlePath)) {
@@ -61,7 +61,7 @@ final class LifetimesSuite {
         double[] reads =
             bench.compare(() -> reads(bench, idle, keys), () -> reads(bench, sticky, keys));
         table.add(
-            "Java reads among " + Table.figure(keys) + " `idle` keys",
+            "Java reads among " + ResultTable.figure(keys) + " `idle` keys",
             "/s",
             reads[0],
             "sticky",
@@ -71,7 +71,7 @@ final class LifetimesSuite {
     }
   }
 
-  private static void ttlWrites(Bench bench, Table table, Path stickyPath) throws Exception {
+  private static void ttlWrites(Bench bench, ResultTable table, Path stickyPath) throws Exception {
     try (Store sticky = Loam.open(stickyPath);
         Store ttl = Loam.open(Dataset.filled(bench.path("ttl"), bench.keys, DAY))) {
       double[] writes =
@@ -101,7 +101,7 @@ final class LifetimesSuite {
         });
   }
 
-  private static void massExpiry(Bench bench, Table table, Service server) throws Exception {
+  private static void massExpiry(Bench bench, ResultTable table, Service server) throws Exception {
     Instant end = Instant.now().plusSeconds(25);
     try (Store store = Loam.connect(URI.create(server.url()), null)) {
       Dataset.writeAll(
@@ -128,7 +128,7 @@ final class LifetimesSuite {
     return Service.load("http", server.port, work, 50, 1, 1, bench.keys).p99Millis();
   }
 
-  private static void humus(Bench bench, Table table, int port) throws Exception {
+  private static void humus(Bench bench, ResultTable table, int port) throws Exception {
     try (ProtocolClient wire = new ProtocolClient(port)) {
       for (int i = 0; i < 10; i++) {
         wire.http("POST", "/few/" + i + "?lifetime=1h", "{\"n\":1}");
@@ -156,7 +156,7 @@ final class LifetimesSuite {
           bench.compare(get)[0],
           "among 10",
           before,
-          Table.Target.NONE);
+          ResultTable.Target.NONE);
     }
   }
 }

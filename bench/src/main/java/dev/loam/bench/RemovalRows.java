@@ -1,6 +1,6 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atMost;
+import static dev.loam.bench.ResultTable.Target.atMost;
 
 import dev.loam.Key;
 import dev.loam.Lifetime;
@@ -24,7 +24,7 @@ final class RemovalRows {
 
   private RemovalRows() {}
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     if (bench.wants(Row.FIRST_KEY)) {
       firstKey(bench, table);
     }
@@ -41,7 +41,7 @@ final class RemovalRows {
     }
   }
 
-  private static void firstKey(Bench bench, Table table) throws Exception {
+  private static void firstKey(Bench bench, ResultTable table) throws Exception {
     try (Store store = Loam.open(bench.path("first-key"))) {
       fill(store, bench.keys);
       double before = firstKeyMicros(bench, store, 0);
@@ -49,12 +49,12 @@ final class RemovalRows {
       Dataset.writeAll(deleted, i -> store.deleteAsync(member(i)));
       table.add(
           "The first key after deleting the first "
-              + (Table.figure(deleted) + " of " + Table.figure(bench.keys)),
+              + (ResultTable.figure(deleted) + " of " + ResultTable.figure(bench.keys)),
           "µs",
           firstKeyMicros(bench, store, deleted),
           "before",
           before,
-          Table.Target.NONE);
+          ResultTable.Target.NONE);
     }
   }
 
@@ -64,7 +64,7 @@ final class RemovalRows {
     return 1e6 / bench.compare(() -> bench.rate(1, step))[0];
   }
 
-  private static void tenfold(Bench bench, Table table, String title, int members, Work work)
+  private static void tenfold(Bench bench, ResultTable table, String title, int members, Work work)
       throws Exception {
     // The compiler would otherwise make the first, smaller run the dearer one.
     for (int i = 0; i < 5; i++) {
@@ -73,7 +73,7 @@ final class RemovalRows {
     double[] millis =
         bench.compare(() -> time(bench, members, work), () -> time(bench, members / 10, work));
     table.add(
-        title.formatted(Table.figure(members)),
+        title.formatted(ResultTable.figure(members)),
         "ms",
         millis[0],
         "a tenth as many",

@@ -1,6 +1,6 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atMost;
+import static dev.loam.bench.ResultTable.Target.atMost;
 
 import dev.loam.Key;
 import dev.loam.Loam;
@@ -15,14 +15,14 @@ import java.nio.file.Path;
 final class ScaleSuite {
   private ScaleSuite() {}
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     bench.runIfWanted(Row.LARGE_EDITS, () -> edits(bench, table));
     RemovalRows.run(bench, table);
     DiskRows.run(bench, table);
     bench.runIfWanted(Row.SMALL_HEAP, () -> smallHeap(bench, table));
   }
 
-  private static void edits(Bench bench, Table table) throws Exception {
+  private static void edits(Bench bench, ResultTable table) throws Exception {
     try (Store large = wide(bench.path("large"), bench.keys);
         Store small = wide(bench.path("small"), 10)) {
       double[] member =
@@ -74,7 +74,7 @@ final class ScaleSuite {
   }
 
   /** Imports, reads and exports the usual keys and ten times as many, in a heap of 256 MB. */
-  private static void smallHeap(Bench bench, Table table) throws Exception {
+  private static void smallHeap(Bench bench, ResultTable table) throws Exception {
     double[][] seconds = new double[2][];
     for (int i = 0; i < 2; i++) {
       int count = i == 0 ? bench.keys : 10 * bench.keys;
@@ -99,21 +99,21 @@ final class ScaleSuite {
         seconds[1][0] / 1000,
         "1M keys",
         seconds[0][0] / 1000,
-        Table.Target.NONE);
+        ResultTable.Target.NONE);
     table.add(
         "Read one of them, whole process",
         "ms",
         seconds[1][1],
         "1M keys",
         seconds[0][1],
-        Table.Target.NONE);
+        ResultTable.Target.NONE);
     table.add(
         "Export them, and compare with the input",
         "s",
         seconds[1][2] / 1000,
         "1M keys",
         seconds[0][2] / 1000,
-        Table.Target.NONE);
+        ResultTable.Target.NONE);
   }
 
   private static Path json(Path file, int count) throws IOException {

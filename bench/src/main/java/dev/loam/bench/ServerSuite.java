@@ -1,11 +1,11 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atLeast;
-import static dev.loam.bench.Table.Target.atMost;
+import static dev.loam.bench.ResultTable.Target.atLeast;
+import static dev.loam.bench.ResultTable.Target.atMost;
 
+import dev.loam.bench.ResultTable.Target;
 import dev.loam.bench.Service.Keys;
 import dev.loam.bench.Service.Load;
-import dev.loam.bench.Table.Target;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ final class ServerSuite {
   static final int ETCD_KEYS = 100_000;
 
   private final Bench bench;
-  private final Table table;
+  private final ResultTable table;
   private final Keys keys;
   private final Server loam;
   private final Server redis;
@@ -69,7 +69,7 @@ final class ServerSuite {
   private record Figures(
       double loam, double redis, double echo, double baseline, double loamP99, double redisP99) {}
 
-  private ServerSuite(Bench bench, Table table, Keys keys) throws Exception {
+  private ServerSuite(Bench bench, ResultTable table, Keys keys) throws Exception {
     this.bench = bench;
     this.table = table;
     this.keys = keys;
@@ -79,7 +79,7 @@ final class ServerSuite {
     baseline = bench.baseline == null ? null : Server.loam(bench, bench.baseline).filled(keys);
   }
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     if (bench.wantsAnyBetween(Row.PIPED_WRITES, Row.CLIENTS)) {
       ServerSuite suite = new ServerSuite(bench, table, Keys.grouped(bench.keys));
       bench.runIfWanted(Row.PIPED_WRITES, suite::pipedWrites);
@@ -207,7 +207,7 @@ final class ServerSuite {
     server.load("get", 50, 16, bench.seconds, keys);
   }
 
-  private static void memoryGrowth(Bench bench, Table table) throws Exception {
+  private static void memoryGrowth(Bench bench, ResultTable table) throws Exception {
     int[] counts = {Math.min(10 * bench.keys, Dataset.MOST_KEYS), bench.keys};
     double[] megabytes = new double[counts.length];
     for (int i = 0; i < counts.length; i++) {
@@ -218,10 +218,10 @@ final class ServerSuite {
       server.service.kill();
     }
     table.add(
-        "Private memory with " + Table.figure(counts[0]) + " keys",
+        "Private memory with " + ResultTable.figure(counts[0]) + " keys",
         "MB",
         megabytes[0],
-        Table.figure(counts[1]) + " keys",
+        ResultTable.figure(counts[1]) + " keys",
         megabytes[1],
         atMost(1));
   }

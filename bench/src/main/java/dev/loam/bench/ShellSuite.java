@@ -1,6 +1,6 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atMost;
+import static dev.loam.bench.ResultTable.Target.atMost;
 
 import dev.loam.Lifetime;
 import dev.loam.Loam;
@@ -33,19 +33,20 @@ final class ShellSuite {
         loam, "--store", store.toString(), "bench", "g007", "k0000007", "=", Dataset.text(7));
   }
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     Path small = Dataset.filled(bench.path("small"), 10, Lifetime.sticky());
     Path large = Dataset.filled(bench.path("large"), bench.keys, Lifetime.sticky());
     bench.runIfWanted(Row.START, () -> start(bench, table, small, large));
     if (bench.wants(Row.BUSY_SERVER)) {
       Service server = Service.loam(bench, large).ready();
-      timeBeside(bench, table, "server", server.url(), small, large, Table.Target.NONE);
+      timeBeside(bench, table, "server", server.url(), small, large, ResultTable.Target.NONE);
       server.kill();
     }
     bench.runIfWanted(Row.BUSY_WRITER, () -> busyWriter(bench, table, small, large));
   }
 
-  private static void start(Bench bench, Table table, Path small, Path large) throws Exception {
+  private static void start(Bench bench, ResultTable table, Path small, Path large)
+      throws Exception {
     Path expiring =
         Dataset.filled(bench.path("expiring"), bench.keys, Lifetime.ttl(Duration.ofDays(1)));
     String classes = Bench.HOME.resolve("bench/target/classes").toString();
@@ -80,7 +81,7 @@ final class ShellSuite {
     }
   }
 
-  private static void besideBaseline(Bench bench, Table table, Path checkout, Path small)
+  private static void besideBaseline(Bench bench, ResultTable table, Path checkout, Path small)
       throws Exception {
     String loam = checkout.resolve("bin/loam").toString();
     Path store = bench.path("baseline");
@@ -91,7 +92,7 @@ final class ShellSuite {
     table.add("`loam a b = c`", "ms", times[0], "the baseline", times[1], atMost(1));
   }
 
-  private static void busyWriter(Bench bench, Table table, Path small, Path large)
+  private static void busyWriter(Bench bench, ResultTable table, Path small, Path large)
       throws Exception {
     double idle = Bench.compare(RUNS, read(small))[0];
     timeBeside(bench, table, "writer", large.toString(), small, large, atMost(1.5).withFloor(3));
@@ -101,25 +102,25 @@ final class ShellSuite {
         read(large).run(),
         "10 keys",
         idle,
-        Table.Target.NONE);
+        ResultTable.Target.NONE);
     table.add(
         "Later reads",
         "ms",
         Bench.compare(RUNS, read(large))[0],
         "10 keys",
         idle,
-        Table.Target.NONE);
+        ResultTable.Target.NONE);
   }
 
   /** Times queries while another process writes to a store's directory or server, and kills it. */
   private static void timeBeside(
       Bench bench,
-      Table table,
+      ResultTable table,
       String neighbour,
       String place,
       Path small,
       Path large,
-      Table.Target forReads)
+      ResultTable.Target forReads)
       throws Exception {
     String classPath = System.getProperty("java.class.path");
     Process writer =
@@ -131,7 +132,8 @@ final class ShellSuite {
     writer.destroyForcibly().waitFor();
     String beside = " beside a busy " + neighbour;
     table.add("Read" + beside, "ms", busy[1], "10 other keys", busy[0], forReads);
-    table.add("Write" + beside, "ms", busy[2], "read of 10 other keys", busy[0], Table.Target.NONE);
+    table.add(
+        "Write" + beside, "ms", busy[2], "read of 10 other keys", busy[0], ResultTable.Target.NONE);
   }
 
   private static Bench.Trial oneLine(String classes, String collector) {

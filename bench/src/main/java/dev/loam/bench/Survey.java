@@ -50,7 +50,8 @@ final class Survey {
       // Filling leaves the compiler and the store's upkeep with seconds of work.
       SurveyJava.time(store, keys, SurveyTimer.warming(bench.seconds / 10));
       warmAndMeasure(
-          "Java, " + Table.figure(keys) + " keys", timer -> SurveyJava.time(store, keys, timer));
+          "Java, " + ResultTable.figure(keys) + " keys",
+          timer -> SurveyJava.time(store, keys, timer));
     }
     return directory;
   }
@@ -91,7 +92,8 @@ final class Survey {
       SurveyData.fill(store, keys);
       keepBusy(store, 4 * bench.seconds);
       warmAndMeasure(
-          "Cluster, " + Table.figure(keys) + " keys", timer -> SurveyJava.time(store, keys, timer));
+          "Cluster, " + ResultTable.figure(keys) + " keys",
+          timer -> SurveyJava.time(store, keys, timer));
     }
   }
 
@@ -128,7 +130,7 @@ final class Survey {
       text.append("| ").append(row.heading);
       for (Column column : columns) {
         Double micros = column.micros().get(row);
-        text.append(" | ").append(micros == null ? "" : Table.figure(micros));
+        text.append(" | ").append(micros == null ? "" : ResultTable.figure(micros));
       }
       text.append(" |\n");
     }

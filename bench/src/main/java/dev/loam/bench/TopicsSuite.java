@@ -1,6 +1,6 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atLeast;
+import static dev.loam.bench.ResultTable.Target.atLeast;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ final class TopicsSuite {
 
   private TopicsSuite() {}
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     int scalaris = Bench.freePort();
     Service loam =
         Service.loam(bench, bench.path("loam"), "--scalaris=127.0.0.1:" + scalaris).ready();
@@ -47,7 +47,7 @@ final class TopicsSuite {
         fanOut[0],
         "Redis, not durable",
         fanOut[1],
-        Table.Target.NONE);
+        ResultTable.Target.NONE);
     double[] latency =
         bench.compare(
             () -> 1e6 / deliveries(bench, ours, 1, 1), () -> 1e6 / deliveries(bench, theirs, 1, 1));
@@ -57,7 +57,7 @@ final class TopicsSuite {
         latency[0],
         "Redis, not durable",
         latency[1],
-        Table.Target.NONE);
+        ResultTable.Target.NONE);
     scalaris(bench, table, loam.port, scalaris);
   }
 
@@ -107,7 +107,7 @@ final class TopicsSuite {
     return reply;
   }
 
-  private static void scalaris(Bench bench, Table table, int nativePort, int scalarisPort)
+  private static void scalaris(Bench bench, ResultTable table, int nativePort, int scalarisPort)
       throws Exception {
     int keys = 1000;
     String value = "\"" + Dataset.text(0) + "\"";

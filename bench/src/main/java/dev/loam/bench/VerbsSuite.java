@@ -1,7 +1,7 @@
 package dev.loam.bench;
 
-import static dev.loam.bench.Table.Target.atLeast;
-import static dev.loam.bench.Table.Target.atMost;
+import static dev.loam.bench.ResultTable.Target.atLeast;
+import static dev.loam.bench.ResultTable.Target.atMost;
 
 import dev.loam.Key;
 import dev.loam.Lifetime;
@@ -25,7 +25,7 @@ final class VerbsSuite {
 
   private VerbsSuite() {}
 
-  static void run(Bench bench, Table table) throws Exception {
+  static void run(Bench bench, ResultTable table) throws Exception {
     Path path = Dataset.filled(bench.path("loam"), 10, Lifetime.sticky());
     String store = path.toString();
     double[] times =
@@ -74,7 +74,7 @@ final class VerbsSuite {
           once(loam, 100 * records),
           "5,000",
           rates[0],
-          Table.Target.NONE);
+          ResultTable.Target.NONE);
     }
   }
 

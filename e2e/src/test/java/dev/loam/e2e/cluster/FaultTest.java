@@ -41,12 +41,12 @@ class FaultTest {
 
   @RegisterExtension final Sandbox box = new Sandbox();
   private ProxiedCluster cluster;
-  private Workload workload;
+  private FaultWorkload workload;
 
   @BeforeEach
   void start() throws IOException {
     cluster = new ProxiedCluster(box);
-    workload = new Workload(cluster);
+    workload = new FaultWorkload(cluster);
   }
 
   @AfterEach
@@ -130,7 +130,7 @@ class FaultTest {
 
   private void verify() throws Exception {
     workload.finish();
-    for (int i = 0; i < SIZE * Workload.REGISTERS; i++) {
+    for (int i = 0; i < SIZE * FaultWorkload.REGISTERS; i++) {
       int pair = i;
       await().until(() -> workload.read(pair % SIZE, pair / SIZE, ""));
     }
@@ -142,7 +142,7 @@ class FaultTest {
         List<Value> list =
             await()
                 .ignoreExceptions()
-                .until(() -> store.get(Workload.LIST), Optional::isPresent)
+                .until(() -> store.get(FaultWorkload.LIST), Optional::isPresent)
                 .orElseThrow()
                 .asList();
         Set<Long> items =

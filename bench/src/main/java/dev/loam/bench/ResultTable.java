@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.StringJoiner;
 
 /** Figures of Loam, each beside what it is compared with. */
-final class Table {
+final class ResultTable {
   /**
    * What the ratio of Loam's figure to the other should be.
    *

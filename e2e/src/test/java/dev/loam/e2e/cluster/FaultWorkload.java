@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  * Clients that keep a record. Some read and write registers over HTTP, each at one node, whatever
  * becomes of it. Others append to a list through the library, which fails over and retries.
  */
-final class Workload implements AutoCloseable {
+final class FaultWorkload implements AutoCloseable {
   static final int REGISTERS = 3;
   static final Key LIST = Key.of("list");
 
@@ -50,7 +50,7 @@ final class Workload implements AutoCloseable {
   private final List<Future<?>> clients = new ArrayList<>();
   private volatile boolean isStopping;
 
-  Workload(ProxiedCluster cluster) {
+  FaultWorkload(ProxiedCluster cluster) {
     this.cluster = cluster;
   }
 
