@@ -50,7 +50,7 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
     this.disk = disk;
     this.settings = settings;
     this.mode = mode;
-    this.checkpoints = new Checkpoints(disk);
+    this.checkpoints = new Checkpoints(disk, mode.partBytes());
     this.groupCommit = new GroupCommit(this, mode.scheduler());
   }
 
@@ -180,6 +180,9 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
 
   @Override
   public void migrate() {
+    if (!isOldFormat()) {
+      return;
+    }
     compactionLock.lock();
     try {
       Parts open = partsIfCreated();

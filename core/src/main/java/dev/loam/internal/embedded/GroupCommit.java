@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupCommit implements Runnable {
   /** This many waiting writes are worth a thread switch, to be applied at once. */
-  private static final int BACKLOG_WRITES = 128;
+  private static final int BACKLOG_WRITES = 256;
 
   /** A batch takes no more writes than this, so that its sync can overlap with those after it. */
-  private static final int BATCH_WRITES = 256;
+  private static final int BATCH_WRITES = 512;
 
   /** More writes than this are left to a worker, while the loop reads the next ones. */
   private static final int LOOP_WRITES = 128;

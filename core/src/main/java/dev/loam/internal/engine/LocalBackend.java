@@ -361,7 +361,19 @@ public final class LocalBackend implements Backend {
   void renew(List<Renewal> read) {
     Lifetimes.Renew urgent = addRenewals(read);
     if (urgent != null) {
+      migrateIfWritable();
       store(urgent);
+    }
+  }
+
+  /**
+   * Reads leave a store of format 1 as it is, until that would let a node expire that is in use.
+   */
+  private void migrateIfWritable() {
+    try {
+      source.migrate();
+    } catch (LoamException unwritable) {
+      // The renewal then fails too, and waits for a later try.
     }
   }
 

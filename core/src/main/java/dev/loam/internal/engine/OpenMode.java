@@ -1,6 +1,7 @@
 package dev.loam.internal.engine;
 
 import dev.loam.internal.memory.Heap;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
 
 /**
  * How a process maintains a store that it has open.
@@ -8,9 +9,11 @@ import dev.loam.internal.memory.Heap;
  * @param hasThreads whether flushes and merges run in the background; if not, writers run them
  * @param flushBytes the size of the memtable at which it is flushed to a run
  * @param flushFrames the number of unflushed log frames at which it is flushed
+ * @param partBytes the size at which a run's files are cut, in a small store
  * @param scheduler what runs its threads
  */
-public record OpenMode(boolean hasThreads, long flushBytes, int flushFrames, Scheduler scheduler) {
+public record OpenMode(
+    boolean hasThreads, long flushBytes, int flushFrames, long partBytes, Scheduler scheduler) {
   private static final long FLUSH_BYTES = Heap.bufferBytes(24 << 20);
 
   /** For a program or a server that keeps the store open. */
@@ -20,6 +23,10 @@ public record OpenMode(boolean hasThreads, long flushBytes, int flushFrames, Sch
   public static final OpenMode SHORT_LIVED = new OpenMode(false, FLUSH_BYTES, 4096);
 
   public OpenMode(boolean hasThreads, long flushBytes, int flushFrames) {
-    this(hasThreads, flushBytes, flushFrames, Scheduler.SYSTEM);
+    this(hasThreads, flushBytes, flushFrames, Checkpoints.PART_BYTES, Scheduler.SYSTEM);
+  }
+
+  public OpenMode withPartBytes(long bytes) {
+    return new OpenMode(hasThreads, flushBytes, flushFrames, bytes, scheduler);
   }
 }

@@ -167,6 +167,18 @@ public final class LiveNode implements Data {
     return mayHaveMark() ? Marks.reach(node.type, node.bytes()) : null;
   }
 
+  /**
+   * Returns a string and a newline, or null if it is no string or takes more than that to print.
+   */
+  public byte @Nullable [] plainLine() {
+    if (node.type != Value.Type.STRING || fading != null) {
+      return null;
+    }
+    context.spend(node.length());
+    byte[] line = node.bytesFollowedBy((byte) '\n');
+    return Marks.mayBeMarked(line[0]) ? null : line;
+  }
+
   private boolean mayHaveMark() {
     return node.type == Value.Type.STRING && node.length() <= Marks.LONGEST_STORED_BYTES;
   }

@@ -60,6 +60,7 @@ public final class Machine {
 
   /** Prefetches the keys of the next commands. Call it before each of many. It changes nothing. */
   public void foresee(List<Command<?>> commands, int next) {
+    draft.open();
     Prefetch.ahead(draft, commands, next, Command::likelyKey);
   }
 

@@ -38,6 +38,11 @@ public final class Marks {
         && (string[0] == '!' ? string.length <= LONGEST_TEXT_BYTES : hasPrefix(string));
   }
 
+  /** Returns false if a stored string that starts with this byte is nothing but its text. */
+  public static boolean mayBeMarked(byte first) {
+    return first == '!' || first == PLAIN || first == LIMITED;
+  }
+
   private static boolean hasPrefix(byte[] stored) {
     return stored.length > 0 && (stored[0] == PLAIN || stored[0] == LIMITED);
   }

@@ -35,7 +35,7 @@ import java.util.function.Predicate;
  */
 final class CrashScenario {
   private static final Key NUMBERS = Key.of("numbers");
-  private static final OpenMode EAGER = new OpenMode(false, 1 << 20, 3);
+  private static final OpenMode EAGER = new OpenMode(false, 1 << 20, 3).withPartBytes(200_000);
   private static final int[] SIZES = {
     10, 3000, 10, 130_000, 5000, 130_000, 10, 130_000, 130_000, 10
   };

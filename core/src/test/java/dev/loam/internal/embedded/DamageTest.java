@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -79,7 +80,7 @@ class DamageTest {
   private String run() {
     return machine.files().keySet().stream()
         .filter(name -> name.startsWith("run-"))
-        .findFirst()
+        .max(Comparator.comparingInt(name -> machine.files().get(name).length))
         .orElseThrow();
   }
 

@@ -67,7 +67,7 @@ final class InterleavedScenario {
   Trace run() throws InterruptedException {
     try (LogCapture log = new LogCapture()) {
       for (int round = 0; round < 2; round++) {
-        Fault fault = Fault.values()[random.nextInt(Fault.values().length)];
+        Fault fault = List.of(Fault.values()).get(random.nextInt(Fault.values().length));
         if (random.nextBoolean()) {
           machine.plan(fault, random.nextInt(ROUND_CALLS));
         } else {
@@ -115,15 +115,19 @@ final class InterleavedScenario {
   }
 
   private void startProcesses() {
-    OpenMode busy = new OpenMode(true, 256 << 10, 2 + random.nextInt(4), scheduler);
-    OpenMode brief = new OpenMode(false, 256 << 10, 3, scheduler);
-    scheduler.start("server", new Process(machine.process(), busy)::serve);
+    OpenMode busy = new OpenMode(true, 256 << 10, 2 + random.nextInt(4), 8 << 10, scheduler);
+    OpenMode brief = new OpenMode(false, 256 << 10, 3, 8 << 10, scheduler);
+    scheduler.start("server", new SimulatedProcess(machine.process(), busy)::serve);
     switch (random.nextInt(4)) {
-      case 0 -> scheduler.start("server", new Process(machine.process(), busy)::serve);
-      case 1 -> scheduler.startAlone("shell", new Process(machine.process(), brief)::writeBriefly);
-      case 2 -> scheduler.startAlone("watcher", new Process(machine.process(), brief)::watch);
+      case 0 -> scheduler.start("server", new SimulatedProcess(machine.process(), busy)::serve);
+      case 1 ->
+          scheduler.startAlone(
+              "shell", new SimulatedProcess(machine.process(), brief)::writeBriefly);
+      case 2 ->
+          scheduler.startAlone("watcher", new SimulatedProcess(machine.process(), brief)::watch);
       default ->
-          scheduler.startAlone("reader", new Process(machine.readOnlyProcess(), brief)::watch);
+          scheduler.startAlone(
+              "reader", new SimulatedProcess(machine.readOnlyProcess(), brief)::watch);
     }
   }
 
@@ -135,14 +139,14 @@ final class InterleavedScenario {
     }
   }
 
-  private final class Process {
+  private final class SimulatedProcess {
     private final Disk disk;
     private final OpenMode mode;
     private LocalBackend store;
     private boolean isClosing;
     private int unanswered;
 
-    Process(Disk disk, OpenMode mode) {
+    SimulatedProcess(Disk disk, OpenMode mode) {
       this.disk = disk;
       this.mode = mode;
     }

@@ -97,6 +97,17 @@ class MigrationTest {
     assertThat(log.text()).isEmpty();
   }
 
+  @Test
+  void anIdleNodeThatIsOnlyReadIsKept() throws IOException {
+    OldStores.unpack("sample", disk());
+    for (int i = 0; i < 12; i++) {
+      stores.clock.advance(Duration.ofMinutes(20));
+      try (Store store = stores.open(disk())) {
+        assertThat(store.fetch(Key.of("lives", "idle"))).isEqualTo(Value.of(2));
+      }
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"sample", "wide"})
   void aMigrationAndABackupKeepEveryDetail(String sample) throws IOException {
@@ -272,9 +283,12 @@ class MigrationTest {
                     LocalDisk.at(store).sharedHeader(), FileChannel.open(store.resolve("log-3")));
             default -> Embedded.openBriefly(store);
           };
-      System.out.println();
-      System.in.read();
-      Reference.reachabilityFence(held);
+      try {
+        System.out.println();
+        System.in.read();
+      } finally {
+        Reference.reachabilityFence(held);
+      }
     }
   }
 }

@@ -158,7 +158,8 @@ class ModelTest {
   }
 
   private void open(int process) {
-    OpenMode mode = new OpenMode(false, 1 << 20, 5 + random.nextInt(width * 3));
+    OpenMode mode =
+        new OpenMode(false, 1 << 20, 5 + random.nextInt(width * 3)).withPartBytes(width * 200L);
     backends[process] =
         Embedded.open(
             machine.process(),

@@ -38,6 +38,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
   protected final Services services;
   final RequestBacklog backlog;
   private final RequestQueue pipeline;
+  private final Runnable wake = this::wake;
   private final Runnable afterWake = this::afterWake;
   private ChannelHandlerContext context;
   private Mailbox mailbox;
@@ -207,14 +208,19 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     if (!isInputOver && !backlog.countArriving(bytes)) {
       refuseForMemory();
     }
-    proceed();
+    if (unflushed == null) {
+      proceed();
+    } else {
+      // The loop first reads its other sockets. Replies that leave together wake a peer less often.
+      mailbox.post(wake);
+    }
   }
 
   @Override
   public final void channelWritabilityChanged(ChannelHandlerContext unused) {
     watchdog.wrote();
     // This is called from inside a write, where no other write may start.
-    mailbox.post(this::wake);
+    mailbox.post(wake);
   }
 
   @Override
@@ -326,7 +332,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
     if (pipeline.resetStartLimit()) {
       // Unlike a plain task, a scheduled one runs only after the loop has looked at its sockets.
-      context.executor().schedule(() -> mailbox.post(this::wake), 0, TimeUnit.NANOSECONDS);
+      context.executor().schedule(() -> mailbox.post(wake), 0, TimeUnit.NANOSECONDS);
     }
 
     boolean isOver = isInputOver || (isDraining && !isMidRequest());

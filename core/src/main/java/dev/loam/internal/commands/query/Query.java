@@ -15,7 +15,6 @@ import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.StreamingCommand;
-import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
@@ -24,7 +23,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -291,10 +289,8 @@ public final class Query implements StreamingCommand {
     if (operator == Operator.PRINT && route.rest() == null && (optionBits & SHAPING_OPTIONS) == 0) {
       // Most requests to a server read one string, and need none of the machinery below.
       LiveNode node = context.read(route.head());
-      byte[] text = node != null && node.type() == Value.Type.STRING ? node.bytes() : null;
-      if (text != null && !Marks.isMarkable(text)) {
-        byte[] line = Arrays.copyOf(text, text.length + 1);
-        line[text.length] = '\n';
+      byte[] line = node == null ? null : node.plainLine();
+      if (line != null) {
         return Packed.scalar(Value.Type.BYTES, line);
       }
     }

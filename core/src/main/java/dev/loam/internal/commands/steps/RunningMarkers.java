@@ -6,6 +6,7 @@ import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.RulesVersion;
 
 /** Nodes that tell people what is running, and vanish when the lease is no longer renewed. */
 final class RunningMarkers {
@@ -23,5 +24,12 @@ final class RunningMarkers {
       return;
     }
     context.edit().declareHousekeeping(key);
+  }
+
+  /** Takes a marker's deadline away, since replacing an object that holds one starts an erasure. */
+  static void beforeReplacingParent(Context context, Key key) {
+    if (context.rules() != RulesVersion.V1) {
+      context.edit().applyPolicy(key, Lifetime.sticky(), Policy.NONE);
+    }
   }
 }

@@ -117,6 +117,9 @@ final class StepRecord {
       }
     }
     if (node == null || node.size() == present.size()) {
+      if (present.contains(RUNNING)) {
+        RunningMarkers.beforeReplacingParent(context, key.child(RUNNING));
+      }
       context.edit().update(key, Value.object(fields), null);
       return;
     }

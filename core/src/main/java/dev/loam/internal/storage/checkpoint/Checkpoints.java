@@ -37,14 +37,23 @@ public final class Checkpoints {
   /** The temporary files that start with this are written under the lock for merging. */
   static final String MERGE_PREFIX = "merge";
 
+  /** The usual size at which a run's files are cut, in a small store. */
+  public static final long PART_BYTES = 16 << 20;
+
   final Disk disk;
+  final long partBytes;
   private volatile @Nullable Checkpoint latest;
 
   /** The parts that are being installed. They are checked, so that no reader has to do that. */
   private volatile Map<String, PartFile> written = Map.of();
 
   public Checkpoints(Disk disk) {
+    this(disk, PART_BYTES);
+  }
+
+  public Checkpoints(Disk disk, long partBytes) {
     this.disk = disk;
+    this.partBytes = partBytes;
   }
 
   /** Returns whether a file of this name belongs to a checkpoint. */
@@ -136,9 +145,9 @@ public final class Checkpoints {
   }
 
   private List<Manifest.Part> writeMemtable(Tree tree, Checkpoint beneath) throws IOException {
-    int highestClass = ExpiryClass.highestFor(tree.freshBytes());
+    int highestClass = ExpiryClass.highestFor(tree.freshBytes(), partBytes);
     try (RunWriter writer =
-        new RunWriter(disk, FLUSH_PREFIX, tree, tree.revision(), highestClass)) {
+        new RunWriter(this, FLUSH_PREFIX, tree, tree.revision(), highestClass)) {
       Layers layers = tree.layers();
       Garbage garbage = new Garbage(layers, beneath.layers());
       for (RecordCursor records = layers.list().get(0).records(); records.next(); ) {
@@ -257,8 +266,9 @@ public final class Checkpoints {
   public Manifest restore(Source source, Manifest old) throws IOException {
     String tempName = FLUSH_PREFIX + RunWriter.TEMP_SUFFIX;
     try (TempFile temp = new TempFile(disk, tempName)) {
-      source.writeTo(new PartOutput(temp.file()));
-      temp.file().sync();
+      PartOutput output = new PartOutput(temp.file());
+      source.writeTo(output);
+      output.finish();
       PartFile file;
       try {
         file = new PartFile(disk, tempName);

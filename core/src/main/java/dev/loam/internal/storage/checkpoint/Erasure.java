@@ -132,11 +132,7 @@ final class Erasure implements LongConsumer {
     long revision = checkpoint.manifest().runs().get(run).revision();
     try (RunWriter writer =
         new RunWriter(
-            checkpoints.disk,
-            Checkpoints.MERGE_PREFIX,
-            checkpoint.tree(),
-            revision,
-            highestClass)) {
+            checkpoints, Checkpoints.MERGE_PREFIX, checkpoint.tree(), revision, highestClass)) {
       MergeCursor records = new MergeCursor(cursors);
       long count = 0;
       for (LayerRecord record = records.next(); record != null; record = records.next()) {

@@ -11,8 +11,8 @@ final class ExpiryClass {
 
   private static final long FIRST_SPAN_MILLIS = 16 * 60_000;
 
-  /** A smaller run is one file, since rewriting it costs less than syncing a second one. */
-  private static final long MIXED_RUN_BYTES = 128 << 10;
+  /** A run this many times smaller than a part is one file, which is cheap enough to rewrite. */
+  private static final long MIXED_RUN_RATIO = 128;
 
   private ExpiryClass() {}
 
@@ -30,7 +30,7 @@ final class ExpiryClass {
   }
 
   /** Returns the highest class that a run of about this size uses. */
-  static int highestFor(long runBytes) {
-    return runBytes < MIXED_RUN_BYTES ? STICKY : LAST;
+  static int highestFor(long runBytes, long partBytes) {
+    return runBytes < partBytes / MIXED_RUN_RATIO ? STICKY : LAST;
   }
 }

@@ -51,10 +51,11 @@ final class Migration {
   Manifest rewrite(Tree tree, Manifest old) throws IOException {
     Renumbering copy = new Renumbering(tree, this::report);
     Tree outline = Tree.of(tree.layers(), tree.revision(), copy.nextNumber());
-    int highestClass = ExpiryClass.highestFor(tree.weight());
+    int highestClass = ExpiryClass.highestFor(tree.weight(), checkpoints.partBytes);
     Manifest.Run run;
     try (RunWriter writer =
-        new RunWriter(disk, Checkpoints.FLUSH_PREFIX, outline, tree.revision(), highestClass)) {
+        new RunWriter(
+            checkpoints, Checkpoints.FLUSH_PREFIX, outline, tree.revision(), highestClass)) {
       copy.writeTo(writer::add);
       writer.endParts();
       // Expired data that the old runs hid is not copied, but the log may still hold it.

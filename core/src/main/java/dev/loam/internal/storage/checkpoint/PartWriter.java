@@ -38,14 +38,12 @@ final class PartWriter {
   private static final int MOST_OFFSET = (1 << (Integer.SIZE - TAG_BITS)) - 2;
   private static final int MOST_SLOTTED = 1 << 17;
 
-  private static final int SMALL_BYTES = 128 << 10;
-
-  /** Written in pieces of this size, a part can be cached and mapped as huge pages. */
-  private static final int BUFFER_BYTES = 2 << 20;
+  /** A multiple of the block's size that stays in the processor's cache. */
+  static final int BUFFER_BYTES = 64 << 10;
 
   private final OutputStream out;
   private final long seed;
-  private Encoder buffer = new Encoder(4096);
+  private final Encoder buffer = new Encoder(4096);
   private final Encoder checksums = new Encoder();
   private final Encoder directory = new Encoder();
   private long drainedBytes;
@@ -106,8 +104,8 @@ final class PartWriter {
 
   /** Writes large content piece by piece, so that the buffer stays small. */
   private void write(LargeContent content) throws IOException {
-    for (int from = 0; from < content.length(); from += SMALL_BYTES) {
-      int length = Math.min(SMALL_BYTES, content.length() - from);
+    for (int from = 0; from < content.length(); from += BUFFER_BYTES) {
+      int length = Math.min(BUFFER_BYTES, content.length() - from);
       write(content.read(from, length), 0, length);
     }
   }
@@ -158,10 +156,7 @@ final class PartWriter {
 
   private void drainIfFull() throws IOException {
     if (buffer.size() >= BUFFER_BYTES) {
-      drain(BUFFER_BYTES);
-    } else if (buffer.size() >= SMALL_BYTES && buffer.array().length < BUFFER_BYTES) {
-      // Doubling would leave as much garbage again, and end at twice the size.
-      buffer = new Encoder(BUFFER_BYTES + 2 * SMALL_BYTES).raw(buffer.array(), 0, buffer.size());
+      drain(buffer.size() / BLOCK_BYTES * BLOCK_BYTES);
     }
   }
 

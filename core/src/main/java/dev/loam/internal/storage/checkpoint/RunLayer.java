@@ -12,9 +12,13 @@ import org.jspecify.annotations.Nullable;
 final class RunLayer implements Layer {
   private final Table[] tables;
 
+  /** The parent of each table's first record, or 0 until it has been read. Threads race freely. */
+  private final long[] firstParents;
+
   /** Takes at least one table. */
   RunLayer(List<Table> tables) {
     this.tables = tables.toArray(new Table[0]);
+    this.firstParents = new long[this.tables.length];
   }
 
   /** Returns the index of the last table that does not start after a key, or else 0. */
@@ -22,13 +26,25 @@ final class RunLayer implements Layer {
     int low = 0;
     for (int high = tables.length - 1; low < high; ) {
       int middle = (low + high + 1) >>> 1;
-      if (tables[middle].first().compareTo(parent, name, 0, name.length) <= 0) {
+      if (startsByThen(middle, parent, name)) {
         low = middle;
       } else {
         high = middle - 1;
       }
     }
     return low;
+  }
+
+  private boolean startsByThen(int table, long parent, byte[] name) {
+    long firstParent = firstParents[table];
+    if (firstParent != 0 && firstParent != parent) {
+      return firstParent < parent;
+    }
+    LayerRecord first = tables[table].first();
+    if (firstParent == 0) {
+      firstParents[table] = first.parent;
+    }
+    return first.compareTo(parent, name, 0, name.length) <= 0;
   }
 
   /** Returns the part that holds a key, if any does. */
@@ -73,23 +89,26 @@ final class RunLayer implements Layer {
 
   @Override
   public void prefetch(Lookups lookups) {
-    int count = lookups.count;
+    int count = lookups.openCount;
     Table[] holders = new Table[count];
-    for (int key = 0; key < count; key++) {
-      holders[key] = tables[indexFor(lookups.parents[key], lookups.names[key])];
+    long[] hashes = new long[count];
+    for (int i = 0; i < count; i++) {
+      int key = lookups.open[i];
+      holders[i] = tables[indexFor(lookups.parents[key], lookups.names[key])];
+      hashes[i] = lookups.hashes[key];
+      lookups.places[i] = holders[i].slotPlace(hashes[i]);
     }
     // The fewer instructions stand between two reads, the more of them are under way at once.
     int sum = 0;
-    for (int key = 0; key < count; key++) {
-      sum += holders[key].touchSlot(lookups.hashes[key]);
+    for (int i = 0; i < count; i++) {
+      sum += holders[i].touch(lookups.places[i]);
     }
-    for (int key = 0; key < count; key++) {
-      lookups.places[key] = holders[key].guess(lookups.hashes[key]);
+    for (int i = 0; i < count; i++) {
+      lookups.places[i] = holders[i].guess(hashes[i]);
     }
-    for (int key = 0; key < count; key++) {
-      sum += lookups.places[key] == 0 ? 0 : holders[key].touchRecord(lookups.places[key]);
+    for (int i = 0; i < count; i++) {
+      sum += lookups.places[i] == 0 ? 0 : holders[i].touchRecord(lookups.places[i]);
     }
-    lookups.sink += sum;
-    lookups.dropFound();
+    Lookups.use(sum);
   }
 }

@@ -69,11 +69,11 @@ final class RunMerge {
     Tree tree = checkpoint.tree();
     try (RunWriter writer =
         new RunWriter(
-            checkpoints.disk,
+            checkpoints,
             Checkpoints.MERGE_PREFIX + (isInner ? "-inner" : ""),
             tree,
             inputs.get(0).revision(),
-            ExpiryClass.highestFor(Manifest.bytesOf(inputs)))) {
+            ExpiryClass.highestFor(Manifest.bytesOf(inputs), checkpoints.partBytes))) {
       for (LayerRecord next = records.next(); next != null; ) {
         next = copySome(next, records, garbage, writer);
         if (next != null && writer.isFull()) {

@@ -17,11 +17,16 @@ import org.jspecify.annotations.Nullable;
 final class RunWriter implements Closeable {
   static final String TEMP_SUFFIX = ".tmp";
 
-  private static final long SMALLEST_PART_BYTES = 16 << 20;
   private static final long LARGEST_PART_BYTES = 1 << 30;
 
   /** Each process opens every part, so a large store has larger parts rather than many more. */
   private static final int PARTS_IN_A_STORE = 8;
+
+  /** On few cores, a commit would otherwise wait for the rest of a merge's time slice. */
+  private static final int YIELD_RECORDS = 256;
+
+  /** Loam's own threads are daemons. A caller who waits for the run should not give way. */
+  private final boolean isBackground = Thread.currentThread().isDaemon();
 
   private final Disk disk;
   private final String tempPrefix;
@@ -38,6 +43,7 @@ final class RunWriter implements Closeable {
 
   private static final class NewPart {
     final TempFile temp;
+    final PartOutput output;
     final int expiryClass;
     @Nullable PartWriter writer;
     long bytes;
@@ -46,6 +52,7 @@ final class RunWriter implements Closeable {
 
     NewPart(TempFile temp, int expiryClass) {
       this.temp = temp;
+      this.output = new PartOutput(temp.file());
       this.expiryClass = expiryClass;
     }
   }
@@ -56,8 +63,9 @@ final class RunWriter implements Closeable {
    * @param tree the whole store, by which the parts' size and the records' classes are chosen
    * @param revision that of the newest commit in the run
    */
-  RunWriter(Disk disk, String tempPrefix, Tree tree, long revision, int highestClass) {
-    this.disk = disk;
+  RunWriter(
+      Checkpoints checkpoints, String tempPrefix, Tree tree, long revision, int highestClass) {
+    this.disk = checkpoints.disk;
     this.tempPrefix = tempPrefix;
     this.seed = tree.layers().seed;
     this.revision = revision;
@@ -66,7 +74,7 @@ final class RunWriter implements Closeable {
     this.highestClass = highestClass;
     this.partBytes =
         Math.max(
-            SMALLEST_PART_BYTES, Math.min(LARGEST_PART_BYTES, tree.weight() / PARTS_IN_A_STORE));
+            checkpoints.partBytes, Math.min(LARGEST_PART_BYTES, tree.weight() / PARTS_IN_A_STORE));
   }
 
   /** Returns whether the next record would begin new parts. */
@@ -74,6 +82,7 @@ final class RunWriter implements Closeable {
     return openBytes >= partBytes;
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // Nothing but latency depends on the yield.
   void add(LayerRecord record) throws IOException {
     if (isFull()) {
       endParts();
@@ -87,12 +96,14 @@ final class RunWriter implements Closeable {
       unnamed.add(part);
     }
     if (part.writer == null) {
-      part.writer = new PartWriter(new PartOutput(part.temp.file()), seed);
+      part.writer = new PartWriter(part.output, seed);
     }
     openBytes -= part.writer.size();
     part.writer.add(record);
     openBytes += part.writer.size();
-    part.records++;
+    if (++part.records % YIELD_RECORDS == 0 && isBackground) {
+      Thread.yield();
+    }
     part.tombstones += record.isTombstone() ? 1 : 0;
   }
 
@@ -102,7 +113,7 @@ final class RunWriter implements Closeable {
       NewPart part = open[expiryClass];
       if (part != null && part.writer != null) {
         part.bytes = part.writer.finish(revision, nextNumber);
-        part.temp.file().sync();
+        part.output.finish();
         part.writer = null;
       }
       open[expiryClass] = null;

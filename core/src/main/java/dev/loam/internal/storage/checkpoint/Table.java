@@ -3,6 +3,7 @@ package dev.loam.internal.storage.checkpoint;
 import dev.loam.internal.storage.disk.MappedFile;
 import dev.loam.internal.storage.layer.LargeContent;
 import dev.loam.internal.storage.layer.LayerRecord;
+import dev.loam.internal.storage.layer.Lookups;
 import dev.loam.internal.storage.layer.Names;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,8 @@ final class Table {
       if (slot == 0) {
         return null;
       } else if (PartWriter.tag(slot) == PartWriter.tag(hash) && offsetIn(slot) >= firstOffset) {
+        // Its length must be read before it is copied, and all its lines can come meanwhile.
+        Lookups.use(touchRecord(offsetIn(slot) + 1));
         LayerRecord record = read(offsetIn(slot));
         if (record.hasKey(parent, name, 0, name.length)) {
           return record;
@@ -155,21 +158,24 @@ final class Table {
     }
   }
 
-  /** Has a hash's first slot fetched from memory. Nothing here is checked or used. */
-  int touchSlot(long hash) {
-    return window.get(base + slotsOffset + PartWriter.firstSlot(hash, slotCount) * Integer.BYTES);
+  /** Returns where a hash's first slot lies, for {@link #touch}. */
+  int slotPlace(long hash) {
+    return base + slotsOffset + PartWriter.firstSlot(hash, slotCount) * Integer.BYTES;
   }
 
-  /** Returns 1 + the offset of the record that likely has a hash, or 0. It is not checked. */
+  /** Has a place fetched from memory. What it returns is not checked, and must not be used. */
+  int touch(int place) {
+    return window.get(place);
+  }
+
+  /** Returns 1 + the offset of the first record that may have a hash, or 0 if none has. */
   int guess(long hash) {
-    int slots = base + slotsOffset;
-    for (int i = PartWriter.firstSlot(hash, slotCount); i < slotCount; i++) {
-      int slot = window.getInt(slots + i * Integer.BYTES);
+    for (int i = PartWriter.firstSlot(hash, slotCount); ; i = i + 1 == slotCount ? 0 : i + 1) {
+      int slot = slot(i);
       if (slot == 0 || PartWriter.tag(slot) == PartWriter.tag(hash)) {
-        return Math.min(slot >>> PartWriter.TAG_BITS, recordBytes);
+        return offsetIn(slot) + 1;
       }
     }
-    return 0;
   }
 
   /** Has the start of a record fetched from memory, given what {@link #guess} returned. */

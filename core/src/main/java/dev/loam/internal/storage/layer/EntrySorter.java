@@ -11,6 +11,9 @@ final class EntrySorter {
   private static final int PARENT = -DIGIT_BYTES;
   private static final int FEWEST_TO_COUNT = 32;
 
+  /** The entries lie anywhere in memory, so this many are fetched at once. */
+  static final int FETCHED_ENTRIES = 32;
+
   private final Memtable memtable;
   private final LayerRecord record = new LayerRecord();
   private final int[] addresses;
@@ -19,15 +22,19 @@ final class EntrySorter {
   private long[] spareDigits = {};
   private int[] starts = {};
 
-  private EntrySorter(Memtable memtable, int[] addresses) {
+  /**
+   * Sorts the entries in place by their parents. Each parent's are then sorted when it is asked.
+   */
+  EntrySorter(Memtable memtable, int[] addresses) {
     this.memtable = memtable;
     this.addresses = addresses;
     this.digits = new long[addresses.length];
+    sortByDigit(0, addresses.length, PARENT);
   }
 
-  /** Returns the entries in order, with only one for each key. It uses the array up. */
+  /** Returns one parent's entries in order, with only one for each key. It uses the array up. */
   static int[] sort(Memtable memtable, int[] addresses) {
-    new EntrySorter(memtable, addresses).sort(0, addresses.length, PARENT);
+    new EntrySorter(memtable, addresses).sortParentAt(0);
     int kept = 0;
     for (int address : addresses) {
       if (address != 0) {
@@ -37,26 +44,45 @@ final class EntrySorter {
     return kept == addresses.length ? addresses : Arrays.copyOf(addresses, kept);
   }
 
+  /** Sorts the entries of the parent that starts at an index, and returns where the next starts. */
+  int sortParentAt(int from) {
+    int to = endOfTie(from, addresses.length);
+    sortByName(from, to, 0);
+    return to;
+  }
+
+  private int endOfTie(int from, int limit) {
+    int to = from + 1;
+    while (to < limit && digits[to] == digits[from]) {
+      to++;
+    }
+    return to;
+  }
+
   /** Sorts entries whose keys are equal before a place in the name, and zeroes repeated ones. */
-  private void sort(int from, int to, int depth) {
+  private void sortByName(int from, int to, int depth) {
+    sortByDigit(from, to, depth);
+    for (int start = from, stop; start < to; start = stop) {
+      stop = endOfTie(start, to);
+      if ((digits[start] & 0xFF) <= DIGIT_BYTES) {
+        Arrays.fill(addresses, start + 1, stop, 0);
+      } else if (stop - start > 1) {
+        sortByName(start, stop, depth + DIGIT_BYTES);
+      }
+    }
+  }
+
+  private void sortByDigit(int from, int to, int depth) {
     for (int i = from; i < to; i++) {
+      if (depth != PARENT && (i - from) % FETCHED_ENTRIES == 0) {
+        memtable.touch(addresses, i, Math.min(to, i + FETCHED_ENTRIES));
+      }
       digits[i] = digit(memtable.read(addresses[i], record), depth);
     }
     if (to - from < FEWEST_TO_COUNT) {
       sortByInsertion(from, to);
     } else {
       sortByCounting(from, to);
-    }
-    for (int start = from, stop; start < to; start = stop) {
-      stop = start + 1;
-      while (stop < to && digits[stop] == digits[start]) {
-        stop++;
-      }
-      if (depth != PARENT && (digits[start] & 0xFF) <= DIGIT_BYTES) {
-        Arrays.fill(addresses, start + 1, stop, 0);
-      } else if (stop - start > 1) {
-        sort(start, stop, depth + DIGIT_BYTES);
-      }
     }
   }
 
@@ -66,12 +92,8 @@ final class EntrySorter {
       return record.parent;
     }
     int from = record.nameAt + depth;
-    int left = record.nameEnd - from;
-    long digit = Math.min(left, DIGIT_BYTES + 1);
-    for (int i = 0; i < Math.min(left, DIGIT_BYTES); i++) {
-      digit |= (record.array[from + i] & 0xFFL) << (56 - 8 * i);
-    }
-    return digit;
+    return (Names.prefix(record.array, from, record.nameEnd) & ~0xFFL)
+        | Math.min(record.nameEnd - from, DIGIT_BYTES + 1);
   }
 
   private void sortByInsertion(int from, int to) {

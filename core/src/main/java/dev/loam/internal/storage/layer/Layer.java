@@ -1,5 +1,6 @@
 package dev.loam.internal.storage.layer;
 
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,11 @@ public interface Layer {
   /** Starts a walk over all records. Each is good only until the next. */
   RecordCursor records();
 
-  /** Fetches from memory what these look-ups will need, and drops those that end in this layer. */
-  default void prefetch(Lookups lookups) {}
+  /**
+   * Fetches from memory what the open look-ups will need, and sets their {@link Lookups#places}. A
+   * place is 0 only if the layer certainly lacks the key.
+   */
+  default void prefetch(Lookups lookups) {
+    Arrays.fill(lookups.places, 1);
+  }
 }

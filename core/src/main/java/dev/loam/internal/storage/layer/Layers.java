@@ -31,12 +31,13 @@ public final class Layers {
 
   /** Returns the newest record with a key, which may be a tombstone. */
   public @Nullable LayerRecord find(long parent, byte[] name) {
-    return find(Names.hash(seed, parent, name), parent, name);
+    return find(0, Names.hash(seed, parent, name), parent, name);
   }
 
-  public @Nullable LayerRecord find(long hash, long parent, byte[] name) {
-    for (Layer layer : layers) {
-      LayerRecord record = layer.find(hash, parent, name);
+  /** The same, given the key's hash and how many of the newest layers are known to lack it. */
+  public @Nullable LayerRecord find(int missedLayers, long hash, long parent, byte[] name) {
+    for (int i = missedLayers; i < layers.length; i++) {
+      LayerRecord record = layers[i].find(hash, parent, name);
       if (record != null) {
         return record;
       }
@@ -59,8 +60,9 @@ public final class Layers {
   }
 
   public void prefetch(Lookups lookups) {
-    for (int i = 0; i < layers.length && lookups.count > 0; i++) {
+    for (int i = 0; i < layers.length && lookups.openCount > 0; i++) {
       layers[i].prefetch(lookups);
+      lookups.closeFound(i + 1);
     }
   }
 }

@@ -2,42 +2,78 @@ package dev.loam.internal.storage.layer;
 
 /**
  * Keys that are about to be looked up. One look-up waits for each fetch from memory in turn, while
- * a tight loop over many lets the processor wait for all of them at once.
+ * a tight loop over many lets the processor wait for all of them at once. Afterwards it knows, for
+ * each key, how many layers do not hold it.
  */
 public final class Lookups {
+  @SuppressWarnings("UnusedVariable")
+  private static int sink;
+
   public final long[] hashes;
   public final long[] parents;
   public final byte[][] names;
 
-  /** A layer's own notes, such as where each key's record lies. */
+  /** The indexes of the keys that no layer has held so far. */
+  public final int[] open;
+
+  public int openCount;
+
+  /** For each open key, a layer's note of where its record may lie, or 0 if it has none. */
   public final int[] places;
 
-  public int count;
+  private final int[] missedLayers;
+  private int count;
 
-  /** Takes the sum of what was fetched, so that the compiler cannot drop the reads. */
-  public int sink;
+  /** The first key that has not been looked up yet. */
+  private int next;
 
   public Lookups(int capacity) {
     hashes = new long[capacity];
     parents = new long[capacity];
     names = new byte[capacity][];
+    open = new int[capacity];
     places = new int[capacity];
+    missedLayers = new int[capacity];
+  }
+
+  /**
+   * Takes the sum of what was fetched, so that the compiler cannot drop the reads. It seldom stores
+   * it, since all threads share the place.
+   */
+  public static void use(int sum) {
+    if (sum == Short.MAX_VALUE) {
+      sink = sum;
+    }
   }
 
   public void add(long hash, long parent, byte[] name) {
     hashes[count] = hash;
     parents[count] = parent;
-    names[count++] = name;
+    names[count] = name;
+    open[openCount++] = count++;
   }
 
-  /** Keeps only the keys whose place is 0. */
-  public void dropFound() {
-    int all = count;
-    count = 0;
+  /** Closes the keys that have a place, and notes for the others how many layers lack them. */
+  void closeFound(int layers) {
+    int all = openCount;
+    openCount = 0;
     for (int i = 0; i < all; i++) {
       if (places[i] == 0) {
-        add(hashes[i], parents[i], names[i]);
+        missedLayers[open[i]] = layers;
+        open[openCount++] = open[i];
       }
     }
+  }
+
+  /** Returns how many of the newest layers lack a key, if it is one of the next two, and else 0. */
+  @SuppressWarnings("ReferenceEquality") // Only the very name that was added is known for certain.
+  public int missedLayers(long parent, byte[] name) {
+    for (int key = next; key < Math.min(count, next + 2); key++) {
+      if (names[key] == name && parents[key] == parent) {
+        next = key + 1;
+        return missedLayers[key];
+      }
+    }
+    return 0;
   }
 }

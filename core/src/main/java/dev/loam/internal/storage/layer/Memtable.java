@@ -253,15 +253,19 @@ public final class Memtable {
     return order;
   }
 
-  /** See {@link Layer#prefetch}. */
+  /** Fetches what look-ups will need of the top layer, and closes those that end there. */
   public void prefetch(Lookups lookups) {
-    index.locate(lookups);
-    lookups.sink += touch(lookups.places, 0, lookups.count);
-    lookups.dropFound();
+    locate(lookups);
+    lookups.closeFound(0);
   }
 
-  /** Has the starts of some entries fetched from memory, and returns a sum of their bytes. */
-  int touch(int[] addresses, int from, int to) {
+  private void locate(Lookups lookups) {
+    index.locate(lookups);
+    touch(lookups.places, 0, lookups.openCount);
+  }
+
+  /** Has the starts of some entries fetched from memory. */
+  void touch(int[] addresses, int from, int to) {
     byte[][] all = chunks;
     int sum = 0;
     for (int i = from; i < to; i++) {
@@ -270,7 +274,7 @@ public final class Memtable {
       int last = chunk.length - 1;
       sum += chunk[at] + chunk[Math.min(at + 64, last)] + chunk[Math.min(at + 128, last)];
     }
-    return sum;
+    Lookups.use(sum);
   }
 
   private int state(int address) {
@@ -314,13 +318,12 @@ public final class Memtable {
 
     @Override
     public RecordCursor records() {
-      int[] sorted = EntrySorter.sort(memtable, memtable.newestEntries(end));
-      return new MemtableCursor(memtable, sorted, 0, 0);
+      return MemtableCursor.sorting(memtable, memtable.newestEntries(end));
     }
 
     @Override
     public void prefetch(Lookups lookups) {
-      memtable.prefetch(lookups);
+      memtable.locate(lookups);
     }
   }
 }

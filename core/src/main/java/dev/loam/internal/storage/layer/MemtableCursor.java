@@ -1,21 +1,21 @@
 package dev.loam.internal.storage.layer;
 
-/** A walk over some of a memtable's entries, which have been sorted. */
-final class MemtableCursor extends RecordCursor {
-  /** The entries lie anywhere in memory, so this many are fetched at once. */
-  private static final int FETCHED_ENTRIES = 16;
+import org.jspecify.annotations.Nullable;
 
+/** A walk over some of a memtable's entries, in the order of their keys. */
+final class MemtableCursor extends RecordCursor {
   private final Memtable memtable;
   private final int[] addresses;
   private final int snapshot;
   private int next;
 
-  /** Keeps the compiler from dropping reads whose results are not used. */
-  @SuppressWarnings("UnusedVariable")
-  private int sink;
+  /** Sorts each parent's entries as the walk comes to them, so that they are fetched only once. */
+  private @Nullable EntrySorter sorter;
+
+  private int sortedEnd;
 
   /**
-   * Makes a cursor that starts at an index.
+   * Makes a cursor over sorted entries, which starts at an index.
    *
    * @param snapshot the snapshot whose version of each key is wanted, or 0 for the entry itself
    */
@@ -26,11 +26,22 @@ final class MemtableCursor extends RecordCursor {
     this.snapshot = snapshot;
   }
 
+  /** Returns a cursor over entries with distinct keys, which are in any order. */
+  static MemtableCursor sorting(Memtable memtable, int[] addresses) {
+    MemtableCursor cursor = new MemtableCursor(memtable, addresses, 0, 0);
+    cursor.sorter = new EntrySorter(memtable, addresses);
+    return cursor;
+  }
+
   @Override
   public boolean next() {
     while (next < addresses.length) {
-      if (next % FETCHED_ENTRIES == 0) {
-        sink = memtable.touch(addresses, next, Math.min(addresses.length, next + FETCHED_ENTRIES));
+      if (sorter != null && next == sortedEnd) {
+        sortedEnd = sorter.sortParentAt(next);
+      }
+      if (next % EntrySorter.FETCHED_ENTRIES == 0) {
+        memtable.touch(
+            addresses, next, Math.min(addresses.length, next + EntrySorter.FETCHED_ENTRIES));
       }
       int address = addresses[next++];
       memtable.read(address, this);

@@ -73,12 +73,12 @@ final class MemtableIndex {
     long[] table = slots;
     int mask = table.length - 1;
     long sum = 0;
-    for (int key = 0; key < lookups.count; key++) {
-      sum += table[(int) (lookups.hashes[key] >>> 32) & mask];
+    for (int key = 0; key < lookups.openCount; key++) {
+      sum += table[(int) (lookups.hashes[lookups.open[key]] >>> 32) & mask];
     }
-    lookups.sink += (int) sum;
-    for (int key = 0; key < lookups.count; key++) {
-      long hash = lookups.hashes[key];
+    Lookups.use((int) sum);
+    for (int key = 0; key < lookups.openCount; key++) {
+      long hash = lookups.hashes[lookups.open[key]];
       int i = (int) (hash >>> 32) & mask;
       long slot = table[i];
       while (slot != 0 && (slot ^ hash) >>> 32 != 0) {

@@ -13,12 +13,16 @@ public final class MergeCursor {
   /** Whether the cursor at each place in the order has the same key as the one before it. */
   private final boolean[] isRepeat;
 
+  /** The start of each cursor's name, which settles most comparisons. */
+  private final long[] prefixes;
+
   private int first;
   private boolean hasStarted;
 
   public MergeCursor(List<? extends RecordCursor> newestFirst) {
     cursors = newestFirst.toArray(new RecordCursor[0]);
     order = new int[cursors.length];
+    prefixes = new long[cursors.length];
     isRepeat = new boolean[cursors.length + 1];
   }
 
@@ -55,12 +59,17 @@ public final class MergeCursor {
 
   private void sortIn(int cursor, int from) {
     LayerRecord record = cursors[cursor];
+    long prefix = Names.prefix(record.array, record.nameAt, record.nameEnd);
+    prefixes[cursor] = prefix;
     int place = from;
     boolean repeatsPrevious = false;
     for (; place + 1 < order.length; place++) {
       int other = order[place + 1];
       LayerRecord next = cursors[other];
-      int comparison = record.compareTo(next.parent, next.array, next.nameAt, next.nameEnd);
+      int comparison =
+          record.parent == next.parent && prefix != prefixes[other]
+              ? Long.compareUnsigned(prefix, prefixes[other])
+              : record.compareTo(next.parent, next.array, next.nameAt, next.nameEnd);
       if (comparison < 0 || (comparison == 0 && cursor < other)) {
         isRepeat[place + 1] = comparison == 0;
         break;

@@ -38,6 +38,18 @@ public final class Names {
     return product ^ (product >>> 32);
   }
 
+  /** Returns a name's first eight bytes, filled up with zeros, the first of them highest. */
+  static long prefix(byte[] bytes, int from, int to) {
+    if (to - from >= Long.BYTES) {
+      return word(bytes, from);
+    }
+    long prefix = 0;
+    for (int at = from; at < to; at++) {
+      prefix |= (bytes[at] & 0xFFL) << (56 - 8 * (at - from));
+    }
+    return prefix;
+  }
+
   private static long word(byte[] bytes, int at) {
     return (long) half(bytes, at) << 32 | (half(bytes, at + 4) & 0xFFFFFFFFL);
   }
@@ -47,6 +59,11 @@ public final class Names {
         | (bytes[at + 1] & 0xFF) << 16
         | (bytes[at + 2] & 0xFF) << 8
         | (bytes[at + 3] & 0xFF);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // It is only a short cut.
+  public static boolean equal(byte[] a, byte[] b) {
+    return a == b || equal(a, 0, a.length, b, 0, b.length);
   }
 
   public static boolean equal(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {

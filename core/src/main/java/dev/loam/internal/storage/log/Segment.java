@@ -166,7 +166,7 @@ public final class Segment implements Closeable {
           at += buffer.clear().capacity();
         }
         int count = Math.min(buffer.remaining(), part.limit() - from);
-        buffer.put(part.array(), from, count);
+        buffer.put(part.array(), part.arrayOffset() + from, count);
         from += count;
       }
     }
@@ -203,7 +203,7 @@ public final class Segment implements Closeable {
         Long.BYTES);
     crc.update(head, Integer.BYTES, FRAME_HEAD_BYTES - Integer.BYTES);
     for (ByteBuffer part : payload) {
-      crc.update(part.array(), 0, part.limit());
+      crc.update(part.array(), part.arrayOffset(), part.limit());
     }
     return crc.getValue();
   }

@@ -43,10 +43,17 @@ public final class Branch extends Node {
   long savepoint;
   long inheritedEndMillis;
   boolean isDirty;
-  boolean isRemoved;
+
+  /** Whether it has been removed, or replaced by a copy. */
+  boolean isStale;
 
   public Branch(byte[] name, Value.Type type) {
     super(name, type);
+  }
+
+  /** Reads fields from all over the object and its name, to have them fetched from memory. */
+  int touch() {
+    return name.length + (int) (number + savepoint + dueMillis);
   }
 
   boolean isPacked() {

@@ -34,8 +34,16 @@ final class BranchCache {
         || cached.parent != parent) {
       return null;
     }
-    byte[] known = cached.branch.name;
-    return Names.equal(known, 0, known.length, name, 0, name.length) ? cached.branch : null;
+    return Names.equal(cached.branch.name, name) ? cached.branch : null;
+  }
+
+  /**
+   * Has the branch that likely has a hash fetched from memory, and returns a sum of what it read.
+   */
+  int touch(long hash) {
+    @Nullable Cached[] table = slots;
+    Cached cached = table[(int) hash & (table.length - 1)];
+    return cached == null ? 0 : cached.branch.touch();
   }
 
   void add(long hash, int address, long parent, Branch branch) {

@@ -2,6 +2,7 @@ package dev.loam.internal.storage.tree;
 
 import dev.loam.Key;
 import dev.loam.Value;
+import dev.loam.internal.storage.layer.Lookups;
 import dev.loam.internal.value.Packed;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,11 @@ public final class Draft {
   /** Returns a node's deadline after a read or a write at the given time. */
   public Deadline visit(Deadline deadline, long timeMillis) {
     return rewriter().visit(deadline, timeMillis);
+  }
+
+  /** Makes look-ups go through the writer's own branches, before the first commit begins. */
+  public void open() {
+    rewriter();
   }
 
   private Rewriter rewriter() {
@@ -131,17 +137,36 @@ public final class Draft {
       return base.space(isSystem);
     }
     byte[] name = isSystem ? Tree.SYSTEM_SPACE : Tree.USER_SPACE;
-    return Tree.orEmptySpace(rewriter.records.find(Records.ROOT, name), name);
+    int level = isSystem ? Tree.SHARED_LEVELS : 0;
+    return Tree.orEmptySpace(rewriter.records.find(level, Records.ROOT, name), name);
   }
 
   /** Returns a branch's member, which is good until the next change. */
   public @Nullable Member find(Branch parent, byte[] name) {
-    if (parent.size == 0 && parent.isPacked()) {
-      return null;
+    return find(Tree.SHARED_LEVELS, parent, name);
+  }
+
+  @Nullable Member find(int level, Branch parent, byte[] name) {
+    if (parent.isPacked()) {
+      return parent.size == 0 ? null : PackedMembers.find(parent, name);
     }
-    return rewriter == null || parent.isPacked()
-        ? base.find(parent, name)
-        : rewriter.records.find(parent.number, name);
+    return rewriter == null
+        ? base.find(level, parent.number, name)
+        : rewriter.records.find(level, parent.number, name);
+  }
+
+  /** Prefetches records, and lets the writer's look-ups of them pass over layers that lack them. */
+  void prefetch(Lookups lookups) {
+    base.top.memtable.prefetch(lookups);
+    base.lower.prefetch(lookups);
+    if (rewriter != null) {
+      rewriter.records.prefetched = lookups;
+    }
+  }
+
+  /** See {@link BranchCache#touch}. */
+  int touchBranch(long hash) {
+    return rewriter == null ? base.top.branchCache.touch(hash) : rewriter.records.touchBranch(hash);
   }
 
   /** Starts a walk over a branch's members and due marks, from a name on. */
@@ -168,7 +193,8 @@ public final class Draft {
     for (int i = 0;
         i < key.size() && nodes[i] instanceof Branch parent && parent.type == Value.Type.OBJECT;
         i++) {
-      nodes[i + 1] = find(parent, Packed.name(key, i)) instanceof Node node ? node : null;
+      int level = Packed.isSystem(key) ? Tree.SHARED_LEVELS : i + 1;
+      nodes[i + 1] = find(level, parent, Packed.name(key, i)) instanceof Node node ? node : null;
     }
     trailKey = key;
     trail = nodes;

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class MemberWalk implements Member.Cursor {
   private static final int FEWEST_TOMBSTONES = 8;
-  private static final int KEPT_RANGES = 32;
 
   /** Follows all names and all due marks. */
   private static final byte[] END = {-1, -1, -1, -1, -1, -1, -1, -1, -1};
@@ -81,7 +80,7 @@ final class MemberWalk implements Member.Cursor {
     }
     if (count >= FEWEST_TOMBSTONES) {
       byte[] to = record == null ? END : record.name();
-      note(new DeletedRange(parent, start == null ? first : start, to, snapshot));
+      tree.top.note(new DeletedRange(parent, start == null ? first : start, to, snapshot));
     }
     return record;
   }
@@ -96,15 +95,5 @@ final class MemberWalk implements Member.Cursor {
       }
     }
     return best;
-  }
-
-  private void note(DeletedRange range) {
-    List<DeletedRange> kept = new ArrayList<>(List.of(range));
-    for (DeletedRange old : tree.top.deletedRanges()) {
-      if (kept.size() < KEPT_RANGES && !range.covers(old.parent(), old.from(), Integer.MAX_VALUE)) {
-        kept.add(old);
-      }
-    }
-    tree.top.setDeletedRanges(kept.toArray(new DeletedRange[0]));
   }
 }

@@ -1,6 +1,7 @@
 package dev.loam.internal.storage.tree;
 
 import dev.loam.internal.storage.layer.Names;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,13 +24,38 @@ final class OpenBranches {
 
   private int count;
 
+  /** Near the root, most keys pass through the same branches. */
+  private final @Nullable Branch[] firstFound = new Branch[Tree.SHARED_LEVELS];
+
   boolean isFull() {
     return count >= MOST_BRANCHES;
   }
 
+  /**
+   * Returns the branch that was first found at a level, if it has this key. It saves the hashing.
+   */
+  @Nullable Branch findAgain(int level, long parent, byte[] name) {
+    Branch branch = level < firstFound.length ? firstFound[level] : null;
+    return branch != null && !branch.isStale && hasKey(branch, parent, name) ? branch : null;
+  }
+
+  void noteFound(int level, Branch branch) {
+    Branch known = level < firstFound.length ? firstFound[level] : branch;
+    if (known == null || known.isStale) {
+      firstFound[level] = branch;
+    }
+  }
+
   @Nullable Branch find(long hash, long parent, byte[] name) {
     Branch branch = branches[slot(hash, parent, name)];
-    return branch == null || branch.isRemoved ? null : branch;
+    return branch == null || branch.isStale ? null : branch;
+  }
+
+  /** See {@link BranchCache#touch}. */
+  int touch(long hash) {
+    int slot = (int) hash & (tags.length - 1);
+    Branch branch = branches[slot];
+    return branch == null ? 0 : branch.touch() + tags[slot];
   }
 
   /** Adds a branch, in place of any with the same key. */
@@ -37,6 +63,10 @@ final class OpenBranches {
     branch.hash = hash;
     branch.parent = parent;
     int slot = slot(hash, parent, branch.name);
+    Branch replaced = branches[slot];
+    if (replaced != null) {
+      replaced.isStale = true;
+    }
     branches[slot] = branch;
     if (tags[slot] == 0) {
       tags[slot] = tag(hash);
@@ -48,6 +78,7 @@ final class OpenBranches {
 
   void clear() {
     resize(FIRST_SLOTS);
+    Arrays.fill(firstFound, null);
     savepoint++;
   }
 
@@ -61,9 +92,7 @@ final class OpenBranches {
   }
 
   private static boolean hasKey(@Nullable Branch branch, long parent, byte[] name) {
-    return branch != null
-        && branch.parent == parent
-        && Names.equal(branch.name, 0, branch.name.length, name, 0, name.length);
+    return branch != null && branch.parent == parent && Names.equal(branch.name, name);
   }
 
   private static int tag(long hash) {

@@ -2,7 +2,6 @@ package dev.loam.internal.storage.tree;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.storage.layer.Lookups;
 import dev.loam.internal.storage.layer.Names;
 import dev.loam.internal.value.Packed;
@@ -30,57 +29,51 @@ public final class Prefetch {
 
   /** Fetches for the keys of some commands. One that has no key is passed over. */
   public static <T> void keys(Draft draft, List<T> commands, Function<T, @Nullable Key> keyOf) {
-    Tree tree = draft.base();
-    Lookups lookups = new Lookups(commands.size());
+    long seed = draft.base().lower.seed;
+    Key[] keys = new Key[commands.size()];
+    Branch[] ancestors = new Branch[keys.length];
+    long[] hashes = new long[keys.length];
+    int count = 0;
     try {
-      collect(draft, commands, keyOf, lookups);
-      tree.top.memtable.prefetch(lookups);
-      tree.lower.prefetch(lookups);
+      // Grandparents are few, and so in the processor's cache. Parents are fetched together.
+      for (int i = 0; i < keys.length; i++) {
+        Key key = keyOf.apply(commands.get(i));
+        int level = key == null ? -1 : Math.max(0, key.size() - 2);
+        if (key != null && !key.isRoot() && ancestorAt(draft, key, level) instanceof Branch found) {
+          keys[count] = key;
+          ancestors[count] = found;
+          hashes[count++] = Names.hash(seed, found.number, Packed.name(key, level));
+        }
+      }
+      int sum = 0;
+      for (int i = 0; i < count; i++) {
+        sum += draft.touchBranch(hashes[i]);
+      }
+      Lookups.use(sum);
+      Lookups lookups = new Lookups(count);
+      for (int i = 0; i < count; i++) {
+        addLastName(draft, keys[i], ancestors[i], lookups);
+      }
+      draft.prefetch(lookups);
     } catch (LoamException damage) {
       // The command that needs the damaged part will meet it too, and report it.
     }
   }
 
-  /** Notes each key's last name. Its ancestors are few and in memory, and often the last key's. */
-  private static <T> void collect(
-      Draft draft, List<T> commands, Function<T, @Nullable Key> keyOf, Lookups lookups) {
-    Key previous = null;
-    Member grandparent = null;
-    for (int i = 0; i < commands.size(); i++) {
-      Key key = keyOf.apply(commands.get(i));
-      if (key == null || key.isRoot()) {
-        continue;
-      }
-      int size = key.size();
-      if (previous == null || !shareGrandparent(key, previous)) {
-        grandparent = draft.space(Packed.isSystem(key));
-        for (int level = 0; level < size - 2; level++) {
-          grandparent = memberOf(draft, grandparent, Packed.name(key, level));
-        }
-      }
-      previous = key;
-      Member parent =
-          size == 1 ? grandparent : memberOf(draft, grandparent, Packed.name(key, size - 2));
-      if (parent instanceof Branch branch && !branch.isPacked()) {
-        byte[] name = Packed.name(key, size - 1);
-        lookups.add(Names.hash(draft.base().lower.seed, branch.number, name), branch.number, name);
-      }
+  private static @Nullable Member ancestorAt(Draft draft, Key key, int level) {
+    Member node = draft.space(Packed.isSystem(key));
+    for (int i = 0; i < level; i++) {
+      node = node instanceof Branch parent ? draft.find(i + 1, parent, Packed.name(key, i)) : null;
     }
+    return node;
   }
 
-  private static @Nullable Member memberOf(Draft draft, @Nullable Member parent, byte[] name) {
-    return parent instanceof Branch object && object.type == Value.Type.OBJECT
-        ? draft.find(object, name)
-        : null;
-  }
-
-  private static boolean shareGrandparent(Key key, Key other) {
-    boolean isShared = key.size() == other.size() && Packed.isSystem(key) == Packed.isSystem(other);
-    for (int level = 0; isShared && level < key.size() - 2; level++) {
-      byte[] name = Packed.name(key, level);
-      byte[] otherName = Packed.name(other, level);
-      isShared = Names.equal(name, 0, name.length, otherName, 0, otherName.length);
+  private static void addLastName(Draft draft, Key key, Branch ancestor, Lookups lookups) {
+    int last = key.size() - 1;
+    Member parent = last == 0 ? ancestor : draft.find(last, ancestor, Packed.name(key, last - 1));
+    if (parent instanceof Branch branch && !branch.isPacked()) {
+      byte[] name = Packed.name(key, last);
+      lookups.add(Names.hash(draft.base().lower.seed, branch.number, name), branch.number, name);
     }
-    return isShared;
   }
 }

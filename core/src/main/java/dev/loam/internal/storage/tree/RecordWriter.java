@@ -1,5 +1,6 @@
 package dev.loam.internal.storage.tree;
 
+import dev.loam.internal.storage.layer.Lookups;
 import dev.loam.internal.storage.layer.Memtable;
 import dev.loam.internal.storage.layer.Names;
 import dev.loam.internal.storage.layer.RecordBuilder;
@@ -17,6 +18,9 @@ final class RecordWriter {
   private final OpenBranches open;
   private final RecordBuilder record = new RecordBuilder();
   private final List<Branch> dirty = new ArrayList<>();
+
+  /** The keys that were last prefetched from the layers beneath the memtable. */
+  @Nullable Lookups prefetched;
 
   /** The tree that the draft started from, and the last snapshot that holds no more than that. */
   private final Tree original;
@@ -43,18 +47,29 @@ final class RecordWriter {
     return Names.hash(memtable.seed, parent, name);
   }
 
-  @Nullable Member find(long parent, byte[] name) {
-    long hash = hash(parent, name);
-    Branch known = open.find(hash, parent, name);
+  /** Looks a key up, given its level in a trail, or {@link Tree#SHARED_LEVELS} if it has none. */
+  @Nullable Member find(int level, long parent, byte[] name) {
+    Branch known = open.findAgain(level, parent, name);
     if (known != null) {
       return known;
     }
+    long hash = hash(parent, name);
+    known = open.find(hash, parent, name);
+    if (known != null) {
+      open.noteFound(level, known);
+      return known;
+    }
     int address = memtable.locate(memtable.end(), hash, parent, name);
-    Member member = base.read(address, hash, parent, name);
+    int missedLayers = prefetched == null ? 0 : prefetched.missedLayers(parent, name);
+    Member member = base.read(address, missedLayers, hash, parent, name);
     if (member instanceof Branch branch && !branch.isPacked() && !open.isFull()) {
       open.put(hash, parent, branch);
     }
     return member;
+  }
+
+  int touchBranch(long hash) {
+    return open.touch(hash);
   }
 
   Member.Cursor members(Branch parent, byte[] from) {
@@ -86,7 +101,7 @@ final class RecordWriter {
   void remove(long parent, Branch branch) {
     Branch known = open.find(hash(parent, branch.name), parent, branch.name);
     if (known != null) {
-      known.isRemoved = true;
+      known.isStale = true;
     }
     putTombstone(Orphans.BACK_LINKS, Names.ofNumber(branch.number), false);
   }
@@ -122,15 +137,26 @@ final class RecordWriter {
   /** Writes the branches that have changed, and returns the snapshot that holds everything. */
   private int writeBranches() {
     for (int i = 0; i < dirty.size(); i++) {
+      if (i % Prefetch.KEYS == 0 && dirty.size() - i >= Prefetch.FEWEST_KEYS) {
+        prefetchVersions(dirty.subList(i, Math.min(dirty.size(), i + Prefetch.KEYS)));
+      }
       Branch branch = dirty.get(i);
       branch.isDirty = false;
-      if (!branch.isRemoved) {
+      if (!branch.isStale) {
         memtable.put(
             branch.hash, Records.build(record, branch.parent, branch, branch.inheritedEndMillis));
       }
     }
     dirty.clear();
     return memtable.end();
+  }
+
+  private void prefetchVersions(List<Branch> branches) {
+    Lookups lookups = new Lookups(branches.size());
+    for (int i = 0; i < branches.size(); i++) {
+      lookups.add(branches.get(i).hash, branches.get(i).parent, branches.get(i).name);
+    }
+    memtable.prefetch(lookups);
   }
 
   int savepoint() {
@@ -144,7 +170,7 @@ final class RecordWriter {
       unchangedEnd = savepoint == unchangedEnd ? memtable.end() : unchangedEnd;
       dirty.clear();
       open.clear();
-      base.top.setDeletedRanges();
+      base.top.forgetDeletedRanges();
     }
   }
 

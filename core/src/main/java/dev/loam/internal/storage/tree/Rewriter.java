@@ -267,7 +267,7 @@ final class Rewriter {
   }
 
   private @Nullable Member item(Branch list, long index) {
-    return records.find(list.number, Items.name(index));
+    return records.find(Tree.SHARED_LEVELS, list.number, Items.name(index));
   }
 
   private void stamp(Node node, Change change) {

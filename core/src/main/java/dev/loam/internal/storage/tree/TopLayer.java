@@ -1,12 +1,15 @@
 package dev.loam.internal.storage.tree;
 
 import dev.loam.internal.storage.layer.Memtable;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A memtable, with what all of its snapshots share. */
 final class TopLayer {
   private static final int BEING_WRITTEN = -1;
   private static final long MOST_WASTED_BYTES = 4 << 20;
+  private static final int KEPT_RANGES = 32;
 
   final Memtable memtable;
 
@@ -83,12 +86,24 @@ final class TopLayer {
     return openBranches;
   }
 
-  /** Returns the ranges that walks have noted. Threads race on them, and a lost one costs time. */
+  /** Returns the ranges that walks have noted, newest first. */
   DeletedRange[] deletedRanges() {
     return deletedRanges;
   }
 
-  void setDeletedRanges(DeletedRange... ranges) {
-    deletedRanges = ranges;
+  /** Adds a range, in place of those that start within it. */
+  synchronized void note(DeletedRange range) {
+    List<DeletedRange> kept = new ArrayList<>(List.of(range));
+    for (DeletedRange old : deletedRanges) {
+      if (kept.size() < KEPT_RANGES && !range.covers(old.parent(), old.from(), Integer.MAX_VALUE)) {
+        kept.add(old);
+      }
+    }
+    deletedRanges = kept.toArray(new DeletedRange[0]);
+  }
+
+  /** Forgets the ranges, after deletions that they may rest on were undone. */
+  synchronized void forgetDeletedRanges() {
+    deletedRanges = new DeletedRange[0];
   }
 }

@@ -20,6 +20,9 @@ public final class Tree {
   static final byte[] USER_SPACE = {'u'};
   static final byte[] SYSTEM_SPACE = {'s'};
 
+  /** So many levels of a trail remember a branch, since near the root most keys have the same. */
+  static final int SHARED_LEVELS = 4;
+
   private static final Layers NO_LAYERS = new Layers(0, List.of());
 
   final TopLayer top;
@@ -31,8 +34,11 @@ public final class Tree {
   final Tally tally;
   private final long memtableBytes;
 
-  /** The root of the users' space, once it has been looked up. Threads race on it freely. */
-  private volatile @Nullable Branch userSpace;
+  /** The first branch that was found at each level. Threads race on them freely. */
+  private final @Nullable Found[] firstFound = new Found[SHARED_LEVELS];
+
+  /** The final fields publish the branch safely to threads that read it without a lock. */
+  private record Found(long parent, Branch branch) {}
 
   Tree(TopLayer top, int end, Layers lower, Tally tally, long memtableBytes) {
     this.top = top;
@@ -147,15 +153,8 @@ public final class Tree {
 
   /** Returns the root of one of the two spaces. */
   public Branch space(boolean isSystem) {
-    Branch root = isSystem ? null : userSpace;
-    if (root == null) {
-      byte[] name = isSystem ? SYSTEM_SPACE : USER_SPACE;
-      root = orEmptySpace(find(Records.ROOT, name), name);
-      if (!isSystem) {
-        userSpace = root;
-      }
-    }
-    return root;
+    byte[] name = isSystem ? SYSTEM_SPACE : USER_SPACE;
+    return orEmptySpace(find(isSystem ? SHARED_LEVELS : 0, Records.ROOT, name), name);
   }
 
   static Branch orEmptySpace(@Nullable Member stored, byte[] name) {
@@ -166,6 +165,20 @@ public final class Tree {
     return parent.isPacked() ? PackedMembers.find(parent, name) : find(parent.number, name);
   }
 
+  /** Looks a key up, given its level in a trail, or {@link #SHARED_LEVELS} if it has none. */
+  @Nullable Member find(int level, long parent, byte[] name) {
+    Found first = level < SHARED_LEVELS ? firstFound[level] : null;
+    if (first != null && first.parent == parent && Names.equal(first.branch.name, name)) {
+      return first.branch;
+    }
+    Member member = find(parent, name);
+    // Only once, so that threads which read different keys do not fight over this memory.
+    if (first == null && level < SHARED_LEVELS && member instanceof Branch branch) {
+      firstFound[level] = new Found(parent, branch);
+    }
+    return member;
+  }
+
   private @Nullable Member find(long parent, byte[] name) {
     long hash = Names.hash(lower.seed, parent, name);
     int address = hasFreshRecords() ? top.memtable.locate(end, hash, parent, name) : 0;
@@ -173,7 +186,7 @@ public final class Tree {
     if (known != null) {
       return known;
     }
-    Member member = read(address, hash, parent, name);
+    Member member = read(address, 0, hash, parent, name);
     if (member instanceof Branch branch && !branch.isPacked()) {
       top.branchCache.add(hash, address, parent, branch);
     }
@@ -181,10 +194,10 @@ public final class Tree {
   }
 
   /** Reads the memtable's entry at an address or, for 0, looks the key up in the lower layers. */
-  @Nullable Member read(int address, long hash, long parent, byte[] name) {
+  @Nullable Member read(int address, int missedLayers, long hash, long parent, byte[] name) {
     return Records.read(
         address == 0
-            ? lower.find(hash, parent, name)
+            ? lower.find(missedLayers, hash, parent, name)
             : top.memtable.read(address, new LayerRecord()),
         name);
   }

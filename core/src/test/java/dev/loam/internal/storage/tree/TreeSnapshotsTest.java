@@ -12,7 +12,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -37,7 +37,7 @@ class TreeSnapshotsTest {
     snapshots.forEach(snapshot -> check(snapshot, random));
   }
 
-  @Test
+  @RepeatedTest(3)
   void readersSeeWholeBatchesWhileAWriterGoesOn() throws Exception {
     AtomicReference<Snapshot> latest =
         new AtomicReference<>(new Snapshot(Tree.empty(), new TreeMap<>()));

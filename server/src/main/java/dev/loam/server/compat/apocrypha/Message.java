@@ -9,21 +9,16 @@ import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.machine.StreamingCommand;
-import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Utf8;
 import dev.loam.server.access.Caller;
 import dev.loam.server.net.ChannelStream;
 import dev.loam.server.net.Metrics;
 import dev.loam.server.net.PendingRequest;
 import dev.loam.server.net.Services;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One query, from its first byte to its reply. */
 final class Message extends PendingRequest {
-  private static final int USUAL_WORDS = 8;
-
   private final ApocryphaConnection connection;
   private boolean hasArrived;
   private boolean isParsed;
@@ -78,33 +73,11 @@ final class Message extends PendingRequest {
 
   private @Nullable Value parse() {
     ApocryphaListener listener = connection.listener;
-    byte[] request = Utf8.require(takeContent());
-    StreamingCommand query = Query.parseApocrypha(words(request), listener.root);
+    byte[] request = takeContent();
+    StreamingCommand query = Query.parseApocrypha(RequestLines.of(request), listener.root);
     command =
         query.writes() ? Caller.OWNER.guard(query, this) : listener.cache.around(request, query);
     return null;
-  }
-
-  /** Returns the lines that are not empty. The last may lack its newline. */
-  private static byte[][] words(byte[] request) {
-    byte[][] words = new byte[USUAL_WORDS][];
-    int count = 0;
-    for (int start = 0, end; start < request.length; start = end + 1) {
-      end = start;
-      while (end < request.length && request[end] != '\n') {
-        end++;
-      }
-      if (end > start) {
-        if (count == words.length) {
-          words = Arrays.copyOf(words, 2 * count);
-        }
-        words[count++] = Arrays.copyOfRange(request, start, end);
-        if (request.length > SMALL_BYTES) {
-          Limits.checkValues(count);
-        }
-      }
-    }
-    return Arrays.copyOf(words, count);
   }
 
   @Override
