@@ -76,6 +76,8 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
           parts == null && !isClosed ? StoreDirectory.find(disk, checkpoints) : null;
       if (checkpoint == null) {
         return parts;
+      } else if (disk.sharedHeader().hasLongTail() && !disk.isReadOnly()) {
+        checkpoint = FlushRequest.await(disk.sharedHeader(), checkpoints, mode.scheduler());
       }
       LogTailer tailer = LogTailer.open(disk, checkpoints, checkpoint, history);
       LogAppender appender =

@@ -8,6 +8,7 @@ import dev.loam.internal.engine.OpenMode;
 import dev.loam.internal.engine.StoreView;
 import dev.loam.internal.storage.checkpoint.MergePolicy;
 import dev.loam.internal.storage.disk.LockWait;
+import dev.loam.internal.storage.disk.SharedHeader;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -23,6 +24,11 @@ final class EmbeddedMaintenance {
   private static final int SHORT_TAIL_FRAMES = 12;
 
   private static final long SHORT_TAIL_BYTES = 24 << 10;
+
+  /** A cold JVM replays a longer tail more slowly than its writer flushes it. */
+  private static final int LONG_TAIL_FRAMES = 1000;
+
+  private static final long LONG_TAIL_BYTES = 2 << 20;
 
   /** With more runs than this, writers wait for a merge, since every look-up would suffer. */
   static final int MAX_RUNS = 48;
@@ -82,12 +88,29 @@ final class EmbeddedMaintenance {
       waitForMerge(view);
     }
     maintenance.keepUp(view);
+    serveOpeners(view);
     if (!appender.log().wantsSpare()) {
       return;
     } else if (mode.hasThreads()) {
       preparing.start(() -> appender.log().prepareSpare());
     } else {
       appender.log().prepareSpare();
+    }
+  }
+
+  /** Does the writer's part of a {@link FlushRequest}. */
+  private void serveOpeners(StoreView view) throws IOException {
+    boolean isLong =
+        mode.hasThreads()
+            && (view.unflushedBytes() > LONG_TAIL_BYTES || view.frames() > LONG_TAIL_FRAMES);
+    SharedHeader header = log.disk().sharedHeader();
+    header.publishLongTail(isLong);
+    long wanted = header.flushWanted();
+    // After a power cut the request may be for a position that the log has not reached.
+    if (mode.hasThreads()
+        && wanted > view.checkpoint().manifest().position()
+        && wanted <= view.position()) {
+      maintenance.startFlush();
     }
   }
 

@@ -98,6 +98,11 @@ public final class Maintenance {
     }
   }
 
+  /** Starts a flush of whatever the memtable holds, unless one is under way. It needs threads. */
+  public void startFlush() {
+    flushing.start(() -> flushWhileBusy(0, 0));
+  }
+
   public boolean isOutrun(StoreView view) {
     return view.unflushedBytes() > 2 * mode.flushBytes() || view.frames() > 2 * mode.flushFrames();
   }
@@ -187,7 +192,11 @@ public final class Maintenance {
   }
 
   private void flushWhileBusy() throws IOException {
-    flush(mode.flushBytes() / 2, mode.flushFrames() / 2);
+    flushWhileBusy(mode.flushBytes() / 2, mode.flushFrames() / 2);
+  }
+
+  private void flushWhileBusy(long aboveBytes, int aboveFrames) throws IOException {
+    flush(aboveBytes, aboveFrames);
     if (mode.hasThreads()) {
       merging.start(this::mergeWhileBusy);
     } else {

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *  0  the log position up to which everything is durable (48 bits), and its checksum (16 bits)
  *  8  a number that rises whenever the manifest changes: its generation, or more
  * 16  1 while a writer is between its first write and publishing, so still 1 if it died there
+ * 24  1 while the last writer has a long tail, which it will flush if it is asked to
+ * 32  the position up to which somebody has asked for a flush
  * 64  for each lock: how many nanoseconds newcomers should pause so that a waiter goes first
  * </pre>
  */
@@ -23,6 +25,8 @@ public final class SharedHeader {
   private static final int POSITION = 0;
   private static final int GENERATION = 8;
   private static final int WRITING = 16;
+  private static final int LONG_TAIL = 24;
+  private static final int FLUSH_WANTED = 32;
   private static final int WAITERS = 64;
 
   private final ByteBuffer words;
@@ -89,6 +93,24 @@ public final class SharedHeader {
 
   public void endWriting() {
     set(WRITING, 0);
+  }
+
+  public boolean hasLongTail() {
+    return get(LONG_TAIL) != 0;
+  }
+
+  public void publishLongTail(boolean isLong) {
+    if (isLong != hasLongTail()) {
+      set(LONG_TAIL, isLong ? 1 : 0);
+    }
+  }
+
+  public long flushWanted() {
+    return get(FLUSH_WANTED);
+  }
+
+  public void askForFlush(long position) {
+    set(FLUSH_WANTED, position);
   }
 
   /**

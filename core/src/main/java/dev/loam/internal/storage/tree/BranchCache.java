@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class BranchCache {
   private static final int FEWEST_SLOTS = 16;
-  private static final int MOST_SLOTS = 1 << 15;
+  private static final int MOST_SLOTS = 1 << 14;
+
+  /** With the slots, this bounds the cache to about 6 MB. */
+  private static final int LONGEST_NAME_BYTES = 128;
 
   /**
    * The final fields publish the branch safely to threads that read the slot without a lock.
@@ -47,6 +50,9 @@ final class BranchCache {
   }
 
   void add(long hash, int address, long parent, Branch branch) {
+    if (branch.name.length > LONGEST_NAME_BYTES) {
+      return;
+    }
     @Nullable Cached[] table = slots;
     int slot = (int) hash & (table.length - 1);
     Cached old = table[slot];

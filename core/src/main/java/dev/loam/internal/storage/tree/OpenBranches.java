@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * in place, and are written to the memtable only once for a batch of commits.
  */
 final class OpenBranches {
-  private static final int MOST_BRANCHES = 24_000;
+  private static final int MOST_BYTES = 5 << 20;
+  private static final int BRANCH_BYTES = 220;
   private static final int FIRST_SLOTS = 16;
 
   /**
@@ -23,12 +24,13 @@ final class OpenBranches {
   private int[] tags = new int[FIRST_SLOTS];
 
   private int count;
+  private int bytes;
 
   /** Near the root, most keys pass through the same branches. */
   private final @Nullable Branch[] firstFound = new Branch[Tree.SHARED_LEVELS];
 
   boolean isFull() {
-    return count >= MOST_BRANCHES;
+    return bytes >= MOST_BYTES;
   }
 
   /**
@@ -70,6 +72,7 @@ final class OpenBranches {
     branches[slot] = branch;
     if (tags[slot] == 0) {
       tags[slot] = tag(hash);
+      bytes += BRANCH_BYTES + branch.name.length;
       if (++count > tags.length / 2) {
         grow();
       }
@@ -113,5 +116,6 @@ final class OpenBranches {
     branches = new Branch[slots];
     tags = new int[slots];
     count = 0;
+    bytes = 0;
   }
 }

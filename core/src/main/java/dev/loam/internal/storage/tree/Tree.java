@@ -120,7 +120,8 @@ public final class Tree {
   /** Returns the layers that this tree keeps in the heap: the top one, and any not yet flushed. */
   public List<Memtable> memtables() {
     List<Memtable> found = new ArrayList<>(2);
-    for (Layer layer : layers().list()) {
+    found.add(top.memtable);
+    for (Layer layer : lower.list()) {
       if (layer instanceof Memtable.Snapshot snapshot) {
         found.add(snapshot.memtable());
       }
