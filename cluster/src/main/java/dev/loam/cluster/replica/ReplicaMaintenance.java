@@ -167,9 +167,22 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
     return written;
   }
 
-  /** This waits for new entries, so it must not hold the monitor, which applying them may need. */
   @Override
   public Checkpoint flushAndDrop() throws IOException {
+    Checkpoint checkpoint = flushAndDropLog();
+    state.history().forgetThrough(checkpoint.manifest().revision());
+    return checkpoint;
+  }
+
+  @Override
+  public Checkpoint flushAndRedact() throws IOException {
+    Checkpoint checkpoint = flushAndDropLog();
+    state.history().redactThrough(checkpoint.manifest().revision());
+    return checkpoint;
+  }
+
+  /** This waits for new entries, so it must not hold the monitor, which applying them may need. */
+  private Checkpoint flushAndDropLog() throws IOException {
     log.requireNoFollowerCatchingUp();
     Checkpoint checkpoint = flushAll();
     log.closeSegmentOf(
@@ -177,7 +190,6 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
     // Another node's entries may have closed the segment, and the next flush must cover those too.
     proposer.read();
     log.trimAll(flushAll().manifest().position(), checkpoint.manifest().position());
-    state.history().forgetThrough(checkpoint.manifest().revision());
     return checkpoint;
   }
 

@@ -111,11 +111,24 @@ final class LogCheckpointer implements Maintenance.Log {
   }
 
   @Override
-  public synchronized Checkpoint flushAndDrop() throws IOException {
+  public Checkpoint flushAndDrop() throws IOException {
+    return flushAll(false);
+  }
+
+  @Override
+  public Checkpoint flushAndRedact() throws IOException {
+    Checkpoint written = flushAll(true);
+    return HistoryRedaction.apply(disk, written.manifest()) ? written : flushAll(false);
+  }
+
+  /** Returns a checkpoint that holds every commit so far, and ends where a new segment starts. */
+  private synchronized Checkpoint flushAll(boolean keepsHistory) throws IOException {
     while (true) {
       StoreView view = appender.startSegmentAndFreeze();
       StoreView.Frozen frozen = requireNonNull(view.frozen());
-      Checkpoint written = flushFrozen(view, Position.segment(frozen.position()));
+      long last = Position.segment(frozen.position());
+      long mark = view.checkpoint().manifest().mark();
+      Checkpoint written = flushFrozen(view, keepsHistory ? oldestOfHistory(mark, last) : last);
       // The memtable may be one that was frozen earlier, whose flush had failed.
       if (written != null && frozen.position() == view.position()) {
         history.forgetThrough(frozen.tree().revision());

@@ -138,6 +138,10 @@ final class Salvage {
       if (before > revision) {
         losses.add("the commits from revision " + (revision + 1) + " to " + before + " are lost");
       }
+      if (before >= revision && commit.isRedacted()) {
+        losses.add(
+            "parts of the commits that only the log has left are lost, since they were erased");
+      }
       if (before >= revision) {
         commit.changes().forEach(this::add);
         revision = commit.revision();

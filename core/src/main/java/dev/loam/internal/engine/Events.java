@@ -83,7 +83,7 @@ final class Events {
       case EXPIRE -> new Event.Change(Event.Op.EXPIRE, key, Optional.empty());
       case EVICT -> new Event.Change(Event.Op.EVICT, key, Optional.empty());
       case LIFETIME -> new Event.Change(Event.Op.LIFETIME, key, Optional.empty());
-      case SET_DEADLINE, REFILE, JUMP -> null;
+      case SET_DEADLINE, REFILE, JUMP, REDACTED -> null;
     };
   }
 }

@@ -1,6 +1,7 @@
 package dev.loam.internal.engine;
 
 import dev.loam.internal.storage.tree.Commit;
+import dev.loam.internal.storage.tree.Redaction;
 import dev.loam.internal.storage.tree.Tree;
 import java.lang.ref.WeakReference;
 import java.util.List;
@@ -122,15 +123,49 @@ public final class History {
     }
   }
 
-  /** Forgets the commits up to a revision, for erasure, as far as no open feed still needs them. */
+  /** Forgets the commits up to a revision, as far as no open feed still needs them. */
   public synchronized void forgetThrough(long revision) {
+    long through = unneededThrough(revision);
+    while (!byRevisionAfter.isEmpty() && byRevisionAfter.firstKey() <= through) {
+      dropOldest();
+    }
+  }
+
+  /** Like {@link #forgetThrough}, but it takes only expired data out of those commits. */
+  public void redactThrough(long revision) {
+    List<CommitRange> ranges;
+    synchronized (this) {
+      ranges = List.copyOf(byRevisionAfter.values());
+    }
+    Redaction redaction = new Redaction();
+    for (CommitRange range : ranges) {
+      if (!redaction.note(range.encoded)) {
+        forgetThrough(revision);
+        return;
+      }
+    }
+    long through = unneededThrough(revision);
+    for (CommitRange range : ranges) {
+      byte[] redacted = range.revisionAfter <= through ? redaction.apply(range.encoded) : null;
+      if (redacted != null) {
+        replace(range, redacted);
+      }
+    }
+  }
+
+  private synchronized void replace(CommitRange range, byte[] encoded) {
+    CommitRange redacted = new CommitRange(range.revisionBefore, range.revisionAfter, encoded);
+    if (byRevisionAfter.replace(range.revisionAfter, range, redacted)) {
+      bytes += encoded.length - range.encoded.length;
+    }
+  }
+
+  private long unneededThrough(long revision) {
     long through = revision;
     for (LocalFeed feed : feeds) {
       through = Math.min(through, feed.position());
     }
-    while (!byRevisionAfter.isEmpty() && byRevisionAfter.firstKey() <= through) {
-      dropOldest();
-    }
+    return through;
   }
 
   private void dropOldest() {

@@ -4,6 +4,7 @@ import dev.loam.Event;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.storage.tree.Commit;
+import dev.loam.internal.storage.tree.Redaction;
 import dev.loam.internal.storage.tree.Tree;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -68,6 +69,9 @@ final class LocalFeed implements Feed {
           // original store may have used.
           return gapThrough(commit.revision());
         } else if (commit.revision() > position) {
+          if (interest.kind() != Interest.Kind.TOPIC && Redaction.mayHide(commit, interest.key())) {
+            return gapThrough(commit.revision());
+          }
           position = commit.revision();
           Event event = Events.of(commit, interest);
           if (event != null) {

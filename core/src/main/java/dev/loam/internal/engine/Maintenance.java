@@ -47,6 +47,9 @@ public final class Maintenance {
     /** Flushes everything, deletes the part of the log that held it, and returns the checkpoint. */
     Checkpoint flushAndDrop() throws IOException;
 
+    /** The same, but what has not expired may stay in the history for watchers. */
+    Checkpoint flushAndRedact() throws IOException;
+
     /** Frees the disk space that the log does not need while nobody writes. */
     void shrink() throws IOException;
   }
@@ -173,7 +176,7 @@ public final class Maintenance {
     try (Closeable unused = log.holdDirectory()) {
       try (Closeable ignored = log.checkpoints().lockMerging()) {
         if (log.view().erasureSinceMillis() != Node.NEVER) {
-          log.checkpoints().erase(log.flushAndDrop());
+          log.checkpoints().erase(log.flushAndRedact());
         }
       }
       log.rebase();

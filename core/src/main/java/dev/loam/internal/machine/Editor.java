@@ -350,8 +350,7 @@ public final class Editor {
     }
     Dependents.prepareFor(context, change, deadlinesInside);
     requireNonNull(context.writeMemory).take(change, beforeLongEdit != null);
-    int emptied = context.draft.apply(change);
-    changes.add(change.kind().isRemoval() ? change.withEmptiedAncestors(emptied) : change);
+    changes.add(context.draft.apply(change));
   }
 
   /** Refuses a write that the caller may not make, or that is past a limit. */

@@ -57,7 +57,7 @@ public record Reapply(List<Change> changes) implements WriteCommand<Long>, Retur
       case SHIFT, POP, REMOVE -> {
         return list != null && take(context, change, list);
       }
-      case PUBLISH, REFILE, JUMP -> {}
+      case PUBLISH, REFILE, JUMP, REDACTED -> {}
     }
     return true;
   }

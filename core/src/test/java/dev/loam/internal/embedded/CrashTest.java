@@ -29,6 +29,8 @@ class CrashTest {
       Set.of(
           // Spares the commit that starts the next segment; that one syncs the file again.
           "LogWriter.prepareSpare file",
+          // Makes erasure in the log's history durable, oldest segment first.
+          "HistoryRedaction.rewrite directory",
           // Makes the deletion of erased files durable.
           "Checkpoints.noteErased directory");
 

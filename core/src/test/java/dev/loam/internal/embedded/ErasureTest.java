@@ -273,6 +273,59 @@ class ErasureTest {
   }
 
   @Test
+  void onlyWatchersOfWhatWasErasedGetAGap() throws InterruptedException {
+    open();
+    Key sessions = Key.of("sessions");
+    Key kept = sessions.child("kept");
+    long start = store.put(STICKY, Value.of(0));
+    for (int i = 1; i <= 3; i++) {
+      store.put(sessions.child(tag()), value(2), Lifetime.ttl(Duration.ofSeconds(1)));
+      store.put(STICKY, Value.of(i));
+      store.put(kept, Value.of(i));
+      erase();
+      erase();
+    }
+    assertNoFileHoldsATag();
+    for (Key key : List.of(STICKY, kept)) {
+      try (Watch watch = store.watch(key, start)) {
+        for (int i = 1; i <= 3; i++) {
+          assertThat(watch.poll(Duration.ZERO).orElseThrow().changes())
+              .singleElement()
+              .satisfies(change -> assertThat(change.value()).isPresent());
+        }
+        assertThat(watch.poll(Duration.ZERO)).isEmpty();
+      }
+    }
+    for (Key key : List.of(Key.root(), sessions, sessions.child("tag 0;").child("member"))) {
+      try (Watch watch = store.watch(key, start)) {
+        assertThat(watch.poll(Duration.ZERO).orElseThrow().isGap()).as("%s", key).isTrue();
+      }
+    }
+  }
+
+  @Test
+  void aProcessThatIsBehindDoesNotReplayWhatWasRedacted() throws InterruptedException {
+    open();
+    store.put(STICKY, Value.of(0));
+    Store behind = store;
+    try (Watch watch = behind.watch(STICKY)) {
+      open();
+      for (int i = 0; i < 100; i++) {
+        store.put(Key.of("filler"), Value.of(i));
+      }
+      store.put(Key.of("both"), Value.parse("{\"kept\": 1, \"ended\": 2}"));
+      store.expire(Key.of("both", "ended"), Lifetime.ttl(Duration.ofSeconds(1)));
+      erase();
+      erase();
+      assertThat(behind.fetch(Key.root())).isEqualTo(store.fetch(Key.root()));
+      store.put(STICKY, Value.of(1));
+      assertThat(watch.poll(Duration.ofSeconds(10)).orElseThrow().isGap()).isFalse();
+    } finally {
+      behind.close();
+    }
+  }
+
+  @Test
   void stepsAndLocksLeaveTheWatchHistoryAlone() throws InterruptedException {
     open();
     long revision = store.put(STICKY, Value.of(1));

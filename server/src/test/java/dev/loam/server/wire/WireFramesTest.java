@@ -91,6 +91,7 @@ class WireFramesTest {
 
   @Test
   void aClientThatCannotStoreABackupIsToldToUpgrade() throws IOException {
+    served.connect();
     open();
     send("02000000 05 00");
     assertThat(text(receive())).as("as 0.1.0 asks").endsWith("upgrade Loam");

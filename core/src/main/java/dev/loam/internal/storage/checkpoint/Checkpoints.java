@@ -35,7 +35,7 @@ public final class Checkpoints {
   static final String FLUSH_PREFIX = "flush";
 
   /** The temporary files that start with this are written under the lock for merging. */
-  static final String MERGE_PREFIX = "merge";
+  public static final String MERGE_PREFIX = "merge";
 
   /** The usual size at which a run's files are cut, in a small store. */
   public static final long PART_BYTES = 16 << 20;
@@ -188,7 +188,7 @@ public final class Checkpoints {
 
   /**
    * Rewrites those of a checkpoint's parts that hold expired data. The caller has held {@link
-   * #lockMerging} since before that checkpoint, and has dropped its source of commits up to it.
+   * #lockMerging} since before that checkpoint, and has erased its source of commits up to it.
    */
   public void erase(Checkpoint checkpoint) throws IOException {
     Erasure.carryOut(this, checkpoint);

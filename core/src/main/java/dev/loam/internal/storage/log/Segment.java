@@ -25,12 +25,13 @@ import org.jspecify.annotations.Nullable;
  * The checksum covers the store's salt, the frame's position and every byte after the checksum, so
  * a damaged length, a frame from elsewhere and a user's bytes that look like a frame all fail it.
  * The frame in block 0 is the header. Its revision is the one before the segment's first commit,
- * and its payload is {@code previousEnd:8 | salt:8}: the position at which the previous segment
- * ends, and a copy of the salt for when the manifest is lost.
+ * and its payload is {@code previousEnd:8 | salt:8 | format:1}: the position at which the previous
+ * segment ends, and a copy of the salt for when the manifest is lost. Format 1 lacks the last byte.
  */
 public final class Segment implements Closeable {
   public static final String PREFIX = "log-";
   static final int BLOCK_BYTES = 4096;
+  private static final int FORMAT = 2;
   static final int FRAME_HEAD_BYTES = 16;
   private static final int BUFFER_BLOCKS = 64;
 
@@ -89,11 +90,19 @@ public final class Segment implements Closeable {
     return Decoder.of(header.payload()).fixed(Long.BYTES);
   }
 
+  static boolean hasFormat1(Frame header) {
+    return header.payload().length == 2 * Long.BYTES;
+  }
+
   void writeHeader(long previousEnd, long revision) throws IOException {
     write(
         0,
         revision,
-        new Encoder().fixed(previousEnd, Long.BYTES).fixed(salt, Long.BYTES).toByteArray());
+        new Encoder()
+            .fixed(previousEnd, Long.BYTES)
+            .fixed(salt, Long.BYTES)
+            .u8(FORMAT)
+            .toByteArray());
   }
 
   /** Returns the frame at a block, or null if there is none with a valid checksum. */

@@ -15,12 +15,20 @@ import org.jspecify.annotations.Nullable;
  * @param index for a change to a list, the item's index. For the removal of a node, how many
  *     ancestors went with it because it was their last member. For a jump, its distance.
  * @param deadline the node's deadline after a put or a change of lifetime
+ * @param endsLifetime whether it has removed or replaced a user's data that must be erased
  */
-public record Change(Kind kind, Key key, Value value, long index, @Nullable Deadline deadline) {
+public record Change(
+    Kind kind,
+    Key key,
+    Value value,
+    long index,
+    @Nullable Deadline deadline,
+    boolean endsLifetime) {
   private static final Kind[] KINDS = Kind.values();
   private static final int SYSTEM = 1;
   private static final int HAS_DEADLINE = 2;
   private static final int HAS_INDEX = 4;
+  private static final int ENDS_LIFETIME = 8;
 
   /** The order is part of the stored format. */
   public enum Kind {
@@ -44,7 +52,9 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
     /** Files a node in its parent's due index as late as is right. */
     REFILE,
     /** Raises the revision by the index. It is the first change of its commit. */
-    JUMP;
+    JUMP,
+    /** Stands in the history for a change that {@link Redaction} has taken out. */
+    REDACTED;
 
     /** Returns whether the change takes a revision and is shown to watchers. */
     public boolean counts() {
@@ -62,6 +72,10 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
     }
   }
 
+  public Change(Kind kind, Key key, Value value, long index, @Nullable Deadline deadline) {
+    this(kind, key, value, index, deadline, false);
+  }
+
   public static Change of(Kind kind, Key key) {
     return new Change(kind, key, Value.NULL, 0, null);
   }
@@ -74,9 +88,12 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
     return new Change(kind, key, Value.NULL, 0, deadline);
   }
 
-  /** Returns this removal with the number of ancestors that went with the node. */
-  public Change withEmptiedAncestors(int count) {
-    return count == index ? this : new Change(kind, key, value, count, deadline);
+  /** Returns this change with what applying it has shown, which matters only to a few kinds. */
+  Change withOutcome(int emptiedAncestors, boolean hasEndedLifetime) {
+    long newIndex = kind.isRemoval() ? emptiedAncestors : index;
+    return newIndex == index && hasEndedLifetime == endsLifetime
+        ? this
+        : new Change(kind, key, value, newIndex, deadline, hasEndedLifetime);
   }
 
   /** Writes {@code kind:1 | flags:1 | key | value | index:number? | deadline?}. */
@@ -84,7 +101,8 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
     int flags =
         (Packed.isSystem(key) ? SYSTEM : 0)
             | (deadline != null ? HAS_DEADLINE : 0)
-            | (index != 0 ? HAS_INDEX : 0);
+            | (index != 0 ? HAS_INDEX : 0)
+            | (endsLifetime ? ENDS_LIFETIME : 0);
     out.choice(kind).u8(flags).key(key).value(value);
     if (index != 0) {
       out.number(index);
@@ -100,7 +118,7 @@ public record Change(Kind kind, Key key, Value value, long index, @Nullable Dead
     Key key = (flags & SYSTEM) != 0 ? Packed.systemKey(in.names()) : in.key();
     Value value = in.value();
     long index = (flags & HAS_INDEX) != 0 ? in.number() : 0;
-    return new Change(
-        kind, key, value, index, (flags & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null);
+    Deadline deadline = (flags & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null;
+    return new Change(kind, key, value, index, deadline, (flags & ENDS_LIFETIME) != 0);
   }
 }

@@ -21,6 +21,16 @@ public record Commit(long revision, long timeMillis, List<Change> changes) {
     return revision;
   }
 
+  /** Returns whether some of its changes were taken out, so that it cannot be applied again. */
+  public boolean isRedacted() {
+    for (int i = 0; i < changes.size(); i++) {
+      if (changes.get(i).kind() == Change.Kind.REDACTED) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Writes {@code revision:number | time:number | count:number | change...}. */
   public void encode(Encoder out) {
     out.number(revision).number(timeMillis).number(changes.size());
@@ -29,12 +39,15 @@ public record Commit(long revision, long timeMillis, List<Change> changes) {
     }
   }
 
-  /** Reads the commits that stand one after another in an array. */
+  /** Reads the commits that stand one after another in an array. Zeros may follow them. */
   public static List<Commit> decodeAll(byte[] encoded) {
     Decoder in = Decoder.trusted(encoded, 0, encoded.length);
     List<Commit> commits = new ArrayList<>();
     while (in.hasMore()) {
       long revision = in.number();
+      if (revision == 0) {
+        break;
+      }
       long timeMillis = in.number();
       List<Change> changes = new ArrayList<>();
       for (int left = in.count(); left > 0; left--) {

@@ -202,17 +202,17 @@ public final class Draft {
   }
 
   /**
-   * Applies a change of the current commit, and returns how many ancestors it emptied and so
-   * removed. The caller has made sure that it fits the tree.
+   * Applies a change of the current commit, and returns it as the log is to hold it. The caller has
+   * made sure that it fits the tree.
    */
-  public int apply(Change change) {
+  public Change apply(Change change) {
     Rewriter writer = rewriter();
     if (change.kind() == Change.Kind.PUBLISH) {
       writer.publish(change);
-      return 0;
+      return change;
     } else if (change.kind() == Change.Kind.JUMP) {
       writer.jump(change.index());
-      return 0;
+      return change;
     }
     @Nullable Node[] nodes = trail(change.key());
     trailKey = null;

@@ -19,6 +19,9 @@ final class Removals {
   /** See {@link Tree#erasureSinceMillis}. */
   long erasureSinceMillis;
 
+  /** Whether the present change has taken out a user's data that is to be erased. */
+  boolean hasEndedLifetime;
+
   Removals(RecordWriter records) {
     this.records = records;
   }
@@ -54,6 +57,7 @@ final class Removals {
       records.remove(parentAt(trail, level), branch);
       isToBeErased |= isSystem || inheritsDeadline(trail, level);
     }
+    hasEndedLifetime |= isToBeErased && !isSystem;
     if (isToBeErased && records.mayBeStored(node)) {
       order(trail, level, node);
     }

@@ -81,13 +81,14 @@ final class Rewriter {
 
   /**
    * Goes down to the key and takes each node out of its parent's totals, carries the change out,
-   * and on the way back counts each in again. The trail is used up. Returns how many implicit
-   * ancestors were removed because they had lost their last member.
+   * and on the way back counts each in again. The trail is used up. Returns the change with its
+   * outcome.
    */
-  int rewrite(@Nullable Node[] trail, Change change) {
+  Change rewrite(@Nullable Node[] trail, Change change) {
     if (filedMillis.length < trail.length) {
       filedMillis = new long[2 * trail.length];
     }
+    removals.hasEndedLifetime = false;
     int last = trail.length - 1;
     Node old = trail[last];
     // A walk writes the open branches out, so it must not come between their descent and ascent.
@@ -115,7 +116,7 @@ final class Rewriter {
       revision = commitRevision;
     }
     records.trim();
-    return emptied;
+    return change.withOutcome(emptied, removals.hasEndedLifetime);
   }
 
   /** Returns when a node is filed after a change that leaves it in place, at the latest. */
@@ -129,6 +130,7 @@ final class Rewriter {
     return node.deadlineMillis();
   }
 
+  /** Returns how many implicit ancestors were removed because they had lost their last member. */
   private int ascend(@Nullable Node[] trail, @Nullable Node changed, Change change) {
     int emptied = 0;
     Node member = changed;
