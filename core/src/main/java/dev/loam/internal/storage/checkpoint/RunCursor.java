@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A walk over the records of consecutive tables. It copies a stretch of them at a time. */
 final class RunCursor extends RecordCursor {
   private static final int FIRST_STRETCH_BYTES = 512;
+  private static final int LAST_STRETCH_BYTES = 4096;
 
   /** In place of a parent, for a walk that copies all records into another run. */
   private static final long ALL = -1;
@@ -99,9 +100,9 @@ final class RunCursor extends RecordCursor {
   private void copyStretch(Table table) {
     int inBlock = PartWriter.BLOCK_BYTES - (int) ((table.start + offset) % PartWriter.BLOCK_BYTES);
     int wanted =
-        onlyParent == ALL ? inBlock : Math.min(inBlock, 2 * stretch.length + FIRST_STRETCH_BYTES);
+        Math.min(inBlock, Math.min(LAST_STRETCH_BYTES, 4 * stretch.length + FIRST_STRETCH_BYTES));
     int length = Math.max(table.bytesAt(offset), Math.min(wanted, table.recordBytes - offset));
-    if (onlyParent != ALL || length > stretch.length) {
+    if (length > stretch.length) {
       stretch = new byte[length];
     }
     table.copy(offset, stretch, length);

@@ -9,13 +9,10 @@ public interface Layer {
   /** Returns the record with a key, given that key's {@link Names#hash}. */
   @Nullable LayerRecord find(long hash, long parent, byte[] name);
 
-  /**
-   * Adds cursors that together give a parent's members from a name on. The arrays that they show
-   * never change, so whatever is decoded from them may keep pointing there.
-   */
+  /** Adds cursors that together give a parent's members from a name on. */
   void addCursors(long parent, byte[] from, List<RecordCursor> cursors);
 
-  /** Starts a walk over all records. Each is good only until the next. */
+  /** Starts a walk over all records. */
   RecordCursor records();
 
   /**

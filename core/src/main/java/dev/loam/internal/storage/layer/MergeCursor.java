@@ -30,6 +30,13 @@ public final class MergeCursor {
   public @Nullable LayerRecord next() {
     if (first == cursors.length) {
       return null;
+    } else if (hasStarted && first == cursors.length - 1) {
+      RecordCursor only = cursors[order[first]];
+      if (only.next()) {
+        return only;
+      }
+      first++;
+      return null;
     }
     int last = first;
     if (hasStarted) {

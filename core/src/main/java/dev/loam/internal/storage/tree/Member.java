@@ -43,6 +43,13 @@ public sealed class Member permits Node {
     return this;
   }
 
+  /** Copies a new member's content out of an array that is about to be used again. */
+  final Member withOwnContent() {
+    return large != null || length == 0
+        ? this
+        : holding(Arrays.copyOfRange(array, from, from + length), 0, length);
+  }
+
   /** Returns the content. */
   public final byte[] bytes() {
     if (large != null) {

@@ -65,7 +65,8 @@ final class MemberWalk implements Member.Cursor {
       record = passTombstones(record.name());
     }
     start = null;
-    return record == null ? null : Records.read(record, record.name());
+    Member member = record == null ? null : Records.read(record, record.name());
+    return member == null ? null : member.withOwnContent();
   }
 
   private @Nullable LayerRecord passTombstones(byte[] first) {
