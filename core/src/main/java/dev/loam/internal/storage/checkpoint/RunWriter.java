@@ -20,7 +20,7 @@ final class RunWriter implements Closeable {
   private static final long LARGEST_PART_BYTES = 1 << 30;
 
   /** Each part costs a new JVM 0.4 ms, so a large store has larger parts rather than many more. */
-  private static final int PARTS_IN_A_STORE = 4;
+  private static final int PARTS_IN_A_STORE = 7;
 
   /** On few cores, a commit would otherwise wait for the rest of a merge's time slice. */
   private static final int YIELD_RECORDS = 256;
