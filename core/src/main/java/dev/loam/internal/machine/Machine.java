@@ -1,15 +1,18 @@
 package dev.loam.internal.machine;
 
 import dev.loam.LoamException;
+import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Commit;
 import dev.loam.internal.storage.tree.Draft;
 import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.List;
 
 /** Runs commands one after another on a tree, each all or nothing, and collects their commits. */
 public final class Machine {
+  private static final long LARGE_BYTES = 1 << 20;
   private static final long FULL_BYTES = 8 << 20;
 
   private final Draft draft;
@@ -53,9 +56,23 @@ public final class Machine {
   /** Logs the changes. It must refuse nothing, since the draft has them for good. */
   private void seal(Context context) {
     Editor editor = context.edit();
+    if (editor.writtenBytes > LARGE_BYTES) {
+      reserveFor(editor);
+    }
     if (!editor.changes.isEmpty()) {
       new Commit(draft.revision(), context.nowMillis(), editor.changes).encode(commits);
     }
+  }
+
+  /** Growing a large buffer by doubling would take three times its memory for a moment. */
+  private void reserveFor(Editor editor) {
+    long bytes = 0;
+    for (Change change : editor.changes) {
+      bytes +=
+          Editor.bytesOf(change.key()) + 2L * change.key().size() + Packed.size(change.value());
+      bytes += 3 * Context.nodeCount(change.value()) + 32;
+    }
+    commits.reserve((int) bytes);
   }
 
   /** Prefetches the keys of the next commands. Call it before each of many. It changes nothing. */

@@ -171,7 +171,8 @@ public final class Encoder {
         : flag(true).u8(LIFETIME_KINDS.indexOf(lifetime.kind())).number(lifetime.millis());
   }
 
-  private void reserve(int bytes) {
+  /** Makes room for so many more bytes. */
+  public void reserve(int bytes) {
     if (bytes > buffer.length - size) {
       buffer =
           Arrays.copyOf(
