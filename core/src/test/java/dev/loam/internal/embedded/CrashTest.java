@@ -85,7 +85,7 @@ class CrashTest {
           };
       new CrashScenario(call, notesSite).run(Fault.KILL, call);
     }
-    assertThat(sites).hasSizeGreaterThanOrEqualTo(10).containsAll(NOT_FOR_DURABILITY);
+    assertThat(sites).hasSizeGreaterThan(10).containsAll(NOT_FOR_DURABILITY);
     sites.removeAll(NOT_FOR_DURABILITY);
     for (String removed : sites) {
       assertThatThrownBy(

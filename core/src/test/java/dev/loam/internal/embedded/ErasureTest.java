@@ -230,7 +230,7 @@ class ErasureTest {
       erase();
     }
     assertNoFileHoldsATag();
-    assertThat(stickyParts()).hasSizeGreaterThan(2).isEqualTo(parts);
+    assertThat(stickyParts()).hasSizeGreaterThan(4).isEqualTo(parts);
   }
 
   @Test
