@@ -33,6 +33,7 @@
     <excludedGroups>ci,long</excludedGroups>
     <bouncycastle.version>1.87</bouncycastle.version>
     <surefire.version>3.5.6</surefire.version>
+    <test.forks>2</test.forks>
     <test.jvm.options>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
     <!-- Jazzer's agent would rewrite the classes under every other test too, so replays go without. -->
     <fuzzing>false</fuzzing>
@@ -133,7 +134,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>${surefire.version}</version>
           <configuration>
-            <argLine>${test.jvm.options}</argLine>
+            <!-- Many tests mostly wait, for elections and time-outs, so two classes run at once. -->
+            <forkCount>${test.forks}</forkCount>
+            <argLine>${test.jvm.options} -Dloam.test.fork=${surefire.forkNumber}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <jazzer.hooks>${fuzzing}</jazzer.hooks>
@@ -229,6 +232,8 @@
       <id>long</id>
       <properties>
         <excludedGroups>none-excluded</excludedGroups>
+        <!-- Each long run needs the whole machine. -->
+        <test.forks>1</test.forks>
       </properties>
     </profile>
     <profile>

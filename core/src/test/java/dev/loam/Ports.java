@@ -11,9 +11,12 @@ import java.util.stream.IntStream;
 
 /** Ports for peers, which must be known before anybody listens on them. */
 public final class Ports {
+  /** The JVMs that run tests side by side each have a range of their own. */
+  private static final int FIRST = 12_000 + Integer.getInteger("loam.test.fork", 0) % 2 * 10_000;
+
   /** Below the range from which the system gives ports out, so that none is taken meanwhile. */
   private static final AtomicInteger NEXT =
-      new AtomicInteger(12_000 + ThreadLocalRandom.current().nextInt(18_000));
+      new AtomicInteger(FIRST + ThreadLocalRandom.current().nextInt(8_000));
 
   private Ports() {}
 
