@@ -6,12 +6,14 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.cli.words.ShellOperator;
+import dev.loam.internal.commands.query.Arguments;
 import dev.loam.internal.commands.query.Operator;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.tokens.TokenTerms;
 import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Access;
@@ -57,9 +59,7 @@ record Statement(QueryLine line, Command<?> command, String secret) {
     String secret = operator == ShellOperator.TOKEN_CREATE ? Token.newSecret() : "";
     Command<?> command =
         switch (operator) {
-          case TOKEN_CREATE ->
-              new TokenCommands.Create(
-                  Token.of(secret), new Access(line.key(), line.arguments().has("--read-only")));
+          case TOKEN_CREATE -> createToken(line, secret);
           case TOKENS -> new TokenCommands.ListTokens(line.key());
           case TOKEN_REVOKE -> new TokenCommands.Revoke(values[0].asString());
           case PUBLISH -> publish(line.key(), values);
@@ -70,6 +70,15 @@ record Statement(QueryLine line, Command<?> command, String secret) {
           default -> throw Query.needsShell(line.syntax().spelling());
         };
     return new Statement(line, command, secret);
+  }
+
+  private static Command<?> createToken(QueryLine line, String secret) {
+    Arguments words = line.arguments();
+    String ttl = words.has("--ttl") ? words.value("--ttl", "a duration") : line.value(Option.TTL);
+    TokenTerms terms =
+        TokenTerms.parse(words.value("--name", "a name"), ttl, words.has("--metrics-only"));
+    return new TokenCommands.Create(
+        Token.of(secret), new Access(line.key(), words.has("--read-only")), terms);
   }
 
   private static Command<?> publish(Key topic, Value[] messages) {

@@ -24,6 +24,7 @@ import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.tokens.TokenTerms;
 import dev.loam.internal.commands.topics.DeliveryCommands;
 import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.commands.tree.CheckList;
@@ -35,6 +36,7 @@ import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
+import java.net.URL;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -116,6 +118,8 @@ public final class EveryCommand {
                 new RequestLists.Transact(key, Tlog.EMPTY, List.of(write, ScalarisRequest.COMMIT)),
                 new RequestLists.Delete(key.child("text")),
                 new TokenCommands.Create(Token.of("made"), new Access(key, false)),
+                new TokenCommands.Create(
+                    Token.of("named"), new Access(key, false), new TokenTerms("ci", 60_000, false)),
                 Composites.Batch.of(new Reads.Revision(), put)));
     for (Verb verb : Verb.values()) {
       all.add(new LeaseCommands.Begin(step(key, verb), holder, List.of("other")));

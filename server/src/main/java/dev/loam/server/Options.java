@@ -4,6 +4,7 @@ import dev.loam.LoamException;
 import dev.loam.Settings;
 import dev.loam.internal.config.Configuration;
 import dev.loam.server.cluster.ClusterOptions;
+import dev.loam.server.http.Cors;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -126,6 +127,13 @@ final class Options {
   List<String> allowedHosts = new ArrayList<>();
 
   @Option(
+      names = "--allow-origin",
+      paramLabel = "ORIGIN",
+      split = ",",
+      description = "Let the pages of an origin, such as https://app.example.com, call the server.")
+  List<String> allowedOrigins = new ArrayList<>();
+
+  @Option(
       names = "--erase-within",
       paramLabel = "D",
       description = "How soon expired data leaves the disk (default: 5m).")
@@ -169,6 +177,9 @@ final class Options {
     }
     require((tlsCert == null) == (tlsKey == null), "give both --tls-cert and --tls-key");
     require(!apocryphaWholeTree || apocrypha != null, "--apocrypha-whole-tree needs --apocrypha");
+    require(
+        !noAuth || !allowedOrigins.contains(Cors.ANY),
+        "--allow-origin '*' with --no-auth would open the store to every web page; name the origins");
     require(!timeout.isZero(), "--timeout must be longer than 0s");
     require(
         !noAuth || ListenAddress.parse(listen).getAddress().isLoopbackAddress(),

@@ -13,14 +13,17 @@ import dev.loam.internal.webhooks.WebhookDispatcher;
 import dev.loam.server.access.ServerToken;
 import dev.loam.server.api.StatusRoutes;
 import dev.loam.server.api.StoreRoutes;
+import dev.loam.server.api.TokenRoutes;
 import dev.loam.server.api.TreeRoutes;
 import dev.loam.server.cluster.ClusterRoutes;
 import dev.loam.server.compat.humus.ExpiryLog;
 import dev.loam.server.console.ConsoleRoutes;
 import dev.loam.server.console.SignIn;
+import dev.loam.server.http.Cors;
 import dev.loam.server.http.HttpListener;
 import dev.loam.server.http.OriginAndTokenCheck;
 import dev.loam.server.http.Route;
+import dev.loam.server.http.Tickets;
 import dev.loam.server.locks.LockRoutes;
 import dev.loam.server.net.Network;
 import dev.loam.server.net.Services;
@@ -41,6 +44,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -102,6 +106,7 @@ public final class Server implements Closeable {
     // Whatever can be refused is settled before the store is touched.
     InetSocketAddress address = ListenAddress.parse(options.listen);
     List<Door> doors = Door.named(options, environment);
+    Cors cors = new Cors(options.allowedOrigins);
     if (options.tlsCert != null && options.tlsKey != null) {
       tls = new ListenerTls(options.tlsCert, options.tlsKey);
       parts.push(tls);
@@ -135,10 +140,14 @@ public final class Server implements Closeable {
     addRoutes(services, wire, new ClusterRoutes(node));
     signIn = new SignIn(token, InstantSource.system());
     routes.addAll(ConsoleRoutes.routes(signIn));
-    HttpListener site = new HttpListener(HTTP, services, gate(token, address), routes);
+    Tickets tickets = new Tickets(InstantSource.system());
+    routes.add(tickets.route());
+    OriginAndTokenCheck gate = new OriginAndTokenCheck(token, hostNames(address), cors, tickets);
+    HttpListener site = new HttpListener(HTTP, services, gate, routes);
     listen(network, HTTP, address, tls == null ? site : tls.before(site));
     for (Door door : doors) {
-      Consumer<Channel> setUp = door.opener().open(services, gate(null, door.address()));
+      Consumer<Channel> setUp =
+          door.opener().open(services, OriginAndTokenCheck.open(hostNames(door.address())));
       listen(network, door.name(), door.address(), setUp);
     }
     parts.push(StoreSocket.open(network, store, wire::serveOwner)::close);
@@ -189,14 +198,13 @@ public final class Server implements Closeable {
     routes.add(wire.route());
     routes.addAll(LockRoutes.routes());
     routes.addAll(TopicRoutes.routes());
+    routes.addAll(TokenRoutes.routes());
   }
 
-  private OriginAndTokenCheck gate(@Nullable ServerToken token, InetSocketAddress address) {
-    return new OriginAndTokenCheck(
-        token,
-        Stream.concat(options.allowedHosts.stream(), Stream.of(address.getHostString()))
-            .map(name -> name.toLowerCase(Locale.ROOT))
-            .collect(Collectors.toUnmodifiableSet()));
+  private Set<String> hostNames(InetSocketAddress address) {
+    return Stream.concat(options.allowedHosts.stream(), Stream.of(address.getHostString()))
+        .map(name -> name.toLowerCase(Locale.ROOT))
+        .collect(Collectors.toUnmodifiableSet());
   }
 
   private void listen(

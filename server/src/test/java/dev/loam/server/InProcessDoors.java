@@ -37,7 +37,7 @@ final class InProcessDoors implements AutoCloseable {
     routes.addAll(StatusRoutes.routes(services));
     routes.add(new WireDoor(services, null).route());
     HttpListener site =
-        new HttpListener("http", services, new OriginAndTokenCheck(null, Set.of()), routes);
+        new HttpListener("http", services, OriginAndTokenCheck.open(Set.of()), routes);
     InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     uri = URI.create("http://127.0.0.1:" + network.listen("http", any, site).getPort());
   }

@@ -26,7 +26,8 @@ public enum ShellOperator implements OperatorWord {
   UNSUBSCRIBE("--unsubscribe URL", "", OTHER, NEEDS_PATH),
   SUBSCRIBERS("--subscribers", "", INSPECT, NEEDS_PATH),
   DELIVERIES("--deliveries", "", INSPECT),
-  TOKEN_CREATE("--token-create [--read-only]", "", OTHER, PRINTS),
+  TOKEN_CREATE(
+      "--token-create [--read-only] [--name TEXT] [--ttl D] [--metrics-only]", "", OTHER, PRINTS),
   TOKENS("--tokens", "", INSPECT),
   TOKEN_REVOKE("--token-revoke ID", "", OTHER),
   BATCH("--batch", "", WHOLE_STORE),

@@ -21,7 +21,7 @@ class ShellOperatorTest {
     "a --import, a word is missing after --import",
     "a --import --append, a word is missing; write --import FILE",
     "a --import f --append=no, does not fit here",
-    "a --token-create --readonly, only --read-only may follow --token-create",
+    "a --token-create --readonly, does not fit here; write --token-create [--read-only]",
     "a --count 5 --watch, must stand after the operator",
     "a --watch=5, is no option or operator",
     "a --lock=5 -- x, is no option or operator",

@@ -21,6 +21,7 @@ import dev.loam.internal.commands.steps.RunEnding;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.commands.tokens.TokenTerms;
 import dev.loam.internal.commands.topics.DeliveryCommands;
 import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.commands.tree.CheckList;
@@ -130,6 +131,11 @@ public final class Commands {
 
       case TOKEN_CREATE ->
           new TokenCommands.Create(new Token(in.text()), new Access(in.key(), in.flag()));
+      case TOKEN_CREATE_WITH_TERMS ->
+          new TokenCommands.Create(
+              new Token(in.text()),
+              new Access(in.key(), in.flag()),
+              new TokenTerms(in.text(), in.number(), in.flag()));
       case TOKEN_LIST -> new TokenCommands.ListTokens(in.key());
       case TOKEN_REVOKE -> new TokenCommands.Revoke(in.text());
       case TOKEN_VERIFY -> new TokenCommands.Verify(new Token(in.text()));

@@ -66,6 +66,7 @@ public enum CommandCode {
   TOKEN_REVOKE(0x0702),
   TOKEN_VERIFY(0x0703),
   AUTHORIZED(0x0704),
+  TOKEN_CREATE_WITH_TERMS(0x1000),
 
   // Topics
   PUBLISH(0x0800),

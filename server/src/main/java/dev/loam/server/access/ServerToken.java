@@ -17,6 +17,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The server's own token, which allows everything. */
 public final class ServerToken {
@@ -80,8 +81,11 @@ public final class ServerToken {
     return new String(secret, US_ASCII);
   }
 
-  /** Returns whether a caller has presented this token. The comparison takes constant time. */
-  public boolean matches(String shown) {
-    return MessageDigest.isEqual(shown.getBytes(ISO_8859_1), secret);
+  /**
+   * Returns the stored token that a caller's secret may be, or null if it is this one. The
+   * comparison takes constant time.
+   */
+  public @Nullable Token other(String shown) {
+    return MessageDigest.isEqual(shown.getBytes(ISO_8859_1), secret) ? null : Token.of(shown);
   }
 }

@@ -21,7 +21,7 @@ public final class StatusRoutes {
   public static List<Route> routes(Services services) {
     return List.of(
         new Route("GET", "/healthz", Route.Audience.ANYBODY, request -> health()),
-        new Route("GET", "/metrics", request -> metrics(request, services.metrics())),
+        new Route("GET", Metrics.PATH, request -> metrics(request, services.metrics())),
         new Route(
             "GET",
             "/openapi.json",

@@ -85,7 +85,7 @@ final class EventStream implements Relay.Protocol {
   }
 
   /** Sends the head, and from then on events. */
-  void begin() {
+  void begin(String corsHeaders) {
     long position = relay.sentPosition();
     lastId = position;
     Response response =
@@ -95,7 +95,7 @@ final class EventStream implements Relay.Protocol {
             .with("X-Accel-Buffering", "no")
             .with("Loam-Revision", Long.toString(position));
     String framing = (ResponseStream.takesChunks(head) ? Heads.CHUNKED : "") + Heads.CLOSE;
-    Heads.write(connection.out(), response, framing);
+    Heads.write(connection.out(), response, corsHeaders, framing);
     connection.dropLaterRequests();
     hasBegun = true;
     if (relay.isStopped() || head.method().equals(HttpMethod.HEAD)) {

@@ -14,6 +14,7 @@ import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.value.Limits;
 import dev.loam.server.access.Caller;
 import dev.loam.server.access.ServerToken;
+import dev.loam.server.net.Metrics;
 import dev.loam.server.net.PendingRequest;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -34,6 +35,8 @@ final class Exchange extends PendingRequest {
   private final HttpRequest head;
   private final int headBytes;
   private final long startNanos = System.nanoTime();
+  private final String corsHeaders;
+
   private @Nullable Target target;
   private Router.@Nullable Resource resource;
   private @Nullable Route route;
@@ -59,6 +62,7 @@ final class Exchange extends PendingRequest {
     this.connection = connection;
     this.listener = connection.listener;
     this.head = head;
+    this.corsHeaders = listener.originAndTokenCheck.cors().headersFor(head);
   }
 
   /**
@@ -84,24 +88,34 @@ final class Exchange extends PendingRequest {
       route = resource.route(head.method().name());
       owesContinue = HttpUtil.is100ContinueExpected(head);
       HeadChecks.checkContent(head);
-      identify(route);
+      answer = listener.originAndTokenCheck.cors().preflight(head);
+      if (answer == null) {
+        identify(route, target);
+      }
     } catch (RuntimeException e) {
       refuse(e);
     }
   }
 
-  private void identify(Route found) {
+  private void identify(Route found, Target asked) {
     ServerToken own = listener.originAndTokenCheck.token();
+    Tickets tickets = listener.originAndTokenCheck.tickets();
+    boolean hasTicket = tickets != null && Tickets.isOffered(head, asked);
+    if (hasTicket) {
+      target = Tickets.withoutTicket(asked);
+    }
     if (own == null || found.audience() == Route.Audience.ANYBODY) {
       caller = own == null ? Caller.OWNER : Caller.ANONYMOUS;
       return;
     }
-    String secret = OriginAndTokenCheck.bearer(head);
-    if (own.matches(secret)) {
+    Token token =
+        hasTicket
+            ? requireNonNull(tickets).redeem(asked)
+            : own.other(OriginAndTokenCheck.bearer(head));
+    if (token == null) {
       caller = Caller.OWNER;
       return;
     }
-    Token token = Token.of(secret);
     listener
         .services
         .backend()
@@ -113,9 +127,17 @@ final class Exchange extends PendingRequest {
                       if (failure != null || requireNonNull(description).isEmpty()) {
                         refuse(requireNonNullElse(failure, OriginAndTokenCheck.wrongToken()));
                       } else {
-                        caller = new Caller(TokenCommands.access(description.get()), token);
+                        admitHolder(token, description.get(), found);
                       }
                     }));
+  }
+
+  private void admitHolder(Token token, Value description, Route found) {
+    if (TokenCommands.isMetricsOnly(description) && !found.path().equals(Metrics.PATH)) {
+      refuse(TokenCommands.onlyMetrics());
+    } else {
+      caller = new Caller(TokenCommands.access(description), token);
+    }
   }
 
   /**
@@ -238,7 +260,7 @@ final class Exchange extends PendingRequest {
     } else if (plan instanceof Answer.Blocking blocking) {
       completeOnWorker(() -> setSuccessor(blocking.work().get()));
     } else if (plan instanceof Answer.Streamed streamed) {
-      ResponseStream body = new ResponseStream(connection, head);
+      ResponseStream body = new ResponseStream(connection, head, corsHeaders);
       stream = body;
       connection.flush();
       completeOnWorker(
@@ -319,7 +341,7 @@ final class Exchange extends PendingRequest {
     } else if (head.protocolVersion().minorVersion() == 0) {
       framing += "Connection: keep-alive\r\n";
     }
-    Heads.write(connection.out(), response, framing);
+    Heads.write(connection.out(), response, corsHeaders, framing);
     if (response.hasContent() && !head.method().equals(HttpMethod.HEAD)) {
       response.writeBody(connection.out());
     }
@@ -352,7 +374,7 @@ final class Exchange extends PendingRequest {
       return true;
     }
     record(200);
-    feed.begin();
+    feed.begin(corsHeaders);
     return false;
   }
 

@@ -54,6 +54,11 @@ final class Heads {
 
   /** Writes a head, with the given header lines on framing. */
   static void write(ByteBuf out, Response response, String framing) {
+    write(out, response, "", framing);
+  }
+
+  /** Writes a head that another origin's page may be meant to read. */
+  static void write(ByteBuf out, Response response, String corsHeaders, String framing) {
     long second = System.currentTimeMillis() / 1000;
     CommonHeaders current = commonHeaders;
     if (current.second != second) {
@@ -62,6 +67,9 @@ final class Heads {
     }
     out.writeBytes(STATUS_LINES[response.status()]).writeBytes(current.lines);
     ByteBufUtil.writeAscii(out, response.headers());
+    if (!corsHeaders.isEmpty()) {
+      ByteBufUtil.writeAscii(out, corsHeaders);
+    }
     ByteBufUtil.writeAscii(out, framing);
     endLine(out);
   }

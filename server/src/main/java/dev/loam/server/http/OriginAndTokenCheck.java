@@ -25,13 +25,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param token the server's token, or null if the listener has no authentication
  * @param hostNames the names, in lower case, by which a listener without authentication is known
+ * @param tickets what opens a stream in place of a token, or null for a borrowed protocol
  */
-public record OriginAndTokenCheck(@Nullable ServerToken token, Set<String> hostNames) {
+public record OriginAndTokenCheck(
+    @Nullable ServerToken token, Set<String> hostNames, Cors cors, @Nullable Tickets tickets) {
   private static final String BEARER = "Bearer ";
   private static final AsciiString FETCH_SITE = AsciiString.cached("Sec-Fetch-Site");
   private static final AsciiString DELIVERY_ID = AsciiString.cached(WebhookDispatcher.ID_HEADER);
 
-  /** Refuses a request from another site's page. */
+  /** Returns the checks of a borrowed protocol, which has no tokens and serves no other origin. */
+  public static OriginAndTokenCheck open(Set<String> hostNames) {
+    return new OriginAndTokenCheck(null, hostNames, Cors.NONE, null);
+  }
+
+  /** Refuses a request from another site's page, unless its origin is allowed. */
   void checkSite(HttpRequest request, Target target, Channel channel) {
     HttpHeaders headers = request.headers();
     Iterator<String> hosts = headers.valueStringIterator(HttpHeaderNames.HOST);
@@ -44,17 +51,21 @@ public record OriginAndTokenCheck(@Nullable ServerToken token, Set<String> hostN
       throw foreign("the Host is not this server's; if it is, name it with --allow-host");
     }
     String origin = headers.get(HttpHeaderNames.ORIGIN);
+    boolean isAllowed = cors.allows(origin);
     // Either scheme will do, since a proxy in front may be the one that speaks TLS.
     if (origin != null
+        && !isAllowed
         && !origin.equalsIgnoreCase("http://" + host)
         && !origin.equalsIgnoreCase("https://" + host)) {
-      throw foreign("requests from another Origin are refused");
+      throw foreign(
+          "requests from another Origin are refused"
+              + (tickets == null ? "" : "; --allow-origin names those that are not"));
     }
     if (headers.contains(DELIVERY_ID)) {
       throw foreign("a webhook may not call Loam's own listeners");
     }
     // A page's images and scripts are fetched without an Origin, and even a read renews data.
-    String site = token == null ? headers.get(FETCH_SITE) : null;
+    String site = token == null && !isAllowed ? headers.get(FETCH_SITE) : null;
     if (site != null
         && site.endsWith("-site")
         && !"document".equals(headers.get("sec-fetch-dest"))) {
@@ -77,7 +88,10 @@ public record OriginAndTokenCheck(@Nullable ServerToken token, Set<String> hostN
   }
 
   static Problem wrongToken() {
-    String detail = String.valueOf(TokenCommands.unknown().getMessage());
+    return invalidToken(String.valueOf(TokenCommands.unknown().getMessage()));
+  }
+
+  static Problem invalidToken(String detail) {
     return new Problem(401, LoamException.Kind.DENIED, detail)
         .with("WWW-Authenticate", "Bearer realm=\"loam\", error=\"invalid_token\"");
   }

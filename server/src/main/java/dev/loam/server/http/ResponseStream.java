@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** The body of a streamed response. One that stays short is sent whole, with its length. */
 public final class ResponseStream extends ChannelStream {
   private final HttpRequest request;
+  private final String corsHeaders;
   private @Nullable Response head;
 
-  ResponseStream(HttpConnection connection, HttpRequest request) {
+  ResponseStream(HttpConnection connection, HttpRequest request, String corsHeaders) {
     super(connection.channel(), connection.listener.services);
     this.request = request;
+    this.corsHeaders = corsHeaders;
   }
 
   /** Sets the status and the headers, and returns the stream for the body. */
@@ -61,7 +63,11 @@ public final class ResponseStream extends ChannelStream {
   @Override
   protected void frame(ByteBuf out, byte[] bytes, int length) {
     if (!hasSent()) {
-      Heads.write(out, requireNonNull(head), takesChunks(request) ? Heads.CHUNKED : Heads.CLOSE);
+      Heads.write(
+          out,
+          requireNonNull(head),
+          corsHeaders,
+          takesChunks(request) ? Heads.CHUNKED : Heads.CLOSE);
     }
     writePiece(out, request, bytes, length);
   }

@@ -18,6 +18,7 @@ import java.util.function.DoubleSupplier;
 
 /** A server's measurements. Every label comes from the code, and never from a request. */
 public final class Metrics {
+  public static final String PATH = "/metrics";
   public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
   private final PrometheusRegistry registry = new PrometheusRegistry();

@@ -300,7 +300,10 @@ public final class QueryLine {
   private boolean suitsOperator(Option option) {
     return switch (option) {
       case TIME -> operator == Operator.PRINT;
-      case TTL, IDLE -> syntax().is(Category.STORE) || syntax().is(Category.RUN);
+      case TTL, IDLE ->
+          syntax().is(Category.STORE)
+              || syntax().is(Category.RUN)
+              || syntax().parameterOf(option.spelling()) != null;
       case IF_REVISION, IF_ABSENT -> syntax().changesNode();
       case STDIN ->
           syntax().has(Trait.TAKES_DATA) || syntax().parameterOf(option.spelling()) != null;

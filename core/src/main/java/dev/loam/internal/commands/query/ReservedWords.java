@@ -22,7 +22,8 @@ public final class ReservedWords {
       words(
           """
           --format --append --after --count --read-only --wait --no-wait --timeout --lease --result
-          --at-most-once --stdin --only-env --any-dir --attempts --drain --jobs --references\
+          --at-most-once --stdin --only-env --any-dir --attempts --drain --jobs --references
+          --name --ttl --metrics-only\
           """);
 
   /**

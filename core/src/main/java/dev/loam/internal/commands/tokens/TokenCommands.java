@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,10 +47,27 @@ public final class TokenCommands {
     return new Access(Packed.key(names), description.fetch("read_only").asBoolean());
   }
 
+  /** Returns what a token is known by in a record of who did what: its name, or else its id. */
+  public static String name(Value description) {
+    return description.get("name").orElse(description.fetch("id")).asString();
+  }
+
+  /** Returns whether a token opens only a server's metrics, whatever its {@link #access}. */
+  public static boolean isMetricsOnly(Value description) {
+    return description.get("metrics_only").isPresent();
+  }
+
+  /** Returns the refusal of all else to a token for the metrics. */
+  public static LoamException onlyMetrics() {
+    return new LoamException(
+        LoamException.Kind.DENIED, "the token opens only /metrics; use another for the data");
+  }
+
   /** Returns the refusal of a token that the store does not know. */
   public static LoamException unknown() {
     return new LoamException(
-        LoamException.Kind.DENIED, "the token is wrong or has been revoked; ask for a new one");
+        LoamException.Kind.DENIED,
+        "the token is wrong, has expired or has been revoked; ask for a new one");
   }
 
   private static void requireFullAccess(Context context) {
@@ -71,31 +89,60 @@ public final class TokenCommands {
     return isSame ? record.fetch("description") : null;
   }
 
-  /** Adds a token, and gives its {@code id}, {@code key}, {@code read_only} and {@code created}. */
-  public record Create(Token token, Access access) implements WriteCommand<Value>, Returns.OfValue {
+  /**
+   * Adds a token, and gives its {@code id}, {@code key}, {@code read_only} and {@code created}, and
+   * any {@code name}, {@code expires} and {@code metrics_only}.
+   */
+  public record Create(Token token, Access access, TokenTerms terms)
+      implements WriteCommand<Value>, Returns.OfValue {
+    public Create {
+      if (terms.metricsOnly() && !access.scope().isRoot()) {
+        throw LoamException.invalid("a token for the metrics reaches no key; leave the path out");
+      }
+    }
+
+    public Create(Token token, Access access) {
+      this(token, access, TokenTerms.NONE);
+    }
+
     @Override
     public Value run(Context context) {
       requireFullAccess(context);
-      Value description =
-          Value.object(
-              Map.of(
-                  "id", Value.of(token.id()),
-                  "key", access.scope().toValue(),
-                  "read_only", Value.of(access.readOnly()),
-                  "created", NodeDescription.time(context.nowMillis())));
+      Value description = description(context.nowMillis());
       Value record =
           Value.object(Map.of("hash", Value.of(token.hash()), "description", description));
-      context.edit().put(AREA.child(token.id()), record, null);
+      context.edit().put(AREA.child(token.id()), record, terms.lifetime());
       return description;
+    }
+
+    private Value description(long nowMillis) {
+      Map<String, Value> members = new TreeMap<>();
+      members.put("id", Value.of(token.id()));
+      members.put("key", access.scope().toValue());
+      members.put("read_only", Value.of(access.readOnly() || terms.metricsOnly()));
+      members.put("created", NodeDescription.time(nowMillis));
+      if (!terms.name().isEmpty()) {
+        members.put("name", Value.of(terms.name()));
+      }
+      if (terms.ttlMillis() > 0) {
+        members.put("expires", NodeDescription.time(nowMillis + terms.ttlMillis()));
+      }
+      if (terms.metricsOnly()) {
+        members.put("metrics_only", Value.of(true));
+      }
+      return Value.object(members);
     }
 
     @Override
     public void encode(Encoder out) {
-      CommandCode.TOKEN_CREATE
+      (terms.isNone() ? CommandCode.TOKEN_CREATE : CommandCode.TOKEN_CREATE_WITH_TERMS)
           .writeTo(out)
           .text(token.hash())
           .key(access.scope())
           .flag(access.readOnly());
+      if (!terms.isNone()) {
+        out.text(terms.name()).number(terms.ttlMillis()).flag(terms.metricsOnly());
+      }
     }
   }
 
@@ -171,6 +218,8 @@ public final class TokenCommands {
       Value description = describe(context, token);
       if (description == null) {
         throw unknown();
+      } else if (isMetricsOnly(description)) {
+        throw onlyMetrics();
       }
       return new Composites.Guarded<>(access(description), command);
     }
