@@ -38,7 +38,9 @@ public class LoamException extends RuntimeException {
     /** The store or its server cannot be used just now. */
     UNAVAILABLE,
     /** Loam has met a bug of its own, which is logged. Trying again is unlikely to help. */
-    INTERNAL
+    INTERNAL,
+    /** Two members would have the same value in a field that a {@link Policy} makes unique. */
+    DUPLICATE
   }
 
   private final Kind kind;

@@ -29,14 +29,28 @@ public final class Policies {
   public static Policy get(Context context, Key key) {
     context.access().checkRead(key);
     LiveNode record = context.inspect(SystemKeys.recordOf(AREA, key));
-    return record == null ? Policy.NONE : decode(record.bytes());
+    Policy lifetimes = record == null ? Policy.NONE : decode(record.bytes());
+    return IndexPolicies.addTo(lifetimes, context, key);
   }
 
-  /** Sets a key's policy, and evicts what no longer fits. */
+  /**
+   * Replaces the groups that a policy {@linkplain Policy#sets sets}. Each kind has an area of its
+   * own, so that a write decodes only what concerns it.
+   */
   public static void set(Context context, Key key, Policy policy) {
     context.access().checkWrite(key);
+    if (policy.sets(Policy.Group.LIFETIME)) {
+      setLifetimes(context, key, policy);
+    }
+    if (policy.sets(Policy.Group.INDEX) || policy.sets(Policy.Group.UNIQUE)) {
+      IndexPolicies.set(context, key, policy);
+    }
+  }
+
+  /** Sets the lifetime's group, and evicts what no longer fits. */
+  private static void setLifetimes(Context context, Key key, Policy policy) {
     Key record = SystemKeys.recordOf(AREA, key);
-    if (policy.equals(Policy.NONE)) {
+    if (!policy.has(Policy.Group.LIFETIME)) {
       context.edit().delete(record);
       return;
     }
@@ -49,8 +63,9 @@ public final class Policies {
   }
 
   /**
-   * Returns the policies on the way to a key, from the root's at 0 to its own, each null if there
-   * is none. The result is null if there is none at all, which costs next to nothing to find out.
+   * Returns the lifetime policies on the way to a key, from the root's at 0 to its own, each null
+   * if there is none. The result is null if there is none at all, which costs next to nothing to
+   * find out.
    */
   public static @Nullable Policy @Nullable [] onTheWayTo(Context context, Key key) {
     Draft draft = context.draft;

@@ -62,7 +62,7 @@ public final class Problem extends RuntimeException {
       case INVALID -> 400;
       case DENIED -> 403;
       case MISSING -> 404;
-      case WRONG_TYPE, CONFLICT, BUSY, LOCK_LOST -> 409;
+      case WRONG_TYPE, CONFLICT, BUSY, LOCK_LOST, DUPLICATE -> 409;
       case CONDITION_FAILED -> 412;
       case LIMIT -> 413;
       case DAMAGED, INTERNAL -> 500;

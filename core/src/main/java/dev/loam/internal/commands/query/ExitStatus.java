@@ -22,7 +22,7 @@ public final class ExitStatus {
     return switch (failure.kind()) {
       case MISSING -> MISSING;
       case INVALID, WRONG_TYPE, LIMIT -> BAD_INPUT;
-      case CONDITION_FAILED, CONFLICT -> CONDITION_FAILED;
+      case CONDITION_FAILED, CONFLICT, DUPLICATE -> CONDITION_FAILED;
       case LOCK_LOST -> LOCK_LOST;
       case BUSY -> BUSY;
       case OUTCOME_UNKNOWN -> IN_DOUBT;
