@@ -36,6 +36,7 @@ import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.value.codec.Encoder;
 import java.net.URL;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -142,7 +143,7 @@ public final class EveryCommand {
     Collections.addAll(
         all,
         new Reads.Revision(),
-        new Lifetimes.Renew(new Key[] {key}, new long[] {1}),
+        new Lifetimes.Renew(1, new Encoder().key(key).number(1).toByteArray()),
         new Lifetimes.SweepExpired(),
         new Composites.Brief<>(new Reads.Get(key)),
         new Composites.Bounded<>(1 << 20, put),

@@ -41,13 +41,14 @@ public final class LocalBackend implements Backend {
 
   private final CommitSource source;
   private final InstantSource clock;
-  private final RenewalBuffer renewals = new RenewalBuffer();
+  private final RenewalBuffer renewals;
   private volatile @Nullable MaintenanceThread maintenance;
 
   /** Makes a backend that runs no thread until it is {@linkplain #kept kept} or followed. */
   public LocalBackend(CommitSource source, InstantSource clock) {
     this.source = source;
     this.clock = clock;
+    this.renewals = new RenewalBuffer(source, clock);
   }
 
   /** Starts the thread that stores renewals, sweeps and wakes feeds, and returns this backend. */
@@ -233,7 +234,7 @@ public final class LocalBackend implements Backend {
           urgent,
           (ignored, failure) -> {
             if (failure != null) {
-              renewals.putBack(urgent, clock.millis());
+              renewals.putBack(urgent);
             }
             reply.complete(result, null);
           });
@@ -362,7 +363,7 @@ public final class LocalBackend implements Backend {
     Lifetimes.Renew urgent = addRenewals(read);
     if (urgent != null) {
       migrateIfWritable();
-      store(urgent);
+      renewals.store(urgent);
     }
   }
 
@@ -383,41 +384,20 @@ public final class LocalBackend implements Backend {
    */
   private void queueRenewalsForEviction() {
     if (renewals.areWaiting() && Policies.exist(source.known())) {
-      for (Lifetimes.Renew renew : renewals.drain()) {
-        source.commit(
-            renew,
-            (result, failure) -> {
-              if (failure != null) {
-                renewals.putBack(renew, clock.millis());
-              }
-            });
-      }
+      renewals.startStoring();
     }
   }
 
   /** Stores the renewals if they have waited long enough, and returns the time. */
   private long storeDueRenewals() {
     long now = clock.millis();
-    if (renewals.areDue(now)) {
-      storeRenewals();
-    }
+    renewals.storeIfDue(now);
     return now;
   }
 
   /** Stores the reads of idle nodes that are waiting. */
   public void storeRenewals() {
-    for (Lifetimes.Renew renew : renewals.drain()) {
-      store(renew);
-    }
-  }
-
-  /** Reads go on while the store takes no writes, so a renewal that fails waits for a later try. */
-  private void store(Lifetimes.Renew renew) {
-    try {
-      source.commit(renew);
-    } catch (LoamException unwritable) {
-      renewals.putBack(renew, clock.millis());
-    }
+    renewals.storeAll();
   }
 
   /** Like {@link #sweepAll}, but gives {@link #NOT_SWEPT} if the store takes no writes just now. */

@@ -1,21 +1,21 @@
 package dev.loam.internal.engine;
 
 import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.internal.backend.Reply;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Renewal;
 import dev.loam.internal.storage.tree.Node;
+import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Buffers renewals, which are reads that extend the deadlines of idle nodes, so that many are
- * stored in one commit.
+ * stored in one commit. Reads go on while the store takes no writes, so a renewal that fails waits
+ * for a later try.
  */
 final class RenewalBuffer implements Context.PendingReads {
   private static final long LONGEST_WAIT_MILLIS = 700;
@@ -23,117 +23,212 @@ final class RenewalBuffer implements Context.PendingReads {
   /** A node with less time left than this could expire before the next batch is stored. */
   private static final long SAFE_MILLIS = 2 * MaintenanceThread.TICK_MILLIS + 100;
 
-  private static final int MAX_WAITING = 100_000;
-  private static final int KEYS_IN_A_COMMIT = 1024;
+  /** So many keys are stored in the background at once, while their readers go on. */
+  private static final int FULL_KEYS = 60_000;
 
-  private Map<Key, Read> waiting = new HashMap<>();
+  private static final int FULL_BYTES = 4 << 20;
+
+  private final CommitSource source;
+  private final InstantSource clock;
+
+  /** Null while nothing waits, so that a process that renews nothing loads no more classes. */
+  private @Nullable RenewalTable waiting;
+
+  private long waitingUntilMillis = Node.NEVER;
+  private final List<Storing> beingStored = new ArrayList<>();
+
+  /** The time by which the most urgent of the reads, waiting or being stored, must be durable. */
   private volatile long storeByMillis = Node.NEVER;
 
-  /** A key's last read. It is changed in place, since a few keys get most reads. */
-  private static final class Read {
-    int parentHash;
-    long millis;
+  private volatile boolean isFull;
+
+  /** Reads whose commits have been started. */
+  private static final class Storing {
+    final RenewalTable reads;
+    final long storeByMillis;
+    int openCommits;
+
+    Storing(RenewalTable reads, long storeByMillis) {
+      this.reads = reads;
+      this.storeByMillis = storeByMillis;
+    }
+  }
+
+  RenewalBuffer(CommitSource source, InstantSource clock) {
+    this.source = source;
+    this.clock = clock;
   }
 
   /** Takes the renewals of one read, and returns those that must be stored before it answers. */
   synchronized Lifetimes.@Nullable Renew add(List<Renewal> renewals) {
-    Map<Key, Read> urgent = null;
+    List<Renewal> urgent = null;
     for (int i = 0; i < renewals.size(); i++) {
       Renewal renewal = renewals.get(i);
       long left = renewal.deadline().deadlineMillis() - renewal.readMillis();
       if (renewal.isUrgent() || left < SAFE_MILLIS) {
-        urgent = urgent == null ? new HashMap<>() : urgent;
-        note(urgent, renewal.key(), renewal.readMillis());
+        urgent = urgent == null ? new ArrayList<>() : urgent;
+        urgent.add(renewal);
       } else {
-        note(waiting, renewal.key(), renewal.readMillis());
-        long wait = waiting.size() > MAX_WAITING ? 0 : Math.min(LONGEST_WAIT_MILLIS, left / 4);
-        if (renewal.readMillis() + wait < storeByMillis) {
-          storeByMillis = renewal.readMillis() + wait;
+        RenewalTable table = waitingTable();
+        table.note(renewal.key(), renewal.readMillis());
+        waitUntil(renewal.readMillis() + Math.min(LONGEST_WAIT_MILLIS, left / 4));
+        if (!isFull && (table.size() >= FULL_KEYS || table.keyBytes() >= FULL_BYTES)) {
+          isFull = true;
         }
       }
     }
-    return urgent == null ? null : command(urgent.entrySet().iterator(), urgent.size());
+    return urgent == null ? null : Lifetimes.Renew.of(urgent);
   }
 
-  private static void note(Map<Key, Read> reads, Key key, long millis) {
-    Read read = reads.get(key);
-    if (read == null) {
-      read = new Read();
-      read.parentHash = key.parent().hashCode();
-      reads.put(key, read);
+  private RenewalTable waitingTable() {
+    if (waiting == null) {
+      waiting = new RenewalTable();
     }
-    read.millis = Math.max(read.millis, millis);
+    return waiting;
+  }
+
+  private void waitUntil(long millis) {
+    if (millis < waitingUntilMillis) {
+      waitingUntilMillis = millis;
+      reviewStoreBy();
+    }
+  }
+
+  private void reviewStoreBy() {
+    long earliest = waitingUntilMillis;
+    for (Storing storing : beingStored) {
+      earliest = Math.min(earliest, storing.storeByMillis);
+    }
+    storeByMillis = earliest;
   }
 
   /** Takes back renewals that could not be stored, to be tried again with the next ones. */
-  synchronized void putBack(Lifetimes.Renew failed, long nowMillis) {
-    for (int i = 0; i < failed.keys().length && waiting.size() < MAX_WAITING / 2; i++) {
-      note(waiting, failed.keys()[i], failed.readMillis()[i]);
+  synchronized void putBack(Lifetimes.Renew failed) {
+    RenewalTable table = waitingTable();
+    if (table.size() < FULL_KEYS / 2 && table.keyBytes() < FULL_BYTES / 2) {
+      table.noteAll(failed);
     }
-    storeByMillis = Math.min(storeByMillis, nowMillis + LONGEST_WAIT_MILLIS);
+    waitUntil(clock.millis() + LONGEST_WAIT_MILLIS);
   }
 
   @Override
   public synchronized long lastReadMillis(Key key) {
-    Read read = waiting.get(key);
-    return read == null ? 0 : read.millis;
+    long millis = waiting == null ? 0 : waiting.lastReadMillis(key);
+    for (int i = 0; i < beingStored.size(); i++) {
+      millis = Math.max(millis, beingStored.get(i).reads.lastReadMillis(key));
+    }
+    return millis;
   }
 
+  /** Returns whether some renewals are not durable yet. */
   boolean areWaiting() {
     return storeByMillis != Node.NEVER;
   }
 
-  /** Returns whether the waiting renewals should be stored, also if the clock has been set back. */
-  boolean areDue(long nowMillis) {
+  /**
+   * Stores the renewals if they have waited long enough, or if the clock has been set back. If
+   * there are only too many, it starts their commits once those before them are done.
+   */
+  void storeIfDue(long nowMillis) {
     long storeBy = storeByMillis;
-    return storeBy != Node.NEVER
-        && (nowMillis >= storeBy || nowMillis < storeBy - 2 * LONGEST_WAIT_MILLIS);
+    if (storeBy == Node.NEVER) {
+      return;
+    } else if (nowMillis >= storeBy || nowMillis < storeBy - 2 * LONGEST_WAIT_MILLIS) {
+      storeAll();
+    } else if (isFull) {
+      awaitStarted();
+      startStoring();
+    }
   }
 
-  /** Takes all waiting renewals, as commits small enough not to hold other writes up. */
-  List<Lifetimes.Renew> drain() {
-    Map<Key, Read> taken;
-    synchronized (this) {
-      taken = waiting;
-      waiting = taken.isEmpty() ? taken : new HashMap<>(2 * taken.size());
-      storeByMillis = Node.NEVER;
-      if (taken.isEmpty()) {
-        return List.of();
+  /** Stores all renewals, and waits for that. */
+  void storeAll() {
+    Storing storing = takeWaiting();
+    if (storing == null) {
+      awaitStarted();
+      return;
+    }
+    // Writes are applied in order, so it is enough to wait for the last.
+    List<Lifetimes.Renew> commands = commandsOf(storing);
+    for (int i = 0; i < commands.size() - 1; i++) {
+      start(storing, commands.get(i));
+    }
+    try {
+      store(commands.get(commands.size() - 1));
+    } finally {
+      noteStored(storing);
+    }
+  }
+
+  /** Starts the commits of all renewals, so that they come before any later write. */
+  void startStoring() {
+    Storing storing = takeWaiting();
+    if (storing != null) {
+      for (Lifetimes.Renew renew : commandsOf(storing)) {
+        start(storing, renew);
       }
     }
-    List<Lifetimes.Renew> commands = new ArrayList<>();
-    Iterator<Map.Entry<Key, Read>> reads = byParent(taken).iterator();
-    for (int left = taken.size(); left > 0; left -= KEYS_IN_A_COMMIT) {
-      commands.add(command(reads, Math.min(left, KEYS_IN_A_COMMIT)));
+  }
+
+  /** Stores some renewals, and waits for that. */
+  void store(Lifetimes.Renew renew) {
+    try {
+      source.commit(renew);
+    } catch (LoamException unwritable) {
+      putBack(renew);
+    }
+  }
+
+  /** Waits for the commits that have been started, by making an empty one behind them. */
+  private void awaitStarted() {
+    synchronized (this) {
+      if (beingStored.isEmpty()) {
+        return;
+      }
+    }
+    store(Lifetimes.Renew.of(List.of()));
+  }
+
+  private synchronized @Nullable Storing takeWaiting() {
+    Storing taken =
+        waiting == null || waiting.size() == 0 ? null : new Storing(waiting, waitingUntilMillis);
+    if (taken != null) {
+      beingStored.add(taken);
+    }
+    waiting = null;
+    waitingUntilMillis = Node.NEVER;
+    isFull = false;
+    reviewStoreBy();
+    return taken;
+  }
+
+  private List<Lifetimes.Renew> commandsOf(Storing storing) {
+    List<Lifetimes.Renew> commands = storing.reads.commands();
+    synchronized (this) {
+      storing.openCommits = commands.size();
     }
     return commands;
   }
 
-  /** Puts siblings together, so that each commit rewrites few ancestors. */
-  private static List<Map.Entry<Key, Read>> byParent(Map<Key, Read> reads) {
-    List<Map.Entry<Key, Read>> all = new ArrayList<>(reads.entrySet());
-    if (all.size() <= KEYS_IN_A_COMMIT) {
-      return all;
+  private void start(Storing storing, Lifetimes.Renew renew) {
+    Reply<Void> whenStored =
+        (nothing, failure) -> {
+          if (failure != null) {
+            putBack(renew);
+          }
+          noteStored(storing);
+        };
+    try {
+      source.commit(renew, whenStored);
+    } catch (LoamException unwritable) {
+      whenStored.complete(null, unwritable);
     }
-    long[] order = new long[all.size()];
-    for (int i = 0; i < order.length; i++) {
-      order[i] = (long) all.get(i).getValue().parentHash << 32 | i;
-    }
-    Arrays.sort(order);
-    List<Map.Entry<Key, Read>> sorted = new ArrayList<>(all.size());
-    for (long place : order) {
-      sorted.add(all.get((int) place));
-    }
-    return sorted;
   }
 
-  private static Lifetimes.Renew command(Iterator<Map.Entry<Key, Read>> reads, int count) {
-    Lifetimes.Renew renew = new Lifetimes.Renew(new Key[count], new long[count]);
-    for (int i = 0; i < count; i++) {
-      Map.Entry<Key, Read> read = reads.next();
-      renew.keys()[i] = read.getKey();
-      renew.readMillis()[i] = read.getValue().millis;
+  private synchronized void noteStored(Storing storing) {
+    if (--storing.openCommits == 0) {
+      beingStored.remove(storing);
+      reviewStoreBy();
     }
-    return renew;
   }
 }

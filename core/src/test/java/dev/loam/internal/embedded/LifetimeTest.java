@@ -158,6 +158,28 @@ class LifetimeTest {
   }
 
   @Test
+  void moreReadsThanTheBufferHoldsAreAllSeenAndStored() {
+    int count = 70_000;
+    store.policy(A, Policy.of(Lifetime.idle(HOUR)));
+    Map<String, Value> members = new HashMap<>();
+    for (int i = 0; i < count; i++) {
+      members.put("k" + i, Value.of(i));
+    }
+    store.put(A, Value.object(members));
+    clock.advance(Duration.ofMinutes(10));
+    Instant renewed = clock.instant().plus(HOUR);
+    for (int i = 1; i < count; i++) {
+      store.get(A.child("k" + i));
+      if (i % 1000 == 0) {
+        assertThat(store.stat(A.child("k" + i / 2)).orElseThrow().expires()).contains(renewed);
+      }
+    }
+    clock.advance(Duration.ofMinutes(55));
+    assertThat(store.contains(A.child("k0"))).isFalse();
+    assertThat(store.stat(A).orElseThrow().size()).isEqualTo(count - 1);
+  }
+
+  @Test
   void aLateReadIsStoredBeforeItAnswers() {
     store.put(A, Value.of(1), Lifetime.idle(HOUR));
     clock.advance(Duration.ofMinutes(31));

@@ -7,6 +7,7 @@ import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Policies;
 import dev.loam.internal.machine.ReadCommand;
+import dev.loam.internal.machine.Renewal;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.Sweep;
 import dev.loam.internal.machine.WriteCommand;
@@ -14,7 +15,7 @@ import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -65,37 +66,57 @@ public final class Lifetimes {
     }
   }
 
-  /** Stores reads of idle nodes: each key with the time at which it was read. */
-  public record Renew(Key[] keys, long[] readMillis)
-      implements WriteCommand<Void>, Returns.Nothing {
+  /**
+   * Stores reads of idle nodes.
+   *
+   * @param encoded each key, and the time at which it was read. They are decoded a few at a time,
+   *     so that many waiting renewals cost the collector nothing.
+   */
+  public record Renew(int count, byte[] encoded) implements WriteCommand<Void>, Returns.Nothing {
+    public static Renew of(List<Renewal> renewals) {
+      Encoder out = new Encoder();
+      for (Renewal renewal : renewals) {
+        out.key(renewal.key()).number(renewal.readMillis());
+      }
+      return new Renew(renewals.size(), out.toByteArray());
+    }
+
     public static Renew decode(Decoder in) {
       int count = in.count();
-      Renew renew = new Renew(new Key[count], new long[count]);
+      Encoder checked = new Encoder();
       for (int i = 0; i < count; i++) {
-        renew.keys[i] = in.key();
-        renew.readMillis[i] = in.number();
+        checked.key(in.key()).number(in.number());
       }
-      return renew;
+      return new Renew(count, checked.toByteArray());
+    }
+
+    /** Returns a decoder of the keys and times. */
+    public Decoder reads() {
+      return Decoder.trusted(encoded, 0, encoded.length);
     }
 
     @Override
     public Void run(Context context) {
-      List<Key> all = Arrays.asList(keys);
-      for (int i = 0; i < keys.length; i++) {
-        if (keys.length >= Prefetch.FEWEST_KEYS) {
-          context.foresee(all, i, key -> key);
+      List<Key> keys = new ArrayList<>();
+      long[] readMillis = new long[Prefetch.KEYS];
+      for (Decoder in = reads(); in.hasMore(); keys.clear()) {
+        while (keys.size() < Prefetch.KEYS && in.hasMore()) {
+          keys.add(in.key());
+          readMillis[keys.size() - 1] = in.number();
         }
-        context.edit().renew(keys[i], readMillis[i]);
+        if (keys.size() >= Prefetch.FEWEST_KEYS) {
+          context.foresee(keys, 0, key -> key);
+        }
+        for (int i = 0; i < keys.size(); i++) {
+          context.edit().renew(keys.get(i), readMillis[i]);
+        }
       }
       return null;
     }
 
     @Override
     public void encode(Encoder out) {
-      CommandCode.RENEW_IDLE.writeTo(out).number(keys.length);
-      for (int i = 0; i < keys.length; i++) {
-        out.key(keys[i]).number(readMillis[i]);
-      }
+      CommandCode.RENEW_IDLE.writeTo(out).number(count).raw(encoded, 0, encoded.length);
     }
   }
 
