@@ -1,5 +1,6 @@
 package dev.loam.fuzz;
 
+import dev.loam.Backoff;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
@@ -19,6 +20,8 @@ import dev.loam.internal.commands.scalaris.ScalarisRequest;
 import dev.loam.internal.commands.scalaris.Tlog;
 import dev.loam.internal.commands.steps.Holder;
 import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.QueueCommands;
+import dev.loam.internal.commands.steps.Retry;
 import dev.loam.internal.commands.steps.RunEnding;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
@@ -72,6 +75,8 @@ public final class EveryCommand {
         new LeaseCommands.Peek(step(key, Verb.ONCE), ""),
         new LeaseCommands.Peek(step(key, Verb.LOCK), "", "w"),
         new LeaseCommands.Survey(key, 10),
+        new QueueCommands.ListFailures(key.child("list"), 0, 10),
+        new QueueCommands.Count(key.child("list")),
         new Entities.Gather(place, Entities.Renewing.ALL_BENEATH),
         new Entities.Fetch(place, 1),
         new RequestLists.Single(
@@ -113,6 +118,10 @@ public final class EveryCommand {
                 new TopicCommands.Unsubscribe(key, URL),
                 new LeaseCommands.Renew(key.child("once"), "h", ""),
                 new LeaseCommands.Finish(list, "h", RunEnding.FAILED, ONE, ONE),
+                new LeaseCommands.Finish(
+                    list, "h", RunEnding.FAILED, ONE, null, ONE, new Retry(Backoff.DEFAULT, false)),
+                new QueueCommands.Enqueue(list, Value.list(ONE), 1_000, null),
+                new QueueCommands.RetryFailed(list, 10),
                 new Entities.Add(
                     place, List.of(EntityPath.of(key, List.of("q"))), ONE, null, BRIEF),
                 new RequestLists.Each(key, List.of(write)),

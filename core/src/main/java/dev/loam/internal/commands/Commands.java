@@ -17,7 +17,7 @@ import dev.loam.internal.commands.scalaris.RequestLists;
 import dev.loam.internal.commands.scalaris.ScalarisRequest;
 import dev.loam.internal.commands.scalaris.Tlog;
 import dev.loam.internal.commands.steps.LeaseCommands;
-import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.commands.steps.QueueCommands;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tokens.TokenCommands;
@@ -155,19 +155,19 @@ public final class Commands {
       case LEASE_PEEK -> new LeaseCommands.Peek(StepRequest.decode(in), in.text());
       case LEASE_BEGIN -> LeaseCommands.Begin.decode(in);
       case LEASE_RENEW -> new LeaseCommands.Renew(in.key(), in.text(), in.text());
-      case LEASE_FINISH ->
-          new LeaseCommands.Finish(
-              in.key(),
-              in.text(),
-              in.choice(RunEnding.values()),
-              in.optionalValue(),
-              in.optionalValue());
+      case LEASE_FINISH -> LeaseCommands.Finish.decodePlain(in);
+      case LEASE_FINISH_IN_DETAIL -> LeaseCommands.Finish.decode(in);
       case LEASE_SURVEY -> new LeaseCommands.Survey(in.key(), in.number());
       case LEASE_PEEK_AS_WAITER ->
           new LeaseCommands.Peek(StepRequest.decode(in), in.text(), in.text());
       case LEASE_JOIN -> new LeaseCommands.Join(LeaseCommands.Begin.decode(in));
       case LEASE_LEAVE -> new LeaseCommands.Leave(in.key(), in.text());
 
+      case QUEUE_ENQUEUE ->
+          new QueueCommands.Enqueue(in.key(), in.value(), in.number(), in.lifetime());
+      case QUEUE_FAILURES -> new QueueCommands.ListFailures(in.key(), in.number(), in.number());
+      case QUEUE_RETRY -> new QueueCommands.RetryFailed(in.key(), in.number());
+      case QUEUE_COUNT -> new QueueCommands.Count(in.key());
       case HUMUS_ADD -> Entities.Add.decode(in);
       case HUMUS_GATHER ->
           new Entities.Gather(EntityPath.decode(in), in.choice(Entities.Renewing.values()));

@@ -59,6 +59,7 @@ public final class Dependents {
         if (deadline != null && deadline.isIdle()) {
           BoundSibling.follow(context, key, deadline.visitedAt(context.nowMillis()));
         }
+        ItemNotes.prepareFor(context, change);
       }
       default -> {}
     }
@@ -92,6 +93,7 @@ public final class Dependents {
     boolean isPut = change.kind() == Change.Kind.PUT;
     Deadline after = change.deadline();
     for (Key owner : owners) {
+      ItemNotes.forgetAll(context, owner);
       long deadlineMillis = deadlineOf(context, owner);
       if (keepsDeadline(owner, deadlineMillis, deadlinesInside)) {
         continue;

@@ -6,24 +6,25 @@ import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.machine.BoundSibling;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.DelayedItems;
 import dev.loam.internal.machine.Dependents;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.ItemNotes;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.machine.SeededRandom;
 import dev.loam.internal.machine.SystemKeys;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.Sha256;
 import dev.loam.internal.value.Timestamps;
-import dev.loam.internal.value.codec.Encoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules of claim. An item leaves its list for a system record while it is claimed. A list's
- * items have no metadata, so the attempts of one that was returned are filed under its hash. Those
- * records, and the siblings that show items, are {@link Dependents} of the list, and end with it.
+ * The rules of claim. An item leaves its list for a system record while it is claimed, and comes
+ * back with an {@link ItemRecord}, and perhaps as one of the {@link DelayedItems}. Those records,
+ * and the siblings that show items, are {@link Dependents} of the list, and end with it.
  */
 final class ClaimRules implements VerbRules {
   private static final int MAX_SHOWN_ITEM_BYTES = 1024;
@@ -57,29 +58,39 @@ final class ClaimRules implements VerbRules {
       throw Editor.wrongType(
           "keep failed items in", request.failures(), failures.type(), "delete it first");
     }
-    return queue == null || queue.isEmpty() ? Decision.Outcome.EMPTY : null;
+    boolean hasItem =
+        queue != null && !queue.isEmpty() && new DelayedItems(context, key).hasReady();
+    return hasItem ? null : Decision.Outcome.EMPTY;
   }
 
   @Override
   public Decision start(LeaseTable table, Holder holder) {
-    Value item = takeItem();
-    Value history = takeHistory(item);
-    String runId = history == null ? holder.id() : Packed.children(history)[0].asString();
-    long attempt = history == null ? 1 : Packed.children(history)[1].asLong() + 1;
+    LiveNode queue = requireNonNull(context.inspect(key));
+    ItemRecord record = null;
+    Value item;
+    if (queue.type() == Value.Type.LIST) {
+      long index = new DelayedItems(context, key).nextReady();
+      record = ItemRecord.decode(new ItemNotes(context, key).on(index));
+      item = takeItem(queue, index);
+    } else {
+      item = queue.value();
+      context.edit().update(key, Value.list(), null);
+    }
+    record = record != null ? record : new HashedAttempts(context, key).take(item);
+    String runId = record == null ? holder.id() : record.runId();
+    long attempt = record == null ? 1 : record.attempts() + 1;
     Lease lease = table.grant(request, holder, runId, attempt);
     context.edit().put(isV1 ? v1ItemKey(lease) : itemKey(lease), Value.list(item), null);
     showRunning(lease);
     return new Decision(Decision.Outcome.RUN, List.of(lease), item);
   }
 
-  private Value takeItem() {
-    LiveNode queue = requireNonNull(context.inspect(key));
-    if (queue.type() == Value.Type.LIST) {
-      return requireNonNull(context.edit().take(key, Editor.End.FRONT));
-    }
-    Value scalar = queue.value();
-    context.edit().update(key, Value.list(), null);
-    return scalar;
+  /** Watchers are told of a shift if it is the first item, and else of a removal. */
+  private Value takeItem(LiveNode queue, long index) {
+    LiveNode.Walk first = queue.children();
+    return first.next() && first.index() == index
+        ? requireNonNull(context.edit().take(key, Editor.End.FRONT))
+        : context.edit().removeItem(key, index);
   }
 
   @Override
@@ -136,37 +147,45 @@ final class ClaimRules implements VerbRules {
   }
 
   @Override
-  public FinishResult end(
-      Lease lease, RunEnding ending, @Nullable Value exitStatus, @Nullable Value result) {
+  public FinishResult end(Lease lease, LeaseCommands.Finish finish) {
     Value item = item(lease);
-    Editor editor = context.edit();
     dropItem(lease, item == null);
-    editor.delete(markerKey(lease));
-    if (ending == RunEnding.DONE) {
+    context.edit().delete(markerKey(lease));
+    if (finish.ending() == RunEnding.DONE) {
       return FinishResult.RECORDED;
     } else if (item == null) {
       return FinishResult.ENDED;
-    } else if (ending == RunEnding.RELEASED) {
-      return putBack(item, Editor.End.FRONT, lease.runId(), lease.attempt() - 1);
+    } else if (finish.ending() == RunEnding.RELEASED) {
+      return putBack(item, Editor.End.FRONT, ItemRecord.of(lease.runId(), lease.attempt() - 1));
+    } else if (finish.retry().givesUp() || lease.attempt() >= request.attempts()) {
+      return bury(item, lease, finish);
     }
-    return lease.attempt() >= request.attempts()
-        ? bury(item)
-        : putBack(item, Editor.End.BACK, lease.runId(), lease.attempt());
+    FinishResult result =
+        putBack(item, Editor.End.BACK, ItemRecord.of(lease.runId(), lease.attempt()));
+    // Every replica draws the same chance, and no two leases have the same fence.
+    long pauseMillis =
+        finish.retry().backoff().pauseMillis(lease.attempt(), SeededRandom.fraction(lease.fence()));
+    if (pauseMillis > 0) {
+      new DelayedItems(context, key)
+          .delayLast(1, context.nowMillis() + pauseMillis, DelayedItems.Cause.PAUSE);
+    }
+    return result;
   }
 
-  private FinishResult putBack(Value item, Editor.End end, String runId, long attemptsUsed) {
+  private FinishResult putBack(Value item, Editor.End end, ItemRecord record) {
     context.edit().push(key, end, Value.list(item), null);
     if (!context.exists(key)) {
       // The list was made anew, and a capacity had no room for it.
       return FinishResult.ENDED;
+    } else if (isV1) {
+      new HashedAttempts(context, key).add(item, end, record);
+    } else {
+      new ItemNotes(context, key).add(end, record.encode());
     }
-    Value history = Value.list(Value.of(runId), Value.of(attemptsUsed));
-    forgetEarlierLists();
-    context.edit().push(historyKey(item), end, Value.list(history), null);
     return FinishResult.RECORDED;
   }
 
-  private FinishResult bury(Value item) {
+  private FinishResult bury(Value item, Lease lease, LeaseCommands.Finish finish) {
     boolean isApart = !isV1 && new BoundSibling(context, key, request.failures()).outlivesOwner();
     Key failures = isApart ? request.expiringFailures() : request.failures();
     BoundSibling sibling = isV1 ? null : new BoundSibling(context, key, failures);
@@ -174,52 +193,25 @@ final class ClaimRules implements VerbRules {
     if (sibling != null) {
       sibling.bind();
     }
+    if (!isV1 && context.exists(failures)) {
+      ItemRecord record =
+          new ItemRecord(
+              lease.runId(),
+              lease.attempt(),
+              context.nowMillis(),
+              finish.ending(),
+              finish.exitStatus(),
+              finish.output());
+      new ItemNotes(context, failures).add(Editor.End.BACK, record.encode());
+    }
     return isApart ? FinishResult.BURIED_APART : FinishResult.BURIED;
   }
 
   @Override
   public FinishResult abandon(Lease lease) {
-    return end(lease, RunEnding.INTERRUPTED, null, null);
-  }
-
-  /** Takes the run id and the attempts so far of this item, or of one that equals it. */
-  private @Nullable Value takeHistory(Value item) {
-    forgetEarlierLists();
-    if (!context.exists(histories())) {
-      return null;
-    }
-    Key historyKey = historyKey(item);
-    Value history = context.edit().take(historyKey, Editor.End.FRONT);
-    if (requireNonNull(context.inspect(key)).isEmpty()) {
-      // What is left belongs to items that somebody has removed by hand.
-      context.edit().delete(histories());
-    } else if (history != null && requireNonNull(context.inspect(historyKey)).isEmpty()) {
-      context.edit().delete(historyKey);
-    }
-    return history;
-  }
-
-  /**
-   * Deleting the list resets its attempts too, so they are filed under the revision that created
-   * the list.
-   */
-  private void forgetEarlierLists() {
-    if (!context.exists(historiesOfThisList())) {
-      context.edit().delete(histories());
-    }
-  }
-
-  private Key histories() {
-    Key ofV1 = SystemKeys.recordOf("attempts", key);
-    return isV1 || context.exists(ofV1) ? ofV1 : Dependents.recordKey(key, "attempts");
-  }
-
-  private Key historiesOfThisList() {
-    return histories().child(Long.toString(requireNonNull(context.inspect(key)).bornRevision()));
-  }
-
-  private Key historyKey(Value item) {
-    return historiesOfThisList().child(Sha256.shortHex(new Encoder().value(item).toByteArray()));
+    return end(
+        lease,
+        new LeaseCommands.Finish(key, lease.holder().id(), RunEnding.INTERRUPTED, null, null));
   }
 
   private static String itemName(Lease lease) {

@@ -166,14 +166,52 @@ public final class LeaseCommands {
     }
   }
 
-  /** Records how a run ended, gives up its lease, and gives a {@link FinishResult}. */
+  /**
+   * Records how a run ended, gives up its lease, and gives a {@link FinishResult}.
+   *
+   * @param output the end of what the run printed, or the reason for its failure
+   */
   public record Finish(
       Key key,
       String holderId,
       RunEnding ending,
       @Nullable Value exitStatus,
-      @Nullable Value result)
+      @Nullable Value result,
+      @Nullable Value output,
+      Retry retry)
       implements WriteCommand<FinishResult> {
+    /** Makes the end of a run that keeps no output, and after which an item does not pause. */
+    public Finish(
+        Key key,
+        String holderId,
+        RunEnding ending,
+        @Nullable Value exitStatus,
+        @Nullable Value result) {
+      this(key, holderId, ending, exitStatus, result, null, Retry.AT_ONCE);
+    }
+
+    /** Reads the fields that Loam 0.1.0 had. */
+    public static Finish decodePlain(Decoder in) {
+      return new Finish(
+          in.key(),
+          in.text(),
+          in.choice(RunEnding.values()),
+          in.optionalValue(),
+          in.optionalValue());
+    }
+
+    public static Finish decode(Decoder in) {
+      return decodePlain(in).withOutput(in.optionalValue()).withRetry(Retry.decode(in));
+    }
+
+    public Finish withOutput(@Nullable Value kept) {
+      return new Finish(key, holderId, ending, exitStatus, result, kept, retry);
+    }
+
+    public Finish withRetry(Retry next) {
+      return new Finish(key, holderId, ending, exitStatus, result, output, next);
+    }
+
     @Override
     public FinishResult run(Context context) {
       context.access().checkWrite(key);
@@ -185,13 +223,18 @@ public final class LeaseCommands {
       table.remove(lease);
       new WaitQueue(context, key).noteFreed(context.nowMillis());
       VerbRules rules = VerbRules.of(context, lease.request());
-      return rules.end(lease, ending, exitStatus, result);
+      return rules.end(lease, this);
     }
 
     @Override
     public void encode(Encoder out) {
-      CommandCode.LEASE_FINISH.writeTo(out).key(key).text(holderId).choice(ending);
+      boolean isPlain = output == null && retry.isAtOnce();
+      CommandCode code = isPlain ? CommandCode.LEASE_FINISH : CommandCode.LEASE_FINISH_IN_DETAIL;
+      code.writeTo(out).key(key).text(holderId).choice(ending);
       out.optionalValue(exitStatus).optionalValue(result);
+      if (!isPlain) {
+        retry.encode(out.optionalValue(output));
+      }
     }
 
     @Override

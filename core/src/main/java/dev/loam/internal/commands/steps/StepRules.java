@@ -178,8 +178,10 @@ final class StepRules implements VerbRules {
   }
 
   @Override
-  public FinishResult end(
-      Lease lease, RunEnding ending, @Nullable Value exitStatus, @Nullable Value result) {
+  public FinishResult end(Lease lease, LeaseCommands.Finish finish) {
+    RunEnding ending = finish.ending();
+    Value exitStatus = finish.exitStatus();
+    Value result = finish.result();
     boolean mayWriteAnew = context.rules() == RulesVersion.V1 || takeMark(lease);
     StepRecord record = new StepRecord(context, key);
     if (!record.isWritable() || belongsToAnother(record.verb())) {

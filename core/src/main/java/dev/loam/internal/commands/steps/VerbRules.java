@@ -1,6 +1,5 @@
 package dev.loam.internal.commands.steps;
 
-import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +28,7 @@ interface VerbRules {
   void showRunning(Lease lease);
 
   /** Records the end of a run. */
-  FinishResult end(
-      Lease lease, RunEnding ending, @Nullable Value exitStatus, @Nullable Value result);
+  FinishResult end(Lease lease, LeaseCommands.Finish finish);
 
   /** Settles a run whose holder is gone. */
   FinishResult abandon(Lease lease);

@@ -1,0 +1,97 @@
+package dev.loam.internal.machine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.Value;
+import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.Change;
+import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Loam remembers about single items of a list, such as why one has failed. An item has no
+ * metadata, so its note is one of the list's {@link Dependents}, filed under its index.
+ *
+ * <p>A note goes when its item leaves the list, by whatever means, and all go when the list is
+ * replaced. So a note never describes another item, and no item depends on its note to be found.
+ */
+public final class ItemNotes {
+  private static final String NOTES = "notes";
+
+  private final Context context;
+  private final Key list;
+  private final Key notes;
+
+  public ItemNotes(Context context, Key list) {
+    context.access().checkRead(list);
+    this.context = context;
+    this.list = list;
+    this.notes = Dependents.recordKey(list, NOTES);
+  }
+
+  /** Returns the note on the item at an index that a walk over the list gave, if it has one. */
+  public @Nullable Decoder on(long index) {
+    return read(context, notes.child(nameOf(index)));
+  }
+
+  /** Makes a note on the item that has just been added at one end. */
+  public void add(Editor.End end, Encoder note) {
+    Branch items = branchOf(context, list);
+    write(
+        context, notes.child(nameOf(end == Editor.End.FRONT ? items.head : items.tail - 1)), note);
+  }
+
+  /** Keeps the notes and the delays of a list true, just before a change to its items. */
+  static void prepareFor(Context context, Change change) {
+    Key list = change.key();
+    boolean isAddition =
+        change.kind() == Change.Kind.APPEND || change.kind() == Change.Kind.PREPEND;
+    if (isAddition) {
+      new DelayedItems(context, list).prepareToAdd(change);
+    } else {
+      remove(context, Dependents.recordKey(list, NOTES).child(nameOf(change.index())));
+      new DelayedItems(context, list).forget(change.index());
+    }
+  }
+
+  /** Removes the notes and the delays of a list that is about to be deleted or replaced. */
+  static void forgetAll(Context context, Key list) {
+    remove(context, Dependents.recordKey(list, NOTES));
+    remove(context, DelayedItems.recordKey(list));
+  }
+
+  static Branch branchOf(Context context, Key list) {
+    return (Branch) requireNonNull(context.draft.trail(list)[list.size()]);
+  }
+
+  /** Returns a name that sorts as the number does, which must not be negative. */
+  static String nameOf(long number) {
+    return HexFormat.of().toHexDigits(number);
+  }
+
+  // These records follow from the list, so a transaction that changes it need not depend on them,
+  // and they are reached without telling its observer.
+
+  static @Nullable Decoder read(Context context, Key record) {
+    LiveNode node = context.find(record);
+    byte[] bytes = node == null ? null : node.bytes();
+    return bytes == null ? null : Decoder.trusted(bytes, 0, bytes.length);
+  }
+
+  static void write(Context context, Key record, Encoder content) {
+    Value bytes = Packed.scalar(Value.Type.BYTES, content.toByteArray());
+    context.edit().mayBeLong();
+    context.edit().emit(Change.of(Change.Kind.PUT, record, bytes));
+  }
+
+  static void remove(Context context, Key record) {
+    if (context.find(record) != null) {
+      context.edit().mayBeLong();
+      context.edit().emit(Change.of(Change.Kind.DELETE, record));
+    }
+  }
+}

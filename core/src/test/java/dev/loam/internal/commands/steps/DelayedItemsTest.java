@@ -1,0 +1,215 @@
+package dev.loam.internal.commands.steps;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.loam.Backoff;
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.Value;
+import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.machine.Editor;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DelayedItemsTest extends LeaseFixture {
+  private static final StepRequest CLAIM = request(Verb.CLAIM, 3);
+  private static final Retry PAUSING = new Retry(Backoff.DEFAULT, false);
+
+  private void delay(String item, long millis) {
+    run(new QueueCommands.Enqueue(KEY, Value.list(Value.of(item)), millis, null));
+  }
+
+  private void fail(String id, Retry retry) {
+    run(
+        new LeaseCommands.Finish(
+            KEY, id, RunEnding.FAILED, Value.of(7), null, Value.of("why"), retry));
+  }
+
+  private Backlog backlog() {
+    return run(new QueueCommands.Count(KEY));
+  }
+
+  private @Nullable String claimAndSucceed() {
+    Value item = begin(CLAIM, "done").value();
+    if (item != null) {
+      finish("done", RunEnding.DONE);
+    }
+    return item == null ? null : item.asString();
+  }
+
+  @Test
+  void aDelayedItemStaysInItsListAndHoldsUpNoOther() {
+    delay("later", 5_000);
+    delay("now", 0);
+    assertThat(tree()).isEqualTo("{'jobs':{'q':['later','now']}}");
+    assertThat(claimAndSucceed()).isEqualTo("now");
+    clock.advance(Duration.ofMillis(4_999));
+    assertThat(claimAndSucceed()).isNull();
+    assertThat(backlog()).isEqualTo(new Backlog(0, 1, 0, 0, 1));
+    close();
+    open();
+    assertThat(claimAndSucceed()).isNull();
+    clock.advance(Duration.ofMillis(1));
+    assertThat(claimAndSucceed()).isEqualTo("later");
+  }
+
+  @Test
+  void thePauseDoublesAndTheLastFailureKeepsItsReason() {
+    delay("x", 0);
+    String runId = begin(CLAIM, "a").lease().runId();
+    fail("a", PAUSING);
+    assertThat(backlog().dueInMillis()).isBetween(800L, 1_200L);
+    assertThat(backlog().paused()).isEqualTo(1);
+    clock.advance(Duration.ofMillis(backlog().dueInMillis()));
+    begin(CLAIM, "b");
+    fail("b", PAUSING);
+    assertThat(backlog().dueInMillis()).isBetween(1_600L, 2_400L);
+    clock.advance(HOUR);
+    begin(CLAIM, "c");
+    fail("c", PAUSING);
+
+    assertThat(backlog()).isEqualTo(new Backlog(0, 0, 1, 0, 0));
+    assertThat(run(new QueueCommands.ListFailures(KEY, 0, 10)).failures().get(0).asMap())
+        .containsEntry("item", Value.of("x"))
+        .containsEntry("exit", Value.of(7))
+        .containsEntry("attempts", Value.of(3))
+        .containsEntry("output", Value.of("why"))
+        .containsKey("time");
+
+    assertThat(run(new QueueCommands.RetryFailed(KEY, 10))).isEqualTo(1);
+    assertThat(tree()).isEqualTo("{'jobs':{'q':['x']}}");
+    Lease again = begin(CLAIM, "d").lease();
+    assertThat(again.runId()).isEqualTo(runId);
+    assertThat(again.attempt()).isEqualTo(1);
+  }
+
+  @Test
+  void equalItemsKeepTheirOwnAttempts() {
+    delay("x", 0);
+    begin(CLAIM, "a");
+    fail("a", PAUSING);
+    delay("x", 0);
+    assertThat(begin(CLAIM, "b").lease().attempt()).isEqualTo(1);
+    clock.advance(HOUR);
+    assertThat(begin(CLAIM, "c").lease().runId()).isEqualTo("a");
+  }
+
+  @Test
+  void aListMadeAnewInheritsNoDelay() {
+    for (Runnable end :
+        List.<Runnable>of(
+            () -> store.delete(KEY),
+            () -> store.delete(JOBS),
+            () -> store.put(KEY, Value.list()),
+            () -> store.put(Key.root(), Value.parse("{}")),
+            () -> {
+              store.expire(KEY, Lifetime.ttl(Duration.ofSeconds(1)));
+              clock.advance(Duration.ofSeconds(1));
+            })) {
+      store.delete(KEY);
+      delay("old", HOUR.toMillis());
+      end.run();
+      assertThat(backlog()).isEqualTo(new Backlog(0, 0, 0, 0, 0));
+      delay("new", 0);
+      assertThat(claimAndSucceed()).isEqualTo("new");
+    }
+  }
+
+  @Test
+  void aFailureThatIsRemovedByHandTakesItsRecordAlong() {
+    Key failed = JOBS.child("q.failed");
+    for (String item : List.of("a", "b")) {
+      delay(item, 0);
+      begin(CLAIM, item);
+      fail(item, new Retry(Backoff.DEFAULT, true));
+    }
+    run(new Lists.Take(failed, Editor.End.BACK));
+    run(new Lists.Push(failed, Editor.End.BACK, Value.list(Value.of("c")), null));
+
+    QueueCommands.FailurePage first = run(new QueueCommands.ListFailures(KEY, 0, 1));
+    QueueCommands.FailurePage second = run(new QueueCommands.ListFailures(KEY, first.next(), 1));
+    assertThat(first.failures().get(0).asMap()).containsEntry("attempts", Value.of(1));
+    assertThat(second.failures())
+        .containsExactly(
+            Value.parse("{\"item\":\"c\",\"exit\":null,\"attempts\":null,\"time\":null}"));
+    assertThat(second.next()).isZero();
+  }
+
+  @Test
+  void retriedItemsLiveNoLongerInAListThatIsMadeForThem() {
+    run(new QueueCommands.Enqueue(KEY, Value.list(Value.of("x")), 0, Lifetime.ttl(HOUR)));
+    begin(CLAIM, "a");
+    fail("a", new Retry(Backoff.NONE, true));
+    store.delete(KEY);
+    assertThat(run(new QueueCommands.RetryFailed(KEY, 10))).isEqualTo(1);
+    clock.advance(HOUR);
+    assertThat(store.get(KEY)).isEmpty();
+  }
+
+  /** An item of the model. A plain one is due at 0. */
+  private record Item(String name, long dueMillis) {}
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void claimsAgreeWithAModelWhileTheListIsEditedByHand(int seed) {
+    Random random = new Random(seed);
+    List<Item> model = new ArrayList<>();
+    for (int step = 0; step < 400; step++) {
+      long now = clock.instant().toEpochMilli();
+      String name = "i" + step;
+      Value items = Value.list(Value.of(name));
+      int choice = model.isEmpty() ? random.nextInt(5) : random.nextInt(12);
+      switch (choice) {
+        case 0, 1, 2 -> {
+          long millis = 1L + random.nextInt(3_000);
+          delay(name, millis);
+          model.add(new Item(name, now + millis));
+        }
+        case 3, 4 -> {
+          run(new Lists.Push(KEY, choice == 3 ? Editor.End.FRONT : Editor.End.BACK, items, null));
+          model.add(choice == 3 ? 0 : model.size(), new Item(name, 0));
+        }
+        case 5 -> {
+          boolean isFront = random.nextBoolean();
+          run(new Lists.Take(KEY, isFront ? Editor.End.FRONT : Editor.End.BACK));
+          model.remove(isFront ? 0 : model.size() - 1);
+        }
+        case 6 ->
+            run(new Lists.Remove(KEY, Value.of(model.remove(random.nextInt(model.size())).name)));
+        case 7 -> clock.advance(Duration.ofMillis(random.nextInt(500)));
+        default -> {
+          Item next = nextOf(model, now);
+          assertThat(claimAndSucceed())
+              .as("step " + step)
+              .isEqualTo(next == null ? null : next.name);
+          model.remove(next);
+        }
+      }
+      long later = clock.instant().toEpochMilli();
+      assertThat(backlog().delayed())
+          .isEqualTo(model.stream().filter(item -> item.dueMillis > later).count());
+      assertThat(requireNonNull(store.fetch(KEY)).asList().stream().map(Value::asString))
+          .containsExactlyElementsOf(model.stream().map(Item::name).toList());
+    }
+  }
+
+  private static @Nullable Item nextOf(List<Item> model, long now) {
+    Item longestDue =
+        model.stream()
+            .filter(item -> item.dueMillis > 0 && item.dueMillis <= now)
+            .min(Comparator.comparingLong(Item::dueMillis))
+            .orElse(null);
+    return model.stream()
+        .filter(item -> item.dueMillis == 0 || item.equals(longestDue))
+        .findFirst()
+        .orElse(null);
+  }
+}
