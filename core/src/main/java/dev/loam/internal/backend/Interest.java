@@ -6,14 +6,24 @@ import dev.loam.Key;
  * What a feed shows.
  *
  * @param key the subtree, or the topic
+ * @param scope the subtree of the watcher's token, which never passes through a list
  */
-public record Interest(Kind kind, Key key) {
+public record Interest(Kind kind, Key key, Key scope) {
   /** The two things that can be followed. */
   public enum Kind {
     /** Changes at or beneath the key. */
     SUBTREE,
     /** Messages on exactly that topic. */
     TOPIC
+  }
+
+  public Interest(Kind kind, Key key) {
+    this(kind, key, Key.root());
+  }
+
+  /** Returns this interest as that of a watcher who may reach only one subtree. */
+  public Interest within(Key subtree) {
+    return new Interest(kind, key, subtree);
   }
 
   public static Interest subtree(Key key) {

@@ -73,7 +73,7 @@ final class LocalFeed implements Feed {
             return gapThrough(commit.revision());
           }
           position = commit.revision();
-          Event event = Events.of(commit, interest);
+          Event event = Events.of(commit, interest, source.known());
           if (event != null) {
             return event;
           }

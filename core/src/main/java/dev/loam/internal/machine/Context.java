@@ -1,6 +1,7 @@
 package dev.loam.internal.machine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
@@ -48,6 +49,7 @@ public final class Context {
    */
   boolean canSweep = true;
 
+  private boolean entersLists = true;
   private @Nullable PendingReads pendingReads;
 
   private Access access = Access.FULL;
@@ -86,6 +88,11 @@ public final class Context {
   /** Makes {@link #settled} ask for no sweep, because none can be stored. */
   public void forgoSweep() {
     canSweep = false;
+  }
+
+  /** Makes a list stop every key, as it does in Apocrypha. */
+  public void stopAtLists() {
+    entersLists = false;
   }
 
   /** Returns a context that adds to the draft's current commit. */
@@ -217,6 +224,11 @@ public final class Context {
     }
   }
 
+  /** Counts bytes that a write adds to the memtable without loading or logging them. */
+  void keep(long bytes) {
+    requireNonNull(writeMemory).take(bytes);
+  }
+
   /** Returns whether a write can store so many more bytes within its limit. */
   public boolean canStore(long bytes) {
     return writeMemory == null
@@ -302,7 +314,7 @@ public final class Context {
     if (node != null && node.involvesDeadline()) {
       renewOnTheWayTo(key);
       // A command that may write the value back sees it without fading.
-      return editor == null && mayFade(key, node) ? node.fading(key, draft.trail(key)) : node;
+      return editor == null && mayFade(key, node) ? node.fading(key, trail(key)) : node;
     }
     return node;
   }
@@ -311,7 +323,7 @@ public final class Context {
   public @Nullable LiveNode inspect(Key key) {
     if (observer != null) {
       access.checkRead(key);
-      observer.read(key);
+      observer.read(requireNonNullElse(enteredList(key), key));
     }
     return find(key);
   }
@@ -319,7 +331,10 @@ public final class Context {
   /** Returns whether there is a node. A transaction does not depend on what it holds. */
   public boolean exists(Key key) {
     access.checkRead(key);
-    if (observer != null) {
+    Key list = observer == null ? null : enteredList(key);
+    if (list != null) {
+      inspect(list);
+    } else if (observer != null) {
       observer.tested(key);
     }
     return find(key) != null;
@@ -348,7 +363,7 @@ public final class Context {
       return node;
     }
     long expiresMillis = Node.NEVER;
-    @Nullable Node[] trail = draft.trail(key);
+    @Nullable Node[] trail = trail(key);
     for (int level = 1; level < trail.length; level++) {
       Deadline deadline = requireNonNull(trail[level]).deadline;
       if (deadline != null) {
@@ -385,6 +400,36 @@ public final class Context {
     return null;
   }
 
+  /**
+   * Returns the key of the first list on the way to a key, if the next name is an index into it.
+   * See {@link ItemPath}.
+   */
+  public @Nullable Key enteredList(Key key) {
+    @Nullable Node[] trail = draft.trail(key);
+    for (int level = 1; level < key.size() && trail[key.size()] == null; level++) {
+      Node node = trail[level];
+      if (node == null || node.deadlineMillis() <= nowMillis) {
+        return null;
+      } else if (node.type == Value.Type.LIST) {
+        boolean mayEnter =
+            entersLists
+                && rules != RulesVersion.V1
+                && !Packed.isSystem(key)
+                && level >= access.scope().size();
+        return mayEnter && ItemPath.index(Packed.name(key, level)) != ItemPath.NO_INDEX
+            ? key.prefix(level)
+            : null;
+      }
+    }
+    return null;
+  }
+
+  /** Returns what {@link Draft#trail} does, continued through any lists. */
+  @Nullable Node[] trail(Key key) {
+    Key list = enteredList(key);
+    return list == null ? draft.trail(key) : ItemPath.trail(this, key, list.size());
+  }
+
   /** Renews an idle node that a walk has come upon, as if it had been read by its own key. */
   public void renew(Key key, LiveNode node) {
     Deadline deadline = node.deadline();
@@ -408,21 +453,25 @@ public final class Context {
   /** Looks a key up without telling the observer. */
   @Nullable LiveNode find(Key key) {
     access.checkRead(key);
-    @Nullable Node[] trail = draft.trail(key);
+    @Nullable Node[] trail = trail(key);
     Node node = trail[key.size()];
     if (node == null) {
       return null;
     }
     long expiresMillis = Node.NEVER;
+    long arrivedRevision = 0;
     for (Node step : trail) {
       expiresMillis = Math.min(expiresMillis, requireNonNull(step).deadlineMillis());
+      if (step instanceof Branch branch) {
+        arrivedRevision = Math.max(arrivedRevision, branch.arrivedRevision);
+      }
     }
     if (!Packed.isSystem(key)) {
       long beneath =
           node instanceof Branch branch && branch.expiringBeneath > 0 ? node.dueMillis : Node.NEVER;
       earliestDeadlineRead = Math.min(earliestDeadlineRead, Math.min(expiresMillis, beneath));
     }
-    return LiveNode.ifVisible(this, node, expiresMillis, null);
+    return LiveNode.ifVisible(this, node, expiresMillis, arrivedRevision, null);
   }
 
   /** Counts bytes that a walk is about to read. */
@@ -436,7 +485,7 @@ public final class Context {
   }
 
   private boolean mayFade(Key key, LiveNode node) {
-    for (Node step : draft.trail(key)) {
+    for (Node step : trail(key)) {
       Deadline deadline = requireNonNull(step).deadline;
       if (deadline != null && deadline.kind() == Deadline.Kind.FADING) {
         return true;
@@ -446,7 +495,7 @@ public final class Context {
   }
 
   private void renewOnTheWayTo(Key key) {
-    @Nullable Node[] trail = draft.trail(key);
+    @Nullable Node[] trail = trail(key);
     for (int level = 1; level < trail.length; level++) {
       Deadline deadline = requireNonNull(trail[level]).deadline;
       if (deadline != null && deadline.isIdle()) {

@@ -52,10 +52,10 @@ public final class Dependents {
     }
     Deadline deadline = node.deadline;
     switch (change.kind()) {
-      case EXPIRE, EVICT, DELETE, PUT ->
+      case EXPIRE, EVICT, DELETE, PUT, MOVE_OUT, MOVE_IN, COPY ->
           removeOrReplace(context, change, deadline, deadlinesInside);
       case LIFETIME, SET_DEADLINE -> BoundSibling.follow(context, key, change.deadline());
-      case APPEND, PREPEND, SHIFT, POP, REMOVE -> {
+      case APPEND, PREPEND, SHIFT, POP, REMOVE, SET_ITEM, DELETE_ITEM -> {
         if (deadline != null && deadline.isIdle()) {
           BoundSibling.follow(context, key, deadline.visitedAt(context.nowMillis()));
         }
@@ -90,7 +90,7 @@ public final class Dependents {
     context.edit().mayBeLong();
     List<Key> owners = new ArrayList<>();
     collectOwners(context, key, requireNonNull(context.find(SystemKeys.mirror(AREA, key))), owners);
-    boolean isPut = change.kind() == Change.Kind.PUT;
+    boolean isPut = change.kind().replaces();
     Deadline after = change.deadline();
     for (Key owner : owners) {
       ItemNotes.forgetAll(context, owner);
@@ -134,7 +134,7 @@ public final class Dependents {
   /** Returns when all that is later stored at the change's key will have ended, at the latest. */
   private static long deadlineAfter(Context context, Change change) {
     Deadline deadline = change.deadline();
-    if (change.kind() != Change.Kind.PUT || change.key().isRoot()) {
+    if (!change.kind().replaces() || change.key().isRoot()) {
       // The ancestor that has the deadline may go with its last member.
       return Node.NEVER;
     }

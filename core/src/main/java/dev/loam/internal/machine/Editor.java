@@ -11,6 +11,7 @@ import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Deadline;
 import dev.loam.internal.storage.tree.Draft;
+import dev.loam.internal.storage.tree.Holes;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.value.Limits;
@@ -33,6 +34,7 @@ public final class Editor {
   }
 
   private static final int NARROW_MEMBERS = 64;
+  private static final String BENEATH_REMEDY = "delete it first, or use another key";
 
   /** All changes of a commit go into one frame of the log, each with its whole key. */
   private static final long MAX_LOGGED_BYTES = 160 << 20;
@@ -65,13 +67,18 @@ public final class Editor {
    * {@link Context#dependOn}.
    */
   public void put(Key key, Value value, @Nullable Lifetime lifetime) {
-    write(key, value, lifetime);
-    if (context.observer != null) {
+    if (write(key, value, lifetime) && context.observer != null) {
       context.observer.replaced(key);
     }
   }
 
-  private void write(Key key, Value value, @Nullable Lifetime lifetime) {
+  /** Returns false if the key passes through a list, so that it has no node of its own. */
+  private boolean write(Key key, Value value, @Nullable Lifetime lifetime) {
+    ItemEditor items = itemEditor(key);
+    if (items != null) {
+      items.put(key, value, lifetime);
+      return false;
+    }
     admit(key, value);
     if (key.isRoot()
         && (value.type() != Value.Type.OBJECT || (lifetime != null && lifetime.millis() > 0))) {
@@ -107,6 +114,13 @@ public final class Editor {
       applyPoliciesInside(key, value);
       keepWithinCapacity(key, policies);
     }
+    return true;
+  }
+
+  /** Returns the editor for a key that passes through a list, and null for any other. */
+  private @Nullable ItemEditor itemEditor(Key key) {
+    Key list = context.enteredList(key);
+    return list == null ? null : new ItemEditor(context, list);
   }
 
   private @Nullable LiveNode oldWithDeadlinesToKeep(Key key) {
@@ -115,7 +129,7 @@ public final class Editor {
     return hasDeadlines && requireNonNull(keptDeadlines).cover(key) ? old : null;
   }
 
-  private @Nullable Deadline visited(@Nullable Deadline deadline) {
+  @Nullable Deadline visited(@Nullable Deadline deadline) {
     return deadline == null ? null : context.draft.visit(deadline, context.nowMillis());
   }
 
@@ -139,8 +153,8 @@ public final class Editor {
   /** Replaces a value as an edit in place, which keeps the lifetime of a node that exists. */
   public void update(Key key, Value value, @Nullable Lifetime lifetimeIfNew) {
     LiveNode node = context.find(key);
-    if (node == null) {
-      write(key, value, lifetimeIfNew);
+    if (node == null || context.enteredList(key) != null) {
+      write(key, value, node == null ? lifetimeIfNew : null);
       return;
     }
     admit(key, value);
@@ -174,8 +188,12 @@ public final class Editor {
   /** Deletes a node with all beneath it, and returns whether there was one. */
   public boolean delete(Key key) {
     context.access().checkWrite(key);
+    ItemEditor items = itemEditor(key);
     if (!context.exists(key)) {
       return false;
+    } else if (items != null) {
+      items.delete(key);
+      return true;
     }
     emit(
         key.isRoot()
@@ -194,14 +212,19 @@ public final class Editor {
     LiveNode node = context.find(key);
     if (node != null && node.type() == Value.Type.OBJECT) {
       throw refuse("append to", key, node.type(), "name one of its members, or delete it first");
-    } else if (node != null && node.type() == Value.Type.LIST) {
+    } else if (node != null && node.type() == Value.Type.LIST && context.enteredList(key) == null) {
       admit(key, items);
-      emit(Change.of(end == End.BACK ? Change.Kind.APPEND : Change.Kind.PREPEND, key, items));
+      Change push =
+          Change.of(end == End.BACK ? Change.Kind.APPEND : Change.Kind.PREPEND, key, items);
+      emit(Packed.isSystem(key) ? push : push.at(end == End.BACK ? node.size() : 0, node.size()));
       return;
     }
     List<Value> all = new ArrayList<>(items.asList());
     if (node != null) {
-      all.add(end == End.BACK ? 0 : all.size(), node.value());
+      Value old = node.value();
+      all.addAll(
+          end == End.BACK ? 0 : all.size(),
+          old.type() == Value.Type.LIST ? old.asList() : List.of(old));
     }
     update(key, Value.list(all), lifetimeIfNew);
   }
@@ -217,14 +240,23 @@ public final class Editor {
         : take(Change.Kind.POP, key, list, list.tail - 1);
   }
 
-  /** Takes the item at an index that a walk over the list gave. Other indexes stay valid. */
+  /**
+   * Takes the item at an index that a walk over the list gave. Other indexes stay valid, but in a
+   * list inside an item only the lower ones.
+   */
   public Value removeItem(Key key, long index) {
     return take(Change.Kind.REMOVE, key, requireNonNull(list(key)), index);
   }
 
   private Value take(Change.Kind kind, Key key, Branch list, long index) {
+    long position = Packed.isSystem(key) ? 0 : Holes.positionOf(context.draft, list, index);
+    ItemEditor items = itemEditor(key);
+    if (items != null) {
+      return items.take(key, position);
+    }
     Value item = context.load(requireNonNull(context.draft.find(list, Items.name(index))));
-    emit(new Change(kind, key, item, index, null));
+    Change change = new Change(kind, key, item, index, null);
+    emit(Packed.isSystem(key) ? change : change.at(position, list.size));
     return item;
   }
 
@@ -245,6 +277,7 @@ public final class Editor {
     } else if (!context.exists(key)) {
       return false;
     }
+    refuseLifetimeOfItem(key);
     @Nullable Policy[] policies = Policies.onTheWayTo(context, key);
     Policy ofParent = policies == null ? null : policies[key.size() - 1];
     emit(
@@ -260,10 +293,18 @@ public final class Editor {
   public void applyPolicy(Key key, @Nullable Lifetime given, Policy policy) {
     context.access().checkWrite(key);
     if (context.find(key) != null) {
+      refuseLifetimeOfItem(key);
       emit(
           Change.ofDeadline(
               Change.Kind.SET_DEADLINE, key, Policies.deadline(context, key, given, policy)));
       keepWithinCapacity(key, Policies.onTheWayTo(context, key));
+    }
+  }
+
+  private void refuseLifetimeOfItem(Key key) {
+    ItemEditor items = itemEditor(key);
+    if (items != null) {
+      throw items.noLifetime(key);
     }
   }
 
@@ -319,10 +360,14 @@ public final class Editor {
         "cannot " + action + " " + key + ": it holds " + held.phrase() + "; " + remedy);
   }
 
+  static LoamException notAnObject(Key key, Value.Type held) {
+    return wrongType("write beneath", key, held, BENEATH_REMEDY);
+  }
+
   /** A transaction's body may catch the refusal, and then has read the key. */
   private LoamException refuse(String action, Key key, Value.Type held, String remedy) {
     if (context.observer != null && key.startsWith(context.access().scope())) {
-      context.observer.read(key);
+      context.inspect(key);
     }
     return wrongType(action, key, held, remedy);
   }
@@ -354,7 +399,7 @@ public final class Editor {
   }
 
   /** Refuses a write that the caller may not make, or that is past a limit. */
-  private void admit(Key key, Value value) {
+  void admit(Key key, Value value) {
     context.access().checkWrite(key);
     if (!Packed.isSystem(key)) {
       Limits.checkDepth(key.size() + Packed.depth(value));
@@ -385,7 +430,7 @@ public final class Editor {
    * Refuses a key beneath a scalar or a list, and removes what has expired on the way to it.
    * Returns the first level of the key at which there is then no node.
    */
-  private int preparePath(Key key) {
+  int preparePath(Key key) {
     @Nullable Node[] trail = context.draft.trail(key);
     for (int level = 1; level <= key.size(); level++) {
       Node node = trail[level];
@@ -404,8 +449,7 @@ public final class Editor {
                   + key
                   + ": the token's subtree cannot be created; ask whoever gave you the token");
         }
-        throw refuse(
-            "write beneath", key.prefix(level), node.type, "delete it first, or use another key");
+        throw refuse("write beneath", key.prefix(level), node.type, BENEATH_REMEDY);
       }
     }
     return key.size() + 1;
@@ -422,10 +466,10 @@ public final class Editor {
             && node.deadline == null
             && node instanceof Branch branch
             && Math.max(branch.size, branch.expiringBeneath) > NARROW_MEMBERS;
-    return !isSpared && LiveNode.ifVisible(context, node, node.deadlineMillis(), null) == null;
+    return !isSpared && LiveNode.ifVisible(context, node, node.deadlineMillis(), 0, null) == null;
   }
 
-  private void giveDeadline(Key key, @Nullable Policy ofParent) {
+  void giveDeadline(Key key, @Nullable Policy ofParent) {
     Deadline deadline = Policies.deadline(context, key, null, ofParent);
     if (deadline != null) {
       emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, deadline));
@@ -466,7 +510,7 @@ public final class Editor {
     }
   }
 
-  private void keepWithinCapacity(Key key, @Nullable Policy @Nullable [] policies) {
+  void keepWithinCapacity(Key key, @Nullable Policy @Nullable [] policies) {
     for (int level = key.size() - 1; policies != null && level >= 0; level--) {
       Policy policy = policies[level];
       if (policy != null) {

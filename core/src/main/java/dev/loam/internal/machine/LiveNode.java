@@ -8,6 +8,7 @@ import dev.loam.Value;
 import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Deadline;
 import dev.loam.internal.storage.tree.DueIndex;
+import dev.loam.internal.storage.tree.Holes;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Member;
 import dev.loam.internal.storage.tree.Node;
@@ -27,21 +28,35 @@ public final class LiveNode implements Data {
   private final Context context;
   private final Node node;
   private final long expiresMillis;
+
+  /** The last revision at which a move brought the node, or an ancestor, to its key. */
+  private final long arrivedRevision;
+
   private final @Nullable Fading fading;
 
-  private LiveNode(Context context, Node node, long expiresMillis, @Nullable Fading fading) {
+  private LiveNode(
+      Context context,
+      Node node,
+      long expiresMillis,
+      long arrivedRevision,
+      @Nullable Fading fading) {
     this.context = context;
     this.node = node;
     this.expiresMillis = expiresMillis;
+    this.arrivedRevision = arrivedRevision;
     this.fading = fading;
   }
 
   static @Nullable LiveNode ifVisible(
-      Context context, Node node, long expiresMillis, @Nullable Fading fading) {
+      Context context,
+      Node node,
+      long expiresMillis,
+      long arrivedRevision,
+      @Nullable Fading fading) {
     if (expiresMillis <= context.nowMillis()) {
       return null;
     }
-    LiveNode live = new LiveNode(context, node, expiresMillis, fading);
+    LiveNode live = new LiveNode(context, node, expiresMillis, arrivedRevision, fading);
     // An implicit parent, which was created only to hold its members, disappears with the last of
     // them, whether or not that has been swept.
     return node instanceof Branch branch && branch.implicit && live.isEmpty() ? null : live;
@@ -50,7 +65,7 @@ public final class LiveNode implements Data {
   /** Returns this node as a plain read sees it, given the nodes on the way to it. */
   LiveNode fading(Key key, @Nullable Node[] trail) {
     Fading here = Fading.at(key, trail, context.nowMillis());
-    return new LiveNode(context, node, expiresMillis, here);
+    return new LiveNode(context, node, expiresMillis, arrivedRevision, here);
   }
 
   @Override
@@ -63,7 +78,7 @@ public final class LiveNode implements Data {
   }
 
   public long revision() {
-    return node.revision;
+    return Math.max(node.revision, arrivedRevision);
   }
 
   /** Returns the revision at which the node had version 0. */
@@ -91,7 +106,7 @@ public final class LiveNode implements Data {
 
   /** Returns this node with the later deadline that renewals will give it once they are stored. */
   LiveNode expiringAt(long renewedMillis) {
-    return new LiveNode(context, node, renewedMillis, fading);
+    return new LiveNode(context, node, renewedMillis, arrivedRevision, fading);
   }
 
   public Lifetime lifetime() {
@@ -218,6 +233,9 @@ public final class LiveNode implements Data {
         context,
         member,
         expires,
+        member instanceof Branch branch
+            ? Math.max(arrivedRevision, branch.arrivedRevision)
+            : arrivedRevision,
         fading == null ? null : fading.beneath(member, context.nowMillis()));
   }
 
@@ -227,6 +245,15 @@ public final class LiveNode implements Data {
         node instanceof Branch list && list.type == Value.Type.LIST
             ? Items.name(list.head)
             : Member.NO_BYTES);
+  }
+
+  /** Starts a walk over the items of a list, from a position on. */
+  public Walk itemsFrom(long position) {
+    Branch list = (Branch) node;
+    long index = position < list.size ? Holes.indexAt(context.draft, list, position) : list.tail;
+    Walk walk = new Walk(Items.name(index));
+    walk.left -= position;
+    return walk;
   }
 
   /** Starts a walk over the members of an object whose names follow the given one. */

@@ -93,7 +93,12 @@ public final class Policies {
 
   /** Returns whether the key, or any key beneath it, has a policy. */
   static boolean existAtOrBeneath(Context context, Key key) {
-    return context.find(SystemKeys.mirror(AREA, key)) != null;
+    return mirror(context, key) != null;
+  }
+
+  /** Returns the {@linkplain SystemKeys#mirror place} of the policies at and beneath a key. */
+  static @Nullable LiveNode mirror(Context context, Key key) {
+    return context.find(SystemKeys.mirror(AREA, key));
   }
 
   /** Returns the deadline of a node that is written now, or null if it is sticky. */

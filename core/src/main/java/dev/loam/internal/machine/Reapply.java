@@ -1,12 +1,17 @@
 package dev.loam.internal.machine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Change;
+import dev.loam.internal.storage.tree.Heights;
+import dev.loam.internal.storage.tree.Holes;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Member;
 import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +39,15 @@ public record Reapply(List<Change> changes) implements WriteCommand<Long>, Retur
     Node node = trail[key.size()];
     Branch list = node instanceof Branch branch && branch.type == Value.Type.LIST ? branch : null;
     switch (change.kind()) {
-      case PUT -> {
+      case PUT, MOVE_IN, COPY -> {
+        if (change.kind().isArrival() && !canArrive(context, change)) {
+          return !change.omitsValue()
+              && apply(
+                  context, new Change(Change.Kind.PUT, key, change.value(), 0, change.deadline()));
+        } else if (change.kind() == Change.Kind.MOVE_IN) {
+          context.edit().emit(Change.ofDeparture(requireNonNull(change.other()), key));
+          trail = context.draft.trail(key);
+        }
         for (int level = 1; level < key.size(); level++) {
           Node ancestor = trail[level];
           if (ancestor != null && ancestor.type != Value.Type.OBJECT) {
@@ -54,12 +67,56 @@ public record Reapply(List<Change> changes) implements WriteCommand<Long>, Retur
             ? apply(context, Change.of(Change.Kind.PUT, key, change.value()))
             : emit(context, change);
       }
+      case SET_ITEM -> {
+        long position = requireNonNull(change.place()).position();
+        return list != null
+            && list.size == requireNonNull(change.place()).listSize()
+            && emit(
+                context,
+                new Change(
+                    change.kind(),
+                    key,
+                    change.value(),
+                    Holes.indexAt(context.draft, list, position),
+                    null));
+      }
+      case DELETE_ITEM -> {
+        long position = requireNonNull(change.place()).position();
+        boolean isThere =
+            list != null
+                && position < list.size
+                && Items.value(ItemPath.item(context, list, position)).equals(change.value());
+        return list != null
+            && (isThere
+                ? emit(
+                    context,
+                    new Change(
+                        Change.Kind.REMOVE,
+                        key,
+                        change.value(),
+                        Holes.indexAt(context.draft, list, position),
+                        null))
+                : take(context, change, list));
+      }
       case SHIFT, POP, REMOVE -> {
         return list != null && take(context, change, list);
       }
-      case PUBLISH, REFILE, JUMP, REDACTED -> {}
+      // A move is made with its second half, since the two may come in different batches.
+      case MOVE_OUT, PUBLISH, REFILE, JUMP, REDACTED -> {}
     }
     return true;
+  }
+
+  private static boolean canArrive(Context context, Change arrival) {
+    Key from = requireNonNull(arrival.other());
+    Node source = context.draft.trail(from)[from.size()];
+    Change.Place place = arrival.place();
+    return source != null
+        && arrival.key().size() + Heights.of(source) <= Limits.DEPTH
+        && (place == null
+            || (source instanceof Branch list
+                && list.type == Value.Type.LIST
+                && list.size > place.position()));
   }
 
   /** The items have other indexes here, so the one to take is found by its value. */

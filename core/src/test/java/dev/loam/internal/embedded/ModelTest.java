@@ -242,6 +242,10 @@ class ModelTest {
   }
 
   private void operate(Store store, Key key) {
+    if (model.enteredList(key) != null) {
+      operate(store, model.enteredList(key));
+      return;
+    }
     Optional<Value> held = model.peek(key);
     if (held.isPresent() && held.get().type() == Value.Type.LIST && random.nextInt(12) > 0) {
       editList(store, key, held.get().asList());

@@ -118,6 +118,18 @@ final class ModelTree {
     return deadline == NEVER ? Optional.empty() : Optional.of(Instant.ofEpochMilli(deadline));
   }
 
+  /** Returns the key of the list into which a key leads by an index, or null. */
+  Key enteredList(Key key) {
+    for (int size = 1; size < key.size(); size++) {
+      Item ancestor = find(key.prefix(size));
+      if (ancestor != null && ancestor.value != null) {
+        boolean isList = ancestor.value.type() == Value.Type.LIST;
+        return isList && key.name(size).matches("-?[0-9]+") ? key.prefix(size) : null;
+      }
+    }
+    return null;
+  }
+
   boolean liesBeneathAScalarOrList(Key key) {
     for (int size = 1; size < key.size(); size++) {
       Item ancestor = find(key.prefix(size));

@@ -57,7 +57,9 @@ final class EventStream implements Relay.Protocol {
     this.wanted = wanted;
     this.afterRevision = startOf(request);
     this.whenOver = whenOver;
-    this.relay = new Relay(connection, wanted.interest(), afterRevision, this);
+    this.relay =
+        new Relay(
+            connection, wanted.interest().within(caller.access().scope()), afterRevision, this);
     caller.access().checkRead(wanted.interest().key());
   }
 

@@ -50,7 +50,7 @@ final class Plans {
       case FOLLOW -> {
         Interest interest = new Interest(in.choice(Interest.Kind.values()), in.key());
         caller.access().checkRead(interest.key());
-        yield new FeedSender(interest, in.signed());
+        yield new FeedSender(interest.within(caller.access().scope()), in.signed());
       }
       case BEGIN -> new HeldSession(in.choice(Session.Mode.values()), in.number(), caller);
       case STEP -> step(Commands.decode(in), in.counted());

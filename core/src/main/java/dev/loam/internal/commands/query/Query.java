@@ -279,6 +279,7 @@ public final class Query implements StreamingCommand {
 
   @Override
   public void print(Context context, OutputStream out) throws IOException {
+    followDialect(context);
     Printer printer = new Printer(this, context, out);
     new Evaluation(this, context, printer).run();
     printer.flush();
@@ -286,6 +287,7 @@ public final class Query implements StreamingCommand {
 
   @Override
   public Value run(Context context) {
+    followDialect(context);
     if (operator == Operator.PRINT && route.rest() == null && (optionBits & SHAPING_OPTIONS) == 0) {
       // Most requests to a server read one string, and need none of the machinery below.
       LiveNode node = context.read(route.head());
@@ -301,6 +303,12 @@ public final class Query implements StreamingCommand {
       throw new UncheckedIOException(e);
     }
     return printer.held();
+  }
+
+  private void followDialect(Context context) {
+    if (dialect == Dialect.APOCRYPHA) {
+      context.stopAtLists();
+    }
   }
 
   boolean has(Option option) {

@@ -25,11 +25,15 @@ final class Garbage {
     if (record.parent == ErasureOrder.PARENT) {
       return !ErasureOrder.of(record).mayConcern(older);
     }
+    if (record.parent == Orphans.BACK_LINKS && !record.isTombstone()) {
+      // Without the link of a branch that was moved, its earlier one would count again.
+      return orphans.include(record) && !hidesSomething(record);
+    }
     return orphans.include(record) || (record.isTombstone() && !hidesSomething(record));
   }
 
-  private boolean hidesSomething(LayerRecord tombstone) {
-    LayerRecord hidden = older.isEmpty() ? null : older.find(tombstone.parent, tombstone.name());
+  private boolean hidesSomething(LayerRecord record) {
+    LayerRecord hidden = older.isEmpty() ? null : older.find(record.parent, record.name());
     return hidden != null && !hidden.isTombstone();
   }
 }

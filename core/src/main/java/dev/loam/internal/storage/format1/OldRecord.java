@@ -84,6 +84,8 @@ final class OldRecord implements LargeContent {
       branch.expiringBeneath = in.number();
       branch.head = in.number();
       branch.tail = branch.head + in.number();
+      branch.hasUncountedHoles =
+          type == Value.Type.LIST && branch.tail - branch.head != branch.size;
     }
     return node;
   }

@@ -37,7 +37,7 @@ public final class Audit {
     Member.Cursor cursor = tree.members(branch, Member.NO_BYTES);
     for (Member member = cursor.next(); member != null; member = cursor.next()) {
       if (DueIndex.isMark(member)) {
-        unfiled--;
+        unfiled -= Holes.isCount(member) ? 0 : 1;
         continue;
       }
       size++;

@@ -25,6 +25,18 @@ public final class Branch extends Node {
   /** One past a list's last index. Items that were removed in between leave holes. */
   public long tail;
 
+  /** Whether the list has holes from Loam 0.1.0 that are not among its {@link Holes} yet. */
+  public boolean hasUncountedHoles;
+
+  /** For a numbered branch, see {@link Heights#of}. */
+  int height;
+
+  /**
+   * The revision at which a move brought it to its key, or 0. All beneath it counts as written
+   * then, since other values had those keys before.
+   */
+  public long arrivedRevision;
+
   /** Whether the object exists only for the sake of its members, and goes with the last. */
   public boolean implicit;
 
@@ -60,15 +72,27 @@ public final class Branch extends Node {
     return number == PACKED;
   }
 
+  boolean hasHoles() {
+    return tail - head != size;
+  }
+
   @Override
   Branch copy() {
-    Branch copy = copyTo(new Branch(name, type));
+    return copyAs(name);
+  }
+
+  @Override
+  Branch copyAs(byte[] newName) {
+    Branch copy = copyTo(new Branch(newName, type));
     copy.number = number;
     copy.size = size;
     copy.weightBeneath = weightBeneath;
     copy.expiringBeneath = expiringBeneath;
     copy.head = head;
     copy.tail = tail;
+    copy.hasUncountedHoles = hasUncountedHoles;
+    copy.height = height;
+    copy.arrivedRevision = arrivedRevision;
     copy.implicit = implicit;
     copy.hasNumberedMembers = hasNumberedMembers;
     copy.packedRevision = packedRevision;

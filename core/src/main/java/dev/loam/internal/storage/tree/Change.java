@@ -11,11 +11,15 @@ import org.jspecify.annotations.Nullable;
  * One step of a commit, with every decision already made. The log holds these, replay applies them
  * and watchers are shown them.
  *
- * @param value the value put, the items added, the item taken or the message; else JSON's null
+ * @param value the value put, moved or copied, the items added, the item set or taken, or the
+ *     message; else JSON's null
  * @param index for a change to a list, the item's index. For the removal of a node, how many
- *     ancestors went with it because it was their last member. For a jump, its distance.
+ *     ancestors went with it because it was their last member. For a jump, its distance. For an
+ *     arrival, 1 if the value is left out.
  * @param deadline the node's deadline after a put or a change of lifetime
  * @param endsLifetime whether it has removed or replaced a user's data that must be erased
+ * @param other the other end of a move or a copy
+ * @param place where a user's list was changed; null for a change that Loam 0.1.0 made
  */
 public record Change(
     Kind kind,
@@ -23,12 +27,24 @@ public record Change(
     Value value,
     long index,
     @Nullable Deadline deadline,
-    boolean endsLifetime) {
+    boolean endsLifetime,
+    @Nullable Key other,
+    @Nullable Place place) {
   private static final Kind[] KINDS = Kind.values();
   private static final int SYSTEM = 1;
   private static final int HAS_DEADLINE = 2;
   private static final int HAS_INDEX = 4;
   private static final int ENDS_LIFETIME = 8;
+  private static final int HAS_OTHER = 16;
+  private static final int HAS_PLACE = 32;
+
+  /**
+   * A place in a list as users count it, without holes.
+   *
+   * @param position that of the first item that the change adds, or of the item that it names
+   * @param listSize the number of items before the change
+   */
+  public record Place(long position, long listSize) {}
 
   /** The order is part of the stored format. */
   public enum Kind {
@@ -54,7 +70,22 @@ public record Change(
     /** Raises the revision by the index. It is the first change of its commit. */
     JUMP,
     /** Stands in the history for a change that {@link Redaction} has taken out. */
-    REDACTED;
+    REDACTED,
+    /** Replaces the item at the index. */
+    SET_ITEM,
+    /** Takes the item at the index, which a user has named by its position. */
+    DELETE_ITEM,
+    /**
+     * Unlinks a node, with all beneath it, for the {@link #MOVE_IN} that follows in its commit. The
+     * ancestors that it shares with the other end stay, even if it was their last member.
+     */
+    MOVE_OUT,
+    /** Links the node that was last moved out, in place of any that is there. */
+    MOVE_IN,
+    /**
+     * Puts a copy of the node at the other end; with a place, only of a list's items from there.
+     */
+    COPY;
 
     /** Returns whether the change takes a revision and is shown to watchers. */
     public boolean counts() {
@@ -63,7 +94,28 @@ public record Change(
 
     /** Returns whether the change removes a node with all beneath it. */
     public boolean isRemoval() {
-      return this == DELETE || isEnding();
+      return this == DELETE || this == MOVE_OUT || isEnding();
+    }
+
+    /** Returns whether the change brings a node from another key. */
+    public boolean isArrival() {
+      return this == MOVE_IN || this == COPY;
+    }
+
+    /** Returns whether the change puts a new node in place of whatever its key holds. */
+    public boolean replaces() {
+      return this == PUT || isArrival();
+    }
+
+    /** Returns whether the change adds, replaces or takes items of the list at its key. */
+    public boolean changesItems() {
+      return this == APPEND
+          || this == PREPEND
+          || this == SHIFT
+          || this == POP
+          || this == REMOVE
+          || this == SET_ITEM
+          || this == DELETE_ITEM;
     }
 
     /** Returns whether the change comes from the end of a lifetime and not from a user. */
@@ -73,7 +125,7 @@ public record Change(
   }
 
   public Change(Kind kind, Key key, Value value, long index, @Nullable Deadline deadline) {
-    this(kind, key, value, index, deadline, false);
+    this(kind, key, value, index, deadline, false, null, null);
   }
 
   public static Change of(Kind kind, Key key) {
@@ -88,27 +140,67 @@ public record Change(
     return new Change(kind, key, Value.NULL, 0, deadline);
   }
 
+  /** Returns the first half of a move. */
+  public static Change ofDeparture(Key from, Key to) {
+    return new Change(Kind.MOVE_OUT, from, Value.NULL, 0, null, false, to, null);
+  }
+
+  /** Returns a copy, or the second half of a move. Only watchers need the value. */
+  public static Change ofArrival(
+      Kind kind, Key to, Key from, @Nullable Value value, @Nullable Deadline deadline) {
+    return new Change(
+        kind,
+        to,
+        value == null ? Value.NULL : value,
+        value == null ? 1 : 0,
+        deadline,
+        false,
+        from,
+        null);
+  }
+
+  /** Returns this change with its {@link Place}. */
+  public Change at(long position, long listSize) {
+    return new Change(
+        kind, key, value, index, deadline, endsLifetime, other, new Place(position, listSize));
+  }
+
+  /** Returns whether it is an arrival that is too large for the log to quote. */
+  public boolean omitsValue() {
+    return kind.isArrival() && index != 0;
+  }
+
   /** Returns this change with what applying it has shown, which matters only to a few kinds. */
   Change withOutcome(int emptiedAncestors, boolean hasEndedLifetime) {
     long newIndex = kind.isRemoval() ? emptiedAncestors : index;
     return newIndex == index && hasEndedLifetime == endsLifetime
         ? this
-        : new Change(kind, key, value, newIndex, deadline, hasEndedLifetime);
+        : new Change(kind, key, value, newIndex, deadline, hasEndedLifetime, other, place);
   }
 
-  /** Writes {@code kind:1 | flags:1 | key | value | index:number? | deadline?}. */
+  /**
+   * Writes {@code kind:1 | flags:1 | key | value | index:number? | deadline? | other? | place?}.
+   */
   public void encode(Encoder out) {
     int flags =
         (Packed.isSystem(key) ? SYSTEM : 0)
             | (deadline != null ? HAS_DEADLINE : 0)
             | (index != 0 ? HAS_INDEX : 0)
-            | (endsLifetime ? ENDS_LIFETIME : 0);
+            | (endsLifetime ? ENDS_LIFETIME : 0)
+            | (other != null ? HAS_OTHER : 0)
+            | (place != null ? HAS_PLACE : 0);
     out.choice(kind).u8(flags).key(key).value(value);
     if (index != 0) {
       out.number(index);
     }
     if (deadline != null) {
       deadline.encode(out);
+    }
+    if (other != null) {
+      out.key(other);
+    }
+    if (place != null) {
+      out.number(place.position).number(place.listSize);
     }
   }
 
@@ -119,6 +211,9 @@ public record Change(
     Value value = in.value();
     long index = (flags & HAS_INDEX) != 0 ? in.number() : 0;
     Deadline deadline = (flags & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null;
-    return new Change(kind, key, value, index, deadline, (flags & ENDS_LIFETIME) != 0);
+    Key other = (flags & HAS_OTHER) != 0 ? in.key() : null;
+    Place place = (flags & HAS_PLACE) != 0 ? new Place(in.number(), in.number()) : null;
+    return new Change(
+        kind, key, value, index, deadline, (flags & ENDS_LIFETIME) != 0, other, place);
   }
 }

@@ -1,5 +1,7 @@
 package dev.loam.internal.storage.tree;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.storage.layer.Lookups;
@@ -213,6 +215,8 @@ public final class Draft {
     } else if (change.kind() == Change.Kind.JUMP) {
       writer.jump(change.index());
       return change;
+    } else if (change.kind() == Change.Kind.COPY) {
+      prepareCopy(writer, change);
     }
     @Nullable Node[] nodes = trail(change.key());
     trailKey = null;
@@ -220,5 +224,16 @@ public final class Draft {
       systemSpace = null;
     }
     return writer.rewrite(nodes, change);
+  }
+
+  private void prepareCopy(Rewriter writer, Change copy) {
+    Key from = requireNonNull(copy.other());
+    Node source = requireNonNull(trail(from)[from.size()]);
+    Change.Place place = copy.place();
+    byte[] first =
+        place == null
+            ? Member.NO_BYTES
+            : Items.name(Holes.indexAt(this, (Branch) source, place.position()));
+    writer.prepareCopy(source, first, trail(copy.key()));
   }
 }

@@ -30,6 +30,30 @@ public final class Items {
     return Decoder.trusted(item.bytes(), 0, item.length()).skipValue();
   }
 
+  /** Returns what an item of so many stored bytes adds to its list's {@link Member#weight}. */
+  public static long weight(int itemBytes) {
+    return Member.weight(Long.BYTES, itemBytes);
+  }
+
+  /** Returns an item as a node that is only to be read, with the revision and time of its list. */
+  public static Node asNode(Member item, Branch list) {
+    byte[] encoded = item.bytes();
+    Decoder in = Decoder.trusted(encoded, 0, encoded.length);
+    Value.Type type = in.choice(Records.TYPES);
+    Node node = type.isScalar() ? new Node(item.name, type) : new Branch(item.name, type);
+    node.revision = list.revision;
+    node.bornRevision = list.revision;
+    node.modifiedMillis = list.modifiedMillis;
+    if (node instanceof Branch branch) {
+      int count = in.count();
+      return PackedMembers.fill(
+          branch, encoded, in.position(), encoded.length - in.position(), count);
+    }
+    int start = in.skipBytes();
+    node.holding(encoded, start, encoded.length - start);
+    return node;
+  }
+
   static Member member(long index, Value value) {
     byte[] encoded = encode(value);
     return new Member(name(index)).holding(encoded, 0, encoded.length);

@@ -43,6 +43,11 @@ public sealed class Member permits Node {
     return this;
   }
 
+  final Member holdingThatOf(Member other) {
+    holding(other.array, other.from, other.length).large = other.large;
+    return this;
+  }
+
   /** Copies a new member's content out of an array that is about to be used again. */
   final Member withOwnContent() {
     return large != null || length == 0

@@ -19,7 +19,10 @@ public sealed class Node extends Member permits Branch {
   public long revision;
   public long modifiedMillis;
 
-  /** The revision at version 0. No older layer holds anything of this node. */
+  /**
+   * The revision at version 0, or an earlier one after a move of this node or of one beneath it. No
+   * older layer holds anything of this node.
+   */
   public long bornRevision;
 
   /** When the node ends; null if it is sticky. */
@@ -48,11 +51,15 @@ public sealed class Node extends Member permits Branch {
   }
 
   Node copy() {
-    return copyTo(new Node(name, type));
+    return copyAs(name);
+  }
+
+  Node copyAs(byte[] newName) {
+    return copyTo(new Node(newName, type));
   }
 
   final <T extends Node> T copyTo(T copy) {
-    copy.holding(array, from, length).large = large;
+    copy.holdingThatOf(this);
     copy.version = version;
     copy.revision = revision;
     copy.modifiedMillis = modifiedMillis;

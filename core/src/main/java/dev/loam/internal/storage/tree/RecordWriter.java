@@ -76,6 +76,15 @@ final class RecordWriter {
     return base.members(parent.isPacked() ? memtable.end() : writeBranches(), parent, from);
   }
 
+  /** Returns a snapshot of all changes so far. Walks over it survive the later ones. */
+  int snapshot() {
+    return writeBranches();
+  }
+
+  Member.Cursor members(int snapshot, Branch parent, byte[] from) {
+    return base.members(snapshot, parent, from);
+  }
+
   /** Stores a member as it is. If it replaces a numbered branch, that has been removed. */
   void put(long parent, Member member, long inheritedEndMillis) {
     memtable.put(
@@ -93,17 +102,27 @@ final class RecordWriter {
   /** Gives a new branch its number. */
   void number(Branch parent, Branch branch, long number) {
     branch.number = number;
+    link(parent, branch);
+  }
+
+  /** Makes a parent the one with which a numbered branch is kept or dropped. */
+  void link(Branch parent, Branch branch) {
     parent.hasNumberedMembers = true;
-    memtable.put(Orphans.backLink(record, number, parent.number));
+    memtable.put(Orphans.backLink(record, branch.number, parent.number));
   }
 
   /** Cuts a numbered branch off. The caller then stores something else under its name. */
   void remove(long parent, Branch branch) {
+    close(parent, branch);
+    putTombstone(Orphans.BACK_LINKS, Names.ofNumber(branch.number), false);
+  }
+
+  /** Keeps a numbered branch from being found or written under its present key. */
+  void close(long parent, Branch branch) {
     Branch known = open.find(hash(parent, branch.name), parent, branch.name);
     if (known != null) {
       known.isStale = true;
     }
-    putTombstone(Orphans.BACK_LINKS, Names.ofNumber(branch.number), false);
   }
 
   /**

@@ -15,10 +15,11 @@ import org.jspecify.annotations.Nullable;
  * flags     8 times: 0 an item or a due mark, else 1 + the ordinal of the node's type;
  *           plus 64 if there is a deadline, and 128 if there is a due time
  * node      version | revision | revision - born | modified | deadline? | due? | branch?
- * branch    shape:1 | size | weightBeneath | packing? | numbered?
- * shape     1 if numbered, 2 if implicit, 4 if a member has had a number, 8 with packing
+ * branch    shape:1 | size | weightBeneath | packing? | arrived? | numbered?
+ * shape     1 if numbered, 2 if implicit, 4 if a member has had a number, 8 with packing,
+ *           16 with arrived, 32 with uncounted holes
  * packing   revision | modified, of the packed members; without it they have the node's own
- * numbered  number | expiringBeneath | for a list: head | tail - head
+ * numbered  number | expiringBeneath | height | for a list: head | tail - head
  * </pre>
  *
  * The content is a scalar's bytes, an item's encoded value, or {@link PackedMembers}.
@@ -44,6 +45,8 @@ public final class Records {
   private static final int IMPLICIT = 2;
   private static final int HAS_NUMBERED_MEMBERS = 4;
   private static final int HAS_PACKING = 8;
+  private static final int HAS_ARRIVED = 16;
+  private static final int HAS_UNCOUNTED_HOLES = 32;
 
   private Records() {}
 
@@ -95,7 +98,8 @@ public final class Records {
         write(branch, out);
       }
     } else {
-      long end = DueIndex.isMark(member) ? DueIndex.timeOf(member.name) : inheritedEndMillis;
+      boolean isDueMark = DueIndex.isMark(member) && !Holes.isCount(member);
+      long end = isDueMark ? DueIndex.timeOf(member.name) : inheritedEndMillis;
       record.begin(parent, member.name, 0, end);
     }
     return member.large == null
@@ -123,13 +127,18 @@ public final class Records {
         (branch.isPacked() ? 0 : NUMBERED)
             | (branch.implicit ? IMPLICIT : 0)
             | (branch.hasNumberedMembers ? HAS_NUMBERED_MEMBERS : 0)
-            | (hasPacking ? HAS_PACKING : 0));
+            | (hasPacking ? HAS_PACKING : 0)
+            | (branch.arrivedRevision != 0 ? HAS_ARRIVED : 0)
+            | (branch.hasUncountedHoles ? HAS_UNCOUNTED_HOLES : 0));
     out.number(branch.size).number(branch.weightBeneath);
     if (hasPacking) {
       out.number(branch.packedRevision).number(branch.packedMillis);
     }
+    if (branch.arrivedRevision != 0) {
+      out.number(branch.arrivedRevision);
+    }
     if (!branch.isPacked()) {
-      out.number(branch.number).number(branch.expiringBeneath);
+      out.number(branch.number).number(branch.expiringBeneath).number(branch.height);
       if (branch.type == Value.Type.LIST) {
         out.number(branch.head).number(branch.tail - branch.head);
       }
@@ -178,9 +187,12 @@ public final class Records {
       branch.packedRevision = in.number();
       branch.packedMillis = in.number();
     }
+    branch.arrivedRevision = (shape & HAS_ARRIVED) != 0 ? in.number() : 0;
+    branch.hasUncountedHoles = (shape & HAS_UNCOUNTED_HOLES) != 0;
     if ((shape & NUMBERED) != 0) {
       branch.number = in.number();
       branch.expiringBeneath = in.number();
+      branch.height = (int) in.number();
       if (branch.type == Value.Type.LIST) {
         branch.head = in.number();
         branch.tail = branch.head + in.number();

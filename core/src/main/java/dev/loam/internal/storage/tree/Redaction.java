@@ -1,5 +1,7 @@
 package dev.loam.internal.storage.tree;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.storage.layer.Names;
@@ -31,18 +33,23 @@ public final class Redaction {
 
   private final Map<Key, Long> endedBeneath = new HashMap<>();
 
+  /** The moves whose sources have yet to be counted among the keys that have ended. */
+  private final List<Move> moves = new ArrayList<>();
+
+  private record Move(Key from, Key to, long revision) {}
+
   /** Notes what has ended in some commits, and returns false if that has become too much. */
   public boolean note(byte[] encodedCommits) {
     for (Commit commit : Commit.decodeAll(encodedCommits)) {
       for (Change change : commit.changes()) {
         if (change.endsLifetime()) {
           int size = change.key().size() - (change.kind().isRemoval() ? (int) change.index() : 0);
-          ended.put(change.key().prefix(size), commit.revision());
-          while (size-- > 0) {
-            endedBeneath.put(change.key().prefix(size), commit.revision());
-          }
+          noteEnded(change.key().prefix(size), commit.revision());
         }
-        if (ended.size() + endedBeneath.size() > MOST_KEYS) {
+        if (change.kind() == Change.Kind.MOVE_IN) {
+          moves.add(new Move(requireNonNull(change.other()), change.key(), commit.revision()));
+        }
+        if (ended.size() + endedBeneath.size() + moves.size() > MOST_KEYS) {
           return false;
         }
       }
@@ -50,8 +57,31 @@ public final class Redaction {
     return true;
   }
 
+  private void noteEnded(Key key, long revision) {
+    ended.put(key, Math.max(revision, ended.getOrDefault(key, -1L)));
+    for (int size = 0; size < key.size(); size++) {
+      Key ancestor = key.prefix(size);
+      endedBeneath.put(ancestor, Math.max(revision, endedBeneath.getOrDefault(ancestor, -1L)));
+    }
+  }
+
+  /** What has ended was written under its earlier keys too. The newest move comes first. */
+  private void followMovesBack() {
+    while (!moves.isEmpty()) {
+      Move move = moves.remove(moves.size() - 1);
+      boolean hasEnded = endedBeneath.getOrDefault(move.to, -1L) >= move.revision;
+      for (int size = 0; size <= move.to.size(); size++) {
+        hasEnded |= ended.getOrDefault(move.to.prefix(size), -1L) >= move.revision;
+      }
+      if (hasEnded) {
+        noteEnded(move.from, move.revision);
+      }
+    }
+  }
+
   /** Returns some commits without what has ended, or null if they hold nothing of it. */
   public byte @Nullable [] apply(byte[] encodedCommits) {
+    followMovesBack();
     Encoder out = new Encoder(encodedCommits.length);
     boolean isChanged = false;
     for (Commit commit : Commit.decodeAll(encodedCommits)) {
@@ -80,7 +110,7 @@ public final class Redaction {
         return redacted(key.prefix(size));
       }
     }
-    return change.kind() == Change.Kind.PUT && holdsEnded(key, change.value(), revision)
+    return change.kind().replaces() && holdsEnded(key, change.value(), revision)
         ? redacted(key)
         : null;
   }

@@ -32,6 +32,22 @@ final class Removals {
     records.putTombstone(parentAt(trail, level), requireNonNull(trail[level]).name, isToBeErased);
   }
 
+  /**
+   * Unlinks the node that a move takes away. It may be given a lifetime later, when nobody knows
+   * its old key any more, so the versions there are left to whichever erasure comes next.
+   */
+  void moveOut(@Nullable Node[] trail) {
+    int level = trail.length - 1;
+    Node node = requireNonNull(trail[level]);
+    if (node instanceof Branch branch && !branch.isPacked()) {
+      records.close(parentAt(trail, level), branch);
+    }
+    records.putTombstone(parentAt(trail, level), node.name, node.expiringCount() > 0);
+    if (records.mayBeStored(node)) {
+      orderVersions(trail, level, node);
+    }
+  }
+
   /** Lets go of the node that a put is about to replace. */
   void overwrite(@Nullable Node[] trail, Change put, long nowMillis) {
     retire(trail, trail.length - 1, put, nowMillis);
@@ -87,12 +103,16 @@ final class Removals {
   }
 
   private void order(@Nullable Node[] trail, int level, Node node) {
-    records.put(new ErasureOrder(ErasureOrder.Kind.VERSIONS, parentAt(trail, level), node.name));
+    orderVersions(trail, level, node);
     if (node instanceof Branch branch && !branch.isPacked()) {
       ErasureOrder.Kind kind =
           branch.hasNumberedMembers ? ErasureOrder.Kind.SUBTREE : ErasureOrder.Kind.MEMBERS;
       records.put(new ErasureOrder(kind, branch.number, Member.NO_BYTES));
     }
+  }
+
+  private void orderVersions(@Nullable Node[] trail, int level, Node node) {
+    records.put(new ErasureOrder(ErasureOrder.Kind.VERSIONS, parentAt(trail, level), node.name));
     for (int above = 0; above < level; above++) {
       Branch ancestor = (Branch) requireNonNull(trail[above]);
       if (ancestor.packedRevision != 0 && ancestor.packedRevision >= node.bornRevision) {

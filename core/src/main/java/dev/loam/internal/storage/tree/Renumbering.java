@@ -35,6 +35,11 @@ public final class Renumbering {
   private final BitSet shape = new BitSet();
 
   private int shapeBits;
+
+  /** The height of each numbered branch, by its new number. */
+  private short[] heights = new short[16];
+
+  private int surveyed;
   private long walkedWeight;
 
   /**
@@ -60,18 +65,30 @@ public final class Renumbering {
     writeBackLinks(Records.ROOT, 0, sink);
   }
 
-  private void survey(Branch branch) {
+  /** Returns the height of the branch, which Loam 0.1.0 did not store. */
+  private int survey(Branch branch) {
     shape.set(shapeBits++);
+    int number = surveyed++;
+    int height = 0;
     Member.Cursor members = tree.members(branch, Member.NO_BYTES);
     for (Member member = members.next(); member != null; member = members.next()) {
-      if (member instanceof Branch child && asPacked(child) == null) {
-        survey(child);
+      Member stored = member instanceof Branch small ? asPacked(small) : member;
+      if (stored == null) {
+        Branch child = (Branch) member;
+        height = Math.max(height, 1 + survey(child));
         advance(child.weight() - child.weightBeneath);
       } else {
+
+        height = Math.max(height, 1 + Heights.of(stored));
         advance(DueIndex.isMark(member) ? 0 : member.weight());
       }
     }
     shapeBits++;
+    if (number >= heights.length) {
+      heights = Arrays.copyOf(heights, 2 * number);
+    }
+    heights[number] = (short) height;
+    return height;
   }
 
   /** Returns how many numbers a branch takes with all beneath it, given its place in the shape. */
@@ -115,6 +132,7 @@ public final class Renumbering {
           copy = child.copy();
           copy.number = number + 1 + taken;
           copy.hasNumberedMembers = numbers > 1;
+          copy.height = heights[(int) copy.number];
           copy.packedRevision = 0;
           taken += numbers;
           weight -= child.weightBeneath;

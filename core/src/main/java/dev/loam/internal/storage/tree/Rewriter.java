@@ -13,6 +13,10 @@ final class Rewriter {
 
   final RecordWriter records;
   private final Removals removals;
+  private final ItemWriter items;
+
+  /** The node that the next arrival links: one that was moved out, or a copy. */
+  private @Nullable Node arriving;
 
   /** The parent of the spaces. Its totals mean nothing. */
   private final Branch top = new Branch(Member.NO_BYTES, Value.Type.OBJECT);
@@ -34,6 +38,7 @@ final class Rewriter {
     this.visitsMayShorten = visitsMayShorten;
     records = new RecordWriter(base);
     removals = new Removals(records);
+    items = new ItemWriter(records);
     top.number = Records.ROOT;
     restore(base.tally);
   }
@@ -79,6 +84,20 @@ final class Rewriter {
     revision = commitRevision;
   }
 
+  /** Writes all that lies beneath a copy. It walks, and so comes ahead of the change's descent. */
+  void prepareCopy(Node source, byte[] from, @Nullable Node[] targetTrail) {
+    long inheritedEnd = Node.NEVER;
+    for (int level = 0; level < targetTrail.length - 1; level++) {
+      Node ancestor = targetTrail[level];
+      inheritedEnd = ancestor == null ? inheritedEnd : Records.endBeneath(ancestor, inheritedEnd);
+    }
+    arriving = new SubtreeCopy(this).of(source, from, inheritedEnd);
+  }
+
+  long takeNumber() {
+    return nextNumber++;
+  }
+
   /**
    * Goes down to the key and takes each node out of its parent's totals, carries the change out,
    * and on the way back counts each in again. The trail is used up. Returns the change with its
@@ -99,13 +118,19 @@ final class Rewriter {
       Node seen = trail[level];
       filedMillis[level] = countOut(parent, seen);
       Branch branch = seen == null ? newParent(Tree.nameAt(change.key(), level)) : (Branch) seen;
+      if (branch.type != Value.Type.OBJECT) {
+        throw new IllegalStateException("a change leads through a list: " + change.key());
+      }
       parent = editable(parent, branch, inheritedEnd);
       inheritedEnd = Records.endBeneath(parent, inheritedEnd);
       trail[level] = parent;
     }
     filedMillis[last] = countOut(parent, old);
-    if (change.kind() == Change.Kind.PUT) {
+    if (change.kind().replaces()) {
       trail[last] = replace(trail, parent, change, inheritedEnd);
+    } else if (change.kind() == Change.Kind.MOVE_OUT) {
+      arriving = old;
+      removals.moveOut(trail);
     } else if (change.kind().isRemoval()) {
       removals.remove(trail, last, change, commitMillis);
     } else {
@@ -134,6 +159,8 @@ final class Rewriter {
   private int ascend(@Nullable Node[] trail, @Nullable Node changed, Change change) {
     int emptied = 0;
     Node member = changed;
+    int height =
+        change.kind() == Change.Kind.PUT ? Packed.depth(change.value()) : heightOf(changed, change);
     for (int level = trail.length - 1; level > 0; level--) {
       Branch parent = (Branch) requireNonNull(trail[level - 1]);
       long due = countIn(parent, member);
@@ -141,8 +168,9 @@ final class Rewriter {
         refile(parent, Tree.nameAt(change.key(), level), filedMillis[level], due);
       }
       stamp(parent, change);
+      parent.height = Math.max(parent.height, ++height);
       member = parent;
-      if (parent.implicit && parent.size == 0) {
+      if (parent.implicit && parent.size == 0 && !awaitsArrival(change, level - 1)) {
         removals.remove(trail, level - 1, change, commitMillis);
         member = null;
         emptied++;
@@ -151,6 +179,16 @@ final class Rewriter {
       }
     }
     return emptied;
+  }
+
+  private static int heightOf(@Nullable Node changed, Change change) {
+    boolean mayHaveGrown = change.kind().isArrival() || change.kind().changesItems();
+    return changed != null && mayHaveGrown ? Heights.of(changed) : 0;
+  }
+
+  private static boolean awaitsArrival(Change change, int level) {
+    return change.kind() == Change.Kind.MOVE_OUT
+        && requireNonNull(change.other()).startsWith(change.key().prefix(level));
   }
 
   /** Takes a member out of its parent's totals, and returns when it was due. */
@@ -196,33 +234,59 @@ final class Rewriter {
     if (seen != null) {
       removals.overwrite(trail, change, commitMillis);
     }
+    byte[] name = Tree.nameAt(change.key(), level);
     Node node =
-        build(
-            parent,
-            Tree.nameAt(change.key(), level),
-            change.value(),
-            change.deadline(),
-            inheritedEnd);
+        change.kind() == Change.Kind.PUT
+            ? build(parent, name, change.value(), change.deadline(), inheritedEnd)
+            : arrive(trail, parent, name, change);
     if (seen != null) {
       node.version = seen.revision == commitRevision ? seen.version : seen.version + 1;
-      node.bornRevision = seen.bornRevision;
-      node.dueMillis = seen.dueMillis;
+      node.bornRevision = Math.min(node.bornRevision, seen.bornRevision);
+      node.dueMillis = Math.min(node.dueMillis, seen.dueMillis);
     }
     settleDue(node);
     records.put(parent.number, node, inheritedEnd);
     return node;
   }
 
+  private Node arrive(@Nullable Node[] trail, Branch parent, byte[] name, Change change) {
+    Node node = requireNonNull(arriving).copyAs(name);
+    arriving = null;
+    node.version = 0;
+    node.revision = commitRevision;
+    node.modifiedMillis = commitMillis;
+    node.deadline = change.deadline();
+    if (node instanceof Branch branch) {
+      branch.arrivedRevision = change.kind() == Change.Kind.MOVE_IN ? commitRevision : 0;
+      if (!branch.isPacked()) {
+        records.link(parent, branch);
+      }
+    }
+    // Older layers may hold its members, and so now something of each of its new ancestors.
+    for (int level = 0; level < trail.length - 1; level++) {
+      Node ancestor = requireNonNull(trail[level]);
+      ancestor.bornRevision = Math.min(ancestor.bornRevision, node.bornRevision);
+    }
+    return node;
+  }
+
   /** Changes a node's deadline, its filing or its items, and returns what it then is. */
   private Node update(Branch parent, Node old, Change change, long dueMillis, long inheritedEnd) {
     Change.Kind kind = change.kind();
-    boolean changesItems = kind.counts() && kind != Change.Kind.LIFETIME;
-    boolean isOpened = old instanceof Branch branch && (changesItems || !branch.isPacked());
+
+    boolean isOpened = old instanceof Branch branch && (kind.changesItems() || !branch.isPacked());
     Node node = isOpened ? editable(parent, (Branch) old, inheritedEnd) : old.copy();
     node.dueMillis = dueMillis;
     switch (kind) {
-      case APPEND, PREPEND -> push((Branch) node, change, Records.endBeneath(node, inheritedEnd));
-      case SHIFT, POP, REMOVE -> take((Branch) node, change.index());
+      case APPEND, PREPEND ->
+          items.push((Branch) node, change, Records.endBeneath(node, inheritedEnd));
+      case SHIFT, POP, REMOVE, DELETE_ITEM -> items.take((Branch) node, change.index());
+      case SET_ITEM ->
+          items.replace(
+              (Branch) node,
+              change.index(),
+              change.value(),
+              Records.endBeneath(node, inheritedEnd));
       case LIFETIME, SET_DEADLINE -> node.deadline = change.deadline();
       default -> {}
     }
@@ -234,42 +298,10 @@ final class Rewriter {
     return node;
   }
 
-  private void push(Branch list, Change change, long inheritedEnd) {
-    Value[] items = Packed.children(change.value());
-    long first = change.kind() == Change.Kind.APPEND ? list.tail : list.head - items.length;
-    for (int i = 0; i < items.length; i++) {
-      add(list, Items.member(first + i, items[i]), inheritedEnd);
-    }
-    list.head = Math.min(list.head, first);
-    list.tail = Math.max(list.tail, first + items.length);
-  }
-
   private void add(Branch parent, Member member, long inheritedEnd) {
     records.put(parent.number, member, inheritedEnd);
     parent.size++;
     parent.weightBeneath += member.weight();
-  }
-
-  /** Takes an item, and moves the list's ends past any holes so that both hold items. */
-  private void take(Branch list, long index) {
-    list.weightBeneath -= requireNonNull(item(list, index)).weight();
-    list.size--;
-    if (list.size == 0) {
-      list.head = list.tail;
-    } else if (index == list.head) {
-      do {
-        list.head++;
-      } while (item(list, list.head) == null);
-    } else if (index == list.tail - 1) {
-      do {
-        list.tail--;
-      } while (item(list, list.tail - 1) == null);
-    }
-    records.putTombstone(list.number, Items.name(index), false);
-  }
-
-  private @Nullable Member item(Branch list, long index) {
-    return records.find(Tree.SHARED_LEVELS, list.number, Items.name(index));
   }
 
   private void stamp(Node node, Change change) {
@@ -303,6 +335,7 @@ final class Rewriter {
       return PackedMembers.fill(branch, packed, 0, packed.length, children.length);
     }
     records.number(parent, branch, nextNumber++);
+    branch.height = Packed.depth(value);
     long end = Records.endBeneath(branch, inheritedEnd);
     for (int i = 0; i < children.length; i++) {
       Member member =
@@ -324,7 +357,7 @@ final class Rewriter {
     return parent;
   }
 
-  private <T extends Node> T born(T node) {
+  <T extends Node> T born(T node) {
     node.revision = commitRevision;
     node.bornRevision = commitRevision;
     node.modifiedMillis = commitMillis;
@@ -341,6 +374,7 @@ final class Rewriter {
   }
 
   private void unpack(Branch parent, Branch own, Branch packed, long inheritedEnd) {
+    own.height = Heights.of(packed);
     records.number(parent, own, nextNumber++);
     own.holding(Member.NO_BYTES, 0, 0);
     if (own.size == 0) {
