@@ -55,6 +55,8 @@ class Proxy:
         self._sockets: list[socket.socket] = []
         self.port: int = self._listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
+        self.sent_bytes = 0
+        self.connection_count = 0
         self.on_reply: Callable[[], None] | None = None
         """Called once, in place of passing on the next reply."""
         threading.Thread(target=self._accept, daemon=True).start()
@@ -75,6 +77,7 @@ class Proxy:
                 if self._tls is not None:
                     client = self._tls.wrap_socket(client, server_side=True)
                 upstream = socket.create_connection((server.hostname, server.port or 80))
+                self.connection_count += 1
                 self._sockets += [client, upstream]
                 threading.Thread(target=self._pass, args=(client, upstream), daemon=True).start()
 
@@ -89,6 +92,8 @@ class Proxy:
                     fault, self.on_reply = self.on_reply, None
                     fault()
                     break
+                if source is client:
+                    self.sent_bytes += len(data)
                 (client if source is upstream else upstream).sendall(data)
         _hang_up(client)
         _hang_up(upstream)

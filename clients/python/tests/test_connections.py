@@ -1,4 +1,7 @@
+import asyncio
+import multiprocessing
 import os
+import pickle
 import socket
 import ssl
 import subprocess
@@ -77,9 +80,33 @@ class FailoverTest(ServerTest):
 
             with loam.Client(f"https://127.0.0.1:{port}", ca_file=pem) as db:
                 self.assertEqual([db.increment(self.top), db.increment(self.top)], [1, 2])
+            self.assertEqual(asyncio.run(self.read_once(f"https://127.0.0.1:{port}", pem)), 2)
             for host, trusted in [("127.0.0.1", None), ("localhost", pem)]:
                 with self.assertRaisesRegex(loam.UnavailableError, "certificate verify failed"):
                     loam.Client(f"https://{host}:{port}", ca_file=trusted).get(self.top)
+                with self.assertRaisesRegex(loam.UnavailableError, "certificate verify failed"):
+                    asyncio.run(self.read_once(f"https://{host}:{port}", trusted))
+
+    async def read_once(self, url: str, ca_file: Path | None) -> object:
+        async with loam.AsyncClient(url, ca_file=ca_file) as db:
+            return await db.get(self.top)
+
+    def test_a_wrong_url_does_not_pass_for_a_missing_key(self) -> None:
+        with self.assertRaisesRegex(loam.InvalidError, "check the URL"):
+            self.connect(server_url() + "/wrong").get(self.top)
+
+
+class PickleTest(ServerTest):
+    def test_a_client_that_has_connected_goes_to_another_process(self) -> None:
+        self.db.set(self.top, value=1)
+        with multiprocessing.get_context("spawn").Pool(1) as processes:
+            self.assertEqual(processes.apply(self.db.increment, [self.top]), 2)
+
+    def test_a_copy_keeps_the_settings_wherever_it_is_loaded(self) -> None:
+        self.db.set(self.top, value=0.5)
+        pickled = pickle.dumps(loam.Client(parse_float=str))
+        with mock.patch.dict(os.environ, clear=True), pickle.loads(pickled) as copy:
+            self.assertEqual(copy.get(self.top), "0.5")
 
 
 class DiscoveryTest(ServerTest):

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import loam
 from loam._transport import Effect
+from loam._twofold import finish
 
 from .support import ServerTest, server_url, wait_until
 
@@ -67,6 +68,11 @@ class StepsTest(ServerTest):
         self.assertRaises(KeyError, self.db.once, self.top, func=work)
         self.db.once(self.top, func=work)
         self.assertEqual(ids, [ids[0]] * 2)
+
+    def test_a_stop_iteration_is_passed_on_as_it_is(self) -> None:
+        self.assertRaises(StopIteration, self.db.once, self.top, func=iter(()).__next__)
+        with self.assertRaises(StopIteration), self.db.lock(self.top, "lock"):
+            next(iter(()))
 
     def test_work_whose_result_cannot_be_stored_is_not_repeated(self) -> None:
         once, top = self.db.once, self.top
@@ -150,8 +156,8 @@ class StepsTest(ServerTest):
         def waiters() -> object:
             probe = {"id": "probe", "wait": True}
             call = functools.partial(self.db._transport.call, "POST")
-            reply = call(f"/v1/locks/{self.top}", Effect.REPEATABLE, probe)
-            call(f"/v1/locks/{self.top}?leave", Effect.REPEATABLE, {"id": "probe"})
+            reply = finish(call(f"/v1/locks/{self.top}", Effect.REPEATABLE, probe))
+            finish(call(f"/v1/locks/{self.top}?leave", Effect.REPEATABLE, {"id": "probe"}))
             return reply["ahead"]
 
         def hurry() -> None:

@@ -8,19 +8,24 @@ from .support import PATIENCE, ServerTest, server_url, wait_until
 
 
 class TransactionTest(ServerTest):
+    def stat(self, name: str) -> loam.Stat:
+        found = self.db.stat(self.top, name)
+        assert found is not None
+        return found
+
     def test_what_is_read_and_written_back_keeps_its_deadline(self) -> None:
         db, top = self.db, self.top
         db.set(top, "session", value=1, ttl="1h")
-        deadline = db.stat(top, "session").expires
+        deadline = self.stat("session").expires
         self.assertIsNotNone(deadline)
 
         db.apply(top, "session", func=lambda count: count + 1)
         db.apply(top, func=lambda sessions: {**sessions, "other": 1})
-        revision = db.stat(top, "session").revision
+        revision = self.stat("session").revision
         self.assertTrue(db.set_if_revision(top, "session", revision=revision, value=3))
 
-        self.assertEqual(db.stat(top, "session").expires, deadline)
-        self.assertIsNone(db.stat(top, "other").expires)
+        self.assertEqual(self.stat("session").expires, deadline)
+        self.assertIsNone(self.stat("other").expires)
 
     def test_it_reads_its_own_writes_and_nobody_else_does(self) -> None:
         top, other = self.top, self.connect(server_url())
@@ -45,6 +50,37 @@ class TransactionTest(ServerTest):
             self.assertRaises(loam.ConflictError, tx.get, top, "b")
             tx.set(top, "b", value=1)
         self.assertEqual(other.get(top), {"a": 1})
+
+    def test_ten_times_the_reads_send_ten_times_the_bytes(self) -> None:
+        proxy, top = self.proxy(), self.top
+        db = self.connect(proxy.url)
+        self.db.set(top, "rows", value={str(i): i for i in range(0, 300, 2)})
+
+        def bytes_for(count: int) -> int:
+            before = proxy.sent_bytes
+            with db.transaction() as tx:
+                for i in range(count):
+                    if i % 20 == 0:
+                        self.db.increment(top, "elsewhere")
+                    self.assertEqual(tx.get(top, "rows", str(i)), None if i % 2 else i)
+                    tx.set(top, "copies", str(i), value=i)
+            return proxy.sent_bytes - before
+
+        self.assertLess(bytes_for(300), 12 * bytes_for(30))
+
+    def test_many_reads_still_agree_with_each_other(self) -> None:
+        top, other = self.top, self.connect(server_url())
+        for last in [{"value": 1}, {"value": None}]:
+            self.db.set(
+                top, value={"rows": dict.fromkeys(map(str, range(20)), 0), "last": {"value": 0}}
+            )
+            with self.db.transaction() as tx:
+                for i in range(20):
+                    tx.get(top, "rows", str(i))
+                other.set(top, "new", value=1)
+                self.assertEqual(tx.get(top, "new"), 1)
+                other.merge(top, value={"rows": {"0": 1}, "last": last})
+                self.assertRaises(loam.ConflictError, tx.get, top, "last", "value")
 
     def test_an_exception_or_an_abort_discards_everything(self) -> None:
         with self.db.listen(self.top) as messages:

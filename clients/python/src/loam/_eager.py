@@ -1,11 +1,13 @@
 """Refuses functions whose work would happen after the lease or the transaction around them."""
 
-import contextlib
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from types import TracebackType
 from typing import Any, Generic, ParamSpec, TypeVar
+
+from ._twofold import finish
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -18,15 +20,23 @@ class DeferredWorkError(TypeError):
     def __init__(self, func: object) -> None:
         super().__init__(
             f"{getattr(func, '__qualname__', func)} only prepares its work, as an async def or a "
-            "generator does; pass a function that has finished when it returns, such as "
-            "lambda: asyncio.run(work())"
+            "generator does; pass a function that has finished when it returns, or give an "
+            "async def to AsyncClient"
         )
+
+
+def check_callable(func: object) -> None:
+    if not callable(func):
+        raise TypeError(f"a function is needed, not {type(func).__name__}; pass it uncalled")
+
+
+def is_generator(result: object) -> bool:
+    return inspect.isgenerator(result) or inspect.isasyncgen(result)
 
 
 def eager(func: Callable[P, R]) -> Callable[P, R]:
     """Returns a function that refuses a deferred result. One that shows it is refused now."""
-    if not callable(func):
-        raise TypeError(f"a function is needed, not {type(func).__name__}; pass it uncalled")
+    check_callable(func)
     for candidate in (func, type(func).__call__):
         if (
             inspect.iscoroutinefunction(candidate)
@@ -40,7 +50,7 @@ def eager(func: Callable[P, R]) -> Callable[P, R]:
         if inspect.iscoroutine(result):
             result.close()  # Python would warn a second time that it never ran.
             raise DeferredWorkError(func)
-        if inspect.isawaitable(result) or inspect.isgenerator(result) or inspect.isasyncgen(result):
+        if inspect.isawaitable(result) or is_generator(result):
             raise DeferredWorkError(func)
         return result
 
@@ -48,14 +58,18 @@ def eager(func: Callable[P, R]) -> Callable[P, R]:
 
 
 class Scope(Generic[T]):
-    """A context manager that may also decorate a function, if that one is eager."""
+    """An async context manager of the blocking runtime, as a plain one.
 
-    def __init__(self, make: Callable[[], contextlib.AbstractContextManager[T]]) -> None:
+    It may also decorate a function, if that one is eager. The managers of contextlib would let an
+    async def escape them.
+    """
+
+    def __init__(self, make: Callable[[], AbstractAsyncContextManager[T]]) -> None:
         self._make = make
         self._manager = make()
 
     def __enter__(self) -> T:
-        return self._manager.__enter__()
+        return finish(self._manager.__aenter__())
 
     def __exit__(
         self,
@@ -63,25 +77,14 @@ class Scope(Generic[T]):
         failure: BaseException | None,
         traceback: TracebackType | None,
     ) -> bool | None:
-        return self._manager.__exit__(kind, failure, traceback)
+        return finish(self._manager.__aexit__(kind, failure, traceback))
 
     def __call__(self, func: Callable[P, R]) -> Callable[P, R]:
         checked = eager(func)
 
         @functools.wraps(func)
         def inside(*args: P.args, **kwargs: P.kwargs) -> Any:
-            with self._make():
+            with Scope(self._make):
                 return checked(*args, **kwargs)
 
         return inside
-
-
-def scope(body: Callable[P, Iterator[T]]) -> Callable[P, Scope[T]]:
-    """Like contextlib.contextmanager, whose managers would let an async def escape them."""
-    manager = contextlib.contextmanager(body)
-
-    @functools.wraps(body)
-    def make(*args: P.args, **kwargs: P.kwargs) -> Scope[T]:
-        return Scope(lambda: manager(*args, **kwargs))
-
-    return make

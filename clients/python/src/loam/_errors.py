@@ -11,6 +11,10 @@ class InvalidError(LoamError, ValueError):
     """The input is malformed."""
 
 
+class NoRouteError(InvalidError):
+    """The server lacks the route, which must not pass for a missing key."""
+
+
 class WrongTypeError(LoamError):
     """The key holds a value that the operation does not fit."""
 
@@ -85,6 +89,8 @@ def from_problem(status: int, body: bytes) -> LoamError:
     """Returns the error that a reply stands for, which may come from a proxy and not from Loam."""
     try:
         problem = json.loads(body)
+        if problem["detail"] == "there is no such route":
+            return NoRouteError("there is no such route; check the URL and the server's version")
         return _BY_KIND.get(problem["kind"], LoamError)(problem["detail"])
     except (ValueError, KeyError, TypeError):
         kind = OutcomeUnknownError if status >= 500 else LoamError

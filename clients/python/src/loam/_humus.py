@@ -8,7 +8,9 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 from ._errors import InvalidError, MissingError
 from ._settings import Settings, parse_addresses
+from ._threads import Threads
 from ._transport import Effect, Request, Transport
+from ._twofold import Blocking, twofold
 from ._values import Duration, durations, encode, exact_number, url_path
 
 
@@ -30,7 +32,7 @@ def _target(path: str, parameters: Iterable[tuple[str, object]] = ()) -> str:
     return (url_path(_names(path)) or "/") + ("?" + query if query else "")
 
 
-class Humus:
+class Humus(Blocking):
     """A path is written as in a URL, such as "/a/b". It holds any number of entities.
 
     With no URL it takes HUMUS_SOCKET_ADDRESS, or else the listener's default port.
@@ -45,9 +47,11 @@ class Humus:
     ) -> None:
         if url is None:
             url = os.environ.get("HUMUS_SOCKET_ADDRESS", "127.0.0.1:3030")
-        self._transport = Transport(Settings(parse_addresses(url)), timeout, parse_float)
+        settings = Settings(parse_addresses(url))
+        self._transport = Transport(Threads(), settings, timeout, parse_float)
 
-    def add(
+    @twofold
+    async def add(
         self,
         path: str,
         value: object,
@@ -60,37 +64,49 @@ class Humus:
             raise InvalidError("also takes a list of paths")
         others = [("also", "/" + "/".join(_names(other))) for other in also]
         target = _target(path, [*durations(lifetime=lifetime).items(), *others])
-        reply = self._transport.send(Request("POST", target, Effect.WRITE, encode(value)))
-        return Entity(path, int(parse_qs(urlsplit(reply.headers["Location"]).query)["id"][0]))
+        reply = await self._transport.send(Request("POST", target, Effect.WRITE, encode(value)))
+        return Entity(path, int(parse_qs(urlsplit(reply.header("location")).query)["id"][0]))
 
-    def get(self, path: str) -> list[Any]:
+    @twofold
+    async def get(self, path: str) -> list[Any]:
         """Returns the entities at or beneath a path, oldest first, and renews those at it."""
-        return list(self._transport.call("GET", _target(path), Effect.READ))
+        return list(await self._transport.call("GET", _target(path), Effect.READ))
 
-    def fetch(self, entity: Entity) -> Any:
+    @twofold
+    async def fetch(self, entity: Entity) -> Any:
         """Returns and renews one entity, or raises MissingError."""
-        return self._transport.call("GET", _target(entity.path, [("id", entity.id)]), Effect.READ)
+        return await self._transport.call(
+            "GET", _target(entity.path, [("id", entity.id)]), Effect.READ
+        )
 
-    def replace(self, entity: Entity, value: object, *, lifetime: Duration | None = None) -> None:
+    @twofold
+    async def replace(
+        self, entity: Entity, value: object, *, lifetime: Duration | None = None
+    ) -> None:
         """Gives an entity another value, or raises MissingError."""
         target = _target(entity.path, [("id", entity.id), *durations(lifetime=lifetime).items()])
-        self._transport.call("PUT", target, Effect.WRITE, value)
+        await self._transport.send(Request("PUT", target, Effect.WRITE, encode(value)))
 
-    def remove(self, entity: Entity) -> bool:
+    @twofold
+    async def remove(self, entity: Entity) -> bool:
         """Removes one entity, and returns whether it was still there."""
         try:
-            self._transport.call("DELETE", _target(entity.path, [("id", entity.id)]), Effect.WRITE)
+            await self._transport.send(
+                Request("DELETE", _target(entity.path, [("id", entity.id)]), Effect.WRITE)
+            )
         except MissingError:
             return False
         return True
 
-    def clear(self, path: str) -> None:
+    @twofold
+    async def clear(self, path: str) -> None:
         """Removes all that get lists for a path. For everything, that is "/"."""
         if not path:
             raise InvalidError('the path is empty; to remove everything, write "/"')
-        self._transport.call("DELETE", _target(path), Effect.WRITE)
+        await self._transport.send(Request("DELETE", _target(path), Effect.WRITE))
 
-    def close(self) -> None:
+    @twofold
+    async def close(self) -> None:
         self._transport.close()
 
     def __enter__(self) -> "Humus":

@@ -1,4 +1,4 @@
-"""A lease on a key, renewed by a thread for as long as its step runs."""
+"""A lease on a key, renewed in the background for as long as its step runs."""
 
 import contextlib
 import logging
@@ -6,9 +6,8 @@ import math
 import os
 import secrets
 import socket
-import threading
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator
 from contextvars import ContextVar
 from typing import Any
 
@@ -22,6 +21,7 @@ from ._errors import (
     OutcomeUnknownError,
     UnavailableError,
 )
+from ._runtime import Mailbox
 from ._transport import Effect, Transport
 from ._values import Duration, Frozen, Key, below_root, seconds, url_path, with_lists_for_tuples
 
@@ -59,13 +59,14 @@ class Lease:
         self._process = os.getpid()
         self._renewed_at = asked_at
         self._is_refused = False
-        self._ended = threading.Event()
+        self._has_ended = False
+        self._ending: Mailbox[bool] = transport.runtime.mailbox()
 
     @property
     def is_held(self) -> bool:
         """Whether nobody else can have the key yet. Long work should ask, and stop if not."""
         is_fresh = time.monotonic() - self._renewed_at < 0.8 * self._length
-        return is_fresh and self._is_ours and not self._is_refused and not self._ended.is_set()
+        return is_fresh and self._is_ours and not self._is_refused and not self._has_ended
 
     @property
     def _is_ours(self) -> bool:
@@ -80,16 +81,16 @@ class Lease:
         if not self.is_held:
             raise LockLostError(f"the lock on {list(self.key)} is lost; stop the work")
 
-    def _call(self, action: str, effect: Effect, **fields: object) -> None:
+    async def _call(self, action: str, effect: Effect, **fields: object) -> None:
         if self._is_ours:
             target = f"/v1/locks{url_path(self.key)}?{action}"
-            self._transport.call("POST", target, effect, {"id": self._id, **fields})
+            await self._transport.call("POST", target, effect, {"id": self._id, **fields})
 
-    def _keep_renewed(self) -> None:
-        while not self._ended.wait(self._length / 8):
+    async def _keep_renewed(self) -> None:
+        while not await self._ending.get(self._length / 8):
             asked_at = time.monotonic()
             try:
-                self._call("renew", Effect.REPEATABLE)
+                await self._call("renew", Effect.REPEATABLE)
                 self._renewed_at = asked_at
             except (UnavailableError, OutcomeUnknownError):
                 continue  # is_held turns false by itself if this goes on.
@@ -110,24 +111,29 @@ class Step:
         self._key = below_root(key)
         self._kept: dict[str, object] = {}
         self._unfit: LoamError | None = None
-        patience = math.inf if wait is None else seconds(wait)
-        body = {
+        self._patience = math.inf if wait is None else seconds(wait)
+        self._body = {
             "id": secrets.token_hex(16),
             "holder": f"pid {os.getpid()} on {socket.gethostname()}",
             "held": [lease._id for lease in _held.get()],
-            **({"wait": True} if patience > 0 else {}),
+            **({"wait": True} if self._patience > 0 else {}),
             **fields,
         }
-        self.grant = self._await_turn(body, patience)
+        self.grant: dict[str, Any] = {}
 
-    def _await_turn(self, body: dict[str, object], patience: float) -> dict[str, Any]:
+    async def begin(self) -> bool:
+        """Waits for its turn, and returns whether the work is due."""
+        self.grant = await self._await_turn(self._body, self._patience)
+        return bool(self.grant["outcome"] == "run")
+
+    async def _await_turn(self, body: dict[str, object], patience: float) -> dict[str, Any]:
         target = "/v1/locks" + url_path(self._key)
         started = time.monotonic()
         moved, ahead = started, None
         try:
             while True:
                 self._asked_at = time.monotonic()
-                reply = dict(self._transport.call("POST", target, Effect.REPEATABLE, body))
+                reply = dict(await self._transport.call("POST", target, Effect.REPEATABLE, body))
                 if reply["outcome"] != "waiting":
                     return reply
                 now = time.monotonic()
@@ -141,7 +147,7 @@ class Step:
                     )
                 # A free key lies idle until the next in line asks, so the front asks most often.
                 pause = max((1 + reply["ahead"]) / 1000, (now - moved) / 4)
-                time.sleep(min(pause, _LONGEST_PAUSE_SECONDS, left))
+                await self._transport.runtime.sleep(min(pause, _LONGEST_PAUSE_SECONDS, left))
         except BaseException as failure:
             if ahead is not None and not isinstance(
                 failure, UnavailableError | OutcomeUnknownError
@@ -149,12 +155,16 @@ class Step:
                 # A place that is not given up lapses by itself.
                 with contextlib.suppress(LoamError):
                     leave = {"id": body["id"]}
-                    self._transport.call("POST", target + "?leave", Effect.REPEATABLE, leave)
+                    await self._transport.call("POST", target + "?leave", Effect.REPEATABLE, leave)
+            if not isinstance(failure, Exception):
+                self._transport.runtime.spawn(self._release_unseen(target), "loam-lease")
             raise
 
-    @property
-    def is_due(self) -> bool:
-        return bool(self.grant["outcome"] == "run")
+    async def _release_unseen(self, target: str) -> None:
+        """A cancelled request may have been granted, and would hold the key for a whole lease."""
+        with contextlib.suppress(LoamError):
+            release = {"id": self._body["id"], "ending": "released"}
+            await self._transport.call("POST", target + "?finish", Effect.REPEATABLE, release)
 
     def keep(self, result: object) -> Any:
         """Has the result stored with the step's success, and returns it as later callers get it."""
@@ -166,39 +176,40 @@ class Step:
         self._kept = {"result": frozen}
         return self._transport.decode(frozen.text.encode())
 
-    def _record_success(self, lease: Lease) -> None:
+    async def _record_success(self, lease: Lease) -> None:
         """Work that is done must not be repeated, even if its result cannot be kept."""
         try:
-            lease._call("finish", Effect.WRITE, **self._kept)
+            await lease._call("finish", Effect.WRITE, **self._kept)
         except LimitError:
-            lease._call("finish", Effect.WRITE)
+            await lease._call("finish", Effect.WRITE)
             raise
         if self._unfit is not None:
             raise self._unfit
 
-    @contextlib.contextmanager
-    def running(self) -> Iterator[Lease]:
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[Lease]:
         """Holds the lease during the body, and then records how that ended."""
         lease = Lease(self._transport, self._key, self.grant, self._asked_at)
-        threading.Thread(target=lease._keep_renewed, name="loam-lease", daemon=True).start()
+        self._transport.runtime.spawn(lease._keep_renewed(), "loam-lease")
         outer = _held.set((*_held.get(), lease))
         try:
             yield lease
         except BaseException as failure:
             # The body's own failure matters more, and a lease that is not ended runs out.
             with contextlib.suppress(LoamError):
-                lease._call("finish", Effect.WRITE, ending=_ending(failure))
+                await lease._call("finish", Effect.WRITE, ending=_ending(failure))
             raise
         else:
             try:
-                self._record_success(lease)
+                await self._record_success(lease)
             except UnavailableError:
                 lease.check()
                 raise
         finally:
-            # In a forked child, the event's lock may be held by a thread that is not there.
+            lease._has_ended = True
+            # In a forked child, the mailbox's lock may be held by a thread that is not there.
             if lease._is_ours:
-                lease._ended.set()
+                lease._ending.put(True)
             _held.reset(outer)
 
 

@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from typing import Any, TypeAlias
 
 from ._errors import InvalidError, MissingError
-from ._values import Duration, below_root, checked, durations, instant, seconds
+from ._twofold import twofold
+from ._values import Duration, Key, below_root, checked, durations, instant, seconds
 
 Operation: TypeAlias = dict[str, Any]
 Result: TypeAlias = dict[str, Any]
@@ -62,49 +63,60 @@ class Operations(ABC):
     """A key is given as its names. ttl and idle give a lifetime to what a write creates."""
 
     @abstractmethod
-    def _read(self, operation: Operation) -> Result: ...
+    async def _get(self, key: Key) -> Result: ...
 
     @abstractmethod
-    def _change(self, operation: Operation) -> Result:
+    async def _read(self, operation: Operation) -> Result: ...
+
+    @abstractmethod
+    async def _change(self, operation: Operation) -> Result:
         """Runs a write whose result is wanted."""
 
     @abstractmethod
-    def _write(self, operation: Operation) -> None: ...
+    async def _write(self, operation: Operation) -> None: ...
 
-    def get(self, *key: str, default: Any = None) -> Any:
+    @twofold
+    async def get(self, *key: str, default: Any = None) -> Any:
         """Returns the value, or the default if the key is missing."""
-        return self._read(reading("get", key)).get("value", default)
+        return (await self._get(key)).get("value", default)
 
-    def fetch(self, *key: str) -> Any:
+    @twofold
+    async def fetch(self, *key: str) -> Any:
         """Returns the value, and raises MissingError if there is none."""
-        result = self._read(reading("get", key))
+        result = await self._get(key)
         if "value" not in result:
             raise MissingError(f"there is nothing at {list(key)}")
         return result["value"]
 
-    def contains(self, *key: str) -> bool:
-        return self.stat(*key) is not None
+    @twofold
+    async def contains(self, *key: str) -> bool:
+        return bool(await self._read(reading("stat", key)))
 
-    def keys(self, *key: str) -> list[str]:
+    @twofold
+    async def keys(self, *key: str) -> list[str]:
         """Returns the names of an object's members, in order; none if the key is missing."""
-        return list(self._read(reading("keys", key)).get("value", ()))
+        return list((await self._read(reading("keys", key))).get("value", ()))
 
-    def stat(self, *key: str) -> Stat | None:
+    @twofold
+    async def stat(self, *key: str) -> Stat | None:
         """Returns the metadata, without renewing an idle node."""
-        found = self._read(reading("stat", key)).get("value")
+        found = (await self._read(reading("stat", key))).get("value")
         return None if found is None else _stat(found)
 
-    def entry(self, *key: str) -> Entry | None:
-        found = self._read(reading("entry", key)).get("value")
+    @twofold
+    async def entry(self, *key: str) -> Entry | None:
+        found = (await self._read(reading("entry", key))).get("value")
         return None if found is None else Entry(found["value"], _stat(found))
 
-    def set(
+    @twofold
+    async def set(
         self, *key: str, value: object, ttl: Duration | None = None, idle: Duration | None = None
     ) -> None:
         """Replaces the value, and sets its lifetime anew."""
-        self._write(writing("put", key, value=value, **durations(ttl=ttl, idle=idle)))
+        await self._write(writing("put", key, value=value, **durations(ttl=ttl, idle=idle)))
 
-    def set_reference(
+    @twofold
+    async def set_reference(
         self,
         *key: str,
         target: Sequence[str],
@@ -115,21 +127,24 @@ class Operations(ABC):
         if isinstance(target, str):
             raise InvalidError("the target is a list of names; for one, write [name]")
         lifetime = durations(ttl=ttl, idle=idle)
-        self._write(writing("reference", key, target=below_root(target), **lifetime))
+        await self._write(writing("reference", key, target=below_root(target), **lifetime))
 
-    def merge(
+    @twofold
+    async def merge(
         self, *key: str, value: object, ttl: Duration | None = None, idle: Duration | None = None
     ) -> None:
         """Applies a JSON Merge Patch, in which None deletes a member."""
-        self._write(writing("merge", key, value=value, **durations(ttl=ttl, idle=idle)))
+        await self._write(writing("merge", key, value=value, **durations(ttl=ttl, idle=idle)))
 
-    def append(
+    @twofold
+    async def append(
         self, *key: str, value: object, ttl: Duration | None = None, idle: Duration | None = None
     ) -> None:
         """Adds one item at the end of a list. A missing key becomes a list."""
-        self.extend(*key, values=[value], ttl=ttl, idle=idle)
+        await self._write(writing("append", key, values=[value], **durations(ttl=ttl, idle=idle)))
 
-    def extend(
+    @twofold
+    async def extend(
         self,
         *key: str,
         values: Iterable[object],
@@ -139,43 +154,57 @@ class Operations(ABC):
         """Adds several items at the end of a list."""
         if isinstance(values, str | bytes):
             raise InvalidError("extend takes several items; for one, use append")
-        self._write(writing("append", key, values=list(values), **durations(ttl=ttl, idle=idle)))
+        await self._write(
+            writing("append", key, values=list(values), **durations(ttl=ttl, idle=idle))
+        )
 
-    def prepend(
+    @twofold
+    async def prepend(
         self, *key: str, value: object, ttl: Duration | None = None, idle: Duration | None = None
     ) -> None:
         """Adds one item at the front of a list."""
-        self._write(writing("prepend", key, values=[value], **durations(ttl=ttl, idle=idle)))
+        await self._write(writing("prepend", key, values=[value], **durations(ttl=ttl, idle=idle)))
 
-    def remove(self, *key: str, value: object) -> bool:
+    @twofold
+    async def remove(self, *key: str, value: object) -> bool:
         """Removes a list's first item that is written like this one; returns whether one was."""
-        return bool(self._change(writing("remove", key, value=value))["value"])
+        return bool((await self._change(writing("remove", key, value=value)))["value"])
 
-    def pop(self, *key: str, default: Any = None) -> Any:
+    @twofold
+    async def pop(self, *key: str, default: Any = None) -> Any:
         """Takes a list's last item, or returns the default if it is empty or missing."""
-        return self._change(writing("pop", key)).get("value", default)
+        return (await self._change(writing("pop", key))).get("value", default)
 
-    def shift(self, *key: str, default: Any = None) -> Any:
+    @twofold
+    async def shift(self, *key: str, default: Any = None) -> Any:
         """Takes a list's first item, or returns the default if it is empty or missing."""
-        return self._change(writing("shift", key)).get("value", default)
+        return (await self._change(writing("shift", key))).get("value", default)
 
-    def delete(self, *key: str) -> bool:
+    @twofold
+    async def delete(self, *key: str) -> bool:
         """Deletes a node with all beneath it, and returns whether there was one."""
-        return bool(self._change(writing("delete", key))["value"])
+        return bool((await self._change(writing("delete", key)))["value"])
 
-    def increment(
+    @twofold
+    async def increment(
         self, *key: str, by: int = 1, ttl: Duration | None = None, idle: Duration | None = None
     ) -> int:
         """Adds to an integer, which is 0 if missing, and returns the sum."""
         operation = writing("increment", key, value=by, **durations(ttl=ttl, idle=idle))
-        return int(self._change(operation)["value"])
+        return int((await self._change(operation))["value"])
 
-    def expire(self, *key: str, ttl: Duration | None = None, idle: Duration | None = None) -> bool:
+    @twofold
+    async def expire(
+        self, *key: str, ttl: Duration | None = None, idle: Duration | None = None
+    ) -> bool:
         """Gives a node another lifetime, counted from now, and returns whether there is one."""
         if ttl is None and idle is None:
             raise InvalidError("expire needs ttl or idle; persist makes a node sticky")
-        return bool(self._change(writing("expire", key, **durations(ttl=ttl, idle=idle)))["value"])
+        return bool(
+            (await self._change(writing("expire", key, **durations(ttl=ttl, idle=idle))))["value"]
+        )
 
-    def persist(self, *key: str) -> bool:
+    @twofold
+    async def persist(self, *key: str) -> bool:
         """Makes a node sticky, and returns whether there is one."""
-        return bool(self._change(writing("expire", key))["value"])
+        return bool((await self._change(writing("expire", key)))["value"])

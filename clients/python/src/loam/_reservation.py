@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import Iterable
 
-from ._errors import LoamError, MissingError
+from ._errors import LoamError, NoRouteError
 from ._transport import Effect, Transport
 from ._values import Key, durations
 
@@ -29,7 +29,7 @@ class Reservation:
         self._conflict_count = 0
         self._run_started = time.monotonic()
 
-    def await_next_run(self, keys: Iterable[Key]) -> None:
+    async def await_next_run(self, keys: Iterable[Key]) -> None:
         """Notes that a run which needed these keys has lost, and waits until the next may start."""
         self._conflict_count += 1
         if self._conflict_count >= _CONFLICTS_BEFORE_QUEUEING:
@@ -38,30 +38,34 @@ class Reservation:
             lease = min(max(_MIN_LEASE_SECONDS, 4 * run), _MAX_LEASE_SECONDS)
             if self.is_held:
                 # A caller that plain writes have defeated in its turn goes to the back.
-                self.close()
+                await self.close()
             else:
                 # Each turn costs extra commits, so the rival that is winning goes on for a while.
-                time.sleep(random.uniform(0, _MAX_BACKOFF_SECONDS))
+                await self._transport.runtime.sleep(random.uniform(0, _MAX_BACKOFF_SECONDS))
             try:
-                self._queue({"id": self.id, "keys": list(keys), **durations(lease=lease)}, run)
-            except MissingError:
+                await self._queue(
+                    {"id": self.id, "keys": list(keys), **durations(lease=lease)}, run
+                )
+            except NoRouteError:
                 self.is_held = False  # A server of 0.1.0 has no queue, which leaves the backoff.
         self._run_started = time.monotonic()
 
-    def _queue(self, body: dict[str, object], run: float) -> None:
+    async def _queue(self, body: dict[str, object], run: float) -> None:
         self.is_held = True
         started = time.monotonic()
         while True:
-            reply = self._transport.call("POST", "/v1/reservations", Effect.REPEATABLE, body)
+            reply = await self._transport.call("POST", "/v1/reservations", Effect.REPEATABLE, body)
             if not reply["ahead"]:
                 return
             # A rival's run is taken to be like this caller's, so only the next in line asks often.
             pause = (2 * reply["ahead"] - 1) * run / 4 + (time.monotonic() - started) / 64
-            time.sleep(min(pause, _MAX_PAUSE_SECONDS))
+            await self._transport.runtime.sleep(min(pause, _MAX_PAUSE_SECONDS))
 
-    def close(self) -> None:
+    async def close(self) -> None:
         """Gives up a place that no commit has used. If that fails, the place lapses by itself."""
         if self.is_held and self._process == os.getpid():
             self.is_held = False
             with contextlib.suppress(LoamError):
-                self._transport.call("DELETE", f"/v1/reservations?id={self.id}", Effect.REPEATABLE)
+                await self._transport.call(
+                    "DELETE", f"/v1/reservations?id={self.id}", Effect.REPEATABLE
+                )

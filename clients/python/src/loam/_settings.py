@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from ._config import read_config
 from ._errors import InvalidError
@@ -17,7 +17,9 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 class Address:
     scheme: str
     host: str
-    port: int | None
+    port: int
+    authority: str
+    """The value of the Host header."""
     prefix: str
     url: str
 
@@ -60,14 +62,16 @@ def _address(text: str) -> Address:
     url = text.strip() if "://" in text else "http://" + text.strip()
     try:
         parts = urlsplit(url)
-        port = parts.port
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+        authority = parts.netloc if parts.netloc.isascii() else parts.netloc.encode("idna").decode()
     except ValueError as error:
         raise InvalidError(f"a server's URL is malformed ({error})") from None
     if parts.username is not None or parts.query:
         raise InvalidError("a server's URL takes no user or query; give the token apart")
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise InvalidError(f"{text!r} is not a server's URL, such as {_DEFAULT_URL}")
-    return Address(parts.scheme, parts.hostname, port, parts.path.rstrip("/"), url.rstrip("/"))
+    prefix = quote(parts.path.rstrip("/"), safe="/%")
+    return Address(parts.scheme, parts.hostname, port, authority, prefix, url.rstrip("/"))
 
 
 def _find_token(config: dict[str, str], addresses: Sequence[Address]) -> str | None:

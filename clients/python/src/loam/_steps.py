@@ -1,12 +1,13 @@
 """Work that can be run again: once, every, cached, lock and claim."""
 
-from collections.abc import Callable, Iterator
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from ._eager import eager, scope
 from ._lease import Lease, Step
 from ._transport import Effect, Transport
-from ._values import Duration, durations, url_path
+from ._twofold import twofold
+from ._values import Duration, Key, durations, url_path
 
 
 class Steps:
@@ -14,21 +15,22 @@ class Steps:
 
     wait is how long to wait for another holder before BusyError; None is for ever. lease is how
     long a holder that has died keeps the key, 15 seconds by default. A function must have done its
-    work when it returns, so an async def or a generator is a TypeError.
+    work when it returns, so a generator is a TypeError, and so is an async def on a Client.
     """
 
     _transport: Transport
 
-    @scope
-    def lock(
-        self, *key: str, wait: Duration | None = None, lease: Duration | None = None
-    ) -> Iterator[Lease]:
-        """Holds the key's lock during the body. Leaving raises LockLostError if it was lost."""
+    @contextlib.asynccontextmanager
+    async def _lock(
+        self, key: Key, wait: Duration | None, lease: Duration | None
+    ) -> AsyncIterator[Lease]:
         step = Step(self._transport, key, wait, verb="lock", **durations(lease=lease))
-        with step.running() as held:
+        await step.begin()
+        async with step.running() as held:
             yield held
 
-    def once(
+    @twofold
+    async def once(
         self,
         *key: str,
         func: Callable[[], object],
@@ -41,12 +43,13 @@ class Steps:
         A run that was interrupted is repeated, or with at_most_once raises OutcomeUnknownError
         until the key is deleted.
         """
-        func = eager(func)
+        work = self._transport.runtime.adopt(func)
         times = durations(lease=lease)
         step = Step(self._transport, key, wait, verb="once", atMostOnce=at_most_once, **times)
-        return _result(step, func)
+        return await _result(step, work)
 
-    def every(
+    @twofold
+    async def every(
         self,
         *key: str,
         period: Duration,
@@ -55,16 +58,17 @@ class Steps:
         lease: Duration | None = None,
     ) -> bool:
         """Runs the function unless a success started less than a period ago; returns whether."""
-        func = eager(func)
+        work = self._transport.runtime.adopt(func)
         step = Step(
             self._transport, key, wait, verb="every", **durations(period=period, lease=lease)
         )
-        if step.is_due:
-            with step.running():
-                func()
-        return step.is_due
+        if is_due := await step.begin():
+            async with step.running():
+                await work()
+        return is_due
 
-    def cached(
+    @twofold
+    async def cached(
         self,
         *key: str,
         period: Duration,
@@ -74,13 +78,13 @@ class Steps:
         lease: Duration | None = None,
     ) -> Any:
         """Returns the function's result, which is kept for a period or "forever", by variant."""
-        func = eager(func)
+        work = self._transport.runtime.adopt(func)
         times = durations(period=period, lease=lease)
-        return _result(
-            Step(self._transport, key, wait, verb="cache", variant=variant, **times), func
-        )
+        step = Step(self._transport, key, wait, verb="cache", variant=variant, **times)
+        return await _result(step, work)
 
-    def claim(
+    @twofold
+    async def claim(
         self,
         *key: str,
         func: Callable[[Any], object],
@@ -92,22 +96,25 @@ class Steps:
         Success removes the item. An exception or a crash returns it to the back, and after its
         last attempt it moves to the sibling list NAME.failed.
         """
-        func = eager(func)
+        work = self._transport.runtime.adopt(func)
         step = Step(
             self._transport, key, 0, verb="claim", attempts=attempts, **durations(lease=lease)
         )
-        if step.is_due:
-            with step.running():
-                func(step.grant["item"])
-        return step.is_due
+        if is_due := await step.begin():
+            async with step.running():
+                await work(step.grant["item"])
+        return is_due
 
-    def locks(self, *key: str) -> list[dict[str, Any]]:
+    @twofold
+    async def locks(self, *key: str) -> list[dict[str, Any]]:
         """Returns who holds what, at or beneath a key."""
-        return list(self._transport.call("GET", "/v1/locks" + url_path(key), Effect.READ)["locks"])
+        return list(
+            (await self._transport.call("GET", "/v1/locks" + url_path(key), Effect.READ))["locks"]
+        )
 
 
-def _result(step: Step, func: Callable[[], object]) -> Any:
-    if not step.is_due:
+async def _result(step: Step, work: Callable[[], Awaitable[object]]) -> Any:
+    if not await step.begin():
         return step.grant.get("result")
-    with step.running():
-        return step.keep(func())
+    async with step.running():
+        return step.keep(await work())

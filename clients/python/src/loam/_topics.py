@@ -1,16 +1,15 @@
 """Publishing, listening and webhooks."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from ._errors import MissingError
 from ._transport import Effect, Request, Transport
-from ._values import Key, below_root, url_path
-from ._watch import Watch
+from ._twofold import twofold
+from ._values import Key, below_root, target
 
 
-def _target(topic: Key, **parameters: str) -> str:
-    return "/v1/topics" + url_path(below_root(topic)) + ("?" + urlencode(parameters)).rstrip("?")
+def topic_target(topic: Key, **parameters: object) -> str:
+    return target("/v1/topics", below_root(topic), **parameters)
 
 
 class Topics:
@@ -18,32 +17,39 @@ class Topics:
 
     _transport: Transport
 
-    def publish(self, *topic: str, value: object) -> int:
+    @twofold
+    async def publish(self, *topic: str, value: object) -> int:
         """Sends a message to the listeners and subscribers, and returns its revision."""
-        return int(self._transport.call("POST", _target(topic), Effect.WRITE, value)["revision"])
+        return int(
+            (await self._transport.call("POST", topic_target(topic), Effect.WRITE, value))[
+                "revision"
+            ]
+        )
 
-    def listen(self, *topic: str, after: int | None = None) -> Watch:
-        """Follows the messages from now on, or after a revision. Each is a change's value."""
-        return Watch(self._transport, _target(topic), after)
-
-    def subscribe(self, *topic: str, url: str) -> bool:
+    @twofold
+    async def subscribe(self, *topic: str, url: str) -> bool:
         """Has each message delivered to a URL, and returns whether the subscription is new."""
-        request = Request("PUT", _target(topic, subscriber=url), Effect.WRITE)
-        return self._transport.send(request).status == 201
+        request = Request("PUT", topic_target(topic, subscriber=url), Effect.WRITE)
+        return (await self._transport.send(request)).status == 201
 
-    def unsubscribe(self, *topic: str, url: str) -> bool:
+    @twofold
+    async def unsubscribe(self, *topic: str, url: str) -> bool:
         """Ends a subscription, and returns whether there was one."""
         try:
-            self._transport.call("DELETE", _target(topic, subscriber=url), Effect.WRITE)
+            await self._transport.call("DELETE", topic_target(topic, subscriber=url), Effect.WRITE)
         except MissingError:
             return False
         return True
 
-    def subscribers(self, *topic: str) -> list[str]:
+    @twofold
+    async def subscribers(self, *topic: str) -> list[str]:
         """Returns the subscribed URLs, newest first."""
-        return list(self._transport.call("GET", _target(topic, subscribers=""), Effect.READ))
+        return list(
+            await self._transport.call("GET", topic_target(topic, subscribers=True), Effect.READ)
+        )
 
-    def deliveries(self, *topic: str) -> list[dict[str, Any]]:
+    @twofold
+    async def deliveries(self, *topic: str) -> list[dict[str, Any]]:
         """Returns each subscription's backlog and last failure, for one topic or for all."""
-        target = _target(topic, deliveries="") if topic else "/v1/topics"
-        return list(self._transport.call("GET", target, Effect.READ))
+        where = topic_target(topic, deliveries=True) if topic else "/v1/topics"
+        return list(await self._transport.call("GET", where, Effect.READ))

@@ -1,20 +1,13 @@
 """HTTP to whichever server answers, with retries that apply a write once."""
 
-import contextlib
 import enum
-import http.client
 import os
 import random
-import secrets
-import selectors
-import socket
 import ssl
-import threading
 import time
-import weakref
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 from . import _values
 from ._errors import (
@@ -25,11 +18,13 @@ from ._errors import (
     UnavailableError,
     from_problem,
 )
+from ._http import Connection, header
+from ._pool import Pool
+from ._runtime import Runtime
 from ._settings import Address, Settings
 
-T = TypeVar("T")
-
-NETWORK_ERRORS = (OSError, http.client.HTTPException)
+_FIRST_PAUSE_SECONDS = 0.004
+_LONGEST_PAUSE_SECONDS = 0.2
 
 
 class Effect(enum.Enum):
@@ -42,30 +37,30 @@ class Effect(enum.Enum):
     """It needs an Idempotency-Key."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Request:
     method: str
     target: str
     effect: Effect
     body: bytes | None = None
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    headers: str = ""
+    """Further header lines, each with its line break."""
+    wait: float = 0
+    """For how many seconds the server may hold the reply back on purpose."""
+    is_stream: bool = False
+    """Whether the body of a success is left for the caller to read."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Reply:
     status: int
-    headers: http.client.HTTPMessage
+    head: bytes
     body: bytes
+    connection: Connection
+    """For a stream, the caller reads and closes it."""
 
-
-@dataclass(frozen=True)
-class Exchange:
-    """A request whose reply has begun."""
-
-    address: Address
-    connection: http.client.HTTPConnection
-    sock: socket.socket
-    response: http.client.HTTPResponse
+    def header(self, name: str) -> str:
+        return header(self.head, name)
 
 
 class _How(enum.Enum):
@@ -107,111 +102,66 @@ def _unreachable(address: Address, error: Exception) -> str:
     return cause
 
 
-def pauses(longest: float) -> Iterator[float]:
-    """Yields ever longer pauses, scattered so that rivals do not keep meeting."""
-    pause = 0.004
-    while True:
-        yield random.uniform(pause / 2, pause)
-        pause = min(longest, pause * 2)
-
-
-class _Pool:
-    """The idle connections of one process."""
-
-    def __init__(self) -> None:
-        self.process = os.getpid()
-        self._idle: dict[Address, list[http.client.HTTPConnection]] = {}
-        self._lock = threading.Lock()
-        weakref.finalize(self, _close_all, self._idle)
-
-    def take(self, address: Address) -> http.client.HTTPConnection | None:
-        with self._lock:
-            idle = self._idle.get(address)
-            return idle.pop() if idle else None
-
-    def give_back(self, address: Address, connection: http.client.HTTPConnection) -> None:
-        with self._lock:
-            self._idle.setdefault(address, []).append(connection)
-
-    def close(self) -> None:
-        with self._lock:
-            _close_all(self._idle)
-
-
-def _close_all(idle: dict[Address, list[http.client.HTTPConnection]]) -> None:
-    for connections in idle.values():
-        while connections:
-            connections.pop().close()
+def _refusal(reply: Reply) -> Exception:
+    refusal = from_problem(reply.status, reply.body)
+    if isinstance(refusal, UnavailableError):
+        return _TryError(_How.TURNED_AWAY, str(refusal))
+    if isinstance(refusal, OutcomeUnknownError):
+        return _TryError(_How.UNDECIDED, str(refusal))
+    return refusal
 
 
 class Transport:
-    """It is thread-safe, and a forked process gets connections of its own."""
+    """It is thread-safe. Each process and event loop gets connections of its own."""
 
     def __init__(
-        self, settings: Settings, timeout: _values.Duration, parse_float: Callable[[str], Any]
+        self,
+        runtime: Runtime,
+        settings: Settings,
+        timeout: _values.Duration,
+        parse_float: Callable[[str], Any],
     ) -> None:
+        self.runtime = runtime
+        self.decode = _values.decoder(parse_float)
         self._settings = settings
+        self._parse_float = parse_float
         self._patience = _values.seconds(timeout)
         if self._patience <= 0:
             raise InvalidError("the timeout must be more than zero")
-        self._parse_float = parse_float
+        # With several servers, a silent one must leave time for the next.
+        self._silence = self._patience / min(len(settings.addresses), 2)
+        self._credentials = f"Authorization: Bearer {settings.token}\r\n" if settings.token else ""
         self._tls = self._load_tls()
         self._current = 0
-        self._was_reached = False
-        self._last_pool = _Pool()
+        self._answered_at: float | None = None
+        self._pool = Pool(runtime, None)
 
-    @property
-    def _pool(self) -> _Pool:
-        """A child may use neither its parent's connections nor a lock held at the fork."""
-        pool = self._last_pool
-        if pool.process != os.getpid():
-            pool = self._last_pool = _Pool()
-        return pool
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transport, (self.runtime, self._settings, self._patience, self._parse_float)
 
-    def decode(self, text: bytes) -> Any:
-        return _values.decode(text, self._parse_float)
-
-    def call(
-        self,
-        method: str,
-        target: str,
-        effect: Effect,
-        *body: object,
-        headers: Mapping[str, str] | None = None,
-    ) -> Any:
+    async def call(self, method: str, target: str, effect: Effect, *body: object) -> Any:
         """Sends at most one value as JSON, and returns the JSON reply, if there is one."""
         content = _values.encode(*body) if body else None
-        reply = self.send(Request(method, target, effect, content, headers or {}))
-        return self.decode(reply.body) if "json" in reply.headers.get_content_type() else None
+        return self.json(await self.send(Request(method, target, effect, content)))
 
-    def send(self, request: Request) -> Reply:
+    def json(self, reply: Reply) -> Any:
+        if not reply.body:
+            return None
+        if b"/json" not in reply.head:
+            raise from_problem(reply.status, b"")
+        return self.decode(reply.body)
+
+    async def send(self, request: Request) -> Reply:
         """Returns a reply that is a success, and raises the error of any other."""
-        return self._retry(request, self._read_whole)
-
-    def open(self, request: Request) -> Exchange:
-        """Returns a success whose body is yet to be read. The caller closes it."""
-        return self._retry(request, lambda exchange: exchange)
-
-    def close(self) -> None:
-        self._pool.close()
-
-    def _read_whole(self, exchange: Exchange) -> Reply:
-        response = exchange.response
-        reply = Reply(response.status, response.headers, response.read())
-        if not response.will_close:
-            self._pool.give_back(exchange.address, exchange.connection)
-        return reply
-
-    def _retry(self, request: Request, take: Callable[[Exchange], T]) -> T:
         addresses = self._settings.addresses
-        request = replace(request, headers=self._headers(request))
+        rest = self._after_host(request)
         started = time.monotonic()
-        waits = pauses(0.2)
+        pause = _FIRST_PAUSE_SECONDS
         failures: list[_TryError] = []
         while True:
             index = self._current
             try:
-                return self._try(addresses[index], request, take)
+                return await self._try_in_turn(addresses[index], request, rest)
             except _TryError as failure:
                 failures.append(failure)
             except DeniedError as refusal:
@@ -224,7 +174,12 @@ class Transport:
                 if time.monotonic() - started >= self._patience_after(failures):
                     cause = ", ".join(str(failure) for failure in failures[-len(addresses) :])
                     raise _given_up(request, failures, cause)
-                time.sleep(next(waits))
+                # The pauses are scattered, so that rivals do not keep meeting.
+                await self.runtime.sleep(random.uniform(pause / 2, pause))
+                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+    def close(self) -> None:
+        self._pool.close()
 
     def _patience_after(self, failures: list[_TryError]) -> float:
         """A server that answers has already waited for its cluster, so it gets less time."""
@@ -233,72 +188,65 @@ class Transport:
             return 0 if len(failures) > len(self._settings.addresses) else self._patience / 2
         if last == _How.TURNED_AWAY:
             return self._patience / 2
-        was_there = self._was_reached or any(each.how != _How.UNSENT for each in failures)
+        was_there = self._answered_at or any(each.how != _How.UNSENT for each in failures)
         return self._patience if was_there else 0
 
-    def _try(self, address: Address, request: Request, take: Callable[[Exchange], T]) -> T:
+    async def _try_in_turn(self, address: Address, request: Request, rest: bytes) -> Reply:
+        pool, owner = self._pool, self.runtime.owner()
+        if pool.owner != owner:
+            pool = self._pool = Pool(self.runtime, owner)
+        if request.wait:
+            return await self._try(pool, address, request, rest)
+        queued_at = time.monotonic()
+        async with pool.turn:
+            if time.monotonic() - max(queued_at, self._answered_at or 0) > self._patience:
+                raise _TryError(_How.UNSENT, f"{address.url} does not answer earlier requests")
+            return await self._try(pool, address, request, rest)
+
+    async def _try(self, pool: Pool, address: Address, request: Request, rest: bytes) -> Reply:
         how = _How.UNSENT
+        connection = pool.take(address.url, for_write=request.effect is not Effect.READ)
         try:
-            with contextlib.ExitStack() as on_failure:
-                connection = self._connect(address)
-                on_failure.callback(connection.close)
-                sock = connection.sock
-                target = address.prefix + request.target
-                connection.request(request.method, target, request.body, dict(request.headers))
-                how = _How.UNANSWERED
-                exchange = Exchange(address, connection, sock, connection.getresponse())
-                self._was_reached = True
-                if exchange.response.status < 300:
-                    taken = take(exchange)
-                    on_failure.pop_all()
-                    return taken
-                reply = self._read_whole(exchange)
-                on_failure.pop_all()
-        except NETWORK_ERRORS as error:
-            raise _TryError(how, _unreachable(address, error)) from error
-        refusal = from_problem(reply.status, reply.body)
-        if isinstance(refusal, UnavailableError):
-            raise _TryError(_How.TURNED_AWAY, str(refusal))
-        if isinstance(refusal, OutcomeUnknownError):
-            raise _TryError(_How.UNDECIDED, str(refusal))
-        raise refusal
-
-    def _headers(self, request: Request) -> dict[str, str]:
-        headers = dict(request.headers)
-        if self._settings.token:
-            headers["Authorization"] = "Bearer " + self._settings.token
-        if request.body is not None:
-            headers["Content-Type"] = "application/json"
-        if request.effect == Effect.WRITE:
-            headers["Idempotency-Key"] = secrets.token_hex(16)
-        return headers
-
-    def _connect(self, address: Address) -> http.client.HTTPConnection:
-        while (idle := self._pool.take(address)) is not None:
-            if self._is_quiet(idle):
-                return idle
-            idle.close()
-        connection: http.client.HTTPConnection
-        silence = self._patience / (1 if len(self._settings.addresses) == 1 else 2)
-        if address.scheme == "https":
-            connection = http.client.HTTPSConnection(
-                address.host, address.port or 443, timeout=silence, context=self._tls
-            )
-        else:
-            connection = http.client.HTTPConnection(address.host, address.port or 80, silence)
-        try:
-            connection.connect()
-        except NETWORK_ERRORS:
-            connection.close()
+            connection = connection or await self._connect(address)
+            if request.wait:
+                connection.stream.set_silence(self._silence + request.wait)
+            line = f"{request.method} {address.prefix}{request.target} HTTP/1.1\r\n"
+            await connection.stream.send(f"{line}Host: {address.authority}\r\n".encode() + rest)
+            how = _How.UNANSWERED
+            await connection.read_head()
+            self._answered_at = time.monotonic()
+            reply = Reply(connection.status, connection.head, b"", connection)
+            if request.is_stream and reply.status < 300:
+                return reply
+            reply.body = await connection.read_body()
+            if request.wait:
+                connection.stream.set_silence(self._silence)
+        except BaseException as failure:
+            # Also after a cancellation, since the late reply would pass for the next request's.
+            if connection is not None:
+                connection.stream.close()
+            if isinstance(failure, OSError):
+                raise _TryError(how, _unreachable(address, failure)) from failure
             raise
-        return connection
+        pool.give_back(address.url, connection)
+        if reply.status >= 300:
+            raise _refusal(reply)
+        return reply
 
-    @staticmethod
-    def _is_quiet(connection: http.client.HTTPConnection) -> bool:
-        """A write sent to a server that has hung up would be in doubt, instead of refused."""
-        with selectors.DefaultSelector() as selector:
-            selector.register(connection.sock, selectors.EVENT_READ)
-            return not selector.select(0)
+    async def _connect(self, address: Address) -> Connection:
+        tls = self._tls if address.scheme == "https" else None
+        return Connection(await self.runtime.connect(address, tls, self._silence))
+
+    def _after_host(self, request: Request) -> bytes:
+        """Returns the part of a request that is the same in every try."""
+        lines = self._credentials + request.headers
+        if request.effect is Effect.WRITE:
+            lines += f"Idempotency-Key: {os.urandom(16).hex()}\r\n"
+        if request.body is not None:
+            lines += f"Content-Type: application/json\r\nContent-Length: {len(request.body)}\r\n"
+        elif request.method != "GET":
+            lines += "Content-Length: 0\r\n"
+        return f"{lines}\r\n".encode() + (request.body or b"")
 
     def _load_tls(self) -> ssl.SSLContext | None:
         if all(address.scheme == "http" for address in self._settings.addresses):

@@ -5,9 +5,10 @@ import binascii
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+from json.encoder import encode_basestring
 from typing import Any, TypeAlias
 from urllib.parse import quote
 
@@ -19,6 +20,7 @@ Duration: TypeAlias = timedelta | float | str
 Key: TypeAlias = tuple[str, ...]
 
 _BYTES_NAME = re.compile(r"\$+bytes")
+_UNRESERVED = re.compile(r"[A-Za-z0-9_-]*")
 _DURATION_PART = re.compile(r"([0-9]+)(ms|s|m|h|d)")
 _UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _MAX_REQUEST_BYTES = 32 << 20
@@ -34,13 +36,15 @@ def exact_number(text: str) -> float | Decimal:
     return number if repr(number) == text else Decimal(text)
 
 
-def decode(text: bytes, parse_float: Callable[[str], Any]) -> Any:
-    return json.loads(text, parse_float=parse_float, object_hook=_resolve_bytes)
+def decoder(parse_float: Callable[[str], Any]) -> Callable[[bytes], Any]:
+    plain = json.JSONDecoder(parse_float=parse_float)
+    with_bytes = json.JSONDecoder(parse_float=parse_float, object_hook=_resolve_bytes)
+    return lambda text: (with_bytes if b'$bytes"' in text else plain).decode(text.decode())
 
 
 def encode(value: object) -> bytes:
     try:
-        text = "".join(_spell(value, 0)).encode()
+        text = _spell(value, 0).encode()
     except UnicodeEncodeError:
         raise InvalidError(_NOT_UNICODE) from None
     if len(text) > _MAX_REQUEST_BYTES:
@@ -74,26 +78,21 @@ def _check_depth(depth: int) -> None:
         raise LimitError("the depth of a key and its value is past the limit of 256 levels")
 
 
-def _spell(value: object, depth: int) -> Iterator[str]:
+def _spell(value: object, depth: int) -> str:
+    if isinstance(value, str):
+        return encode_basestring(value)
     _check_depth(depth)
-    if isinstance(value, Frozen):
-        yield value.text
-    elif isinstance(value, Mapping):
+    if isinstance(value, list | _Names):
+        return f"[{','.join([_spell(item, depth + 1) for item in value])}]"
+    if isinstance(value, dict | Mapping):
         if not isinstance(value, dict) and len(set(value)) != len(value.items()):
             raise InvalidError("a name stands twice in the mapping; give each a list of its values")
-        yield "{"
-        for index, (name, member) in enumerate(_escape_bytes(value).items()):
-            yield ("," if index else "") + json.dumps(_name(name), ensure_ascii=False) + ":"
-            yield from _spell(member, depth + 1)
-        yield "}"
-    elif isinstance(value, list | _Names):
-        yield "["
-        for index, item in enumerate(value):
-            yield "," if index else ""
-            yield from _spell(item, depth + 1)
-        yield "]"
-    else:
-        yield _spell_scalar(value)
+        members = [
+            f"{encode_basestring(_name(name))}:{_spell(member, depth + 1)}"
+            for name, member in (_escape_bytes(value) if len(value) == 1 else value).items()
+        ]
+        return f"{{{','.join(members)}}}"
+    return value.text if isinstance(value, Frozen) else _spell_scalar(value)
 
 
 def _spell_scalar(value: object) -> str:
@@ -103,16 +102,18 @@ def _spell_scalar(value: object) -> str:
         if (value.format, value.ndim) != ("B", 1):
             raise InvalidError("this memoryview would come back as bytes; store value.tobytes()")
         value = value.tobytes()
-    if isinstance(value, int) and not -_PAST_NUMBERS < value < _PAST_NUMBERS:
-        raise LimitError("a number is past the limit of 1,000 digits")
+    if isinstance(value, int) and not isinstance(value, bool):
+        if abs(value) >= _PAST_NUMBERS:
+            raise LimitError("a number is past the limit of 1,000 digits")
+        return int.__repr__(value)
     if isinstance(value, bytes | bytearray):
         return f'{{"$bytes":"{base64.b64encode(value).decode()}"}}'
     if isinstance(value, float | Decimal) and not Decimal(value).is_finite():
         raise InvalidError(f"{value} is not a JSON number; store it as a string")
     if isinstance(value, Decimal):
         return str(value)
-    if value is None or isinstance(value, str | int | float):
-        return json.dumps(value, ensure_ascii=False)
+    if value is None or isinstance(value, bool | float):
+        return json.dumps(value)
     raise InvalidError(f"cannot store a {type(value).__name__}; give JSON's types or bytes")
 
 
@@ -150,7 +151,7 @@ def _name(name: object) -> str:
 
 
 def checked(key: Sequence[str]) -> Key:
-    return _Names(_name(name) for name in key)
+    return _Names(map(_name, key))
 
 
 def below_root(key: Sequence[str]) -> Key:
@@ -162,13 +163,32 @@ def below_root(key: Sequence[str]) -> Key:
 
 def url_path(key: Sequence[str]) -> str:
     """The server lets only a read go through an empty name."""
-    # A proxy would take a bare "." or ".." for a step along the path.
-    try:
-        path = "".join("/" + quote(name, safe="").replace(".", "%2E") for name in checked(key))
-    except UnicodeEncodeError:
-        raise InvalidError(_NOT_UNICODE) from None
+    path = ""
+    for name in key:
+        path += "/" + _escaped(_name(name))
     # The server passes over one slash at the end.
     return path + "/" if path.endswith("/") else path
+
+
+def target(route: str, key: Sequence[str], **parameters: object) -> str:
+    """A parameter that is True is a switch, False or None is left out, and a list is repeated."""
+    query = [
+        name if value is True else f"{name}={_escaped(str(value))}"
+        for name, given in parameters.items()
+        for value in (given if isinstance(given, list) else [given])
+        if value is not None and value is not False
+    ]
+    return route + url_path(key) + ("?" + "&".join(query) if query else "")
+
+
+def _escaped(text: str) -> str:
+    if _UNRESERVED.fullmatch(text):
+        return text
+    try:
+        # A proxy would take a bare "." or ".." for a step along the path.
+        return quote(text, safe="").replace(".", "%2E")
+    except UnicodeEncodeError:
+        raise InvalidError(_NOT_UNICODE) from None
 
 
 def seconds(duration: Duration) -> float:

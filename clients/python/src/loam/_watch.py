@@ -2,19 +2,20 @@
 
 import contextlib
 import os
-import queue
-import socket
 import threading
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from ._errors import LoamError, UnavailableError, from_problem
-from ._transport import NETWORK_ERRORS, Effect, Exchange, Request, Transport
+from ._runtime import Mailbox
+from ._transport import Effect, Reply, Request, Transport
+from ._twofold import Awaiting, Blocking, finish, twofold
 from ._values import Duration, Key, instant, seconds
 
-# A quiet server sends a heartbeat at least every 15 seconds.
-_SILENCE_SECONDS = 40
+# A quiet server sends a heartbeat at least this often.
+_HEARTBEAT_SECONDS = 15
 _READ_AHEAD_EVENTS = 16
 _RECONNECT_SECONDS = 0.1
 
@@ -35,6 +36,8 @@ class Event:
     revision: int
     time: datetime | None
     changes: tuple[Change, ...]
+    by: str | None = None
+    """The token's name, or the system's user."""
 
     @property
     def is_gap(self) -> bool:
@@ -42,7 +45,169 @@ class Event:
         return not self.changes
 
 
-class Watch:
+def to_event(fields: dict[str, Any]) -> Event:
+    changes = tuple(
+        Change(change["op"], tuple(change["key"]), change.get("value"))
+        for change in fields.get("changes", ())
+    )
+    time = instant(fields["time"]) if "time" in fields else None
+    return Event(fields["revision"], time, changes, fields.get("by"))
+
+
+class _Follower:
+    """Reads one process's stream in the background, a few events ahead of its consumer."""
+
+    def __init__(self, transport: Transport, target: str) -> None:
+        self.process = os.getpid()
+        self.is_closed = False
+        self.returned = self._received = self._waiting_count = 0
+        self._transport = transport
+        self._target = target
+        self._lock = threading.Lock()
+        self._events: Mailbox[Event | LoamError | None] = transport.runtime.mailbox()
+        self._room: Mailbox[bool] = transport.runtime.mailbox()
+        for _ in range(_READ_AHEAD_EVENTS):
+            self._room.put(True)
+
+    async def start(self, after: int | None) -> None:
+        self._reply = await self._open(after)
+        self._received = self.returned = int(self._reply.header("loam-revision"))
+        self._hasten: Callable[[], object] = self._transport.runtime.spawn(
+            self._follow(), "loam-watch"
+        )
+
+    async def take(self, timeout: float | None) -> Event | None:
+        found = await self._events.get(timeout)
+        if self.is_closed:
+            self._events.put(None)  # It wakes the next consumer.
+            return None
+        if isinstance(found, LoamError):
+            self.close()
+            raise found
+        if found is not None:
+            self._room.put(True)
+            with self._lock:
+                self._waiting_count -= 1
+                self.returned = found.revision if self._waiting_count else self._received
+        return found
+
+    def close(self) -> None:
+        self.is_closed = True
+        # In a forked child the connection is the parent's, and would end there too.
+        if self.process == os.getpid():
+            self._room.put(True)
+            self._events.put(None)
+            self._reply.connection.stream.interrupt()
+            self._hasten()
+
+    async def _open(self, after: int | None) -> Reply:
+        resume = "" if after is None else f"Last-Event-ID: {after:d}\r\n"
+        reply = await self._transport.send(
+            Request("GET", self._target, Effect.READ, None, resume, _HEARTBEAT_SECONDS, True)
+        )
+        if not reply.header("loam-revision"):
+            reply.connection.stream.close()
+            raise from_problem(reply.status, b"")
+        return reply
+
+    async def _follow(self) -> None:
+        try:
+            while True:
+                # A lost stream is no failure: the next one starts where this one ended.
+                stream = self._reply.connection.stream
+                with contextlib.suppress(UnavailableError, OSError), contextlib.closing(stream):
+                    await self._read_stream()
+                if not await self._reconnect():
+                    return
+        except LoamError as failure:
+            self._events.put(failure)
+        except Exception as fault:
+            self._events.put(LoamError(f"the watch has failed: {fault!r}"))
+
+    async def _reconnect(self) -> bool:
+        while not self.is_closed:
+            await self._transport.runtime.sleep(_RECONNECT_SECONDS)
+            with contextlib.suppress(UnavailableError):
+                self._reply = await self._open(self._received)
+                return True
+        return False
+
+    async def _read_stream(self) -> None:
+        fields: dict[bytes, bytes] = {}
+        unfinished: list[bytes] = []
+        while not self.is_closed and (piece := await self._reply.connection.read_piece()):
+            *ends, rest = piece.split(b"\n")
+            for end in ends:
+                name, _, text = b"".join([*unfinished, end]).partition(b":")
+                unfinished.clear()
+                if name.strip() or text:
+                    fields[name] = text.strip()
+                elif not self.is_closed:
+                    await self._dispatch(fields)
+                    fields = {}
+            unfinished.append(rest)
+
+    async def _dispatch(self, fields: dict[bytes, bytes]) -> None:
+        if fields.get(b"event") == b"error":
+            raise from_problem(500, fields[b"data"])
+        if b"data" in fields:
+            event = to_event(self._transport.decode(fields[b"data"]))
+            await self._room.get()
+            with self._lock:
+                self._waiting_count += 1
+                self._received = event.revision
+            self._events.put(event)
+        elif b"id" in fields:
+            with self._lock:
+                self._received = int(fields[b"id"])
+                if not self._waiting_count:
+                    self.returned = self._received
+
+
+class _BaseWatch:
+    def __init__(self, transport: Transport, target: str, after: int | None) -> None:
+        self._transport = transport
+        self._target = target
+        self._after = after
+        self._follower: _Follower | None = None
+        self._is_closed = False
+
+    @property
+    def position(self) -> int:
+        """The revision up to which every event has been returned. Resume from it."""
+        return self._follower.returned if self._follower else self._after or 0
+
+    @twofold
+    async def poll(self, timeout: Duration | None = None) -> Event | None:
+        """Waits for the next event; None if the time runs out or the watch is closed."""
+        follower = await self._begin()
+        wait = None if timeout is None else seconds(timeout)
+        return await follower.take(wait) if follower else None
+
+    @twofold
+    async def close(self) -> None:
+        self._is_closed = True
+        if self._follower:
+            self._follower.close()
+
+    async def _begin(self) -> _Follower | None:
+        """Returns this process's follower, unless the watch is closed."""
+        earlier = self._follower
+        if self._is_closed or (earlier and earlier.is_closed):
+            return None
+        if earlier and earlier.process == os.getpid():
+            return earlier
+        follower = _Follower(self._transport, self._target)
+        await follower.start(earlier.returned if earlier else self._after)
+        if self._is_closed or self._follower is not earlier:
+            # Another task has closed or begun it meanwhile.
+            follower.close()
+            return await self._begin()
+        self._follower = follower
+        return follower
+
+
+class Watch(_BaseWatch, Blocking):
     """The events of a key or a topic, in commit order. Iterate over it, or poll it.
 
     It has begun when it is returned, and reconnects until it is closed, which any thread may do.
@@ -50,64 +215,8 @@ class Watch:
     """
 
     def __init__(self, transport: Transport, target: str, after: int | None) -> None:
-        self._transport = transport
-        self._target = target
-        self._begin(after)
-
-    def _begin(self, after: int | None) -> None:
-        self._exchange = self._open(after)
-        self._received = self._returned = int(self._exchange.response.headers["Loam-Revision"])
-        self._reset()
-        threading.Thread(target=self._follow, name="loam-watch", daemon=True).start()
-
-    def _reset(self) -> None:
-        """Makes all that threads share. A forked child has none of its parent's threads."""
-        self._waiting_count = 0
-        self._lock = threading.Lock()
-        self._events: queue.Queue[Event | LoamError | None] = queue.Queue()
-        self._room = threading.Semaphore(_READ_AHEAD_EVENTS)
-        self._closed = threading.Event()
-        self._process = os.getpid()
-
-    @property
-    def position(self) -> int:
-        """The revision up to which every event has been returned. Resume from it."""
-        return self._returned
-
-    def poll(self, timeout: Duration | None = None) -> Event | None:
-        """Waits for the next event; None if the time runs out or the watch is closed."""
-        if self._process != os.getpid():
-            if self._closed.is_set():
-                return None
-            self._begin(self._returned)
-        try:
-            found = self._events.get(timeout=None if timeout is None else seconds(timeout))
-        except queue.Empty:
-            return None
-        if found is None or self._closed.is_set():
-            self._events.put(None)
-            return None
-        if isinstance(found, LoamError):
-            self.close()
-            raise found
-        self._room.release()
-        with self._lock:
-            self._waiting_count -= 1
-            self._returned = found.revision if self._waiting_count else self._received
-        return found
-
-    def close(self) -> None:
-        if self._process != os.getpid():
-            # The connection is the parent's, and shutting it down would end it there too.
-            self._closed = threading.Event()
-            self._closed.set()
-            return
-        self._closed.set()
-        self._room.release()
-        self._events.put(None)
-        # It wakes the reader, and fails only if the connection has ended already.
-        with contextlib.suppress(OSError):
-            socket.socket.shutdown(self._exchange.sock, socket.SHUT_RDWR)
+        super().__init__(transport, target, after)
+        finish(self._begin())
 
     def __iter__(self) -> "Watch":
         return self
@@ -124,69 +233,25 @@ class Watch:
     def __exit__(self, *failure: object) -> None:
         self.close()
 
-    def _open(self, after: int | None) -> Exchange:
-        headers = {} if after is None else {"Last-Event-ID": str(after)}
-        exchange = self._transport.open(Request("GET", self._target, Effect.READ, None, headers))
-        exchange.sock.settimeout(_SILENCE_SECONDS)
-        return exchange
 
-    def _follow(self) -> None:
-        try:
-            while True:
-                # A lost stream is no failure: the next one starts where this one ended.
-                with (
-                    contextlib.suppress(UnavailableError, *NETWORK_ERRORS),
-                    contextlib.closing(self._exchange.connection),
-                    self._exchange.response,
-                ):
-                    self._read_stream()
-                if not self._reconnect():
-                    return
-        except LoamError as failure:
-            self._events.put(failure)
-        except Exception as fault:
-            self._events.put(LoamError(f"the watch has failed: {fault!r}"))
+class AsyncWatch(_BaseWatch, Awaiting):
+    """A Watch for asyncio. It begins when it is entered, awaited or first read."""
 
-    def _reconnect(self) -> bool:
-        while not self._closed.wait(_RECONNECT_SECONDS):
-            with contextlib.suppress(UnavailableError):
-                self._exchange = self._open(self._received)
-                return True
-        return False
+    def __await__(self) -> Generator[Any, None, "AsyncWatch"]:
+        return self.__aenter__().__await__()
 
-    def _read_stream(self) -> None:
-        fields: dict[bytes, bytes] = {}
-        while not self._closed.is_set():
-            line = self._exchange.response.readline()
-            if not line.endswith(b"\n"):
-                return
-            if line.strip():
-                name, _, text = line.partition(b":")
-                fields[name] = text.strip()
-            else:
-                self._dispatch(fields)
-                fields = {}
+    def __aiter__(self) -> "AsyncWatch":
+        return self
 
-    def _dispatch(self, fields: dict[bytes, bytes]) -> None:
-        if fields.get(b"event") == b"error":
-            raise from_problem(500, fields[b"data"])
-        if b"data" in fields:
-            event = _event(self._transport.decode(fields[b"data"]))
-            self._room.acquire()
-            with self._lock:
-                self._waiting_count += 1
-                self._received = event.revision
-            self._events.put(event)
-        elif b"id" in fields:
-            with self._lock:
-                self._received = int(fields[b"id"])
-                if not self._waiting_count:
-                    self._returned = self._received
+    async def __anext__(self) -> Event:
+        event = await self.poll()
+        if event is None:
+            raise StopAsyncIteration
+        return event
 
+    async def __aenter__(self) -> "AsyncWatch":
+        await self._begin()
+        return self
 
-def _event(fields: dict[str, Any]) -> Event:
-    changes = tuple(
-        Change(change["op"], tuple(change["key"]), change.get("value"))
-        for change in fields.get("changes", ())
-    )
-    return Event(fields["revision"], instant(fields["time"]) if "time" in fields else None, changes)
+    async def __aexit__(self, *failure: object) -> None:
+        await self.close()

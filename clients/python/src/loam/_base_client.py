@@ -1,0 +1,210 @@
+"""The logic of both clients."""
+
+import contextlib
+import copy
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextvars import ContextVar
+from typing import Any, ClassVar, TypeVar
+
+from ._errors import ConditionFailedError, ConflictError, InvalidError, MissingError
+from ._operations import Operation, Operations, Result, reading, writing
+from ._reservation import Reservation
+from ._runtime import Runtime
+from ._settings import discover
+from ._steps import Steps
+from ._topics import Topics
+from ._transaction import Abort, BaseTransaction
+from ._transport import Effect, Request, Transport
+from ._twofold import twofold
+from ._values import Duration, Key, checked, durations, encode, exact_number, target, url_path
+
+Tx = TypeVar("Tx", bound=BaseTransaction)
+
+# A proxy may refuse a longer one.
+_MAX_PATH_BYTES = 2000
+
+_transactions: ContextVar[tuple[tuple["BaseClient", BaseTransaction], ...]] = ContextVar(
+    "loam_transactions", default=()
+)
+
+
+class BaseClient(Operations, Topics, Steps):
+    _runtime: ClassVar[Runtime]
+
+    def __init__(
+        self,
+        url: str | Sequence[str] | None = None,
+        token: str | None = None,
+        *,
+        ca_file: str | os.PathLike[str] | None = None,
+        timeout: Duration = 10,
+        parse_float: Callable[[str], Any] = exact_number,
+    ) -> None:
+        """With no arguments it finds the server and its token as loam does.
+
+        Else it takes the local server on its default port, with the token in the store's
+        directory. Given several URLs it fails over. timeout bounds how long a call waits and
+        retries. parse_float makes the numbers that have a fraction or an exponent, as for
+        json.loads.
+        """
+        settings = discover(url, token, ca_file)
+        self._transport = Transport(self._runtime, settings, timeout, parse_float)
+
+    @twofold
+    async def get_stale(self, *key: str, default: Any = None) -> Any:
+        """Returns the value in one cluster node's own copy, which may be behind.
+
+        It needs no majority. A single server is never behind.
+        """
+        return (await self._get_at(target("/v1/tree", key, stale=True))).get("value", default)
+
+    @twofold
+    async def set_if_revision(
+        self,
+        *key: str,
+        revision: int,
+        value: object,
+        ttl: Duration | None = None,
+        idle: Duration | None = None,
+    ) -> bool:
+        """Sets the value only if the node is at this revision, and returns whether it was."""
+        put = writing("put", key, value=value, **durations(ttl=ttl, idle=idle))
+        return await self._write_if(revision, put)
+
+    @twofold
+    async def set_if_absent(
+        self, *key: str, value: object, ttl: Duration | None = None, idle: Duration | None = None
+    ) -> bool:
+        """Sets the value only if the key is missing, and returns whether it was."""
+        put = writing("put", key, value=value, **durations(ttl=ttl, idle=idle))
+        return await self._write_if(0, put)
+
+    @twofold
+    async def query(self, *words: str) -> str:
+        """Runs words of loam's query language, and returns what loam would print."""
+        request = Request("POST", "/v1/query", Effect.WRITE, encode(checked(words)))
+        return (await self._transport.send(request)).body.decode(errors="surrogateescape")
+
+    @twofold
+    async def policy(self, *key: str) -> dict[str, Any]:
+        """Returns the fields of the key's own policy."""
+        where = target("/v1/tree", key, policy=True)
+        return dict(await self._transport.call("GET", where, Effect.READ))
+
+    @twofold
+    async def set_policy(
+        self,
+        *key: str,
+        ttl: Duration | None = None,
+        idle: Duration | None = None,
+        jitter: float | None = None,
+        fade: bool | None = None,
+        capacity: int | None = None,
+    ) -> None:
+        """Replaces the policy for the key's new members. With no field, it removes the policy."""
+        given = {"jitter": jitter, "fade": fade, "capacity": capacity}
+        fields = {name: value for name, value in given.items() if value is not None}
+        policy = {**fields, **durations(ttl=ttl, idle=idle)}
+        where = target("/v1/tree", key, policy=True)
+        await self._transport.call("PUT", where, Effect.WRITE, policy)
+
+    async def _apply(
+        self,
+        kind: type[BaseTransaction],
+        key: Key,
+        func: Callable[[Any], object],
+        default: Any,
+        lifetime: dict[str, str],
+    ) -> Any:
+        change = self._runtime.adopt(func)
+
+        async def replace(tx: BaseTransaction) -> Any:
+            # A run that loses the race may have changed the default in place.
+            value = await change((await tx._get(key)).get("value", copy.deepcopy(default)))
+            await tx._write(writing("put", key, value=value, **lifetime))
+            return value
+
+        return await self._update(kind, replace)
+
+    async def _update(self, kind: type[Tx], body: Callable[[Tx], Awaitable[Any]]) -> Any:
+        needed: set[Key] = set()
+        reservation = Reservation(self._transport)
+        try:
+            while True:
+                result = None
+                tx = kind(self._transport, reservation)
+                try:
+                    async with self._running(tx):
+                        result = await body(tx)
+                except ConflictError:
+                    needed |= tx._keys
+                    await reservation.await_next_run(needed)
+                else:
+                    return result
+        finally:
+            await reservation.close()
+
+    @contextlib.asynccontextmanager
+    async def _transaction(self, kind: type[Tx]) -> AsyncIterator[Tx]:
+        async with self._running(kind(self._transport)) as tx:
+            yield tx
+
+    @contextlib.asynccontextmanager
+    async def _running(self, tx: Tx) -> AsyncIterator[Tx]:
+        self._refuse_inside_transaction()
+        outer = _transactions.set((*_transactions.get(), (self, tx)))
+        try:
+            yield tx
+            await tx._commit()
+        except Abort as abort:
+            if abort.transaction is not tx:
+                raise
+        finally:
+            tx._discard()
+            _transactions.reset(outer)
+
+    async def _get(self, key: Key) -> Result:
+        path = url_path(key)
+        if len(path) > _MAX_PATH_BYTES or "//" in path or "/%2E" in path:
+            # A proxy may also merge slashes, and resolve dots that it has unescaped.
+            return await self._read(reading("get", key))
+        return await self._get_at("/v1/tree" + path)
+
+    async def _get_at(self, where: str) -> Result:
+        try:
+            reply = await self._transport.send(Request("GET", where, Effect.READ))
+        except MissingError:
+            return {}
+        return {"value": self._transport.json(reply)}
+
+    async def _read(self, operation: Operation) -> Result:
+        return await self._run(Effect.READ, {"operations": [operation]})
+
+    async def _change(self, operation: Operation) -> Result:
+        return await self._run(Effect.WRITE, {"operations": [operation]})
+
+    async def _write(self, operation: Operation) -> None:
+        await self._change(operation)
+
+    async def _write_if(self, revision: int, operation: Operation) -> bool:
+        condition = {"key": operation["key"], "revision": revision}
+        try:
+            await self._run(Effect.WRITE, {"conditions": [condition], "operations": [operation]})
+        except ConditionFailedError:
+            return False
+        return True
+
+    async def _run(self, effect: Effect, body: dict[str, Any]) -> Result:
+        if effect is Effect.WRITE:
+            self._refuse_inside_transaction()
+        result: Result = (await self._transport.call("POST", "/v1/txn", effect, body))["results"][0]
+        return result
+
+    def _refuse_inside_transaction(self) -> None:
+        # A forked child inherits the context, and so does a task that outlives the body.
+        for client, tx in _transactions.get():
+            if client is self and not tx._is_over and tx._process == os.getpid():
+                raise InvalidError(
+                    "inside a transaction's body, use the transaction and not the client"
+                )
