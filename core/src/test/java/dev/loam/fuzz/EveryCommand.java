@@ -18,12 +18,16 @@ import dev.loam.internal.commands.retry.WriteSeries;
 import dev.loam.internal.commands.scalaris.RequestLists;
 import dev.loam.internal.commands.scalaris.ScalarisRequest;
 import dev.loam.internal.commands.scalaris.Tlog;
+import dev.loam.internal.commands.steps.CacheInputs;
 import dev.loam.internal.commands.steps.Holder;
+import dev.loam.internal.commands.steps.JobReports;
 import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.steps.QueueCommands;
 import dev.loam.internal.commands.steps.Retry;
 import dev.loam.internal.commands.steps.RunEnding;
 import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.steps.StepTerms;
+import dev.loam.internal.commands.steps.Timetable;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tokens.TokenCommands;
@@ -45,6 +49,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
 /** An example of each kind of command. Those that name a key aim at the subtree of one name. */
 public final class EveryCommand {
@@ -75,6 +80,9 @@ public final class EveryCommand {
         new LeaseCommands.Peek(step(key, Verb.ONCE), ""),
         new LeaseCommands.Peek(step(key, Verb.LOCK), "", "w"),
         new LeaseCommands.Survey(key, 10),
+        new JobReports.Runs(key.child("list"), List.of("h")),
+        JobReports.Status.ofAll(key, List.of()),
+        new JobReports.Explain(step(key, Verb.CACHE), CacheInputs.of(Map.of("$A", "b"))),
         new QueueCommands.ListFailures(key.child("list"), 0, 10),
         new QueueCommands.Count(key.child("list")),
         new Entities.Gather(place, Entities.Renewing.ALL_BENEATH),
@@ -165,6 +173,7 @@ public final class EveryCommand {
         new Reservations.NeededKeys(),
         new Reservations.GiveWay("r"),
         new Reservations.Release("r"),
+        new JobReports.Now(),
         new TokenCommands.ListTokens(key),
         new TokenCommands.Revoke("id"),
         new TokenCommands.Verify(Token.of("made")),
@@ -188,6 +197,12 @@ public final class EveryCommand {
 
   private static StepRequest step(Key parent, Verb verb) {
     Key key = parent.child(verb == Verb.CLAIM ? "list" : verb.label());
-    return new StepRequest(key, verb, 1000, "v", false, 1, null);
+    StepTerms terms =
+        switch (verb) {
+          case HOLD -> StepTerms.NONE.withHeld(ONE);
+          case SCHEDULE -> StepTerms.NONE.withTimetable(new Timetable("* * * * *", "UTC", 0, 1, 2));
+          default -> StepTerms.NONE;
+        };
+    return new StepRequest(key, verb, 1000, "v", false, 1, null, terms);
   }
 }

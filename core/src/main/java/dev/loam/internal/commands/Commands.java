@@ -16,6 +16,8 @@ import dev.loam.internal.commands.retry.WriteSeries;
 import dev.loam.internal.commands.scalaris.RequestLists;
 import dev.loam.internal.commands.scalaris.ScalarisRequest;
 import dev.loam.internal.commands.scalaris.Tlog;
+import dev.loam.internal.commands.steps.CacheInputs;
+import dev.loam.internal.commands.steps.JobReports;
 import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.steps.QueueCommands;
 import dev.loam.internal.commands.steps.StepRequest;
@@ -168,6 +170,10 @@ public final class Commands {
       case QUEUE_FAILURES -> new QueueCommands.ListFailures(in.key(), in.number(), in.number());
       case QUEUE_RETRY -> new QueueCommands.RetryFailed(in.key(), in.number());
       case QUEUE_COUNT -> new QueueCommands.Count(in.key());
+      case STEP_RUNS -> JobReports.Runs.decode(in);
+      case STEP_STATUS -> JobReports.Status.decode(in);
+      case STEP_EXPLAIN -> new JobReports.Explain(StepRequest.decode(in), CacheInputs.decode(in));
+      case STORE_TIME -> new JobReports.Now();
       case HUMUS_ADD -> Entities.Add.decode(in);
       case HUMUS_GATHER ->
           new Entities.Gather(EntityPath.decode(in), in.choice(Entities.Renewing.values()));

@@ -90,6 +90,13 @@ public enum CommandCode {
   LEASE_JOIN(0x0906),
   LEASE_LEAVE(0x0907),
 
+  // Jobs
+
+  STEP_RUNS(0x0E01),
+  STEP_STATUS(0x0E02),
+  STEP_EXPLAIN(0x0E03),
+  STORE_TIME(0x0E04),
+
   // Queues
   QUEUE_ENQUEUE(0x0F00),
   QUEUE_FAILURES(0x0F01),

@@ -46,7 +46,8 @@ public final class Dependents {
    */
   static void prepareFor(Context context, Change change, List<Change> deadlinesInside) {
     Key key = change.key();
-    Node node = existAtOrBeneath(context, key) ? context.draft.trail(key)[key.size()] : null;
+    Node node =
+        existAtOrBeneath(context, AREA_NAME, key) ? context.draft.trail(key)[key.size()] : null;
     if (node == null) {
       return;
     }
@@ -66,11 +67,11 @@ public final class Dependents {
   }
 
   /** Every write asks this, so it builds no key and leaves the draft's last look-up alone. */
-  private static boolean existAtOrBeneath(Context context, Key key) {
+  static boolean existAtOrBeneath(Context context, byte[] area, Key key) {
     Branch place =
         Packed.isSystem(key)
             ? null
-            : Policies.branch(context.draft, context.draft.systemSpace(), AREA_NAME);
+            : Policies.branch(context.draft, context.draft.systemSpace(), area);
     for (int level = 0; place != null && level < key.size(); level++) {
       place = Policies.branch(context.draft, place, SystemKeys.mirrored(Packed.name(key, level)));
     }
@@ -122,7 +123,7 @@ public final class Dependents {
   }
 
   /** An edit in place is a put too, whose deadline is the old one, or the old one renewed. */
-  private static boolean continues(@Nullable Deadline before, @Nullable Deadline after) {
+  static boolean continues(@Nullable Deadline before, @Nullable Deadline after) {
     if (before == null || after == null) {
       return before == null && after == null;
     }

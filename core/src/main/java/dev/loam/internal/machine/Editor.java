@@ -74,6 +74,12 @@ public final class Editor {
 
   /** Returns false if the key passes through a list, so that it has no node of its own. */
   private boolean write(Key key, Value value, @Nullable Lifetime lifetime) {
+    return write(key, value, lifetime, null);
+  }
+
+  /** A deadline that is given takes the place of any that the lifetime or a policy would give. */
+  private boolean write(
+      Key key, Value value, @Nullable Lifetime lifetime, @Nullable Deadline given) {
     ItemEditor items = itemEditor(key);
     if (items != null) {
       items.put(key, value, lifetime);
@@ -93,7 +99,7 @@ public final class Editor {
     holdDeadlinesInside(key, value);
     int firstNewLevel = preparePath(key);
     Policy ofParent = policies == null || key.isRoot() ? null : policies[key.size() - 1];
-    Deadline deadline = Policies.deadline(context, key, lifetime, ofParent);
+    Deadline deadline = given != null ? given : Policies.deadline(context, key, lifetime, ofParent);
     if (old == null) {
       emit(new Change(Change.Kind.PUT, key, value, 0, deadline));
     } else {
@@ -174,15 +180,26 @@ public final class Editor {
             new Deadline(Deadline.Kind.TTL, span, deadlineMillis)));
   }
 
-  /** Declares that a node with a ttl is one of Loam's own, so that its end starts no erasure. */
-  public void declareHousekeeping(Key key) {
-    LiveNode node = context.find(key);
-    Deadline ttl = node == null ? null : node.deadline();
-    if (ttl != null && ttl.kind() == Deadline.Kind.TTL && context.rules != RulesVersion.V1) {
-      Deadline own =
-          new Deadline(Deadline.Kind.HOUSEKEEPING, ttl.spanMillis(), ttl.deadlineMillis());
-      emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, own));
+  /**
+   * Keeps a value of Loam's own in the tree for some time, in one change. Its end starts no
+   * erasure, and policies give it no other lifetime. If the key exists, only its deadline changes.
+   */
+  public void keepHousekeeping(Key key, Value value, long millis) {
+    Deadline deadline =
+        new Deadline(Deadline.Kind.HOUSEKEEPING, millis, context.nowMillis() + millis);
+    if (context.find(key) == null) {
+      write(key, value, null, deadline);
+    } else {
+      context.access().checkWrite(key);
+      emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, deadline));
     }
+  }
+
+  /** Like {@link #update}, for an object in which only housekeeping has a deadline. */
+  public void updateOverHousekeeping(Key key, Value value) {
+    admit(key, value);
+    Deadline deadline = visited(requireNonNull(context.find(key)).deadline());
+    emit(new Change(Change.Kind.PUT, key, value, Change.OVER_HOUSEKEEPING, deadline));
   }
 
   /** Deletes a node with all beneath it, and returns whether there was one. */
@@ -394,6 +411,7 @@ public final class Editor {
       }
     }
     Dependents.prepareFor(context, change, deadlinesInside);
+    StepNotes.prepareFor(context, change);
     requireNonNull(context.writeMemory).take(change, beforeLongEdit != null);
     changes.add(context.draft.apply(change));
   }

@@ -100,6 +100,16 @@ public final class LiveNode implements Data {
     return expiresMillis != Node.NEVER || node.expiringCount() > 0;
   }
 
+  /** Returns whether the node is one that {@link Editor#keepHousekeeping} has stored. */
+  public boolean isHousekeeping() {
+    return node.deadline != null && node.deadline.kind() == Deadline.Kind.HOUSEKEEPING;
+  }
+
+  /** Returns how many nodes beneath this one have a deadline, whether or not that has passed. */
+  public long deadlinesBeneath() {
+    return node instanceof Branch branch ? branch.expiringBeneath : 0;
+  }
+
   boolean hasDeadlinesBeneath() {
     return node instanceof Branch branch && branch.expiringBeneath > 0;
   }

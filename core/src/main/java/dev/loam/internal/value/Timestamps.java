@@ -1,6 +1,8 @@
 package dev.loam.internal.value;
 
+import dev.loam.Durations;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDate;
 
 /**
@@ -48,6 +50,13 @@ public final class Timestamps {
     } catch (NumberFormatException | DateTimeException editedByHand) {
       return LONG_AGO;
     }
+  }
+
+  /** Returns a length of time for people, in its two largest units, such as {@code 3h20m}. */
+  public static String roughly(long millis) {
+    long unit =
+        millis >= DAY_MILLIS ? 3_600_000 : millis >= 3_600_000 ? 60_000 : millis >= 1000 ? 1000 : 1;
+    return Durations.format(Duration.ofMillis(millis / unit * unit));
   }
 
   private static String padded(long number, int bound) {

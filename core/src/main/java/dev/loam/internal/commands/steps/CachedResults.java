@@ -41,6 +41,13 @@ final class CachedResults {
     return context.inspect(all.child(request.variant()));
   }
 
+  /** Returns whether a stored result is young enough for a request. */
+  static boolean isFresh(Context context, StepRequest request, LiveNode result) {
+    long period = request.periodMillis();
+    long age = context.nowMillis() - result.modifiedMillis();
+    return period == StepRequest.FOREVER || (age >= -Cadence.slackMillis(period) && age < period);
+  }
+
   /** Stores the result for the request's variant, and drops the oldest ones beyond the bound. */
   void put(Value result) {
     Lifetime fresh =

@@ -4,6 +4,7 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.Timestamps;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.List;
@@ -17,11 +18,17 @@ import org.jspecify.annotations.Nullable;
  * @param value the stored result of a skipped step, or the claimed item
  * @param buried how many items of dead holders have just moved to the list of failures
  * @param ahead how many others wait ahead of the caller, up to some limit
+ * @param dueInMillis how long it is until time alone changes the decision, or 0 if it will not
  */
 public record Decision(
-    Outcome outcome, List<Lease> leases, @Nullable Value value, long buried, long ahead) {
+    Outcome outcome,
+    List<Lease> leases,
+    @Nullable Value value,
+    long buried,
+    long ahead,
+    long dueInMillis) {
   Decision(Outcome outcome, List<Lease> leases, @Nullable Value value) {
-    this(outcome, leases, value, 0, 0);
+    this(outcome, leases, value, 0, 0, 0);
   }
 
   /** What the caller is told. The order is encoded. */
@@ -30,7 +37,7 @@ public record Decision(
     RUN,
     /** The step is not due. */
     SKIP,
-    /** Somebody else runs it, or is ahead in the queue. */
+    /** Somebody else runs it or is ahead in the queue, or else its rate is used up. */
     BUSY,
     /** There is nothing to claim. */
     EMPTY,
@@ -51,7 +58,13 @@ public record Decision(
 
   /** Returns this decision, unless it is one that the caller must take as a refusal. */
   public Decision orRefuse(Key key) {
-    if (outcome == Outcome.BUSY) {
+    if (outcome == Outcome.BUSY && leases.isEmpty()) {
+      throw new LoamException(
+          LoamException.Kind.BUSY,
+          key
+              + " is busy: its rate is used up; wait, or try again in "
+              + Timestamps.roughly(dueInMillis));
+    } else if (outcome == Outcome.BUSY) {
       throw lease().busy();
     } else if (outcome == Outcome.IN_DOUBT) {
       throw new LoamException(
@@ -72,21 +85,34 @@ public record Decision(
         Lease.decodeAll(in),
         parts.length > 1 ? parts[1] : null,
         buried,
+        in.hasMore() ? in.number() : 0,
         in.hasMore() ? in.number() : 0);
   }
 
   Decision afterBurying(long items) {
-    return new Decision(outcome, leases, value, buried + items, ahead);
+    return new Decision(outcome, leases, value, buried + items, ahead, dueInMillis);
   }
 
   Decision behind(long waiters) {
-    return new Decision(outcome, leases, value, buried, waiters);
+    return new Decision(outcome, leases, value, buried, waiters, dueInMillis);
+  }
+
+  Decision dueIn(long millis) {
+    return new Decision(outcome, leases, value, buried, ahead, millis);
+  }
+
+  /** Returns whether a busy key is only kept for a waiter that is ahead. */
+  public boolean isKeptForAnother() {
+    return !leases.isEmpty() && lease().fence() == Lease.NO_FENCE;
   }
 
   Value toValue() {
     Encoder out = Lease.writeAll(new Encoder().number(buried).choice(outcome), leases);
-    Value head =
-        Packed.scalar(Value.Type.BYTES, (ahead > 0 ? out.number(ahead) : out).toByteArray());
+    // Receipts hold this, so a decision that 0.1.0 could reach is encoded as it was then.
+    if (ahead > 0 || dueInMillis > 0) {
+      out.number(ahead).number(dueInMillis);
+    }
+    Value head = Packed.scalar(Value.Type.BYTES, out.toByteArray());
     return value == null ? Value.list(head) : Value.list(head, value);
   }
 }

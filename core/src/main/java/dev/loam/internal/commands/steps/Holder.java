@@ -4,6 +4,8 @@ import dev.loam.LoamException;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Who asks for a lease, or has one.
@@ -54,6 +56,22 @@ public record Holder(
 
   public boolean isOn(String otherMachine) {
     return !machine.isEmpty() && machine.equals(otherMachine);
+  }
+
+  static List<String> decodeIds(Decoder in) {
+    List<String> ids = new ArrayList<>();
+    for (int left = in.count(); left > 0; left--) {
+      ids.add(in.text());
+    }
+    return ids;
+  }
+
+  static Encoder encodeIds(Encoder out, List<String> ids) {
+    out.number(ids.size());
+    for (String id : ids) {
+      out.text(id);
+    }
+    return out;
   }
 
   static Holder decode(Decoder in) {

@@ -3,6 +3,7 @@ package dev.loam.internal.commands.steps;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.internal.machine.LeaseTerm;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
@@ -34,7 +35,12 @@ public record Lease(
 
   /** Returns when a caller that cannot see the holder's processes may take over. */
   public long expiresMillis() {
-    return renewedMillis + holder.leaseMillis();
+    return new LeaseTerm(renewedMillis, holder.leaseMillis()).expiresMillis();
+  }
+
+  /** Returns whether people are told that it runs, given the holders that are known to be dead. */
+  boolean isRunning(long nowMillis, List<String> dead) {
+    return nowMillis < expiresMillis() && !dead.contains(holder.id());
   }
 
   /** Returns whether the lease has expired, as far as a caller on that machine is concerned. */

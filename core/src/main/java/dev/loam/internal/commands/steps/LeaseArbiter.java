@@ -49,8 +49,7 @@ final class LeaseArbiter {
     if (refusal.outcome() != Outcome.BUSY) {
       return queue.has(waiterId);
     }
-    boolean isFree = refusal.lease().fence() == Lease.NO_FENCE;
-    return !queue.has(waiterId) || (isFree && queue.isRenewalDue(waiterId));
+    return !queue.has(waiterId) || (refusal.isKeptForAnother() && queue.isRenewalDue(waiterId));
   }
 
   /** Like {@link #begin}, and gives the caller a place in the queue if the key is busy. */
@@ -87,6 +86,9 @@ final class LeaseArbiter {
       decision = refusal(table.leases(), queue, holder.id());
     }
     if (decision == null) {
+      decision = rules.recordAndSkip();
+    }
+    if (decision == null) {
       queue.admit(holder.id());
       decision = rules.start(table, holder);
       table.add(decision.lease());
@@ -101,6 +103,10 @@ final class LeaseArbiter {
     Outcome obstacle = rules.obstacle(leases);
     if (obstacle != null) {
       return Decision.of(obstacle, leases);
+    }
+    long dueInMillis = rules.opensMillis() - context.nowMillis();
+    if (dueInMillis > 0) {
+      return Decision.of(Outcome.BUSY, List.of()).dueIn(dueInMillis);
     }
     // Claims do not exclude each other, so they do not queue.
     Lease ahead = request.verb() == Verb.CLAIM ? null : queue.firstAhead(callerId);
@@ -128,10 +134,15 @@ final class LeaseArbiter {
 
   private FinishResult abandon(LeaseTable table, Lease lease) {
     table.remove(lease);
-    return VerbRules.of(context, lease.request()).abandon(lease);
+    FinishResult result = VerbRules.of(context, lease.request()).abandon(lease);
+    LeaseCommands.Finish finish =
+        new LeaseCommands.Finish(
+            lease.key(), lease.holder().id(), RunEnding.INTERRUPTED, null, null);
+    new RunLog(context, lease.key()).add(lease, finish, lease.renewedMillis());
+    return result;
   }
 
   private WaitQueue queue() {
-    return new WaitQueue(context, request.key());
+    return new WaitQueue(context, request.key(), rules.opensMillis());
   }
 }

@@ -14,7 +14,6 @@ import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -86,13 +85,7 @@ public final class LeaseCommands {
     }
 
     public static Begin decode(Decoder in) {
-      StepRequest request = StepRequest.decode(in);
-      Holder holder = Holder.decode(in);
-      List<String> dead = new ArrayList<>();
-      for (int left = in.count(); left > 0; left--) {
-        dead.add(in.text());
-      }
-      return new Begin(request, holder, dead);
+      return new Begin(StepRequest.decode(in), Holder.decode(in), Holder.decodeIds(in));
     }
 
     @Override
@@ -106,10 +99,7 @@ public final class LeaseCommands {
     }
 
     private void encodeFields(Encoder out) {
-      holder.encode(request.encode(out)).number(dead.size());
-      for (String id : dead) {
-        out.text(id);
-      }
+      Holder.encodeIds(holder.encode(request.encode(out)), dead);
     }
   }
 
@@ -170,6 +160,7 @@ public final class LeaseCommands {
    * Records how a run ended, gives up its lease, and gives a {@link FinishResult}.
    *
    * @param output the end of what the run printed, or the reason for its failure
+   * @param inputs what a cached result depends on
    */
   public record Finish(
       Key key,
@@ -178,8 +169,13 @@ public final class LeaseCommands {
       @Nullable Value exitStatus,
       @Nullable Value result,
       @Nullable Value output,
-      Retry retry)
+      Retry retry,
+      CacheInputs inputs)
       implements WriteCommand<FinishResult> {
+    public Finish {
+      output = output == null ? null : OutputTail.of(output);
+    }
+
     /** Makes the end of a run that keeps no output, and after which an item does not pause. */
     public Finish(
         Key key,
@@ -187,7 +183,19 @@ public final class LeaseCommands {
         RunEnding ending,
         @Nullable Value exitStatus,
         @Nullable Value result) {
-      this(key, holderId, ending, exitStatus, result, null, Retry.AT_ONCE);
+      this(key, holderId, ending, exitStatus, result, null, Retry.AT_ONCE, CacheInputs.NONE);
+    }
+
+    /** Makes the end of a run that stores no cached result. */
+    public Finish(
+        Key key,
+        String holderId,
+        RunEnding ending,
+        @Nullable Value exitStatus,
+        @Nullable Value result,
+        @Nullable Value output,
+        Retry retry) {
+      this(key, holderId, ending, exitStatus, result, output, retry, CacheInputs.NONE);
     }
 
     /** Reads the fields that Loam 0.1.0 had. */
@@ -201,15 +209,22 @@ public final class LeaseCommands {
     }
 
     public static Finish decode(Decoder in) {
-      return decodePlain(in).withOutput(in.optionalValue()).withRetry(Retry.decode(in));
+      return decodePlain(in)
+          .withOutput(in.optionalValue())
+          .withRetry(Retry.decode(in))
+          .withInputs(CacheInputs.decode(in));
     }
 
     public Finish withOutput(@Nullable Value kept) {
-      return new Finish(key, holderId, ending, exitStatus, result, kept, retry);
+      return new Finish(key, holderId, ending, exitStatus, result, kept, retry, inputs);
     }
 
     public Finish withRetry(Retry next) {
-      return new Finish(key, holderId, ending, exitStatus, result, output, next);
+      return new Finish(key, holderId, ending, exitStatus, result, output, next, inputs);
+    }
+
+    public Finish withInputs(CacheInputs parts) {
+      return new Finish(key, holderId, ending, exitStatus, result, output, retry, parts);
     }
 
     @Override
@@ -223,17 +238,21 @@ public final class LeaseCommands {
       table.remove(lease);
       new WaitQueue(context, key).noteFreed(context.nowMillis());
       VerbRules rules = VerbRules.of(context, lease.request());
-      return rules.end(lease, this);
+      // What was printed about an item that has ended with its list must not outlast that.
+      Finish kept = output != null && rules.repeat(lease) == null ? withOutput(null) : this;
+      FinishResult finished = rules.end(lease, kept);
+      new RunLog(context, key).add(lease, kept, context.nowMillis());
+      return finished;
     }
 
     @Override
     public void encode(Encoder out) {
-      boolean isPlain = output == null && retry.isAtOnce();
+      boolean isPlain = output == null && retry.isAtOnce() && inputs.isEmpty();
       CommandCode code = isPlain ? CommandCode.LEASE_FINISH : CommandCode.LEASE_FINISH_IN_DETAIL;
       code.writeTo(out).key(key).text(holderId).choice(ending);
       out.optionalValue(exitStatus).optionalValue(result);
       if (!isPlain) {
-        retry.encode(out.optionalValue(output));
+        inputs.encode(retry.encode(out.optionalValue(output)));
       }
     }
 
@@ -252,7 +271,7 @@ public final class LeaseCommands {
   public record Survey(Key key, long limit) implements ReadCommand<List<Lease>> {
     @Override
     public List<Lease> run(Context context) {
-      return LeaseTable.beneath(context, key, limit);
+      return LeaseTable.beneath(context, key, limit, context.nowMillis());
     }
 
     @Override

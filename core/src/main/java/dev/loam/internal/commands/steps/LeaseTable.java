@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * a walk would have to pass the tombstone of every name that was ever used.
  */
 final class LeaseTable {
-  private static final String AREA = "leases";
+  static final String AREA = "leases";
   private static final String SLOTS = "#";
 
   private final Context context;
@@ -69,7 +69,7 @@ final class LeaseTable {
   }
 
   void add(Lease lease) {
-    if (lease.request().verb() != Verb.CLAIM || context.rules() == RulesVersion.V1) {
+    if (!lease.request().sharesKey() || context.rules() == RulesVersion.V1) {
       inOwnRecord.add(lease);
       save(recordKey, inOwnRecord);
       return;
@@ -141,27 +141,27 @@ final class LeaseTable {
     }
   }
 
-  /** Returns up to {@code limit} leases at or beneath a key that have been renewed in time. */
-  static List<Lease> beneath(Context context, Key key, long limit) {
+  /** Returns up to {@code limit} leases at or beneath a key that last beyond a time. */
+  static List<Lease> beneath(Context context, Key key, long limit, long beyondMillis) {
     context.access().checkRead(key);
     List<Lease> found = new ArrayList<>();
     LiveNode mirror = context.inspect(SystemKeys.mirror(AREA, key));
     if (mirror != null) {
-      collect(mirror, context.nowMillis(), limit, found);
+      collect(mirror, beyondMillis, limit, found);
     }
     return found;
   }
 
-  private static void collect(LiveNode mirror, long nowMillis, long limit, List<Lease> found) {
+  private static void collect(LiveNode mirror, long beyondMillis, long limit, List<Lease> found) {
     for (LiveNode.Walk walk = mirror.children(); found.size() < limit && walk.next(); ) {
       if (SystemKeys.unmirrored(walk.name()) != null) {
-        collect(walk.member(), nowMillis, limit, found);
+        collect(walk.member(), beyondMillis, limit, found);
         continue;
       }
       List<Lease> stored = new ArrayList<>();
       addStoredIn(walk.member(), stored);
       for (Lease lease : stored) {
-        if (lease.expiresMillis() > nowMillis && found.size() < limit) {
+        if (lease.expiresMillis() > beyondMillis && found.size() < limit) {
           found.add(lease);
         }
       }

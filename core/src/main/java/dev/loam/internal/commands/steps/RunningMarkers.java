@@ -14,22 +14,16 @@ final class RunningMarkers {
 
   /** Stores a marker, or extends the existing one without sending an event to watchers. */
   static void show(Context context, Key key, Value marker, Lease lease) {
-    Lifetime lifetime = new Lifetime(Lifetime.Kind.TTL, lease.holder().leaseMillis());
+    long millis = lease.holder().leaseMillis();
     LiveNode shown = context.inspect(key);
-    if (shown == null) {
-      context.edit().put(key, marker, lifetime);
-    } else if (shown.holds(marker)) {
-      context.edit().applyPolicy(key, lifetime, Policy.NONE);
-    } else {
+    if (shown != null && !shown.holds(marker)) {
       return;
-    }
-    context.edit().declareHousekeeping(key);
-  }
-
-  /** Takes a marker's deadline away, since replacing an object that holds one starts an erasure. */
-  static void beforeReplacingParent(Context context, Key key) {
-    if (context.rules() != RulesVersion.V1) {
-      context.edit().applyPolicy(key, Lifetime.sticky(), Policy.NONE);
+    } else if (context.rules() != RulesVersion.V1) {
+      context.edit().keepHousekeeping(key, marker, millis);
+    } else if (shown == null) {
+      context.edit().put(key, marker, new Lifetime(Lifetime.Kind.TTL, millis));
+    } else {
+      context.edit().applyPolicy(key, new Lifetime(Lifetime.Kind.TTL, millis), Policy.NONE);
     }
   }
 }

@@ -3,16 +3,25 @@ package dev.loam.internal.commands.steps;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.value.Timestamps;
 import dev.loam.internal.value.codec.JsonLiterals;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +42,19 @@ final class StepRecord {
   /** When the last successful run started. */
   static final String SUCCEEDED = "succeeded";
 
+  /** What the next run is counted from, where that is not the last success: see {@link Cadence}. */
+  static final String SINCE = "since";
+
+  static final String NEXT = "next";
+  static final String SCHEDULE = "schedule";
+  static final String ZONE = "tz";
+
+  /** The state of a run that has not ended: it is running, or its holder has died. */
+  static final String UNFINISHED = "unfinished";
+
+  /** The state of a schedule whose first time has not come. */
+  static final String IDLE = "idle";
+
   static final String RESULT = "result";
 
   /**
@@ -47,6 +69,9 @@ final class StepRecord {
     VERB, STATE, STARTED, TOOK, EXIT, RUN, FENCE, ATTEMPT, VARIANT, SUCCEEDED, RESULT, RUNNING
   };
 
+  /** The further fields of a step that recurs. They give way to a nested step of the same name. */
+  private static final String[] CADENCE_FIELDS = {SINCE, NEXT, SCHEDULE, ZONE};
+
   private final Context context;
   private final Key key;
 
@@ -54,9 +79,19 @@ final class StepRecord {
   private final @Nullable LiveNode node;
 
   StepRecord(Context context, Key key) {
+    this(context, key, context.inspect(key));
+  }
+
+  StepRecord(Context context, Key key, @Nullable LiveNode node) {
     this.context = context;
     this.key = key;
-    this.node = context.inspect(key);
+    this.node = node;
+  }
+
+  /** Returns whether a record's member holds what its runs have produced. */
+  static boolean holdsResults(byte[] name) {
+    String text = new String(name, UTF_8);
+    return text.equals(RESULT) || text.equals(RESULTS);
   }
 
   /** Returns the verb whose record this is, or null if the key holds none. */
@@ -108,29 +143,85 @@ final class StepRecord {
     return isCount && JsonLiterals.digits(digits) == digits.length ? Long.parseLong(text(name)) : 0;
   }
 
-  /** Replaces the record's own fields. */
-  void write(Map<String, Value> fields) {
+  /** Returns the fields that describe the last run. */
+  Map<String, Value> lastRun() {
+    Map<String, Value> fields = new HashMap<>();
+    for (String name : List.of(STATE, STARTED, TOOK, EXIT, RUN, FENCE, ATTEMPT)) {
+      LiveNode field = field(name);
+      if (field != null) {
+        fields.put(name, field.value());
+      }
+    }
+    return fields;
+  }
+
+  Optional<Instant> time(String name) {
+    long millis = Timestamps.parse(text(name));
+    return millis == Timestamps.LONG_AGO
+        ? Optional.empty()
+        : Optional.of(Instant.ofEpochMilli(millis));
+  }
+
+  Optional<Duration> took() {
+    String text = text(TOOK);
+    try {
+      return text.isEmpty() ? Optional.empty() : Optional.of(Durations.parse(text));
+    } catch (LoamException editedByHand) {
+      return Optional.empty();
+    }
+  }
+
+  static OptionalInt exitStatus(String text) {
+    try {
+      return text.isEmpty() ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(text));
+    } catch (NumberFormatException notAStatus) {
+      return OptionalInt.empty();
+    }
+  }
+
+  /** Replaces the record's own fields with those of a step of this verb. */
+  void write(Verb verb, Map<String, Value> fields) {
+    List<String> names = ownNames(verb);
     List<String> present = new ArrayList<>();
-    for (String name : FIELDS) {
+    for (String name : names) {
       if (field(name) != null) {
         present.add(name);
       }
     }
-    if (node == null || node.size() == present.size()) {
-      if (present.contains(RUNNING)) {
-        RunningMarkers.beforeReplacingParent(context, key.child(RUNNING));
+    if (node != null && node.size() != present.size()) {
+      for (String name : names) {
+        Value value = fields.get(name);
+        if (value != null) {
+          context.edit().put(key.child(name), value, Lifetime.sticky());
+        } else if (present.contains(name)) {
+          context.edit().delete(key.child(name));
+        }
       }
+    } else if (hasOnlyTheMarkersDeadline()) {
+      context.edit().updateOverHousekeeping(key, Value.object(fields));
+    } else {
       context.edit().update(key, Value.object(fields), null);
-      return;
     }
-    for (String name : FIELDS) {
-      Value value = fields.get(name);
-      if (value != null) {
-        context.edit().put(key.child(name), value, Lifetime.sticky());
-      } else if (present.contains(name)) {
-        context.edit().delete(key.child(name));
+  }
+
+  private List<String> ownNames(Verb verb) {
+    List<String> names = new ArrayList<>(Arrays.asList(FIELDS));
+    if (verb.recurs() && context.rules() != RulesVersion.V1) {
+      for (String name : CADENCE_FIELDS) {
+        LiveNode field = field(name);
+        if (field == null || field.type().isScalar()) {
+          names.add(name);
+        }
       }
     }
+    return names;
+  }
+
+  private boolean hasOnlyTheMarkersDeadline() {
+    LiveNode marker = field(RUNNING);
+    return marker != null
+        && marker.isHousekeeping()
+        && requireNonNull(node).deadlinesBeneath() == 1;
   }
 
   private static boolean holdsOnlySteps(LiveNode node) {
@@ -158,9 +249,12 @@ final class StepRecord {
   }
 
   private static @Nullable Verb verbOf(LiveNode node) {
+    Verb verb = member(node, STATE) == null ? null : Verb.labelled(text(node, VERB));
     boolean isRecord =
-        member(node, RUN) != null && member(node, FENCE) != null && member(node, STATE) != null;
-    return isRecord ? Verb.labelled(text(node, VERB)) : null;
+        verb == Verb.SCHEDULE
+            ? member(node, SCHEDULE) != null
+            : verb != null && member(node, RUN) != null && member(node, FENCE) != null;
+    return isRecord ? verb : null;
   }
 
   private static String text(LiveNode node, String name) {

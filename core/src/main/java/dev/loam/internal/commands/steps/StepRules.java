@@ -8,7 +8,6 @@ import static dev.loam.internal.commands.steps.StepRecord.RUN;
 import static dev.loam.internal.commands.steps.StepRecord.RUNNING;
 import static dev.loam.internal.commands.steps.StepRecord.STARTED;
 import static dev.loam.internal.commands.steps.StepRecord.STATE;
-import static dev.loam.internal.commands.steps.StepRecord.SUCCEEDED;
 import static dev.loam.internal.commands.steps.StepRecord.TOOK;
 import static dev.loam.internal.commands.steps.StepRecord.VARIANT;
 import static dev.loam.internal.commands.steps.StepRecord.VERB;
@@ -31,12 +30,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The rules of once, every, cache and lock, which keep a {@link StepRecord} at their key. */
+/** The rules of the verbs that keep a {@link StepRecord} at their key: all but claim and hold. */
 final class StepRules implements VerbRules {
-  /** The state of a run that has not ended: it is running, or its holder has died. */
-  private static final String UNFINISHED = "unfinished";
-
-  private static final long MAX_SLACK_MILLIS = 60_000;
 
   private final Context context;
   private final StepRequest request;
@@ -53,47 +48,63 @@ final class StepRules implements VerbRules {
   @Override
   public @Nullable Decision skip() {
     StepRecord record = new StepRecord(context, key);
-    if (record.verb() != verb) {
+    if (record.verb() != verb || request.terms().isForced()) {
       return null;
     }
+    Cadence cadence = verb.recurs() ? new Cadence(context, request, record) : null;
     LiveNode result = verb == Verb.CACHE ? freshResult() : record.field(RESULT);
     boolean isSkipped =
         (verb == Verb.ONCE && record.text(STATE).equals(RunEnding.DONE.label()))
-            || (verb == Verb.EVERY && isRecent(Timestamps.parse(record.text(SUCCEEDED))))
+            || (cadence != null && !cadence.isDue() && cadence.isRecorded())
             || (verb == Verb.CACHE && result != null);
     if (!isSkipped) {
       return null;
     }
     // A skip counts as a read, which keeps an idle record alive.
     context.read(key);
-    return new Decision(Decision.Outcome.SKIP, List.of(), result == null ? null : result.value());
-  }
-
-  /** A start in the future comes from a clock that was set back, and holds nothing up. */
-  private boolean isRecent(long startedMillis) {
-    long slack = slackMillis();
-    long age = context.nowMillis() - startedMillis;
-    return age >= -slack && age < request.periodMillis() - slack;
+    Decision skip =
+        new Decision(Decision.Outcome.SKIP, List.of(), result == null ? null : result.value());
+    boolean tellsWhen = cadence != null && context.rules() != RulesVersion.V1;
+    return tellsWhen
+        ? skip.dueIn(requireNonNull(cadence).nextMillis() - context.nowMillis())
+        : skip;
   }
 
   private @Nullable LiveNode freshResult() {
     LiveNode result = new CachedResults(context, request).find();
-    if (result == null || request.periodMillis() == StepRequest.FOREVER) {
-      return result;
-    }
-    long age = context.nowMillis() - result.modifiedMillis();
-    return age >= -slackMillis() && age < request.periodMillis() ? result : null;
+    return result != null && CachedResults.isFresh(context, request, result) ? result : null;
   }
 
-  private long slackMillis() {
-    return Math.min(request.periodMillis() / 10, MAX_SLACK_MILLIS);
+  @Override
+  public @Nullable Decision recordAndSkip() {
+    if (verb != Verb.SCHEDULE || request.terms().isForced()) {
+      return null;
+    }
+    StepRecord record = new StepRecord(context, key);
+    Cadence cadence = new Cadence(context, request, record);
+    if (cadence.isDue()) {
+      return null;
+    }
+    Map<String, Value> fields = record.verb() == verb ? record.lastRun() : new HashMap<>();
+    fields.put(VERB, Value.of(verb.label()));
+    fields.putIfAbsent(STATE, Value.of(StepRecord.IDLE));
+    cadence.addUnchanged(fields);
+    record.write(verb, fields);
+    giveLifetime();
+    return Decision.of(Decision.Outcome.SKIP, List.of())
+        .dueIn(cadence.nextMillis() - context.nowMillis());
+  }
+
+  @Override
+  public long opensMillis() {
+    return verb == Verb.RATE ? new StartLog(context, request).opensMillis() : Timestamps.LONG_AGO;
   }
 
   @Override
   public Decision.@Nullable Outcome obstacle(List<Lease> live) {
     StepRecord record = new StepRecord(context, key);
     Verb owner = record.verb();
-    if (!live.isEmpty()) {
+    if (!hasRoomBeside(live)) {
       return Decision.Outcome.BUSY;
     } else if (!record.isWritable()) {
       throw record.unfit(verb);
@@ -101,7 +112,20 @@ final class StepRules implements VerbRules {
       throw record.unfit(verb, "it holds the record of " + requireNonNull(owner).label());
     }
     boolean wasCutShort = owner == verb && !record.text(STATE).equals(RunEnding.FAILED.label());
-    return request.atMostOnce() && wasCutShort ? Decision.Outcome.IN_DOUBT : null;
+    boolean isInDoubt = request.atMostOnce() && wasCutShort && !request.terms().isForced();
+    return isInDoubt ? Decision.Outcome.IN_DOUBT : null;
+  }
+
+  /** Where the callers of a lock disagree on its slots, the fewest that any of them gave hold. */
+  private boolean hasRoomBeside(List<Lease> live) {
+    int slots = request.terms().limit();
+    for (Lease lease : live) {
+      if (lease.request().verb() != verb) {
+        return false;
+      }
+      slots = Math.min(slots, lease.request().terms().limit());
+    }
+    return verb == Verb.RATE || live.size() < slots;
   }
 
   /** A lock remembers nothing that matters, so its record gives way to any other verb's. */
@@ -115,15 +139,21 @@ final class StepRules implements VerbRules {
     Verb owner = record.verb();
     boolean isRetry =
         owner == verb
+            && !request.sharesKey()
+            && !record.text(STATE).equals(StepRecord.IDLE)
             && !record.text(STATE).equals(RunEnding.DONE.label())
             && record.text(VARIANT).equals(request.variant());
     String runId = isRetry ? record.text(RUN) : holder.id();
     long attempt = isRetry ? record.count(ATTEMPT) + 1 : 1;
-    String succeeded = owner == verb ? record.text(SUCCEEDED) : "";
+
     Lease lease = table.grant(request, holder, runId, attempt);
     if (!belongsToAnother(owner)) {
-      new StepRecord(context, key).write(fields(lease, UNFINISHED, succeeded));
+      record = new StepRecord(context, key);
+      record.write(verb, fields(record, lease, StepRecord.UNFINISHED));
       showRunning(lease);
+    }
+    if (verb == Verb.RATE) {
+      new StartLog(context, request).add();
     }
     if (context.rules() != RulesVersion.V1) {
       Key watched = getsNewLifetime() ? key.parent() : key;
@@ -179,9 +209,6 @@ final class StepRules implements VerbRules {
 
   @Override
   public FinishResult end(Lease lease, LeaseCommands.Finish finish) {
-    RunEnding ending = finish.ending();
-    Value exitStatus = finish.exitStatus();
-    Value result = finish.result();
     boolean mayWriteAnew = context.rules() == RulesVersion.V1 || takeMark(lease);
     StepRecord record = new StepRecord(context, key);
     if (!record.isWritable() || belongsToAnother(record.verb())) {
@@ -190,28 +217,37 @@ final class StepRules implements VerbRules {
     } else if (!mayWriteAnew && record.count(FENCE) != lease.fence()) {
       // The step has been forgotten during its run, and writing would bring it back for good.
       return FinishResult.RECORDED;
+    } else if (request.sharesKey()
+        && record.count(FENCE) > lease.fence()
+        && record.field(RUNNING) != null) {
+      // The record goes on showing a later run that is under way.
+      return FinishResult.RECORDED;
     }
-    boolean isDone = ending == RunEnding.DONE;
-    String succeeded =
-        isDone ? Timestamps.formatFixed(lease.startedMillis()) : record.text(SUCCEEDED);
+    RunEnding ending = finish.ending();
+    Value result = ending == RunEnding.DONE ? finish.result() : null;
     String state = (ending == RunEnding.RELEASED ? RunEnding.FAILED : ending).label();
-    Map<String, Value> fields = fields(lease, state, succeeded);
+    Map<String, Value> fields = fields(record, lease, state);
     long tookMillis = Math.max(0, context.nowMillis() - lease.startedMillis());
     fields.put(TOOK, Value.of(Durations.format(Duration.ofMillis(tookMillis))));
-    if (exitStatus != null) {
-      fields.put(EXIT, exitStatus);
+    if (finish.exitStatus() != null) {
+      fields.put(EXIT, finish.exitStatus());
     }
-    if (isDone && result != null && verb == Verb.ONCE) {
+    if (result != null && verb == Verb.ONCE) {
       fields.put(RESULT, result);
     }
-    record.write(fields);
-    if (isDone && result != null && verb == Verb.CACHE && request.periodMillis() > 0) {
+    record.write(verb, fields);
+    if (result != null && verb == Verb.CACHE && request.periodMillis() > 0) {
       new CachedResults(context, request).put(result);
+      finish.inputs().store(context, key);
     }
+    giveLifetime();
+    return FinishResult.RECORDED;
+  }
+
+  private void giveLifetime() {
     if (request.lifetime() != null) {
       context.edit().setLifetime(key, request.lifetime());
     }
-    return FinishResult.RECORDED;
   }
 
   @Override
@@ -219,12 +255,13 @@ final class StepRules implements VerbRules {
     takeMark(lease);
     StepRecord record = new StepRecord(context, key);
     if (record.count(FENCE) == lease.fence() && record.isWritable()) {
-      record.write(fields(lease, RunEnding.INTERRUPTED.label(), record.text(SUCCEEDED)));
+      record.write(verb, fields(record, lease, RunEnding.INTERRUPTED.label()));
     }
     return FinishResult.RECORDED;
   }
 
-  private Map<String, Value> fields(Lease lease, String state, String succeeded) {
+  /** Returns the fields that succeed a record's present ones, for a run in some state. */
+  private Map<String, Value> fields(StepRecord record, Lease lease, String state) {
     Map<String, Value> fields = new HashMap<>();
     fields.put(VERB, Value.of(verb.label()));
     fields.put(STATE, Value.of(state));
@@ -234,8 +271,10 @@ final class StepRules implements VerbRules {
     fields.put(ATTEMPT, Value.of(lease.attempt()));
     if (verb == Verb.CACHE) {
       fields.put(VARIANT, Value.of(request.variant()));
-    } else if (verb == Verb.EVERY && !succeeded.isEmpty()) {
-      fields.put(SUCCEEDED, Value.of(succeeded));
+    } else if (verb.recurs() && state.equals(RunEnding.DONE.label())) {
+      new Cadence(context, request, record).addSuccess(fields, lease.startedMillis());
+    } else if (verb.recurs()) {
+      new Cadence(context, request, record).addUnchanged(fields);
     }
     return fields;
   }

@@ -10,7 +10,10 @@ public enum Verb {
   EVERY("every"),
   CACHE("cache"),
   LOCK("lock"),
-  CLAIM("claim");
+  CLAIM("claim"),
+  SCHEDULE("schedule"),
+  RATE("rate"),
+  HOLD("hold");
 
   private final String label;
 
@@ -42,6 +45,16 @@ public enum Verb {
 
   /** Returns how long a caller waits unless it says otherwise. */
   public long defaultWaitMillis() {
-    return this == EVERY || this == CLAIM ? 0 : Limits.DURATION_MILLIS;
+    return recurs() || this == CLAIM ? 0 : Limits.DURATION_MILLIS;
+  }
+
+  /** Returns whether the step becomes due again with time. */
+  public boolean recurs() {
+    return this == EVERY || this == SCHEDULE;
+  }
+
+  /** Returns whether a call may find that there is nothing to do. */
+  public boolean maySkip() {
+    return this == ONCE || this == CACHE || recurs();
   }
 }

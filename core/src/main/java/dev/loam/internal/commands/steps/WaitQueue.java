@@ -6,8 +6,10 @@ import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.LeaseTerm;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.SystemKeys;
+import dev.loam.internal.value.Timestamps;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +32,8 @@ final class WaitQueue {
    */
   private static final int MAX_COUNTED = 128;
 
+  static final String AREA = "waiting";
+
   private final Context context;
   private final Key queueKey;
 
@@ -39,11 +43,24 @@ final class WaitQueue {
   /** When the key last became free. */
   private final Key freed;
 
+  /** When a rate has last let the key become free, or will. No commit marks that moment. */
+  private final long opensMillis;
+
   WaitQueue(Context context, Key key) {
+    this(context, key, Timestamps.LONG_AGO);
+  }
+
+  WaitQueue(Context context, Key key, long opensMillis) {
     this.context = context;
-    this.queueKey = SystemKeys.recordOf("waiting", key);
+    this.opensMillis = opensMillis;
+    this.queueKey = SystemKeys.recordOf(AREA, key);
     this.order = queueKey.child("order");
     this.freed = queueKey.child("freed");
+  }
+
+  long size() {
+    LiveNode ids = context.inspect(order);
+    return ids == null ? 0 : ids.size();
   }
 
   boolean has(String id) {
@@ -127,8 +144,9 @@ final class WaitQueue {
   private boolean wasSeenWithin(Lease place, long millis) {
     LiveNode lastFreed = context.inspect(freed);
     long now = context.nowMillis();
-    return Math.abs(now - place.renewedMillis()) < millis
-        || (lastFreed != null && Math.abs(now - lastFreed.value().asLong()) < millis);
+    return new LeaseTerm(place.renewedMillis(), millis).isLive(now)
+        || new LeaseTerm(opensMillis, millis).isLive(now)
+        || (lastFreed != null && new LeaseTerm(lastFreed.value().asLong(), millis).isLive(now));
   }
 
   private LiveNode.@Nullable Walk walk() {

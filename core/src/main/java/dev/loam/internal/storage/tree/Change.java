@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param value the value put, moved or copied, the items added, the item set or taken, or the
  *     message; else JSON's null
  * @param index for a change to a list, the item's index. For the removal of a node, how many
- *     ancestors went with it because it was their last member. For a jump, its distance. For an
- *     arrival, 1 if the value is left out.
+ *     ancestors went with it because it was their last member. For a jump, its distance. For a put,
+ *     0 or {@link #OVER_HOUSEKEEPING}. For an arrival, 1 if the value is left out.
  * @param deadline the node's deadline after a put or a change of lifetime
  * @param endsLifetime whether it has removed or replaced a user's data that must be erased
  * @param other the other end of a move or a copy
@@ -30,6 +30,9 @@ public record Change(
     boolean endsLifetime,
     @Nullable Key other,
     @Nullable Place place) {
+  /** The index of a put which replaces no deadlines beneath its key but those of housekeeping. */
+  public static final long OVER_HOUSEKEEPING = 1;
+
   private static final Kind[] KINDS = Kind.values();
   private static final int SYSTEM = 1;
   private static final int HAS_DEADLINE = 2;
@@ -168,6 +171,10 @@ public record Change(
   /** Returns whether it is an arrival that is too large for the log to quote. */
   public boolean omitsValue() {
     return kind.isArrival() && index != 0;
+  }
+
+  public boolean replacesOnlyHousekeeping() {
+    return kind == Kind.PUT && index == OVER_HOUSEKEEPING;
   }
 
   /** Returns this change with what applying it has shown, which matters only to a few kinds. */

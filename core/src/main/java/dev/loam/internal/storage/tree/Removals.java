@@ -64,7 +64,7 @@ final class Removals {
   private boolean retire(@Nullable Node[] trail, int level, Change change, long nowMillis) {
     Node node = requireNonNull(trail[level]);
     boolean isSystem = Packed.isSystem(change.key());
-    boolean isToBeErased = node.expiringCount() > 0 || (isSystem && change.kind().isRemoval());
+    boolean isToBeErased = hasLifetime(node, change) || (isSystem && change.kind().isRemoval());
     if (startsErasure(node, requireNonNull(trail[trail.length - 1]), change)) {
       erasureSinceMillis = Math.min(erasureSinceMillis, Math.min(nowMillis, node.deadlineMillis()));
       isToBeErased = true;
@@ -85,8 +85,12 @@ final class Removals {
     if (Packed.isSystem(change.key())) {
       return node.deadline != null && !isHousekeeping(node);
     }
-    return (node.expiringCount() > 0 && !isHousekeeping(node))
+    return (hasLifetime(node, change) && !isHousekeeping(node))
         || (change.kind().isEnding() && !isHousekeeping(target));
+  }
+
+  private static boolean hasLifetime(Node node, Change change) {
+    return change.replacesOnlyHousekeeping() ? node.deadline != null : node.expiringCount() > 0;
   }
 
   private static boolean isHousekeeping(Node node) {
