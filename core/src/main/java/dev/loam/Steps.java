@@ -164,8 +164,10 @@ public interface Steps {
 
   /**
    * Runs the work on the first item of a list, and returns whether there was one. Success removes
-   * the item. An exception or a crash returns it to the back of the list, and after three attempts
-   * moves it to the sibling list {@code NAME.failed}.
+   * the item. An exception returns it to the back of the list, where it pauses for a {@link
+   * Backoff}, and after three attempts moves it to the sibling list {@code NAME.failed}. A crash
+   * counts as an attempt, and an interrupt does not. If no item is ready and some pause, this waits
+   * for one.
    */
   default <E extends Exception> boolean claim(Key list, ItemTask<E> work) throws E {
     return claim(list, StepOptions.DEFAULTS, (item, run) -> work.accept(item));
@@ -173,4 +175,16 @@ public interface Steps {
 
   /** Runs a {@linkplain #claim(Key, ItemTask) claim} with options. */
   <E extends Exception> boolean claim(Key list, StepOptions options, ItemRunTask<E> work) throws E;
+
+  /** Appends items that cannot be claimed until a delay has passed, and returns the revision. */
+  long appendDelayed(Key list, Duration delay, Value... items);
+
+  /** Returns the items that claims on a list have given up on, oldest first. */
+  List<FailedItem> failures(Key list);
+
+  /**
+   * Puts the {@linkplain #failures failed items} back, each with all its attempts and its old
+   * {@link Run#id}, and returns their number.
+   */
+  long retryFailed(Key list);
 }

@@ -4,6 +4,7 @@ import dev.loam.cli.environment.Progress;
 import dev.loam.cli.environment.StoreLocation;
 import dev.loam.cli.environment.Streams;
 import dev.loam.cli.transfer.Transfers;
+import dev.loam.cli.verbs.OnChange;
 import dev.loam.cli.verbs.Verbs;
 import dev.loam.cli.words.Completion;
 import dev.loam.cli.words.Manual;
@@ -44,7 +45,12 @@ public record Invocation(Streams streams, Map<String, String> environment) {
 
   private int runOnStore(QueryLine line, StoreLocation location)
       throws IOException, InterruptedException {
-    if (line.syntax().is(Syntax.Category.RUN)) {
+    if (line.operator() == ShellOperator.ON_CHANGE) {
+      OnChange onChange = new OnChange(line);
+      try (Backend backend = location.open()) {
+        return onChange.run(backend);
+      }
+    } else if (line.syntax().is(Syntax.Category.RUN)) {
       return runVerb(line, location);
     } else if (line.operator() == Operator.EXPORT) {
       new Transfers(line, location, streams).export();
@@ -59,6 +65,13 @@ public record Invocation(Streams streams, Map<String, String> environment) {
       }
       case TXN -> new Script(line, location, streams).runAsOne();
       case WATCH, LISTEN -> new WatchPrinter(line, streams).follow(location);
+      case FAILURES, RETRY_FAILED -> new FailureReport(line, streams).run(location);
+      case AWAIT -> {
+        KeyAwait wait = new KeyAwait(line);
+        try (Backend backend = location.openBriefly()) {
+          wait.await(backend);
+        }
+      }
       case IMPORT ->
           new Transfers(line, location, streams)
               .importFile(new Configuration(environment).temporaryDirectory());

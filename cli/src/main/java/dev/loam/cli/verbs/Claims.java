@@ -6,18 +6,24 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.query.ExitStatus;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.FinishResult;
+import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.Retry;
 import dev.loam.internal.commands.steps.RunEnding;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.steps.HeldLease;
+import dev.loam.internal.steps.ItemWait;
 import dev.loam.internal.steps.LeaseAcquirer;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +42,7 @@ final class Claims {
   private final Signals signals = Signals.takeOver();
   private final AtomicInteger failedStatus = new AtomicInteger();
   private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+  private final List<ItemWait> waits = new CopyOnWriteArrayList<>();
   private volatile boolean hasClaimed;
   private volatile boolean isCommandBroken;
 
@@ -67,21 +74,31 @@ final class Claims {
   private void work() {
     Supervisor supervisor = new Supervisor(call, new CommandInput(), signals);
     LeaseAcquirer acquirer = LeaseAcquirer.ofCommand(backend, call.request(), call.leaseMillis());
+    ItemWait wait =
+        new ItemWait(backend, key, () -> backend.follow(Interest.subtree(key), Feed.NOW));
+    waits.add(wait);
     try {
-      Decision decision = acquirer.decide(call.waitMillis(), this::isStopping);
+      if (isStopping()) {
+        return;
+      }
+      Decision decision = wait.claim(acquirer, call.patience());
       while (decision.outcome() == Decision.Outcome.RUN) {
         hasClaimed = true;
         workOnItems(supervisor, acquirer, decision);
         if (!call.drains() || isStopping()) {
           break;
         }
-        decision = acquirer.decide(call.waitMillis(), this::isStopping);
+        decision = wait.claim(acquirer, call.patience());
       }
       if (call.drains() && acquirer.buried() > 0) {
         failedStatus.compareAndSet(0, 1);
       }
     } catch (RuntimeException e) {
       failure.compareAndSet(null, e);
+    } finally {
+      if (isStopping()) {
+        waits.forEach(ItemWait::close);
+      }
     }
   }
 
@@ -94,16 +111,26 @@ final class Claims {
         HeldLease held = acquirer.keep(decision);
         Supervisor.Exit exit = runOn(supervisor, held, requireNonNull(decision.value()));
         if (!call.drains() || isStopping() || System.nanoTime() - startNanos > LOOK_AROUND_NANOS) {
-          noteEnd(exit, held.finish(exit.of(held, null)));
+          noteEnd(exit, held.finish(ending(held, exit)));
           return;
         }
-        LeaseAcquirer.Handover handover = acquirer.finishAndBegin(held, exit.of(held, null));
+        LeaseAcquirer.Handover handover = acquirer.finishAndBegin(held, ending(held, exit));
         noteEnd(exit, handover.finished());
         decision = handover.next();
       }
     } finally {
       signals.release();
     }
+  }
+
+  /** An item whose command was stopped by a signal to this process has had no fair attempt. */
+  private LeaseCommands.Finish ending(HeldLease held, Supervisor.Exit exit) {
+    if (exit.ending() == RunEnding.INTERRUPTED && signals.stopStatus() != 0) {
+      return held.ending(RunEnding.RELEASED, null, null);
+    }
+    Retries retries = call.retries();
+    return exit.of(held, null)
+        .withRetry(new Retry(retries.backoff(), retries.givesUpOn(exit.status())));
   }
 
   private Supervisor.Exit runOn(Supervisor supervisor, HeldLease held, Value item) {
@@ -129,7 +156,8 @@ final class Claims {
     StepRequest request = call.request();
     if (finished.isBurial()) {
       Key list = finished == FinishResult.BURIED ? request.failures() : request.expiringFailures();
-      Verbs.complain(key, "an item has failed its last attempt, and moves to " + list);
+      Verbs.complain(
+          key, "an item has failed its last attempt, and moves to " + list + "; see --failures");
     } else if (finished == FinishResult.ENDED) {
       Verbs.complain(key, "an item has failed, and is not tried again because its list has ended");
     }

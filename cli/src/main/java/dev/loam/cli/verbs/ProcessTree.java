@@ -1,12 +1,13 @@
 package dev.loam.cli.verbs;
 
-import dev.loam.internal.commands.steps.Lease;
+import dev.loam.Key;
 import dev.loam.internal.steps.ProcessLiveness;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** A command with all that it has started, also what has been orphaned since. */
 final class ProcessTree implements Signals.Recipient {
@@ -14,14 +15,21 @@ final class ProcessTree implements Signals.Recipient {
   private static final int KILL_ROUNDS = 100;
 
   private final Process command;
-  private final Lease lease;
+  private final Key key;
+  private final @Nullable String holderId;
 
   /** Parents come first: a shell that saw its child end would go on to its next line. */
   private final Set<ProcessHandle> known = new LinkedHashSet<>();
 
-  ProcessTree(Process command, Lease lease) {
+  /**
+   * Follows a command that has been started for a key.
+   *
+   * @param holderId that of the command's lease, by which its orphans are found; null without one
+   */
+  ProcessTree(Process command, Key key, @Nullable String holderId) {
     this.command = command;
-    this.lease = lease;
+    this.key = key;
+    this.holderId = holderId;
   }
 
   Process command() {
@@ -42,7 +50,7 @@ final class ProcessTree implements Signals.Recipient {
     try {
       Signal.send(name, command.pid());
     } catch (IOException e) {
-      Verbs.complain(lease.key(), "could not pass on SIG" + name + ": " + e.getMessage());
+      Verbs.complain(key, "could not pass on SIG" + name + ": " + e.getMessage());
     }
   }
 
@@ -60,8 +68,7 @@ final class ProcessTree implements Signals.Recipient {
       left = survivors();
     }
     if (!left.isEmpty()) {
-      Verbs.complain(
-          lease.key(), "could not stop process " + left.get(0).pid() + "; end it yourself");
+      Verbs.complain(key, "could not stop process " + left.get(0).pid() + "; end it yourself");
     }
   }
 
@@ -70,7 +77,7 @@ final class ProcessTree implements Signals.Recipient {
     if (command.isAlive()) {
       command.descendants().forEach(known::add);
     }
-    for (long pid : ProcessLiveness.carrying(lease.holder().id())) {
+    for (long pid : holderId == null ? List.<Long>of() : ProcessLiveness.carrying(holderId)) {
       ProcessHandle.of(pid).ifPresent(known::add);
     }
     known.removeIf(process -> !process.isAlive() || ProcessLiveness.isZombie(process.pid()));

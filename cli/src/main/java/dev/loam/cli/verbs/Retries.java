@@ -1,28 +1,28 @@
 package dev.loam.cli.verbs;
 
 import dev.loam.Backoff;
+import dev.loam.Durations;
 import dev.loam.internal.commands.query.Arguments;
-import java.util.BitSet;
+import dev.loam.internal.commands.steps.StepRequest;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** What {@code --backoff} and {@code --give-up-on} say about trying a failed command again. */
-final class Retries {
+record Retries(Backoff backoff, Set<Integer> finalStatuses) {
   private static final int HIGHEST_STATUS = 255;
   private static final String STATUSES =
       "exit statuses from 1 to 255 with commas between them, such as 2,64";
 
-  private final Backoff backoff;
-  private final BitSet finalStatuses = new BitSet();
-
-  Retries(Arguments words) {
+  static Retries of(Arguments words) {
     String pauses = words.value("--backoff", "a duration or a range, such as 1s..1m");
-    backoff = pauses == null ? Backoff.DEFAULT : Backoff.parse(pauses);
     String statuses = words.value("--give-up-on", STATUSES);
-    if (statuses != null) {
-      for (String status : statuses.split(",", -1)) {
-        finalStatuses.set(status(status));
-      }
+    Set<Integer> finalStatuses = new HashSet<>();
+    for (String status : statuses == null ? new String[0] : statuses.split(",", -1)) {
+      finalStatuses.add(status(status));
     }
+    return new Retries(pauses == null ? Backoff.DEFAULT : Backoff.parse(pauses), finalStatuses);
   }
 
   private static int status(String word) {
@@ -38,13 +38,22 @@ final class Retries {
     return status;
   }
 
-  Backoff backoff() {
-    return backoff;
-  }
-
   /** Returns whether a command that has exited so is not to be tried again. */
   boolean givesUpOn(int status) {
-    return status > 0 && finalStatuses.get(status);
+    return finalStatuses.contains(status);
+  }
+
+  /** Says that an attempt at a step has failed, and sleeps until the next. */
+  void pauseAfter(StepRequest step, int attempt, int status) {
+    long millis = pauseMillis(attempt);
+    String failed = "attempt " + attempt + " of " + step.attempts() + " has exited " + status;
+    Verbs.complain(
+        step.key(), failed + "; the next is in " + Durations.format(Duration.ofMillis(millis)));
+    try {
+      Thread.sleep(millis);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("nothing interrupts a verb", e);
+    }
   }
 
   /** Returns how long this process pauses after so many failures in a row, counted from 1. */

@@ -21,7 +21,7 @@ final class Supervisor {
   /** A command that lasts longer than this is worth the commit that records its pid. */
   private static final long BRIEF_MILLIS = 100;
 
-  private static final long STOP_GRACE_MILLIS = 2_000;
+  static final long STOP_GRACE_MILLIS = 2_000;
 
   static {
     // This saves an exec of the JDK's helper for each command. Java 25 deprecates it, and warns.
@@ -76,7 +76,9 @@ final class Supervisor {
           signals.start(
               () ->
                   new ProcessTree(
-                      capture == null ? builder.start() : capture.start(builder), lease));
+                      capture == null ? builder.start() : capture.start(builder),
+                      lease.key(),
+                      lease.holder().id()));
     } catch (IOException e) {
       return notStarted(e);
     }

@@ -11,6 +11,7 @@ import dev.loam.internal.commands.query.Arguments;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
+import dev.loam.internal.steps.ClaimPatience;
 import dev.loam.internal.value.Limits;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param keepsOutput whether the command's standard output is stored
  * @param keysInput whether standard input is part of a cache's key
  * @param drains whether a claim goes on until the list is empty
+ * @param patience how long a claim waits for an item
  */
 record VerbCall(
     StepRequest request,
@@ -32,7 +34,9 @@ record VerbCall(
     boolean keepsOutput,
     boolean keysInput,
     boolean drains,
-    int jobs) {
+    int jobs,
+    ClaimPatience patience,
+    Retries retries) {
   private static final int MAX_JOBS = 256;
 
   static VerbCall of(QueryLine line) {
@@ -58,7 +62,9 @@ record VerbCall(
         keepsOutput,
         keysInput,
         drains,
-        jobs);
+        jobs,
+        patience,
+        retries);
   }
 
   private static VerbCall of(Key key, Verb verb, Arguments words, @Nullable Lifetime lifetime) {
@@ -69,7 +75,13 @@ record VerbCall(
     long timeoutMillis = millis(words, "--timeout", 1, Limits.DURATION_MILLIS);
     long leaseMillis =
         millis(words, "--lease", Limits.MIN_LEASE_MILLIS, StepOptions.DEFAULTS.lease().toMillis());
-    int attempts = count(words, "--attempts", Integer.MAX_VALUE, StepOptions.DEFAULTS.attempts());
+    int attempts =
+        count(
+            words,
+            "--attempts",
+            Integer.MAX_VALUE,
+            verb == Verb.ONCE ? 1 : StepOptions.DEFAULTS.attempts());
+    Retries retries = Retries.of(words);
     int jobs = count(words, "--jobs", MAX_JOBS, 1);
     List<String> onlyVariables = onlyVariables(words);
     List<String> command = words.command();
@@ -78,6 +90,11 @@ record VerbCall(
     } else if (verb == Verb.CLAIM && lifetime != null) {
       throw LoamException.invalid(
           "a claim keeps no record that could have a lifetime; leave out --ttl or --idle");
+    } else if (verb == Verb.ONCE
+        && !words.has("--attempts")
+        && (words.has("--backoff") || words.has("--give-up-on"))) {
+      throw LoamException.invalid(
+          "nothing is tried again without --attempts; add it, as in --attempts 5");
     }
     String variant =
         verb == Verb.CACHE
@@ -93,7 +110,16 @@ record VerbCall(
         verb == Verb.CACHE || words.has("--result"),
         words.has("--stdin"),
         words.has("--drain"),
-        jobs);
+        jobs,
+        patience(words, waitMillis),
+        retries);
+  }
+
+  /** A drain is to leave no item that it has failed, so only --no-wait ends its wait for those. */
+  private static ClaimPatience patience(Arguments words, long waitMillis) {
+    boolean isBounded = words.has("--no-wait") || (words.has("--wait") && !words.has("--drain"));
+    return new ClaimPatience(
+        waitMillis, isBounded ? waitMillis : ClaimPatience.DEFAULT.pauseMillis());
   }
 
   private static long millis(Arguments words, String option, long leastMillis, long ifAbsent) {

@@ -8,6 +8,7 @@ import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.steps.Decision;
+import dev.loam.internal.commands.steps.RunEnding;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.commands.tree.Reads;
@@ -17,6 +18,7 @@ import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import java.io.IOException;
 import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out a verb from the shell's parser, and hands a claim to {@link Claims}. */
 public final class Verbs {
@@ -85,23 +87,48 @@ public final class Verbs {
     Signals signals = Signals.takeOver();
     Supervisor supervisor = new Supervisor(call, input, signals);
     LeaseAcquirer acquirer = LeaseAcquirer.ofCommand(backend, request, call.leaseMillis());
-    Decision decision = acquirer.decide(call.waitMillis()).orRefuse(request.key());
-    if (decision.outcome() == Decision.Outcome.SKIP) {
-      return replay(call, decision, out);
+    for (int attempt = 1; ; attempt++) {
+      Decision decision = acquirer.decide(call.waitMillis()).orRefuse(request.key());
+      if (decision.outcome() == Decision.Outcome.SKIP) {
+        return replay(call, decision, out);
+      }
+      signals.hold();
+      Capture capture = call.keepsOutput() ? new Capture(out, input) : null;
+      Supervisor.Exit exit = runAndRecord(call, supervisor, acquirer.keep(decision), capture);
+      if (signals.stopStatus() != 0 || !isTriedAgain(call, exit, attempt)) {
+        return signals.conclude(exit.status());
+      }
+      // The key is free during the pause, and a signal ends this process at once.
+      signals.release();
+      call.retries().pauseAfter(request, attempt, exit.status());
     }
-    signals.hold();
-    HeldLease held = acquirer.keep(decision);
-    Capture capture = call.keepsOutput() ? new Capture(out, input) : null;
+  }
+
+  private static Supervisor.Exit runAndRecord(
+      VerbCall call, Supervisor supervisor, HeldLease held, @Nullable Capture capture)
+      throws IOException {
     Supervisor.Exit exit = supervisor.run(held, call.command(), capture);
     Value result = capture == null || exit.status() != 0 ? null : capture.value();
     held.finish(exit.of(held, result));
     if (capture != null && exit.status() == 0) {
       capture.check();
-      if (result == null && request.verb() == Verb.ONCE) {
-        complain(request.key(), "the step is done, but its output is past 16 MiB and was not kept");
+      if (result == null && call.request().verb() == Verb.ONCE) {
+        complain(
+            call.request().key(),
+            "the step is done, but its output is past 16 MiB and was not kept");
       }
     }
-    return signals.conclude(exit.status());
+    return exit;
+  }
+
+  private static boolean isTriedAgain(VerbCall call, Supervisor.Exit exit, int attempt) {
+    StepRequest request = call.request();
+    return request.verb() == Verb.ONCE
+        && attempt < request.attempts()
+        && exit.status() != 0
+        && exit.wasStarted()
+        && !call.retries().givesUpOn(exit.status())
+        && (exit.ending() == RunEnding.FAILED || !request.atMostOnce());
   }
 
   /** Prints what a skipped step has stored, and returns the exit status. */

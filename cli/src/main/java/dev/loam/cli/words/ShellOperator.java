@@ -30,6 +30,9 @@ public enum ShellOperator implements OperatorWord {
       "--token-create [--read-only] [--name TEXT] [--ttl D] [--metrics-only]", "", OTHER, PRINTS),
   TOKENS("--tokens", "", INSPECT),
   TOKEN_REVOKE("--token-revoke ID", "", OTHER),
+  FAILURES("--failures", "", INSPECT, NEEDS_PATH),
+  RETRY_FAILED("--retry-failed", "", OTHER, NEEDS_PATH, PRINTS),
+  AWAIT("--await [WORD] [--timeout D]", "", INSPECT, NEEDS_PATH),
   BATCH("--batch", "", WHOLE_STORE),
   TXN("--txn", "", WHOLE_STORE),
   SHELL("--shell", "", WHOLE_STORE),
@@ -41,16 +44,23 @@ public enum ShellOperator implements OperatorWord {
   COMPLETE("--complete WORD...", "", WHOLE_STORE),
   HELP("--help", "-h", OTHER),
   VERSION("--version", "", OTHER),
-  ONCE("--once [--result] [--at-most-once]", "", RUN),
+  ONCE(
+      "--once [--result] [--at-most-once] [--attempts N] [--backoff D..MAX] [--give-up-on CODE,...]",
+      "",
+      RUN),
   EVERY("--every D", "", RUN),
   CACHE("--cache D|forever [--stdin] [--only-env NAME,...] [--any-dir]", "", RUN),
   LOCK("--lock", "", RUN),
-  CLAIM("--claim [--attempts N] [--drain] [--jobs N]", "", RUN);
+  CLAIM(
+      "--claim [--attempts N] [--backoff D..MAX] [--give-up-on CODE,...] [--drain] [--jobs N]",
+      "",
+      RUN),
+  ON_CHANGE("--on-change -- COMMAND...", "", RUN);
 
   /** Every operator that {@code loam} understands. */
   public static final Vocabulary VOCABULARY = new Vocabulary(values());
 
-  /** What each verb's usage ends with. */
+  /** What a verb's usage ends with, unless it names its command itself and so takes no lease. */
   static final String AFTER_EVERY_VERB =
       " [--wait D] [--no-wait] [--timeout D] [--lease D] -- COMMAND...";
 
@@ -58,7 +68,7 @@ public enum ShellOperator implements OperatorWord {
 
   ShellOperator(
       String usage, String shortSpelling, Syntax.Category category, Syntax.Trait... traits) {
-    String whole = category == RUN ? usage + AFTER_EVERY_VERB : usage;
+    String whole = category == RUN && !usage.contains(" -- ") ? usage + AFTER_EVERY_VERB : usage;
     this.syntax = new Syntax(whole, shortSpelling, category, traits);
   }
 

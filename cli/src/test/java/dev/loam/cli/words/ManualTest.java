@@ -43,7 +43,8 @@ class ManualTest {
     assertThat(help.lines())
         .contains(
             "  --set JSON, -s          Store any JSON. A single dash reads it from standard input.")
-        .contains("  --claim [--attempts N] [--drain] [--jobs N]")
+        .contains(
+            "  --claim [--attempts N] [--backoff D..MAX] [--give-up-on CODE,...] [--drain] [--jobs N]")
         .allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(100));
   }
 

@@ -198,6 +198,11 @@ public final class BackedStore extends StepOperations implements Store {
 
   @Override
   public Watch watch(Key key) {
+    return follow(key);
+  }
+
+  @Override
+  Feed follow(Key key) {
     return open().follow(Interest.subtree(key), Feed.NOW);
   }
 

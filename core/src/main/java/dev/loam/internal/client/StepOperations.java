@@ -1,21 +1,34 @@
 package dev.loam.internal.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.FailedItem;
 import dev.loam.Key;
 import dev.loam.Run;
 import dev.loam.StepOptions;
 import dev.loam.Steps;
 import dev.loam.Value;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.commands.steps.QueueCommands;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
+import dev.loam.internal.steps.Failures;
 import dev.loam.internal.steps.InProcessRun;
+import dev.loam.internal.value.Marks;
+import dev.loam.internal.value.Packed;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** {@link Steps} on a backend: each runs its work on the caller's thread, under a lease. */
 abstract class StepOperations extends CommandOperations implements Steps {
+  /** Follows the changes at and beneath a key from now on. */
+  abstract Feed follow(Key key);
 
   @Override
   public <E extends Exception> Value once(Key key, StepOptions options, RunWork<Value, E> work)
@@ -47,14 +60,47 @@ abstract class StepOperations extends CommandOperations implements Steps {
   public <E extends Exception> boolean claim(Key list, StepOptions options, ItemRunTask<E> work)
       throws E {
     StepRequest request = request(list, Verb.CLAIM, Duration.ZERO, options);
-    return InProcessRun.runUnlessBusy(
+    return InProcessRun.claim(
         this::execute,
+        () -> follow(list),
         request,
         options,
         (run, item) -> {
           work.accept(requireNonNull(item), run);
           return null;
         });
+  }
+
+  @Override
+  public long appendDelayed(Key list, Duration delay, Value... items) {
+    long millis = TimeUnit.MILLISECONDS.convert(delay);
+    return execute(new QueueCommands.Enqueue(list, Marks.plain(Value.list(items)), millis, null));
+  }
+
+  @Override
+  public List<FailedItem> failures(Key list) {
+    List<FailedItem> all = new ArrayList<>();
+    new Failures(this::execute, list).forEach(failure -> all.add(failedItem(failure)));
+    return all;
+  }
+
+  private static FailedItem failedItem(Value failure) {
+    return new FailedItem(
+        failure.get("item").orElseThrow(),
+        field(failure, "exit").stream().mapToInt(exit -> (int) exit.asLong()).findFirst(),
+        field(failure, "attempts").map(Value::asLong).orElse(0L),
+        field(failure, "time").map(time -> Instant.parse(time.asString())),
+        field(failure, "run").map(Value::asString),
+        field(failure, "output").map(output -> new String(Packed.content(output), UTF_8)));
+  }
+
+  private static Optional<Value> field(Value object, String name) {
+    return object.get(name).filter(value -> !value.equals(Value.NULL));
+  }
+
+  @Override
+  public long retryFailed(Key list) {
+    return new Failures(this::execute, list).retry();
   }
 
   private <E extends Exception> Value result(

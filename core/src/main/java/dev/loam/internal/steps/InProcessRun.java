@@ -1,28 +1,41 @@
 package dev.loam.internal.steps;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.Backoff;
 import dev.loam.LoamException;
 import dev.loam.Run;
 import dev.loam.StepOptions;
 import dev.loam.Value;
 import dev.loam.internal.backend.CommandExecutor;
+import dev.loam.internal.backend.Feed;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.Retry;
 import dev.loam.internal.commands.steps.RunEnding;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.value.Marks;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a step whose work is Java code, on the caller's thread. */
 public final class InProcessRun implements Run {
-  private final HeldLease heldLease;
+  private static final int MAX_REASON_CHARS = 1_000;
 
-  private InProcessRun(HeldLease heldLease) {
+  private final HeldLease heldLease;
+  private final StepOptions options;
+
+  /** Whether the work has failed in a way that another attempt may mend, and that is recorded. */
+  private boolean mayBeRepeated;
+
+  private InProcessRun(HeldLease heldLease, StepOptions options) {
     this.heldLease = heldLease;
+    this.options = options;
   }
 
   /**
@@ -39,21 +52,71 @@ public final class InProcessRun implements Run {
   public static <E extends Exception> @Nullable Value run(
       CommandExecutor backend, StepRequest request, StepOptions options, Work<E> work) throws E {
     LeaseAcquirer acquirer = acquirer(backend, request, options);
-    Decision decision = acquirer.decide(waitMillis(request, options)).orRefuse(request.key());
-    return decision.outcome() == Decision.Outcome.RUN
-        ? new InProcessRun(acquirer.keep(decision)).carryOut(work, decision.value())
-        : decision.value();
+    boolean repeats = request.verb() == Verb.ONCE && options.backoff().isPresent();
+    for (int attempt = 1; ; attempt++) {
+      Decision decision = acquirer.decide(waitMillis(request, options)).orRefuse(request.key());
+      if (decision.outcome() != Decision.Outcome.RUN) {
+        return decision.value();
+      }
+      InProcessRun run = new InProcessRun(acquirer.keep(decision), options);
+      try {
+        return run.carryOut(work, decision.value());
+      } catch (Exception failure) {
+        if (!repeats
+            || !run.mayBeRepeated
+            || attempt >= request.attempts()
+            || !run.pauseAfter(attempt)) {
+          throw failure;
+        }
+      }
+    }
+  }
+
+  /** Sleeps until the next attempt, and returns false if the thread is interrupted meanwhile. */
+  private boolean pauseAfter(int attempt) {
+    try {
+      Thread.sleep(backoff().pauseMillis(attempt, ThreadLocalRandom.current().nextDouble()));
+      return true;
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
+  private Backoff backoff() {
+    return options.backoff().orElse(Backoff.DEFAULT);
+  }
+
+  /** Runs the work on an item, and returns false if none has come within the options' patience. */
+  public static <E extends Exception> boolean claim(
+      CommandExecutor backend,
+      Supplier<Feed> follow,
+      StepRequest request,
+      StepOptions options,
+      Work<E> work)
+      throws E {
+    LeaseAcquirer acquirer = acquirer(backend, request, options);
+    ClaimPatience patience =
+        options.patience().isEmpty()
+            ? ClaimPatience.DEFAULT
+            : ClaimPatience.upTo(waitMillis(request, options));
+    Decision decision = new ItemWait(backend, request.key(), follow).claim(acquirer, patience);
+    return runIfGranted(acquirer, decision, options, work);
   }
 
   /** Runs the work if the step is due and nobody else holds it, and returns whether it did. */
   public static <E extends Exception> boolean runUnlessBusy(
       CommandExecutor backend, StepRequest request, StepOptions options, Work<E> work) throws E {
     LeaseAcquirer acquirer = acquirer(backend, request, options);
-    Decision decision = acquirer.decide(waitMillis(request, options));
+    return runIfGranted(acquirer, acquirer.decide(waitMillis(request, options)), options, work);
+  }
+
+  private static <E extends Exception> boolean runIfGranted(
+      LeaseAcquirer acquirer, Decision decision, StepOptions options, Work<E> work) throws E {
     if (decision.outcome() != Decision.Outcome.RUN) {
       return false;
     }
-    new InProcessRun(acquirer.keep(decision)).carryOut(work, decision.value());
+    new InProcessRun(acquirer.keep(decision), options).carryOut(work, decision.value());
     return true;
   }
 
@@ -110,16 +173,37 @@ public final class InProcessRun implements Run {
       throw new LoamException(lost.kind(), requireNonNull(lost.getMessage()), failure);
     }
 
-    boolean wasCutShort =
-        Thread.currentThread().isInterrupted()
-            || failure instanceof InterruptedException
-            || failure instanceof Error;
+    boolean givesUp = options.giveUpOn().stream().anyMatch(type -> type.isInstance(failure));
+    RunEnding ending = endingOf(failure);
+    LeaseCommands.Finish finish = heldLease.ending(ending, null, null);
+    if (isClaim()) {
+      finish = finish.withOutput(reason(failure)).withRetry(new Retry(backoff(), givesUp));
+    }
     try {
-      heldLease.finish(
-          heldLease.ending(wasCutShort ? RunEnding.INTERRUPTED : RunEnding.FAILED, null, null));
+      heldLease.finish(finish);
+      mayBeRepeated = ending == RunEnding.FAILED && !givesUp;
     } catch (RuntimeException alsoFailed) {
       failure.addSuppressed(alsoFailed);
     }
+  }
+
+  /** An item whose worker is told to stop has had no fair attempt. */
+  private RunEnding endingOf(Throwable failure) {
+    if (Thread.currentThread().isInterrupted() || failure instanceof InterruptedException) {
+      return isClaim() ? RunEnding.RELEASED : RunEnding.INTERRUPTED;
+    }
+    return failure instanceof Error ? RunEnding.INTERRUPTED : RunEnding.FAILED;
+  }
+
+  /** An exception starts with what matters, and its message may be any text of any length. */
+  private static Value reason(Throwable failure) {
+    String text = failure.toString();
+    byte[] start = text.substring(0, Math.min(text.length(), MAX_REASON_CHARS)).getBytes(UTF_8);
+    return Value.of(new String(start, UTF_8));
+  }
+
+  private boolean isClaim() {
+    return heldLease.lease().request().verb() == Verb.CLAIM;
   }
 
   /** Returns whether the lease was given up, and clears the interrupt that signalled it. */
