@@ -2,6 +2,7 @@ package dev.loam.internal.backend;
 
 import dev.loam.Event;
 import dev.loam.Watch;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,14 @@ public interface Feed extends Watch {
 
   /** Returns the next event, or null if there is none yet. */
   @Nullable Event pollNow();
+
+  /**
+   * Like {@link #pollNow()}, but before it decodes commits in this process it asks whether they may
+   * take so many bytes of heap. If not, it returns null and stays in front of them.
+   */
+  default @Nullable Event pollNow(LongPredicate mayDecode) {
+    return pollNow();
+  }
 
   /** Sets what is called, on any thread, when there may be more events. It must be quick. */
   void onReady(Runnable listener);

@@ -3,6 +3,7 @@ package dev.loam.internal.engine;
 import dev.loam.internal.storage.tree.Commit;
 import dev.loam.internal.storage.tree.Redaction;
 import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.value.Limits;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,9 @@ public final class History {
 
   private static final int RANGE_OVERHEAD_BYTES = 128;
 
+  /** A short value takes twice this, and the estimate counts both its type and its length. */
+  private static final int DECODED_VALUE_BYTES = 40;
+
   /** A source of commits that are no longer in memory, such as the log's segments. */
   public interface Archive {
     /**
@@ -40,6 +44,7 @@ public final class History {
     final long revisionBefore;
     final long revisionAfter;
     private final byte[] encoded;
+    private volatile long heapBytes;
 
     /** Shared by the feeds that read these commits at about the same time. */
     private volatile WeakReference<List<Commit>> decoded = new WeakReference<>(null);
@@ -48,6 +53,16 @@ public final class History {
       this.revisionBefore = revisionBefore;
       this.revisionAfter = revisionAfter;
       this.encoded = encoded;
+    }
+
+    /** Returns about how much heap the commits take once they are decoded. */
+    long heapBytes() {
+      if (heapBytes == 0) {
+        heapBytes =
+            encoded.length
+                + DECODED_VALUE_BYTES * Limits.estimateValues(encoded, 0, encoded.length);
+      }
+      return heapBytes;
     }
 
     List<Commit> commits() {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +57,11 @@ final class LocalFeed implements Feed {
 
   @Override
   public @Nullable Event pollNow() {
+    return pollNow(heapBytes -> true);
+  }
+
+  @Override
+  public @Nullable Event pollNow(LongPredicate mayDecode) {
     if (restartAt >= 0) {
       return gapThrough(restartAt);
     }
@@ -83,12 +89,16 @@ final class LocalFeed implements Feed {
       } else if (ranges.element().revisionBefore > position) {
         return gapThrough(ranges.element().revisionBefore);
       } else {
+        commits = Collections.emptyIterator();
+        if (!mayDecode.test(ranges.element().heapBytes())) {
+          return null;
+        }
         commits = ranges.remove().commits().iterator();
       }
     }
     if (!commits.hasNext()) {
-      commits = Collections.emptyIterator(); // The exhausted iterator would keep its commits in
-      // memory.
+      // The exhausted iterator would keep its commits in memory.
+      commits = Collections.emptyIterator();
     }
     return null;
   }

@@ -91,6 +91,11 @@ public final class MemoryBudget {
     return smallBytes <= capacityBytes / 2;
   }
 
+  /** Returns whether somebody waits, while more than one large reservation is held. */
+  public synchronized boolean isContended() {
+    return !waiters.isEmpty() && large.size() > 1;
+  }
+
   /** Returns whether {@link Reservation#forceGrow} has put more in the budget than it holds. */
   public boolean isOverdrawn() {
     if (largeBytes <= capacityBytes) {

@@ -54,6 +54,19 @@ public final class Limits {
 
   private Limits() {}
 
+  /**
+   * Returns about how many values some input holds, without parsing it. It counts the bytes that
+   * can start one, in JSON, in words or in the binary encoding.
+   */
+  public static long estimateValues(byte[] bytes, int from, int to) {
+    long count = 0;
+    for (int at = from; at < to; at++) {
+      byte b = bytes[at];
+      count += (b >= 0 && b <= '\n') || b == ',' || b == '[' || b == '{' ? 1 : 0;
+    }
+    return count;
+  }
+
   /** Returns the refusal for something past a limit, such as "a name" and "4 KiB". */
   public static LoamException exceeded(String what, String limit) {
     return new LoamException(LoamException.Kind.LIMIT, what + " is past the limit of " + limit);

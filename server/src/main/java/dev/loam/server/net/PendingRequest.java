@@ -65,6 +65,7 @@ public abstract class PendingRequest implements Reply<Object>, MemoryMeter, Runn
   /** Whether the backend or a worker has the request, so that its memory is still in use. */
   private boolean isWorking;
 
+  private boolean hasWaited;
   private boolean hasReplied;
   private boolean isReleased;
   private @Nullable Object result;
@@ -117,24 +118,13 @@ public abstract class PendingRequest implements Reply<Object>, MemoryMeter, Runn
     this.expectedBytes = expectedBytes;
     costBytes += (long) COPIES * length;
     if (needed > TINY_BYTES) {
-      costBytes += Limits.HEAP_BYTES_PER_VALUE * countSeparators(content, scannedBytes, needed);
+      costBytes +=
+          Limits.HEAP_BYTES_PER_VALUE * Limits.estimateValues(content, scannedBytes, needed);
       scannedBytes = needed;
     }
     if (isLarge()) {
       reserveCost();
     }
-  }
-
-  /**
-   * Estimates the values by the bytes that can start one, in JSON, words or the wire's encoding.
-   */
-  private static long countSeparators(byte[] bytes, int from, int to) {
-    long count = 0;
-    for (int at = from; at < to; at++) {
-      byte b = bytes[at];
-      count += (b >= 0 && b <= '\n') || b == ',' || b == '[' || b == '{' ? 1 : 0;
-    }
-    return count;
   }
 
   final boolean isLarge() {
@@ -150,9 +140,20 @@ public abstract class PendingRequest implements Reply<Object>, MemoryMeter, Runn
   }
 
   private void reserveCost() {
-    if (isReleased || isWaitingForMemory || reservation().tryGrow(costBytes)) {
+    if (isReleased || isWaitingForMemory) {
       return;
     }
+    // If several uploads went on to fill the budget in turn, each would then wait with a large part
+    // of its content, and together they would hold too much for all to be kept waiting.
+    boolean givesWay =
+        contentBytes < expectedBytes
+            && costBytes > reservation().bytes()
+            && !hasWaited
+            && connection.services.budget().isContended();
+    if (!givesWay && reservation().tryGrow(costBytes)) {
+      return;
+    }
+    hasWaited = true;
     // It queues for the rest too. Otherwise half-read requests could fill the budget and all wait.
     long restBytes = (long) COPIES * Math.max(0, expectedBytes - contentBytes);
     content = Arrays.copyOf(content, contentBytes);

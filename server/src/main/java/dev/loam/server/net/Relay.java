@@ -12,6 +12,7 @@ import io.netty.channel.ChannelFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,15 +25,15 @@ public final class Relay {
   private static final int BATCH_BYTES = 32 << 10;
   private static final int CHANGE_HEAP_BYTES = 200;
 
+  /** An event is held as values, and once more as it is sent. */
+  private static final int COPIES = 2;
+
   /** A feed that is behind holds the stretch of the log that it is reading. */
   private static final int BEHIND_HEAP_BYTES = 2 << 20;
 
-  /**
-   * What all relays reservation to bound the commits that they decode, whose size is unknown
-   * before.
-   */
+  /** What all relays share to bound the frames that they read, whose size is unknown before. */
   static final class CatchUpLimit {
-    /** Counts the requests that exceeded the budget. A relay decodes their commits alone. */
+    /** Counts the requests that exceeded the budget. A relay reads their commits alone. */
     final AtomicLong oversizedRequests = new AtomicLong();
 
     private final Semaphore logReaders = new Semaphore(2, true);
@@ -73,11 +74,17 @@ public final class Relay {
     long position;
     boolean isLarge;
 
+    /**
+     * Whether the feed has decoded more than a relay may keep between two batches. The batch then
+     * takes all of that, and nothing after it.
+     */
+    boolean hasHeavyCommits;
+
     /** The memory that the next event needs and could not reserve, or else 0. */
     long missingBytes;
 
     boolean isFull() {
-      return bytes != null && bytes.readableBytes() >= BATCH_BYTES;
+      return hasHeavyCommits || (bytes != null && bytes.readableBytes() >= BATCH_BYTES);
     }
   }
 
@@ -223,8 +230,9 @@ public final class Relay {
   private void fill(Batch batch) {
     Feed open = feed;
     open = open == null ? follow() : open;
-    while (!batch.isFull()) {
-      Event event = open.pollNow();
+    LongPredicate mayDecode = heapBytes -> reserveDecoding(batch, heapBytes);
+    while (batch.hasHeavyCommits || !batch.isFull()) {
+      Event event = open.pollNow(mayDecode);
       if (event == null) {
         break;
       }
@@ -244,6 +252,22 @@ public final class Relay {
       protocol.encode(event, batch.bytes);
     }
     batch.position = open.position();
+    if (batch.missingBytes > 0 || batch.hasHeavyCommits) {
+      dropFeed();
+    }
+  }
+
+  /** Returns whether the batch may go on with commits that take this much heap. */
+  private boolean reserveDecoding(Batch batch, long heapBytes) {
+    if (batch.hasHeavyCommits || heapBytes <= BEHIND_HEAP_BYTES) {
+      return !batch.hasHeavyCommits;
+    } else if (!reservation.tryGrow(COPIES * heapBytes)) {
+      batch.missingBytes = COPIES * heapBytes;
+      return false;
+    }
+    batch.hasHeavyCommits = true;
+    batch.isLarge = true;
+    return true;
   }
 
   private static long heapBytes(Event event) {
@@ -251,7 +275,7 @@ public final class Relay {
     for (Event.Change change : event.changes()) {
       bytes += CHANGE_HEAP_BYTES + Context.heapBytes(change.value().orElse(null));
     }
-    return 2 * bytes; // It is held as values, and once more as it is sent.
+    return COPIES * bytes;
   }
 
   private void send(Batch batch, @Nullable RuntimeException failure) {
