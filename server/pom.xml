@@ -106,6 +106,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- The console sends its requests through the JavaScript client. -->
+        <directory>../clients/js/src</directory>
+        <includes>
+          <include>*.js</include>
+        </includes>
+        <targetPath>console/client</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <!-- The launcher runs whatever jars lie in target/lib. -->

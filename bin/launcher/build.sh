@@ -19,22 +19,20 @@ echo "loam: building $modules (once, and again when the sources change)"
 # Maven folds .. without looking, which goes wrong where bin is a link, so it gets a physical path.
 scratch=$(cd -P "$_loam_builds" && mktemp -d "$PWD/scratch.XXXXXX") && cd -P "$_loam_home" || exit
 sources=pom.xml
+trees=
 for module in $modules; do
   sources="$sources $module/pom.xml"
-  if [ -d "$module/src/main" ]; then
-    sources="$sources $(find "$module/src/main" ! -name '*[!A-Za-z0-9._-]*' ! -name '.*')"
-  fi
+  if [ -d "$module/src/main" ]; then trees="$trees $module/src/main"; fi
+  if [ "$module" = server ]; then trees="$trees clients/js/src"; fi # The console uses the client.
+done
+for tree in $trees; do
+  sources="$sources $(find "$tree" ! -name '*[!A-Za-z0-9._-]*' ! -name '.*')"
 done
 # The time is taken before the copy, so that an edit during the build leads to another.
 # shellcheck disable=SC2012,SC2086 # The names are plain, and are split on purpose.
 touch -r "$(ls -dt $sources | sed -n 1p)" "$scratch/time"
-for part in pom.xml .mvn ./*/pom.xml; do
+for part in pom.xml .mvn ./*/pom.xml $trees; do
   mkdir -p "$scratch/$(dirname "$part")" && cp -R "$part" "$scratch/$part" || exit
-done
-for module in $modules; do
-  if [ -d "$module/src/main" ]; then
-    mkdir "$scratch/$module/src" && cp -R "$module/src/main" "$scratch/$module/src" || exit
-  fi
 done
 
 if ! LC_ALL=C.UTF-8 mvn -B -q -f "$scratch/pom.xml" -Dquick -DskipTests -pl "$_loam_module" -am package \

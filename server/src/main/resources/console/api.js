@@ -1,7 +1,9 @@
-// Talks to the server. The token is kept for this tab only, and is sent in a header.
+// Talks to the server, through the JavaScript client. The token is kept for this tab only.
+
+import { hasKind, recover } from "./client/errors.js";
+import { Transport } from "./client/transport.js";
 
 const TOKEN = "loam-token";
-const PATIENCE_MILLIS = 60_000;
 
 /** The token's rights, and how far the server's clock is ahead of the browser's. */
 export const session = { scope: [], readOnly: false, skewMillis: 0 };
@@ -11,92 +13,57 @@ export const signals = new EventTarget();
 
 export const refreshSoon = () => signals.dispatchEvent(new Event("stale"));
 
-/** A failed request. The status is 0 if there was no reply. */
-export class Refusal extends Error {
-  constructor(status, detail) {
-    super(detail);
-    this.status = status;
-  }
-}
-
 export const token = {
   get: () => sessionStorage.getItem(TOKEN),
   set: (secret) => sessionStorage.setItem(TOKEN, secret),
   forget: () => sessionStorage.removeItem(TOKEN),
 };
 
-/** Sends a GET, or a POST if there is a body. */
-export async function request(path, body, signal = AbortSignal.timeout(PATIENCE_MILLIS)) {
-  const shown = token.get();
-  const headers = shown ? { Authorization: `Bearer ${shown}` } : {};
-  const method = body === undefined ? "GET" : "POST";
-  const response = await fetch(path, { method, headers, body, signal, cache: "no-store" }).catch(
-    () => Promise.reject(new Refusal(0, "the server does not answer")),
-  );
-  if (response.ok) return response;
-  const isProblem = response.headers.get("Content-Type") === "application/problem+json";
-  const detail = isProblem ? (await response.json()).detail : `HTTP status ${response.status}`;
-  // A late refusal of an earlier token says nothing about the present one.
-  if (response.status === 401 && shown === token.get()) signals.dispatchEvent(new Event("denied"));
-  throw new Refusal(response.status, detail);
+const url = new URL(".", location.href).href;
+const usual = new Transport({ url, token: token.get });
+/** For what may walk a whole subtree. */
+export const patient = new Transport({ url, token: token.get, timeout: "1m" });
+
+export const NO_ANSWER = "the server does not answer";
+
+/** Whether the trouble lies with the server or the way to it, and not with the request. */
+export const isOutage = (failure) => hasKind(failure, "unavailable", "timed_out");
+
+/** Takes out of a message what only a programmer or a shell's user can act on. */
+const forPeople = (message) =>
+  message
+    .replace(/^(cannot reach http|HTTP 5\d\d from ).*/s, NO_ANSWER)
+    .replace(/; nothing was changed; check that the server is running.*/s, "")
+    .replace(/^((the body|the transaction|operation \d+): )+/, "")
+    .replace(" (see --help)", "");
+
+function refused(failure) {
+  if (failure.status === 401) signals.dispatchEvent(new Event("denied"));
+  if (failure.kind) failure.message = forPeople(failure.message);
+  throw failure;
 }
 
-export const get = async (path) => (await request(path)).json();
-
-/** Calls one of the console's own routes, whose replies hold stored values only as text. */
-export async function call(name, fields, signal) {
-  return (await request(`console/api/${name}`, JSON.stringify(fields), signal)).json();
+/** Sends a request of the client's form, and returns the text of its reply. */
+export async function send(request, transport = usual) {
+  const defaults = { method: request.body === undefined ? "GET" : "POST", effect: "read" };
+  return (await transport.send({ ...defaults, ...request }).catch(refused)).text;
 }
 
-/** For a promise's catch: gives null for what is missing. */
-export function nullIfMissing(failure) {
-  if (failure.status !== 404) throw failure;
-  return null;
+/** Opens a stream of events. A quiet one has a heartbeat every 15 seconds. */
+export const openStream = (target, signal) =>
+  usual.open({ method: "GET", target, effect: "read", waitMillis: 15_000, signal }).catch(refused);
+
+export const get = async (target) => JSON.parse(await send({ target }));
+
+/** Reads from one of the console's own routes, whose replies hold stored values only as text. */
+export async function call(name, fields, transport) {
+  const request = { target: `/console/api/${name}`, body: JSON.stringify(fields) };
+  return JSON.parse(await send(request, transport));
 }
+
+export const nullIfMissing = recover("missing", null);
 
 export async function readSession() {
-  const reply = await get("console/api/session");
+  const reply = await get("/console/api/session");
   return Object.assign(session, reply, { skewMillis: reply.now - Date.now() });
 }
-
-/** Returns the JSON of the fields and a `value`, which is JSON text and goes in as it was typed. */
-export function withValue(fields, json) {
-  try {
-    JSON.parse(json); // Only a check: the result would have rounded numbers.
-  } catch (failure) {
-    throw new Error(`This is not JSON (text needs "quotes"). ${failure.message}`);
-  }
-  return `${JSON.stringify(fields).slice(0, -1)},"value":${json}}`;
-}
-
-/** Commits one operation, given as JSON text, if the conditions hold. */
-export async function commit(operation, ...conditions) {
-  try {
-    await request(
-      "v1/txn",
-      `{"conditions":${JSON.stringify(conditions)},"operations":[${operation}]}`,
-    );
-  } finally {
-    refreshSoon();
-  }
-}
-
-/** Returns the path of a key beneath a route. */
-export function pathOf(route, key) {
-  return [route, ...key.map(encodeURIComponent)].join("/");
-}
-
-/** Yields the fields of each Server-Sent Event. EventSource could not send the token. */
-export async function* events(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    const blocks = (rest + read.value).split("\n\n");
-    rest = blocks.pop();
-    for (const block of blocks) {
-      yield Object.fromEntries(block.split("\n").map((line) => line.split(/: (.*)/s, 2)));
-    }
-  }
-}
-
-export const pause = (millis) => new Promise((resume) => setTimeout(resume, millis));

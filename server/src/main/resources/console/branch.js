@@ -3,11 +3,10 @@
 import { call, nullIfMissing } from "./api.js";
 
 export class Branch {
-  /** The name at which the page starts. */
-  from = "";
   page = null;
   open = new Map();
-  #earlier = [];
+  /** Where the page starts, or the name before which it ends. */
+  #place = { from: "" };
 
   constructor(key) {
     this.key = key;
@@ -23,9 +22,12 @@ export class Branch {
     return this.page?.members.some((member) => member.name === name) ?? false;
   }
 
+  isPaged() {
+    return this.page !== null && (this.page.from !== "" || this.page.next !== null);
+  }
+
   jump(name) {
-    if (name !== this.from) this.#earlier.push(this.from);
-    this.from = name;
+    this.#place = { from: name };
   }
 
   forward() {
@@ -33,20 +35,14 @@ export class Branch {
   }
 
   back() {
-    this.from = this.#earlier.pop() ?? "";
-  }
-
-  rewind() {
-    this.#earlier = [];
-    this.from = "";
+    this.#place = { before: this.page.from };
   }
 
   /** Reads the page, and those of the open members on it. It turns to the page with `wanted`. */
   async load(wanted = []) {
     const [name, ...rest] = wanted;
     await this.#read();
-    const isPaged = this.page !== null && (this.from !== "" || this.page.next !== null);
-    if (name !== undefined && isPaged && !this.holds(name)) {
+    if (name !== undefined && this.isPaged() && !this.holds(name)) {
       this.jump(name);
       await this.#read();
     }
@@ -56,6 +52,8 @@ export class Branch {
   }
 
   async #read() {
-    this.page = await call("page", { key: this.key, from: this.from }).catch(nullIfMissing);
+    const place = this.#place;
+    this.page = await call("page", { key: this.key, ...place }).catch(nullIfMissing);
+    if (this.page && place === this.#place) this.jump(this.page.from);
   }
 }

@@ -56,19 +56,18 @@ export function chart({ title, unit, series }, points) {
     svg("path", { class: `series-${index}`, d: outline(points, field, x, y) }),
   );
   const grid = svg("path", { class: "grid", d: "M0 0H100M0 50H100M0 100H100" });
-  const axis = (...labels) =>
-    element("div", { className: "axis" }, ...labels.map((label) => element("span", {}, label)));
+  const labels = (...texts) => texts.map((text) => element("span", {}, text));
   return element(
     "figure",
     { className: "chart card" },
     element("figcaption", {}, element("h2", {}, title), ...legend),
-    axis(amount(top)),
+    element("div", { className: "scale" }, ...labels(amount(top), amount(top / 2), "0")),
     svg(
       "svg",
       { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true },
       grid,
       ...paths,
     ),
-    axis(`${Math.round(span / 1000)} s ago`, "now"),
+    element("div", { className: "axis" }, ...labels(`${Math.round(span / 1000)} s ago`, "now")),
   );
 }

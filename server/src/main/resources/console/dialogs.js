@@ -1,18 +1,17 @@
 // The dialogs that add, delete and give a lifetime.
 
-import { commit, withValue } from "./api.js";
-import { ask, element } from "./dom.js";
-import { extent } from "./rows.js";
-import { fragment, spell } from "./words.js";
+import { fragment } from "./address.js";
+import { call, nullIfMissing } from "./api.js";
+import { element, hint } from "./dom.js";
+import { ask, field } from "./forms.js";
+import { extent, spell } from "./words.js";
+import { isConflict, withValue } from "./writes.js";
 
 const LIFETIMES = {
   sticky: "sticky: until deleted",
   ttl: "ttl: for a time",
   idle: "idle: while it is used",
 };
-
-const field = (label, tag, properties, ...children) =>
-  element("label", {}, label, element(tag, { spellcheck: false, ...properties }, ...children));
 
 function lifetimeFields(choices, chosen, span) {
   const options = Object.entries(choices).map(([value, text]) =>
@@ -30,19 +29,28 @@ function lifetime({ kind, span }) {
   return kind.value === "sticky" ? { ttl: "never" } : { [kind.value]: span.value };
 }
 
-/** For a promise's catch: explains a condition that failed. */
-const explain = (reason) => (failure) => {
-  throw failure.status === 412 ? new Error(reason) : failure;
+const BY_POLICY = { "": "as the parent's policy says", ...LIFETIMES };
+
+/** For a promise's catch: explains a condition that failed, which may be because the key is gone. */
+export const explain = (key, otherwise) => async (failure) => {
+  if (!isConflict(failure)) throw failure;
+  const isGone = key !== null && (await call("node", { key }).catch(nullIfMissing)) === null;
+  const gone = "is gone: it has expired, or was deleted. Nothing was done.";
+  throw new Error(isGone ? `${spell(key)} ${gone}` : otherwise(), { cause: failure });
 };
 
-const changedMeanwhile = explain(
-  "It has changed meanwhile, so nothing was done. Look at it again.",
-);
+const changed = () => "It has changed meanwhile, so nothing was done.";
+const taken = () => "That name is taken.";
 
 export function askToAdd(key, node) {
+  // Without this condition, a parent that has expired meanwhile would come back sticky.
+  const parent = node ? [{ key, exists: true }] : [];
   const value = field("Value, as JSON", "textarea", { name: "json", rows: 4, required: true });
   if (node?.type === "list") {
-    const action = ({ json }) => commit(withValue({ op: "append", key }, json.value));
+    const action = ({ json }, writer) =>
+      writer
+        .commit(withValue({ op: "append", key }, json.value), ...parent)
+        .catch(explain(key, changed));
     ask({ title: `Append to ${spell(key)}`, content: [value], verb: "Append", action });
     return;
   }
@@ -51,14 +59,32 @@ export function askToAdd(key, node) {
     content: [
       field("Name", "input", { name: "member", required: true }),
       value,
-      ...lifetimeFields({ "": "as the parent's policy says", ...LIFETIMES }, "", "1h"),
+      ...lifetimeFields(BY_POLICY, "", "1h"),
     ],
     verb: "Add",
-    async action(fields) {
+    async action(fields, writer) {
       const added = [...key, fields.member.value];
       const put = withValue({ op: "put", key: added, ...lifetime(fields) }, fields.json.value);
-      await commit(put, { key: added, exists: false }).catch(explain("That name is taken."));
+      await writer
+        .commit(put, { key: added, exists: false }, ...parent)
+        .catch(explain(node && key, taken));
       location.hash = fragment("tree", added);
+    },
+  });
+}
+
+/** Stores the text of an edit whose key has gone, with a lifetime that the user must choose. */
+export function askToRecreate(key, text, done) {
+  const [kind, duration] = lifetimeFields({ "": "choose one", ...LIFETIMES }, "", "1h");
+  kind.lastChild.required = true;
+  ask({
+    title: `Create ${spell(key)} again`,
+    content: [hint("Its lifetime, and those of its members, went with it."), kind, duration],
+    verb: "Create",
+    async action(fields, writer) {
+      const put = withValue({ op: "put", key, ...lifetime(fields) }, text);
+      await writer.commit(put, { key, exists: false }).catch(explain(null, taken));
+      done();
     },
   });
 }
@@ -68,24 +94,31 @@ export function askToExpire(key, node) {
     title: `Lifetime of ${spell(key)}`,
     content: lifetimeFields(LIFETIMES, node.lifetime, node.duration ?? "1h"),
     verb: "Set",
-    action: (fields) =>
-      commit(JSON.stringify({ op: "expire", key, ...lifetime(fields) }), {
-        key,
-        exists: true,
-      }).catch(changedMeanwhile),
+    action: (fields, writer) =>
+      writer
+        .commit(JSON.stringify({ op: "expire", key, ...lifetime(fields) }), { key, exists: true })
+        .catch(explain(key, changed)),
   });
 }
 
 export function askToDelete(key, node) {
   const content = ["object", "list"].includes(node.type) ? `It holds ${extent(node)}. ` : "";
+  let condition = { key, revision: node.revision };
   ask({
     title: `Delete ${spell(key)}?`,
-    content: [element("p", { className: "hint" }, `${content}This cannot be undone.`)],
+    content: [hint(`${content}This cannot be undone.`)],
     verb: "Delete",
     className: "danger",
-    async action() {
-      const unchanged = { key, revision: node.revision };
-      await commit(JSON.stringify({ op: "delete", key }), unchanged).catch(changedMeanwhile);
+    async action({ confirm }, writer) {
+      // A subtree that is written all the time is never still as it was shown.
+      const offerAnyway = () => {
+        condition = { key, exists: true };
+        confirm.textContent = "Delete anyway";
+        return changed();
+      };
+      await writer
+        .commit(JSON.stringify({ op: "delete", key }), condition)
+        .catch(explain(key, offerAnyway));
       location.hash = fragment("tree", key.slice(0, -1));
     },
   });

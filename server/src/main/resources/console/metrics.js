@@ -1,6 +1,6 @@
 // Rates and latency, from the differences between readings of /metrics.
 
-import { get, request, session } from "./api.js";
+import { get, send, session } from "./api.js";
 import { chart, WINDOW_MILLIS } from "./chart.js";
 import { byId, element } from "./dom.js";
 
@@ -66,8 +66,8 @@ function between(before, after) {
 export async function measure() {
   const time = performance.now();
   if (session.scope.length > 0 || time - previous?.time < SHORTEST_INTERVAL_MILLIS) return;
-  const [response, revision] = await Promise.all([request("metrics"), get("console/api/revision")]);
-  const reading = { ...total(await response.text()), time, revision };
+  const [text, revision] = await Promise.all([send({ target: "/metrics" }), get("/console/api/revision")]);
+  const reading = { ...total(text), time, revision };
   // Counters start again with the server.
   if (previous?.started === reading.started) points.push(between(previous, reading));
   points = points.filter((point) => time - point.time <= WINDOW_MILLIS);

@@ -1,12 +1,14 @@
 // The query line, which takes the words that follow `loam` in a shell.
 
-import { call, refreshSoon } from "./api.js";
+import { call, isOutage, patient } from "./api.js";
 import { byId, element } from "./dom.js";
+import { Doubt, Writer } from "./writes.js";
 
 const KEPT_ANSWERS = 20;
 const MOST_ROWS = 8;
 const line = byId("line");
 const output = byId("output");
+const writer = new Writer(patient);
 const earlier = [];
 let place = 0;
 
@@ -17,7 +19,8 @@ let running = Promise.resolve();
 async function answerTo(typed) {
   const { words, commandLength } = await call("words", { line: typed });
   if (words.length === 0) return "";
-  const { text, whole } = await call("query", words.slice(commandLength));
+  const query = JSON.stringify(words.slice(commandLength));
+  const { text, whole } = await writer.send("/console/api/query", query);
   if (text === "") return element("div", { className: "hint" }, "(no output)");
   return element("div", {}, whole ? text : `${text}…\n(cut short; use loam itself for all of it)`);
 }
@@ -25,18 +28,22 @@ async function answerTo(typed) {
 /** Runs each line in turn. As at the prompt of `loam --shell`, a refusal drops the lines after it. */
 async function run(lines) {
   for (const [index, typed] of lines.entries()) {
-    const entry = element("div", {}, element("b", {}, `loam ${typed}`));
+    const entry = element("div", { ariaBusy: "true" }, element("b", {}, `loam ${typed}`));
     output.append(entry);
     if (output.childElementCount > KEPT_ANSWERS) output.firstChild.remove();
     byId("answer").hidden = false;
+    entry.scrollIntoView({ block: "start" });
     try {
       entry.append(await answerTo(typed));
     } catch (failure) {
       const dropped = index + 1 < lines.length ? "\nThe lines after this one were not run." : "";
       entry.append(element("div", { className: "problem" }, failure.message + dropped));
+      // Enter then tries again from this line on, and repeats none that has run.
+      const mayPass = failure instanceof Doubt || isOutage(failure);
+      if (mayPass && line.value === "") show(lines.slice(index).join("\n"));
       return;
     } finally {
-      refreshSoon();
+      entry.ariaBusy = null;
       entry.scrollIntoView({ block: "start" });
     }
   }

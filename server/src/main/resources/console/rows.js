@@ -1,15 +1,11 @@
 // The elements of the tree: a row for each node, and a pager for each wide object.
 
-import { element, setText } from "./dom.js";
+import { button, element, enable, setText } from "./dom.js";
+import * as drafts from "./drafts.js";
 import { countdownOf } from "./time.js";
+import { extent, quote, split } from "./words.js";
 
 let rowCount = 0;
-
-/** Returns a node's size in words. */
-export function extent({ type, size }) {
-  const unit = { object: "member", list: "item" }[type] ?? "byte";
-  return `${size.toLocaleString()} ${unit}${size === 1 ? "" : "s"}`;
-}
 
 export class Row {
   #preview = element("span", {});
@@ -42,6 +38,7 @@ export class Row {
     this.element.ariaExpanded = isObject ? String(isOpen) : null;
     this.#preview.className = `preview type-${node.type}`;
     setText(this.#preview, node.preview ?? extent(node));
+    this.element.classList.toggle("unsaved", drafts.isUnsaved(this.key));
     this.#showDeadline(node);
     const hasChanged = this.#revision !== undefined && this.#revision !== node.revision;
     if (hasChanged && !(isObject && isOpen)) this.element.classList.add("changed");
@@ -57,26 +54,37 @@ export class Row {
   }
 }
 
+/** Returns the name that was typed: one word as the tree spells it, or else the text as it is. */
+async function typedName(text) {
+  const words = /['"\\]/.test(text) ? await split(text).catch(() => []) : [];
+  return words.length === 1 ? words[0] : text;
+}
+
 export class Pager {
-  constructor(branch, label, depth, turned) {
-    const button = (text, turn) =>
-      element("button", { type: "button", onclick: () => turned(turn) }, text);
-    this.first = button("First", () => branch.rewind());
-    this.back = button("Back", () => branch.back());
-    this.next = button("Next", () => branch.forward());
+  #remark = element("span", { className: "hint", role: "status" });
+
+  constructor(branch, label, depth, turnPage) {
+    const turning = (text, turn) => button(text, () => turnPage(branch, turn, { select: false }));
+    this.first = turning("First", () => branch.jump(""));
+    this.back = turning("Back", () => branch.back());
+    this.next = turning("Next", () => branch.forward());
     const name = element("input", { placeholder: "Jump to name", ariaLabel: "Jump to name" });
     const properties = { className: "pager", role: "group", ariaLabel: `Pages of ${label}` };
-    this.element = element("form", properties, this.first, this.back, this.next, name);
+    this.element = element("form", properties, this.first, this.back, this.next, name, this.#remark);
     this.element.style.setProperty("--depth", depth);
-    this.element.onsubmit = (event) => {
+    this.element.onsubmit = async (event) => {
       event.preventDefault();
-      turned(() => branch.jump(name.value));
+      const wanted = await typedName(name.value);
+      turnPage(branch, () => branch.jump(wanted), { select: true });
     };
     this.branch = branch;
   }
 
   show() {
-    this.first.disabled = this.back.disabled = this.branch.from === "";
-    this.next.disabled = this.branch.page.next === null;
+    const { from, next, members } = this.branch.page;
+    enable(this.first, from !== "");
+    enable(this.back, from !== "");
+    enable(this.next, next !== null);
+    setText(this.#remark, members.length === 0 ? `There is nothing from ${quote(from)} on.` : "");
   }
 }

@@ -1,24 +1,30 @@
 // Search. The server walks a stretch at a time, so results come early and a search can be dropped.
 
-import { call, session } from "./api.js";
+import { link, remember } from "./address.js";
+import { call, isOutage, session } from "./api.js";
 import { byId, code, element } from "./dom.js";
-import { link, split } from "./words.js";
+import { onSubmit, showProblem } from "./forms.js";
+import { counted, same, spell, split } from "./words.js";
 
 const HITS_AT_A_TIME = 50;
 let search;
 
-export function enter() {
+export function enter(key, settings) {
+  const text = settings.get("text");
+  if (!same([key, text], [search?.key, search?.text])) {
+    byId("search-key").value = spell(key);
+    byId("search-text").value = text ?? "";
+    if (text) start(key, text);
+  }
   byId("search-text").focus();
   byId("search-text").select();
 }
 
-async function start() {
-  const text = byId("search-text").value;
-  const typed = await split(byId("search-key").value);
-  const key = typed.length > 0 ? typed : session.scope;
+function start(key, text) {
   search = { key, text, after: key, searched: 0 };
+  remember("search", key, { text });
   byId("hits").replaceChildren();
-  return goOn();
+  goOn();
 }
 
 async function goOn() {
@@ -26,34 +32,39 @@ async function goOn() {
   const hits = byId("hits");
   const enough = hits.childElementCount + HITS_AT_A_TIME;
   const report = (ending) => {
-    const counts = `${hits.childElementCount} found in ${own.searched.toLocaleString()} nodes`;
+    const counts = `${hits.childElementCount} found in ${counted(own.searched, "node")}`;
     byId("search-status").textContent = counts + ending;
   };
-  byId("search-more").hidden = true;
-  while (own.after && hits.childElementCount < enough && !byId("search-view").hidden) {
-    report("; searching…");
-    const stretch = await call("search", { key: own.key, text: own.text, after: own.after });
+  if (own.isRunning) return;
+  own.isRunning = true;
+  showProblem(byId("search-problem"), null);
+  try {
+    while (own.after && hits.childElementCount < enough && !byId("search-view").hidden) {
+      report("; searching…");
+      const stretch = await call("search", { key: own.key, text: own.text, after: own.after });
+      if (own !== search) return;
+      hits.append(
+        ...stretch.hits.map((hit) => element("li", {}, link("tree", hit.key), code(hit.preview))),
+      );
+      own.after = stretch.next;
+      own.searched += stretch.searched;
+    }
+  } catch (failure) {
     if (own !== search) return;
-    hits.append(
-      ...stretch.hits.map((hit) => element("li", {}, link("tree", hit.key), code(hit.preview))),
-    );
-    own.after = stretch.next;
-    own.searched += stretch.searched;
+    showProblem(byId("search-problem"), failure);
+    if (!isOutage(failure)) own.after = null;
   }
+  own.isRunning = false;
   report(own.after ? " so far." : ".");
+  if (!own.after && document.activeElement === byId("search-more")) {
+    hits.lastChild?.firstChild.focus();
+  }
   byId("search-more").hidden = !own.after;
 }
 
-const reporting = (action) => async (event) => {
-  event.preventDefault();
-  try {
-    await action();
-  } catch (failure) {
-    byId("search-status").replaceChildren(
-      element("span", { className: "problem" }, failure.message),
-    );
-  }
-};
-
-byId("search").onsubmit = reporting(start);
-byId("search-more").onclick = reporting(goOn);
+onSubmit(byId("search"), byId("search-problem"), async () => {
+  const text = byId("search-text").value;
+  const typed = await split(byId("search-key").value);
+  start(typed.length > 0 ? typed : session.scope, text);
+});
+byId("search-more").onclick = goOn;

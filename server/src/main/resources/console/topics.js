@@ -1,35 +1,78 @@
 // Topics: listening, publishing, and the state of each subscriber.
 
-import { commit, events, get, pause, request, withValue } from "./api.js";
-import { byId, code, element, onSubmit, showTable } from "./dom.js";
-import { link, spell, split } from "./words.js";
+import { link, remember } from "./address.js";
+import { get, isOutage, session } from "./api.js";
+import { byId, code, element, setText } from "./dom.js";
+import { onSubmit } from "./forms.js";
+import { Grid } from "./grid.js";
+import { follow } from "./live.js";
+import { same, spell, split } from "./words.js";
+import { withValue, Writer } from "./writes.js";
 
 const KEPT_MESSAGES = 200;
-let listening = null;
+
+const COLUMNS = {
+  Topic: ({ topic }) => link("topics", topic),
+  Waiting: ({ waiting }) => waiting.toLocaleString(),
+  Dropped: ({ dropped }) => dropped.toLocaleString(),
+  Subscriber: ({ subscriber }) => code(withoutPassword(subscriber)),
+  "Last failure": ({ failure }) =>
+    failure ? `${failure.reason} (attempt ${failure.attempts})` : "none",
+};
+
+const grid = new Grid(byId("subscribers"), ({ topic, subscriber }) => [topic, subscriber]);
+const writer = new Writer();
+let listener = null;
+
+const withoutPassword = (url) => url.replace(/^(\w+:\/\/[^/?#:]*):[^/?#]*@/, "$1:•••@");
+
+/** A topic's feed. After a break, or a visit to another view, it goes on from its last message. */
+class Listener {
+  /** The revision up to which messages are shown, or null before the first contact. */
+  after = null;
+
+  constructor(topic) {
+    this.topic = topic;
+  }
+
+  target() {
+    const after = this.after === null ? "" : `&after=${this.after}`;
+    return `/console/api/messages?topic=${encodeURIComponent(JSON.stringify(this.topic))}${after}`;
+  }
+
+  opened(reply) {
+    this.after ??= reply.header("loam-revision");
+    setText(byId("listening"), `Listening to ${spell(this.topic)}.`);
+  }
+
+  take({ id, event, data }) {
+    this.after = id ?? this.after;
+    if (event === "gap") note(Date.now(), "Some messages were missed.");
+    if (event || !data) return;
+    const { time, texts } = JSON.parse(data);
+    texts.forEach((text) => note(time, code(text)));
+  }
+
+  broken(failure) {
+    const again = isOutage(failure) ? " Trying again." : "";
+    if (this === listener) setText(byId("listening"), `Not listening: ${failure.message}.${again}`);
+  }
+}
 
 export function enter(topic) {
   byId("topic").focus();
-  if (topic.length === 0) return;
-  byId("topic").value = spell(topic);
-  byId("listen").requestSubmit();
+  // The address holds at least the token's subtree, which names a topic only if one was chosen.
+  const named = same(topic, session.scope) && location.hash === "#topics" ? listener?.topic : topic;
+  if (!named?.length) return;
+  byId("topic").value = spell(named);
+  setText(byId("listening"), "Connecting…");
+  listen(named);
 }
 
-export function leave() {
-  listening?.abort();
-  listening = null;
-  byId("listening").textContent = "";
-}
+export const leave = () => follow();
 
 export async function refresh() {
-  const columns = {
-    Topic: ({ topic }) => link("topics", topic),
-    Subscriber: ({ subscriber }) => code(subscriber),
-    Waiting: ({ waiting }) => waiting.toLocaleString(),
-    Dropped: ({ dropped }) => dropped.toLocaleString(),
-    "Last failure": ({ failure }) =>
-      failure ? `${failure.reason} (attempt ${failure.attempts})` : "none",
-  };
-  showTable(byId("subscribers"), await get("v1/topics"), columns, "No topic has a subscriber.");
+  grid.show(await get("/v1/topics"), COLUMNS, "No topic has a subscriber.");
 }
 
 function note(time, content) {
@@ -40,49 +83,33 @@ function note(time, content) {
   if (list.childElementCount > KEPT_MESSAGES) list.lastChild.remove();
 }
 
-const typedTopic = () => split(byId("topic").value);
-
-/** Starts to listen to a topic, and returns once no message can be missed. */
-async function listen(topic) {
+function listen(topic) {
+  if (!same(topic, listener?.topic)) {
+    listener = new Listener(topic);
+    byId("messages").replaceChildren();
+    setText(byId("listening"), "Connecting…");
+  }
+  remember("topics", topic);
   // The user may have gone to another view while the server split the topic's words.
-  if (byId("topics-view").hidden) return;
-  leave();
-  byId("messages").replaceChildren();
-  const { signal } = (listening = Object.assign(new AbortController(), { topic }));
-  const path = `console/api/messages?topic=${encodeURIComponent(JSON.stringify(topic))}`;
-  const first = await request(path, undefined, signal);
-  follow(first, (after) => request(`${path}&after=${after}`, undefined, signal), topic, signal);
+  if (!byId("topics-view").hidden) follow(listener);
+  return listener;
 }
 
-/** Shows messages until the signal, and after a break goes on from the last one. */
-async function follow(first, reopen, topic, signal) {
-  let after = first.headers.get("Loam-Revision");
-  for (let response = first; !signal.aborted; response = null) {
-    try {
-      response ??= await reopen(after);
-      byId("listening").textContent = `Listening to ${spell(topic)}.`;
-      for await (const { id, event, data } of events(response)) {
-        after = id ?? after;
-        if (event === "gap") note(Date.now(), "Some messages were missed.");
-        if (event || !data) continue;
-        const { time, texts } = JSON.parse(data);
-        texts.forEach((text) => note(time, code(text)));
-      }
-    } catch (failure) {
-      if (!signal.aborted) byId("listening").textContent = `Not listening: ${failure.message}`;
-    }
-    await pause(1000);
+/** Starts to listen to the typed topic, and returns once no later message can be missed. */
+async function listenAsTyped() {
+  const typed = listen(await split(byId("topic").value));
+  if (typed.after === null) {
+    const revision = await get("/console/api/revision");
+    typed.after ??= revision;
   }
+  return typed.topic;
 }
 
 async function publish() {
   const message = byId("message").value;
-  const key = await typedTopic();
-  const operation = withValue({ op: "publish", key }, message);
-  if (!listening || spell(listening.topic) !== spell(key)) await listen(key);
-  await commit(operation);
-  byId("message").value = "";
+  await writer.commit(withValue({ op: "publish", key: await listenAsTyped() }, message));
+  if (byId("message").value === message) byId("message").value = "";
 }
 
-onSubmit(byId("listen"), byId("topic-problem"), async () => listen(await typedTopic()));
+onSubmit(byId("listen"), byId("topic-problem"), listenAsTyped);
 onSubmit(byId("publish"), byId("topic-problem"), publish);

@@ -1,11 +1,12 @@
 // The tree browser. It holds one page of each open object, however many members that has.
 
+import { remember } from "./address.js";
 import { refreshSoon, session } from "./api.js";
 import { Branch } from "./branch.js";
 import { arrange, byId } from "./dom.js";
 import * as inspector from "./inspector.js";
 import { Pager, Row } from "./rows.js";
-import { fragment, quote, spell } from "./words.js";
+import { quote, same, spell, startsWith } from "./words.js";
 
 const tree = byId("tree");
 let root;
@@ -16,17 +17,14 @@ let turnedBranch = null;
 let rows = [];
 let parts = new Map();
 
-const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const relative = (key) => key.slice(root.key.length);
 const current = () => rows.find((row) => same(row.key, selected));
 const branchAt = (key) => relative(key).reduce((branch, name) => branch?.open.get(name), root);
 
 export function enter(key) {
-  if (!root || !same(root.key, session.scope)) root = new Branch(session.scope);
-  const isInScope = same(key.slice(0, root.key.length), root.key);
-  if (key.length > 0 || !current()) selected = isInScope ? key : root.key;
-  sought = selected;
-  select(selected);
+  root ??= new Branch(session.scope);
+  sought = key;
+  select(key);
   tree.focus();
 }
 
@@ -58,7 +56,7 @@ function draw() {
     const row = part("row", key, () => new Row(key, label, depth, { select, toggle }));
     row.show(node, branch !== undefined);
     if (!branch?.page || node.type !== "object") return;
-    if (branch.from !== "" || branch.page.next !== null) {
+    if (branch.isPaged()) {
       part("pager", key, () => new Pager(branch, label, depth + 1, turnPage)).show();
     }
     for (const member of branch.page.members) {
@@ -68,6 +66,8 @@ function draw() {
   add(root.key, root.page ?? { type: "object", size: 0 }, root);
   parts = kept;
   rows = [...kept.values()].filter((each) => each instanceof Row);
+  const deepest = rows.reduce((most, row) => Math.max(most, relative(row.key).length), 1);
+  tree.style.setProperty("--deepest", deepest);
   arrange(
     tree,
     [...kept.values()].map((each) => each.element),
@@ -83,7 +83,7 @@ function markSelection() {
 
 function select(key) {
   selected = key;
-  history.replaceState(null, "", fragment("tree", key));
+  remember("tree", key);
   markSelection();
   inspector.inspect(key);
   refreshSoon();
@@ -103,20 +103,18 @@ function toggle(row) {
   refreshSoon();
 }
 
-function turnPage(turn) {
+/** Turns a branch's page, and may then select its first member. */
+function turnPage(branch, turn, { select }) {
   turn();
+  if (select) turnedBranch = branch;
   refreshSoon();
 }
 
 /** Turns a page of the nearest object at or above the selection that has several. */
 function turnNearest(direction) {
   const pagers = [...parts.values()].filter((each) => each instanceof Pager);
-  const pager = pagers.findLast(({ branch }) =>
-    same(selected.slice(0, branch.key.length), branch.key),
-  );
-  if (!pager) return;
-  turnedBranch = pager.branch;
-  turnPage(() => pager.branch[direction]());
+  const branch = pagers.findLast((pager) => startsWith(selected, pager.branch.key))?.branch;
+  if (branch) turnPage(branch, () => branch[direction](), { select: true });
 }
 
 const step = (by) => move(current() ? rows[rows.indexOf(current()) + by] : rows[0]);

@@ -1,7 +1,6 @@
 // Keys and queries as a shell spells them.
 
-import { call, pathOf } from "./api.js";
-import { code, element } from "./dom.js";
+import { call } from "./api.js";
 
 /** Returns a line's words. The server splits it, so that quotes mean what they do in `loam --shell`. */
 export const split = async (line) => (await call("words", { line })).words;
@@ -18,7 +17,14 @@ export function quote(name) {
 
 export const spell = (key) => key.map(quote).join(" ");
 
-/** Returns the fragment that shows a key in a view. */
-export const fragment = (view, key) => pathOf(`#${view}`, key);
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-export const link = (view, key) => element("a", { href: fragment(view, key) }, code(spell(key)));
+export const startsWith = (key, prefix) => same(key.slice(0, prefix.length), prefix);
+
+/** Returns a count with its unit, such as "1 item" or "2,000 items". */
+export const counted = (count, unit) =>
+  `${count.toLocaleString()} ${unit}${count === 1 ? "" : "s"}`;
+
+/** Returns a node's size in words. */
+export const extent = ({ type, size }) =>
+  counted(size, { object: "member", list: "item" }[type] ?? "byte");

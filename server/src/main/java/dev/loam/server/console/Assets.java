@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Serves the console's files from the jar. They hold no data, so they need no token. */
+/**
+ * Serves the console's files from the jar, where the build also puts the JavaScript client. They
+ * hold no data, so they need no token.
+ */
 final class Assets {
   /** With Trusted Types and no policy, the browser refuses to parse any string as markup. */
   private static final String POLICY =
@@ -19,7 +22,7 @@ final class Assets {
           + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
           + " require-trusted-types-for 'script'; trusted-types 'none'";
 
-  private static final Pattern NAME = Pattern.compile("[a-z-]+\\.([a-z]+)");
+  private static final Pattern NAME = Pattern.compile("(?:client/)?[a-z-]+\\.([a-z]+)");
   private static final Map<String, String> TYPES =
       Map.of(
           "html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");

@@ -26,6 +26,7 @@ import dev.loam.server.http.Route;
 import dev.loam.server.net.LocalRead;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** The console's files, and its routes beneath {@code /console/api}. */
@@ -50,7 +51,7 @@ public final class ConsoleRoutes {
         new Route("POST", API + "page", request -> Fields.read(request, ConsoleRoutes::page)),
         new Route("POST", API + "node", request -> Fields.read(request, ConsoleRoutes::node)),
         new Route("POST", API + "search", request -> Fields.read(request, ConsoleRoutes::search)),
-        new Route("POST", API + "save", request -> Fields.read(request, ConsoleRoutes::save)),
+        new Route("POST", API + "save", request -> Fields.read(request, Save::answer)),
         new Route("POST", API + "words", request -> Fields.read(request, ConsoleRoutes::words)),
         new Route("POST", API + "query", ConsoleRoutes::query),
         new Route("GET", API + "changes", ConsoleRoutes::changes),
@@ -75,6 +76,10 @@ public final class ConsoleRoutes {
 
   private static Answer page(Fields body) {
     Key key = body.key("key");
+    Optional<String> before = body.text("before");
+    if (before.isPresent()) {
+      return read(context -> TreeBrowser.pageBefore(context, key, before.get()));
+    }
     String from = body.requiredText("from");
     return read(context -> TreeBrowser.page(context, key, from));
   }
@@ -89,17 +94,6 @@ public final class ConsoleRoutes {
     Key after = body.key("after");
     String text = body.requiredText("text");
     return read(context -> Search.run(context, key, text, after));
-  }
-
-  /** Unlike a PUT, this touches only what differs, so every node that stays keeps its lifetime. */
-  private static Answer save(Fields body) {
-    Key key = body.key("key");
-    long revision = body.required("revision").asLong();
-    if (key.isRoot() || revision < 0) {
-      throw LoamException.invalid("give a key beneath the root, and the revision that was edited");
-    }
-    return Answer.run(
-        Query.revise(key, body.required("value"), revision), printed -> Response.empty(204));
   }
 
   /** Splits a line as {@code loam --shell} does, and counts the words of a pasted command. */

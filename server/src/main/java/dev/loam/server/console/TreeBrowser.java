@@ -10,6 +10,7 @@ import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.json.JsonWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,41 @@ final class TreeBrowser {
         members.add(member(walk.name(), walk.member()));
       }
     }
-    return summary(node, Map.of("members", Value.list(members), "next", next));
+    return summary(
+        node, Map.of("members", Value.list(members), "from", Value.of(from), "next", next));
+  }
+
+  /**
+   * Returns the page that ends just before a name. Members can be walked only forwards, so its
+   * start is found by bisection, one bit at a time.
+   */
+  static Value pageBefore(Context context, Key key, String name) {
+    LiveNode node = existing(context, key);
+    byte[] end = Utf8.encode(name);
+    byte[] after = {};
+    while (countBetween(node, after, end) > PAGE_MEMBERS) {
+      after = Arrays.copyOf(after, after.length + 1);
+      for (int bit = 0x80; bit > 0; bit >>= 1) {
+        byte[] later = after.clone();
+        later[later.length - 1] |= (byte) bit;
+        after = countBetween(node, later, end) >= PAGE_MEMBERS ? later : after;
+      }
+    }
+    LiveNode.Walk first = node.membersAfter(after);
+    boolean isLater = after.length > 0 && first.next();
+    return page(context, key, isLater ? Packed.string(first.name()).asString() : "");
+  }
+
+  /** Counts the members between two names, up to one more than a page holds. */
+  private static int countBetween(LiveNode node, byte[] after, byte[] before) {
+    int count = 0;
+    LiveNode.Walk walk = node.membersAfter(after);
+    while (count <= PAGE_MEMBERS
+        && walk.next()
+        && Arrays.compareUnsigned(walk.name(), before) < 0) {
+      count++;
+    }
+    return count;
   }
 
   /** Returns a node's summary with its indented JSON, or a sample of that if it is long. */

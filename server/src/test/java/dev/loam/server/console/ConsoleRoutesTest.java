@@ -2,6 +2,7 @@ package dev.loam.server.console;
 
 import static dev.loam.internal.webhooks.Receiver.eventually;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Value;
@@ -11,6 +12,8 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -68,6 +71,27 @@ class ConsoleRoutesTest {
   }
 
   @Test
+  void thePageBeforeANameEndsJustBeforeIt() {
+    Random random = new Random(20);
+    TreeSet<String> names = new TreeSet<>();
+    while (names.size() < 400) {
+      // Few letters make many names that are the start of another.
+      String name = "";
+      for (int length = 1 + random.nextInt(6); length > 0; length--) {
+        name += "\0ab€".charAt(random.nextInt(4));
+      }
+      names.add(name);
+    }
+    put("wide", Value.object(names.stream().collect(toMap(name -> name, Value::of))).toJson());
+    for (String name : names) {
+      List<String> earlier = List.copyOf(names.headSet(name));
+      int start = earlier.size() - TreeBrowser.PAGE_MEMBERS;
+      Value page = call("page", "{\"key\":[\"wide\"],\"before\":" + Value.of(name).toJson() + "}");
+      assertThat(page.fetch("from").asString()).isEqualTo(start <= 0 ? "" : earlier.get(start));
+    }
+  }
+
+  @Test
   void nothingRenewsAnIdleNode() {
     put("visit?idle=1h", "{\"page\":\"home\"}");
     Instant deadline = expires("visit");
@@ -93,7 +117,7 @@ class ConsoleRoutesTest {
     Instant deadline = expires("cart/item");
     Value revision = call("node", "{\"key\":[\"cart\"]}").fetch("revision");
     String edit = "{\"key\":[\"cart\"],\"revision\":" + revision + ",\"value\":{\"item\":1.10}}";
-    assertThat(server.send("POST", "/console/api/save", edit).statusCode()).isEqualTo(204);
+    assertThat(server.send("POST", "/console/api/save", edit).statusCode()).isEqualTo(200);
     assertThat(server.get("/v1/tree/cart").body()).isEqualTo("{\"item\":1.10}");
     assertThat(expires("cart/item")).isEqualTo(deadline);
     assertThat(server.send("POST", "/console/api/save", edit).statusCode()).isEqualTo(412);

@@ -1,18 +1,29 @@
-package dev.loam.e2e;
+package dev.loam.e2e.console;
 
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loam.Ports;
+import dev.loam.e2e.Extras;
+import dev.loam.e2e.Running;
+import dev.loam.e2e.Sandbox;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.MalformedURLException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.logging.Level;
+import java.util.regex.Pattern;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.openqa.selenium.By;
+import org.openqa.selenium.ImmutableCapabilities;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
@@ -23,14 +34,24 @@ import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.logging.LoggingPreferences;
+import org.openqa.selenium.remote.RemoteWebDriver;
 
-/** Headless Chromium from the PATH. It can reach loopback and nothing else. */
+/** A headless browser from the PATH. It can reach loopback and nothing else. */
 final class Browser implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
-  private final ChromeDriver driver;
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Pattern FAILED_REQUEST =
+      Pattern.compile("responded with a status of (4..|50[234])|net::ERR_");
 
-  /** Starts the browser, or skips the test where there is none. */
-  Browser(Sandbox box) {
+  private final RemoteWebDriver driver;
+  private final Supplier<List<String>> complaints;
+
+  private Browser(RemoteWebDriver driver, Supplier<List<String>> complaints) {
+    this.driver = driver;
+    this.complaints = complaints;
+  }
+
+  /** Starts Chromium, or skips the test where there is none. */
+  static Browser chromium(Sandbox box) {
     Extras.assume("chromium", "chromedriver");
     ChromeOptions options =
         new ChromeOptions()
@@ -50,16 +71,54 @@ final class Browser implements AutoCloseable {
     if (System.getProperty("user.name").equals("root")) {
       options.addArguments("--no-sandbox");
     }
+    options.setAcceptInsecureCerts(true);
     LoggingPreferences logs = new LoggingPreferences();
     logs.enable(LogType.BROWSER, Level.WARNING);
     options.setCapability(ChromeOptions.LOGGING_PREFS, logs);
     // Given the driver's path, Selenium downloads nothing.
     Path executable = Path.of(box.bash("command -v chromedriver").out().strip());
-    driver =
+    ChromeDriver driver =
         new ChromeDriver(
             new ChromeDriverService.Builder().usingDriverExecutable(executable.toFile()).build(),
             options);
-    resize(1100, 640);
+    Browser browser =
+        new Browser(
+            driver,
+            () ->
+                driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+                    .map(LogEntry::getMessage)
+                    .filter(message -> !FAILED_REQUEST.matcher(message).find())
+                    .toList());
+    browser.resize(1100, 640);
+    return browser;
+  }
+
+  /** Starts Firefox, or skips the test where there is none. */
+  static Browser firefox(Sandbox box) {
+    Extras.assume("firefox-esr", "geckodriver");
+    int port = Ports.free();
+    Running gecko =
+        box.startBash("mkdir -p ~ && exec geckodriver --port %d 2>&1".formatted(port))
+            .awaitOutput("Listening on");
+    Map<String, Object> options =
+        Map.of(
+            "binary", box.bash("command -v firefox-esr").out().strip(),
+            "args", List.of("-headless"),
+            "prefs", Map.of("network.dns.disabled", true, "network.proxy.type", 0));
+    RemoteWebDriver driver;
+    try {
+      driver =
+          new RemoteWebDriver(
+              URI.create("http://127.0.0.1:" + port).toURL(),
+              new ImmutableCapabilities("browserName", "firefox", "moz:firefoxOptions", options),
+              /* enableTracing= */ false);
+    } catch (MalformedURLException e) {
+      throw new UncheckedIOException(e);
+    }
+    // Firefox offers no log to its driver, but prints the errors of scripts.
+    return new Browser(
+        driver,
+        () -> gecko.out().lines().filter(line -> line.contains("JavaScript error: http")).toList());
   }
 
   /** Loads a page afresh, also if only its fragment differs. */
@@ -68,14 +127,20 @@ final class Browser implements AutoCloseable {
     driver.get(url);
   }
 
+  void reload() {
+    driver.navigate().refresh();
+  }
+
   String url() {
     return requireNonNull(driver.getCurrentUrl());
   }
 
+  /** Sets the size of the page, in Chromium. */
   void resize(int width, int height) {
-    driver.executeCdpCommand(
-        "Emulation.setDeviceMetricsOverride",
-        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    ((ChromeDriver) driver)
+        .executeCdpCommand(
+            "Emulation.setDeviceMetricsOverride",
+            Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
   }
 
   /** Returns what a script's expression gives, as text. */
@@ -88,6 +153,21 @@ final class Browser implements AutoCloseable {
     eventually(() -> assertThat(text(selector)).contains(texts));
   }
 
+  /** Waits until a script's expression is true. */
+  void finds(String expression) {
+    eventually(() -> assertThat(evaluate(expression)).as(expression).isEqualTo("true"));
+  }
+
+  /** Waits until an element is hidden or shows no text. */
+  void seesNo(String selector) {
+    eventually(() -> assertThat(text(selector)).isEmpty());
+  }
+
+  /** Returns what a field holds. */
+  String value(String selector) {
+    return String.valueOf(find(selector).getDomProperty("value"));
+  }
+
   /** Returns the text of an element, which is empty while it is hidden. */
   String text(String selector) {
     return String.valueOf(
@@ -97,8 +177,16 @@ final class Browser implements AutoCloseable {
             selector));
   }
 
+  /** Clicks an element once it is there and enabled. */
   void click(String selector) {
-    eventually(() -> find(selector).click());
+    eventually(() -> find(selector + ":not([aria-disabled])").click());
+  }
+
+  /** Clicks the first button or link with a label inside an element. */
+  void click(String selector, String label) {
+    By labelled =
+        By.xpath(".//*[self::a or self::button][.='%s' and not(@aria-disabled)]".formatted(label));
+    eventually(() -> find(selector).findElement(labelled).click());
   }
 
   /** Replaces what a field holds. */
@@ -112,13 +200,13 @@ final class Browser implements AutoCloseable {
     new Actions(driver).sendKeys(keys).perform();
   }
 
-  /** Returns the errors and warnings since the last call, apart from refused requests. */
+  void pressControlEnter() {
+    new Actions(driver).keyDown(Keys.CONTROL).sendKeys(Keys.ENTER).keyUp(Keys.CONTROL).perform();
+  }
+
+  /** Returns the errors of the page's scripts, and its breaches of the security policy. */
   List<String> complaints() {
-    return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
-        .map(LogEntry::getMessage)
-        .filter(
-            message -> !message.matches(".* the server responded with a status of (4..|503) .*"))
-        .toList();
+    return complaints.get();
   }
 
   /** Leaves a picture in {@code target/console}, for people to look at. */
