@@ -25,6 +25,7 @@ import dev.loam.server.http.OriginAndTokenCheck;
 import dev.loam.server.http.Route;
 import dev.loam.server.http.Tickets;
 import dev.loam.server.locks.LockRoutes;
+import dev.loam.server.locks.QueueRoutes;
 import dev.loam.server.net.Network;
 import dev.loam.server.net.Services;
 import dev.loam.server.net.StoreSocket;
@@ -197,6 +198,7 @@ public final class Server implements Closeable {
     routes.addAll(StatusRoutes.routes(services));
     routes.add(wire.route());
     routes.addAll(LockRoutes.routes());
+    routes.addAll(QueueRoutes.routes());
     routes.addAll(TopicRoutes.routes());
     routes.addAll(TokenRoutes.routes());
   }

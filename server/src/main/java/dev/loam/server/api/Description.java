@@ -14,7 +14,7 @@ import java.util.Map;
 /** The OpenAPI document. Each group of routes describes itself in a file of its own. */
 public final class Description {
   private static final List<String> PARTS =
-      List.of("base", "cluster", "console", "locks", "tokens", "topics", "wire");
+      List.of("base", "cluster", "console", "locks", "queues", "tokens", "topics", "wire");
 
   private Description() {}
 

@@ -18,7 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What a route's handler returns: either a response, or the work that will produce one. */
 public sealed interface Answer
-    permits Response, Answer.Run, Answer.Blocking, Answer.Streamed, Answer.Events, Answer.Upgrade {
+    permits Response,
+        Answer.Run,
+        Answer.Blocking,
+        Answer.Streamed,
+        Answer.Events,
+        Answer.Sleep,
+        Answer.Upgrade {
 
   /** Returns the answer that runs one command and makes a response of its result. */
   static <R> Answer run(Command<R> command, Function<R, Response> respond) {
@@ -91,6 +97,15 @@ public sealed interface Answer
    * @param data gives the JSON of an event that is no gap
    */
   record Events(Interest interest, Function<Event, Value> data) implements Answer {}
+
+  /**
+   * Waits for an event after a revision, or for some time, and holds no thread meanwhile.
+   *
+   * @param then what follows either
+   * @param ifCutShort the response if the client has gone, or the server is stopping
+   */
+  record Sleep(Interest interest, long afterRevision, long millis, Answer then, Response ifCutShort)
+      implements Answer {}
 
   /**
    * Switches to another protocol.

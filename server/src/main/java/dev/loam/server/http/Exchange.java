@@ -55,6 +55,7 @@ final class Exchange extends PendingRequest {
 
   private @Nullable ResponseStream stream;
   private @Nullable EventStream events;
+  private @Nullable ChangeWait changeWait;
 
   Exchange(HttpConnection connection, HttpRequest head, int headBytes) {
     super(connection);
@@ -272,6 +273,9 @@ final class Exchange extends PendingRequest {
       EventStream feed = new EventStream(connection, head, requireNonNull(request), wanted, this);
       events = feed;
       completeOnWorker(feed::open);
+    } else if (plan instanceof Answer.Sleep sleep) {
+      changeWait = new ChangeWait(connection, sleep, this);
+      completeOnWorker(changeWait::open);
     } else {
       complete(null, null);
     }
@@ -285,6 +289,8 @@ final class Exchange extends PendingRequest {
     isAbandoned = true;
     if (events != null) {
       events.stop();
+    } else if (changeWait != null) {
+      changeWait.stop();
     }
   }
 
@@ -296,6 +302,12 @@ final class Exchange extends PendingRequest {
       return sendEvents(events);
     } else if (answer instanceof Answer.Upgrade upgrade) {
       return switchTo(upgrade);
+    } else if (changeWait != null) {
+      if (failure == null && changeWait.begin()) {
+        return false;
+      }
+      changeWait.stop();
+      changeWait = null;
     }
     Answer next = next(requireNonNull(answer), result, failure);
     if (next instanceof Response response) {
@@ -313,6 +325,8 @@ final class Exchange extends PendingRequest {
       return afterRun(run, result, failure);
     } else if (failure != null) {
       return Problem.responseTo(failure);
+    } else if (done instanceof Answer.Sleep sleep) {
+      return isAbandoned ? sleep.ifCutShort() : sleep.then();
     }
     return done instanceof Response ? done : requireNonNull(successor);
   }

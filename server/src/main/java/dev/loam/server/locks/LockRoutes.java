@@ -1,5 +1,6 @@
 package dev.loam.server.locks;
 
+import dev.loam.Backoff;
 import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.LoamException;
@@ -9,6 +10,7 @@ import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.Holder;
 import dev.loam.internal.commands.steps.Lease;
 import dev.loam.internal.commands.steps.LeaseCommands;
+import dev.loam.internal.commands.steps.Retry;
 import dev.loam.internal.commands.steps.RunEnding;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
@@ -28,11 +30,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Begins, renews, finishes and lists leases. */
 public final class LockRoutes {
   private static final String PATH = "/v1/locks/{key}";
   private static final int MAX_LISTED = 1000;
+  private static final int NO_EXIT = Integer.MIN_VALUE;
 
   private LockRoutes() {}
 
@@ -72,20 +76,37 @@ public final class LockRoutes {
             waits && decision.outcome() == Decision.Outcome.BUSY
                 ? placeInLine(decision)
                 : respond(step.key(), decision);
+    if (step.verb() == Verb.CLAIM) {
+      return new ClaimRequest(
+              request,
+              begin,
+              fields.text("waitFor"),
+              () -> look(request, peek, holder, held),
+              respond)
+          .answer();
+    }
     // A read settles a skip, and the polling of a caller that waits, without a commit.
     return new Answer.Blocking(
         () -> {
-          Decision seen = request.execute(peek);
-          List<Value> holders =
-              seen.leases().stream().map(lease -> Value.of(lease.holder().id())).toList();
-          if (!Collections.disjoint(holders, held)) {
-            throw LeaseAcquirer.nested(step.key(), LoamException.Kind.INVALID);
-          } else if (seen.outcome() != Decision.Outcome.OPEN
-              && !holders.contains(Value.of(holder.id()))) {
-            return respond.apply(seen);
-          }
-          return Answer.run(waits ? new LeaseCommands.Join(begin) : begin, respond);
+          Decision seen = look(request, peek, holder, held);
+          return seen == null
+              ? Answer.run(waits ? new LeaseCommands.Join(begin) : begin, respond)
+              : respond.apply(seen);
         });
+  }
+
+  /** Returns the decision that a read can reach, or null if the caller must ask with a write. */
+  private static @Nullable Decision look(
+      Request request, Command<Decision> peek, Holder holder, List<Value> held) {
+    Decision seen = request.execute(peek);
+    List<Value> holders =
+        seen.leases().stream().map(lease -> Value.of(lease.holder().id())).toList();
+    if (!Collections.disjoint(holders, held)) {
+      throw LeaseAcquirer.nested(request.key(), LoamException.Kind.INVALID);
+    }
+    return seen.outcome() == Decision.Outcome.OPEN || holders.contains(Value.of(holder.id()))
+        ? null
+        : seen;
   }
 
   private static boolean flag(Fields fields, String name) {
@@ -165,9 +186,17 @@ public final class LockRoutes {
                 () ->
                     LoamException.invalid(
                         "ending must be done, failed, interrupted, timed-out or released"));
+    int exit = fields.count("exit", NO_EXIT);
+    Backoff backoff = fields.text("backoff").map(Backoff::parse).orElse(Backoff.DEFAULT);
     return Answer.run(
         new LeaseCommands.Finish(
-            key, fields.requiredText("id"), ending, null, fields.optional("result")),
+                key,
+                fields.requiredText("id"),
+                ending,
+                exit == NO_EXIT ? null : Value.of(exit),
+                fields.optional("result"))
+            .withOutput(fields.text("output").map(Value::of).orElse(null))
+            .withRetry(new Retry(backoff, flag(fields, "giveUp"))),
         reply -> ok(Map.of("buried", Value.of(reply.orRefuse(key).isBurial()))));
   }
 
