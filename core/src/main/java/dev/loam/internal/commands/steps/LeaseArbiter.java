@@ -2,7 +2,10 @@ package dev.loam.internal.commands.steps;
 
 import dev.loam.internal.commands.steps.Decision.Outcome;
 import dev.loam.internal.machine.Context;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +30,8 @@ final class LeaseArbiter {
     if (skip != null) {
       return waits && queue().has(waiterId) ? Decision.of(Outcome.OPEN, List.of()) : skip;
     }
-    List<Lease> leases = new LeaseTable(context, request.key()).leases();
+    LeaseTable table = new LeaseTable(context, request.key());
+    List<Lease> leases = looksInTurns(table) ? table.inTurn() : table.leases();
     long now = context.nowMillis();
     for (Lease lease : leases) {
       if (lease.hasLapsed(now, machine) || lease.isFromTheFuture(now)) {
@@ -42,6 +46,14 @@ final class LeaseArbiter {
     return waits && mustChangePlace(refusal, queue, waiterId)
         ? Decision.of(Outcome.OPEN, refusal.leases())
         : refusal.behind(queue.countAhead(waiterId));
+  }
+
+  /**
+   * Returns whether the caller looks for dead holders among only a few of the leases. A claim that
+   * has an item to take does not depend on the others, and is to cost the same beside any number.
+   */
+  private boolean looksInTurns(LeaseTable table) {
+    return request.verb() == Verb.CLAIM && table.isCrowded() && rules.obstacle(List.of()) == null;
   }
 
   /** Returns whether a waiter that is refused must join the queue, renew its place, or leave. */
@@ -83,7 +95,7 @@ final class LeaseArbiter {
     long buried = settleOthers(table, queue, holder.machine(), dead);
     Decision decision = rules.skip();
     if (decision == null) {
-      decision = refusal(table.leases(), queue, holder.id());
+      decision = refusal(looksInTurns(table) ? List.of() : table.leases(), queue, holder.id());
     }
     if (decision == null) {
       decision = rules.recordAndSkip();
@@ -116,7 +128,7 @@ final class LeaseArbiter {
   private long settleOthers(LeaseTable table, WaitQueue queue, String machine, List<String> dead) {
     long now = context.nowMillis();
     long buried = 0;
-    for (Lease lease : table.leases()) {
+    for (Lease lease : looksInTurns(table) ? takeTurn(table, dead) : table.leases()) {
       boolean hasLapsed = lease.hasLapsed(now, machine);
       if (hasLapsed || dead.contains(lease.holder().id())) {
         buried += abandon(table, lease).isBurial() ? 1 : 0;
@@ -130,6 +142,24 @@ final class LeaseArbiter {
       queue.leave(id);
     }
     return buried;
+  }
+
+  /**
+   * Returns the leases whose turn it is, and those of the holders that the caller has found dead.
+   */
+  private static Collection<Lease> takeTurn(LeaseTable table, List<String> dead) {
+    Map<String, Lease> byHolder = new TreeMap<>();
+    for (Lease lease : table.inTurn()) {
+      byHolder.put(lease.holder().id(), lease);
+    }
+    table.endTurn();
+    for (String id : dead) {
+      Lease lease = table.heldBy(id);
+      if (lease != null) {
+        byHolder.put(id, lease);
+      }
+    }
+    return byHolder.values();
   }
 
   private FinishResult abandon(LeaseTable table, Lease lease) {

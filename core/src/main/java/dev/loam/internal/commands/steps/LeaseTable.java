@@ -1,11 +1,14 @@
 package dev.loam.internal.commands.steps;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Counter;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.machine.SeededRandom;
 import dev.loam.internal.machine.SystemKeys;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
@@ -24,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 final class LeaseTable {
   static final String AREA = "leases";
   private static final String SLOTS = "#";
+
+  /** With more slots taken than this, the table {@linkplain #isCrowded is crowded}. */
+  private static final int FEW_SLOTS = 16;
+
+  private static final int SLOTS_IN_A_TURN = 4;
 
   private final Context context;
   private final Key key;
@@ -50,6 +58,44 @@ final class LeaseTable {
     return all;
   }
 
+  /** Returns whether there are too many leases for each caller to look at all of them. */
+  boolean isCrowded() {
+    LiveNode slots = context.inspect(slots());
+    return slots != null && slots.size() > FEW_SLOTS;
+  }
+
+  /** Returns the few leases of a crowded table whose turn it is to be looked at. */
+  List<Lease> inTurn() {
+    List<Lease> some = new ArrayList<>(inOwnRecord);
+    for (LiveNode.Walk walk = afterLastTurn();
+        some.size() < inOwnRecord.size() + SLOTS_IN_A_TURN && walk.next(); ) {
+      addStoredIn(walk.member(), some);
+    }
+    return some;
+  }
+
+  /** Passes the turn to the next leases, and from the last to the first. */
+  void endTurn() {
+    LiveNode.Walk walk = afterLastTurn();
+    int passed = 0;
+    while (passed < SLOTS_IN_A_TURN && walk.next()) {
+      passed++;
+    }
+    context
+        .edit()
+        .put(turnKey(), Value.of(passed < SLOTS_IN_A_TURN ? new byte[0] : walk.name()), null);
+  }
+
+  private LiveNode.Walk afterLastTurn() {
+    LiveNode last = context.inspect(turnKey());
+    return requireNonNull(context.inspect(slots()))
+        .membersAfter(last == null ? new byte[0] : last.bytes());
+  }
+
+  private Key turnKey() {
+    return SystemKeys.recordOf("turns", key);
+  }
+
   @Nullable Lease heldBy(String holderId) {
     for (Lease lease : inOwnRecord) {
       if (lease.holder().id().equals(holderId)) {
@@ -74,7 +120,7 @@ final class LeaseTable {
       save(recordKey, inOwnRecord);
       return;
     }
-    String slot = freeSlot();
+    String slot = freeSlot(lease.fence());
     context.edit().put(indexKey(lease.holder().id()), Value.of(slot), null);
     save(slots().child(slot), List.of(lease));
   }
@@ -100,6 +146,9 @@ final class LeaseTable {
     } else {
       context.edit().delete(slot);
       context.edit().delete(indexKey(lease.holder().id()));
+      if (!isCrowded()) {
+        context.edit().delete(turnKey());
+      }
     }
   }
 
@@ -112,13 +161,16 @@ final class LeaseTable {
     return slot == null ? null : slots().child(slot.value().asString());
   }
 
-  private String freeSlot() {
+  /** Draws among twice as many numbers as are taken, so that two tries will do on average. */
+  private String freeSlot(long fence) {
     LiveNode taken = context.inspect(slots());
-    int number = 0;
-    while (taken != null && taken.member(Utf8.encode(Integer.toString(number))) != null) {
-      number++;
+    long number = 0;
+    for (long seed = fence << 16;
+        taken != null && taken.member(Utf8.encode(Long.toString(number))) != null;
+        seed++) {
+      number = (long) (SeededRandom.fraction(seed) * 2 * taken.size());
     }
-    return Integer.toString(number);
+    return Long.toString(number);
   }
 
   private Key indexKey(String holderId) {
