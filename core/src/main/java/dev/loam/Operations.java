@@ -8,6 +8,10 @@ import org.jspecify.annotations.Nullable;
  * Reading and writing the tree. On a {@link Store} each call is one commit, on stable storage when
  * it returns. In a {@link Transaction} the calls add up to one commit.
  *
+ * <p>Beneath a list, a name that is an integer names an item, and a negative one counts from the
+ * end: {@code Key.of("log", "-1", "text")}. Past the end there is nothing to read or delete, and a
+ * write is refused.
+ *
  * <p>A refusal is a {@link LoamException}, and changes nothing.
  */
 public interface Operations {
@@ -123,6 +127,42 @@ public interface Operations {
 
   /** Removes the first equal item from a list, and returns whether there was one. */
   boolean remove(Key key, Value item);
+
+  /**
+   * Returns a list's items from one index up to, but without, another; none if the key is missing.
+   * A negative index counts from the end, and one that is past an end stands for that end.
+   */
+  List<Value> slice(Key key, long from, long to);
+
+  /** Returns a list's items from an index on, so that -10 gives the last ten. */
+  default List<Value> slice(Key key, long from) {
+    return slice(key, from, Long.MAX_VALUE);
+  }
+
+  /** Keeps only the last {@code count} items of a list, and returns how many it has dropped. */
+  long trim(Key key, long count);
+
+  /** Moves a node to a key that is missing. See {@link #move(Key, Key, IfExists)}. */
+  default long move(Key from, Key to) {
+    return move(from, to, IfExists.REFUSE);
+  }
+
+  /**
+   * Moves a node with all beneath it, and returns the revision. Its deadlines stay, inherited ones
+   * too. It costs the same at any size, unless a policy applies at the target.
+   *
+   * @throws LoamException of the kind {@code MISSING} if there is no such node, and {@code INVALID}
+   *     if the target lies inside it
+   */
+  long move(Key from, Key to, IfExists ifExists);
+
+  /** Copies a node to a key that is missing. See {@link #copy(Key, Key, IfExists)}. */
+  default long copy(Key from, Key to) {
+    return copy(from, to, IfExists.REFUSE);
+  }
+
+  /** Copies a node with all beneath it and with its deadlines, by the rules of a move. */
+  long copy(Key from, Key to, IfExists ifExists);
 
   /**
    * Adds to an integer, or to text that spells one, and returns the sum. A missing key counts as 0.

@@ -1,5 +1,6 @@
 package dev.loam.cli;
 
+import dev.loam.LoamException;
 import dev.loam.cli.environment.Progress;
 import dev.loam.cli.environment.StoreLocation;
 import dev.loam.cli.environment.Streams;
@@ -31,7 +32,14 @@ public record Invocation(Streams streams, Map<String, String> environment) {
     int status = ExitStatus.DONE;
     if (Statement.fits(line)) {
       StoreLocation location = new StoreLocation(line, environment);
-      runStatement(Statement.of(line, line.values(streams.in())), location);
+      try {
+        runStatement(Statement.of(line, line.values(streams.in())), location);
+      } catch (LoamException failure) {
+        if (!line.isAnsweredBy(failure)) {
+          throw failure;
+        }
+        status = ExitStatus.MISSING;
+      }
     } else if (Manual.answers(line)) {
       streams.out().write(Manual.answer(line));
     } else if (line.operator() == ShellOperator.COMPLETE) {

@@ -1,6 +1,7 @@
 package dev.loam.fuzz;
 
 import dev.loam.Backoff;
+import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
@@ -39,10 +40,12 @@ import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Relocate;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.SubtreeEditor;
 import dev.loam.internal.value.codec.Encoder;
 import java.net.URL;
 import java.time.Duration;
@@ -67,6 +70,8 @@ public final class EveryCommand {
         new Reads.Exists(key),
         new Reads.Describe(key, Reads.Detail.VALUE),
         new Reads.Keys(key, null, 10),
+        new Lists.Slice(key.child("list"), 1, -1),
+        new Reads.Get(key.child("list").child("-1")),
         new Reads.Export(key, 2),
         new Reads.ExportYaml(key),
         Reads.Check.that(key, Reads.Check.PRESENT),
@@ -116,6 +121,10 @@ public final class EveryCommand {
                 new Lists.Push(list, Editor.End.BACK, Value.list(ONE), null),
                 new Lists.Take(list, Editor.End.FRONT),
                 new Lists.Remove(list, ONE),
+                new Lists.Trim(list, 1),
+                new Relocate(SubtreeEditor.Mode.MOVE, list, key.child("moved"), IfExists.REPLACE),
+                new Relocate(
+                    SubtreeEditor.Mode.COPY, list, Key.of("mine", "copied"), IfExists.REPLACE),
                 new Lifetimes.Expire(key, BRIEF),
                 new Lifetimes.SetPolicy(key, Policy.of(BRIEF).withCapacity(1)),
                 Query.parse(List.of(name, "list", "--pop")),

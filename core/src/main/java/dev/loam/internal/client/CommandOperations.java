@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Entry;
+import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
@@ -17,9 +18,11 @@ import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Relocate;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.SubtreeEditor;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
@@ -188,6 +191,31 @@ abstract class CommandOperations implements Operations {
   @Override
   public boolean remove(Key key, Value item) {
     return execute(new Lists.Remove(key, item));
+  }
+
+  @Override
+  public List<Value> slice(Key key, long from, long to) {
+    return execute(new Lists.Slice(key, from, to)).orElse(Value.list()).asList();
+  }
+
+  @Override
+  public long trim(Key key, long count) {
+    return execute(new Lists.Trim(key, count));
+  }
+
+  @Override
+  public long move(Key from, Key to, IfExists ifExists) {
+    return relocate(SubtreeEditor.Mode.MOVE, from, to, ifExists);
+  }
+
+  @Override
+  public long copy(Key from, Key to, IfExists ifExists) {
+    return relocate(SubtreeEditor.Mode.COPY, from, to, ifExists);
+  }
+
+  private long relocate(SubtreeEditor.Mode mode, Key from, Key to, IfExists ifExists) {
+    return execute(
+        new Relocate(mode, requireNonNull(from), requireNonNull(to), requireNonNull(ifExists)));
   }
 
   @Override

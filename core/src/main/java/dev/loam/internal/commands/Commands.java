@@ -31,6 +31,7 @@ import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Relocate;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
@@ -101,6 +102,9 @@ public final class Commands {
           new Lists.Push(in.key(), in.choice(Editor.End.values()), in.value(), in.lifetime());
       case TAKE -> new Lists.Take(in.key(), in.choice(Editor.End.values()));
       case REMOVE_ITEM -> new Lists.Remove(in.key(), in.value());
+      case SLICE -> new Lists.Slice(in.key(), in.signed(), in.signed());
+      case TRIM -> new Lists.Trim(in.key(), in.number());
+      case RELOCATE -> Relocate.decode(in);
 
       case EXPIRE ->
           new Lifetimes.Expire(

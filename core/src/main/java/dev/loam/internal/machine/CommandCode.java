@@ -104,6 +104,11 @@ public enum CommandCode {
   QUEUE_COUNT(0x0F03),
   LEASE_FINISH_IN_DETAIL(0x0F04),
 
+  // Slices, trimming, moving and copying
+  SLICE(0x0C00),
+  TRIM(0x0C01),
+  RELOCATE(0x0C02),
+
   // Humus and Scalaris
   HUMUS_ADD(0x0A00),
   HUMUS_GATHER(0x0A01),

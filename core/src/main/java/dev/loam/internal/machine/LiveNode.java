@@ -372,6 +372,11 @@ public final class LiveNode implements Data {
       return requireNonNull(current).name;
     }
 
+    /** Ends the walk after so many more members, if it has that many. */
+    public void limit(long count) {
+      left = Math.min(left, count);
+    }
+
     private Value held() {
       if (live == null) {
         return context.hold(data().value());

@@ -2,6 +2,7 @@ package dev.loam.internal.machine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Policy;
@@ -47,7 +48,7 @@ public final class SubtreeEditor {
   }
 
   /** Moves or copies a node to a key, which must be free unless it is to be replaced. */
-  public void place(Mode mode, Key from, Key to, boolean replaces) {
+  public void place(Mode mode, Key from, Key to, IfExists ifExists) {
     String verb = mode == Mode.MOVE ? "move" : "copy";
     context.access().checkWrite(to);
     if (mode == Mode.MOVE) {
@@ -63,7 +64,7 @@ public final class SubtreeEditor {
     } else if (ItemPath.canonical(context, to).startsWith(ItemPath.canonical(context, from))) {
       throw LoamException.invalid(
           "cannot " + verb + " " + from + " into itself; give a target outside it");
-    } else if (isTaken && !replaces) {
+    } else if (isTaken && ifExists == IfExists.REFUSE) {
       throw new LoamException(
           LoamException.Kind.WRONG_TYPE,
           "cannot "

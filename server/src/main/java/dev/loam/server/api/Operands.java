@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.Durations;
+import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.internal.commands.tree.ListSlice;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,18 @@ sealed interface Operands {
 
   /** Returns the second key: the body, or the member {@code target}. */
   Key target();
+
+  /** Returns whether a move or a copy is asked to {@code replace} its target. */
+  IfExists ifExists();
+
+  /** Returns how many items a trim keeps: its parameter, or the member {@code count}. */
+  long keptCount();
+
+  /** Returns a parameter or a member that is an index into a list. */
+  default long index(String name, long ifAbsent) {
+    String index = number(name);
+    return index == null ? ifAbsent : ListSlice.index(name, index);
+  }
 
   /** Returns the list of items to add. */
   Value items();
@@ -72,6 +86,16 @@ sealed interface Operands {
     }
 
     @Override
+    public IfExists ifExists() {
+      return request.isSet("replace") ? IfExists.REPLACE : IfExists.REFUSE;
+    }
+
+    @Override
+    public long keptCount() {
+      return ListSlice.index("trim", requireNonNull(text("trim")));
+    }
+
+    @Override
     public Value items() {
       return request.isSet("each") ? value() : Value.list(value());
     }
@@ -112,6 +136,17 @@ sealed interface Operands {
     @Override
     public Key target() {
       return fields.key("target");
+    }
+
+    @Override
+    public IfExists ifExists() {
+      Value replace = fields.optional("replace");
+      return replace != null && replace.asBoolean() ? IfExists.REPLACE : IfExists.REFUSE;
+    }
+
+    @Override
+    public long keptCount() {
+      return fields.required("count").asLong();
     }
 
     @Override

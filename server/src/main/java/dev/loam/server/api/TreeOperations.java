@@ -8,8 +8,10 @@ import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Relocate;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Editor.End;
+import dev.loam.internal.machine.SubtreeEditor.Mode;
 import java.util.List;
 
 /**
@@ -52,6 +54,19 @@ final class TreeOperations {
               .at("POST ?shift", TreeReplies::result),
           op("remove", (key, in) -> new Lists.Remove(key, in.value()))
               .at("POST ?remove", TreeReplies::ifFound),
+          op("trim", (key, in) -> new Lists.Trim(key, in.keptCount()))
+              .at("POST ?trim=", TreeReplies::result),
+          op(
+                  "slice",
+                  (key, in) ->
+                      new Lists.Slice(key, in.index("from", 0), in.index("to", Long.MAX_VALUE)))
+              .at("GET ?slice", TreeReplies::value, "from", "to"),
+          op("move", (key, in) -> new Relocate(Mode.MOVE, key, in.target(), in.ifExists()))
+              .silent()
+              .at("POST ?move", TreeReplies::relocated, "replace"),
+          op("copy", (key, in) -> new Relocate(Mode.COPY, key, in.target(), in.ifExists()))
+              .silent()
+              .at("POST ?copy", TreeReplies::relocated, "replace"),
           op("increment", (key, in) -> new Writes.Increment(key, in.amount(), in.lifetime()))
               .at("POST ?incr=", TreeReplies::result, "ttl", "idle"),
           op("expire", (key, in) -> new Lifetimes.Expire(key, in.newLifetime()))

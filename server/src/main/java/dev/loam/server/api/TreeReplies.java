@@ -2,9 +2,11 @@ package dev.loam.server.api;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
+import dev.loam.Value;
 import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.commands.tree.Relocate;
 import dev.loam.internal.machine.Command;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
@@ -57,6 +59,17 @@ final class TreeReplies {
               .map(node -> response.withTag(node.stat().revision()))
               .orElse(response);
         });
+  }
+
+  /** Answers like {@link #stored}, but about the target. The conditions are on the source. */
+  static Answer relocated(Request request, Key key, Command<Long> write) {
+    Reads.Exists exists = new Reads.Exists(((Relocate) write).to());
+    return commit(request, key, List.of(exists, write), results -> created(results.get(exists)));
+  }
+
+  /** Answers with what a read gives. */
+  static Answer value(Request request, Key key, Command<Optional<Value>> read) {
+    return Answer.run(read, result -> Response.json(200, found(key, result)));
   }
 
   /** Answers with what an edit gives. */

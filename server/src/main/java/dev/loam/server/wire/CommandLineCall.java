@@ -27,6 +27,9 @@ final class CommandLineCall implements Plan {
   /** What the client must do before the command line can run, if anything. */
   private final Wire.@Nullable Answer wanted;
 
+  /** Null unless the words have been accepted. */
+  private @Nullable QueryLine line;
+
   private CommandLineCall(Plan work, Wire.@Nullable Answer wanted) {
     this.work = work;
     this.wanted = wanted;
@@ -57,9 +60,12 @@ final class CommandLineCall implements Plan {
         return asking(Wire.Answer.WANT_INPUT);
       }
       Value[] values = line.values(new ByteArrayInputStream(input == null ? new byte[0] : input));
-      return new CommandLineCall(Streaming.report(Query.of(line, values), caller), null);
+      CommandLineCall call =
+          new CommandLineCall(Streaming.report(Query.of(line, values), caller), null);
+      call.line = line;
+      return call;
     } catch (LoamException refusal) {
-      return new CommandLineCall(call -> call.complete(null, refusal), null);
+      return new CommandLineCall(refused -> refused.complete(null, refusal), null);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -101,7 +107,8 @@ final class CommandLineCall implements Plan {
 
   @Override
   public Encoder refusal(WireCall call, LoamException failure) {
-    return exit(call, ExitStatus.of(failure), String.valueOf(failure.getMessage()));
+    boolean isSilent = line != null && line.isAnsweredBy(failure);
+    return exit(call, ExitStatus.of(failure), isSilent ? "" : String.valueOf(failure.getMessage()));
   }
 
   private static Encoder exit(WireCall call, int status, String message) {

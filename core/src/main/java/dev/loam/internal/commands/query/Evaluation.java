@@ -7,7 +7,10 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.ItemPath;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.json.Data;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -55,7 +58,10 @@ final class Evaluation {
     boolean isRead = purpose == Purpose.SHOW || route.rest() != null || renews();
     LiveNode node = isRead ? context.read(key) : context.inspect(key);
     Key obstacle = node == null ? context.obstacle(key) : null;
-    if (obstacle != null) {
+    if (obstacle != null && context.enteredList(key) != null) {
+      obstacle = ItemPath.obstacle(context, key);
+    }
+    if (obstacle != null && !isMerelyMissing(key, obstacle, purpose)) {
       return walkThrough(obstacle, route.after(obstacle.size()), purpose);
     } else if (route.rest() != null && node != null) {
       return spread(key, node, route.rest(), purpose);
@@ -73,6 +79,21 @@ final class Evaluation {
           "cannot write through " + key + ": it is missing, and so names no targets");
     }
     return node != null;
+  }
+
+  /** Refuses an index that is past the end of its list, unless the query has an answer for that. */
+  private boolean isMerelyMissing(Key key, Key obstacle, Purpose purpose) {
+    if (query.dialect != Query.Dialect.LOAM || context.rules() == RulesVersion.V1) {
+      return false;
+    }
+    LiveNode holder = requireNonNull(context.inspect(obstacle));
+    if (purpose == Purpose.SHOW || query.expectsAbsence()) {
+      return !query.followsReferences() || holder.reach() == null;
+    } else if (holder.type() == Value.Type.LIST
+        && ItemPath.index(Packed.name(key, obstacle.size())) != ItemPath.NO_INDEX) {
+      throw ItemPath.pastTheEnd(key, obstacle.size(), holder.size());
+    }
+    return false;
   }
 
   private boolean renews() {
@@ -93,7 +114,11 @@ final class Evaluation {
           query.writes() && purpose == Purpose.OPERATE ? "write beneath" : "look beneath",
           holder,
           node.type(),
-          "only an object has members");
+          node.type() == Value.Type.LIST
+                  && query.dialect == Query.Dialect.LOAM
+                  && context.rules() != RulesVersion.V1
+              ? "name an item by its index"
+              : "only an object has members");
     } else if (target.rest() != null && purpose == Purpose.OPERATE && query.writes()) {
       // A write whose own words name one key never turns into many.
       throw LoamException.invalid(

@@ -28,7 +28,13 @@ final class LossGuard {
     }
     switch (query.operator) {
       case ASSIGN -> refuseAnyMember("replace", key, node);
-      case DELETE -> refuseAnyMember("delete", key, node);
+      case DELETE -> {
+        // A list's item is one value, as it is to --pop.
+        if (context.enteredList(key) == null
+            || requireNonNull(context.inspect(key.parent())).type() != Value.Type.LIST) {
+          refuseAnyMember("delete", key, node);
+        }
+      }
       case POP -> refuseAnyMember("pop", key, node);
       default -> {
         if (context.rules() != RulesVersion.V1) {

@@ -35,12 +35,20 @@ public enum Operator implements OperatorWord {
   GET(10, "--get", "", SHOW, RENEWS),
   INCREMENT(11, "--incr [N]", "", STORE, PRINTS),
   STAT(12, "--stat", "", INSPECT),
-  TREE(13, "--tree", "", SHOW, RENEWS),
+  TREE(13, "--tree [--depth N]", "", SHOW, RENEWS),
   EXPIRE(14, "--expire D|never", "", CHANGE),
   POLICY(15, "--policy [JSON]", "", SETTING),
   EXPORT(16, "--export [json|yaml]", "", SHOW),
   /** Becomes {@link #ASSIGN} once standard input has been read, so no query holds its code. */
   PUT(17, "--put", "", STORE),
+  /** Becomes {@link #APPEND} once its JSON has been parsed, so no query holds its code. */
+  APPEND_JSON(30, "--append JSON", "", STORE, TAKES_DATA),
+  SHIFT(31, "--shift", "", CHANGE, PRINTS),
+  TRIM(32, "--trim N", "", CHANGE),
+  MOVE(33, "--move NAME...", "", CHANGE),
+  COPY(34, "--copy NAME...", "", CHANGE),
+  EXISTS(35, "--exists", "", SHOW, Syntax.Trait.NEEDS_PATH),
+  SLICE(36, "--slice FROM [TO]", "", SHOW, RENEWS),
   /** Has no word of its own. See {@link Query#revise}. */
   REVISE(18, "", "", CHANGE),
   /** Has no word of its own. See {@link Query#merge}. */
@@ -65,6 +73,11 @@ public enum Operator implements OperatorWord {
       Syntax.Trait... traits) {
     this.code = code;
     this.syntax = new Syntax(usage, shortSpelling, category, traits);
+  }
+
+  /** Returns the operator that a query holds for this one. */
+  Operator encodedAs() {
+    return this == PUT ? ASSIGN : this == APPEND_JSON ? APPEND : this;
   }
 
   static Operator decode(Decoder in) {

@@ -19,6 +19,7 @@ public enum Option {
   IF_ABSENT(9, "--if-absent", "", ""),
   STDIN(10, "--stdin", "", ""),
   STALE(11, "--stale", "", ""),
+  DEFAULT(16, "--default", "", "WORD"),
   STORE(12, "--store", "", "DIR"),
   SERVER(13, "--server", "", "URL"),
   TOKEN_FILE(14, "--token-file", "", "FILE"),

@@ -99,7 +99,7 @@ public final class Query implements StreamingCommand {
     if (!(line.operator() instanceof Operator spelled)) {
       throw needsShell(line.syntax().spelling());
     }
-    Operator operator = spelled == Operator.PUT ? Operator.ASSIGN : spelled;
+    Operator operator = spelled.encodedAs();
     Lifetime lifetime = line.lifetime();
     if (operator == Operator.EXPIRE) {
       String word = words[0].asString();
@@ -114,7 +114,7 @@ public final class Query implements StreamingCommand {
             line.optionBits(),
             operator == Operator.EXPORT ? new ReferencePath(line.key(), null) : line.route(),
             operator,
-            operand(operator, words),
+            operand(line, spelled, words),
             lifetime,
             line.expectedRevision());
     return line.readsInput() || line.arguments().isLed() ? query.asData() : query;
@@ -156,6 +156,22 @@ public final class Query implements StreamingCommand {
 
   private Query withOptions(int bits) {
     return new Query(dialect, root, bits, route, operator, operand, lifetime, expectedRevision);
+  }
+
+  /** Returns what an operator works with, where options and suboptions may have a say. */
+  private static @Nullable Value operand(QueryLine line, Operator operator, Value[] words) {
+    String fallback = line.value(Option.DEFAULT);
+    if (fallback != null) {
+      return line.has(Option.JSON) ? TypedOperands.jsonOrText(fallback) : Value.of(fallback);
+    }
+    return switch (operator) {
+      case APPEND_JSON -> TypedOperands.items(words);
+      case TRIM -> Value.of(QueryLine.wholeNumber("--trim", words[0].asString()));
+      case MOVE, COPY -> TypedOperands.target(operator.syntax(), line.arguments().operands());
+      case SLICE -> TypedOperands.range(line.arguments().operands());
+      case TREE -> TypedOperands.depth(line);
+      default -> operand(operator.encodedAs(), words);
+    };
   }
 
   /** Returns what an operator works with, given the words after it. */
@@ -224,7 +240,10 @@ public final class Query implements StreamingCommand {
         switch (operator) {
           case INCREMENT, MERGE, REVISE -> operand != null;
           case EXPIRE -> lifetime != null;
-          case PUT -> false;
+          case PUT, APPEND_JSON -> false;
+          case TREE -> true;
+          case PRINT, GET -> operand != null || !has(Option.DEFAULT);
+          case SLICE -> operand != null && Packed.children(operand).length == 2;
           default ->
               operand == null
                   ? operator.syntax().fewestWords == 0 && !takesList(operator)
@@ -321,6 +340,17 @@ public final class Query implements StreamingCommand {
 
   Value operand() {
     return requireNonNull(operand);
+  }
+
+  boolean hasOperand() {
+    return operand != null;
+  }
+
+  /**
+   * Returns whether the query has an answer for a key that is missing, whatever stands in its way.
+   */
+  boolean expectsAbsence() {
+    return operator == Operator.EXISTS || (has(Option.DEFAULT) && operand != null);
   }
 
   /** Returns whether stored references are followed, or are plain text. */

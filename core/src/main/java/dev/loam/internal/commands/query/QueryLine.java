@@ -7,6 +7,7 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.commands.query.Syntax.Category;
 import dev.loam.internal.commands.query.Syntax.Trait;
+import dev.loam.internal.machine.ItemPath;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.codec.Utf8;
 import java.io.IOException;
@@ -28,10 +29,19 @@ public final class QueryLine {
   private final Arguments arguments;
 
   private QueryLine(List<String> words, Vocabulary vocabulary) {
-    int end = readPath(words, readOptions(words));
+    int pathEnd = readPath(words, readOptions(words, 0, "-"));
+    int end = readOptions(words, pathEnd, "--");
     List<String> rest =
         end == words.size() ? List.of() : new ArrayList<>(words.subList(end, words.size()));
     operator = rest.isEmpty() ? Operator.PRINT : takeOperator(rest, vocabulary);
+    if (!rest.isEmpty() && syntax().onlyReads(0)) {
+      readOptions(LateOptions.takeFrom(rest, syntax()), 0, "--");
+    }
+    if (end > pathEnd
+        && !syntax().onlyReads(rest.size())
+        && !(operator instanceof ReservedWords.ShellOnly)) {
+      throw misplaced(words.get(pathEnd));
+    }
     arguments = new Arguments(syntax(), rest, has(Option.STDIN));
   }
 
@@ -76,11 +86,20 @@ public final class QueryLine {
     return arguments;
   }
 
+  /**
+   * Returns whether a failure is only the answer "no", which an exit status gives without a
+   * message.
+   */
+  public boolean isAnsweredBy(LoamException failure) {
+    return operator == Operator.EXISTS && failure.kind() == LoamException.Kind.MISSING;
+  }
+
   /** Returns whether the operator's values are to be read from standard input. */
   public boolean readsInput() {
     return has(Option.STDIN)
         || operator == Operator.PUT
-        || (operator == Operator.SET && arguments.operands().equals(List.of("-")));
+        || ((operator == Operator.SET || operator == Operator.APPEND_JSON)
+            && arguments.operands().equals(List.of("-")));
   }
 
   /** Returns the values after the operator, from standard input if the line asks for that. */
@@ -180,17 +199,25 @@ public final class QueryLine {
   }
 
   @SuppressWarnings("EnumOrdinal")
-  private int readOptions(List<String> words) {
-    int at = 0;
-    for (Option option; at < words.size() && (option = Option.spelled(words.get(at))) != null; ) {
+  private int readOptions(List<String> words, int from, String dashes) {
+    int at = from;
+    for (Option option;
+        at < words.size()
+            && words.get(at).startsWith(dashes)
+            && (option = Option.spelled(words.get(at))) != null; ) {
       String word = words.get(at++);
+      boolean hasValue = word.indexOf('=') > 0 || at < words.size();
       String value = "";
       if (word.indexOf('=') > 0) {
         value = word.substring(word.indexOf('=') + 1);
       } else if (option.takesValue() && at < words.size()) {
         value = words.get(at++);
       }
-      if (option.takesValue() && value.isEmpty()) {
+      if (option == Option.DEFAULT && hasValue) {
+        // It is data, and so may be empty or look like an operator.
+        options[option.ordinal()] = value;
+        continue;
+      } else if (option.takesValue() && value.isEmpty()) {
         throw LoamException.invalid(
             option.spelling() + " has an empty value; write " + option.usage());
       } else if (endsPath(value)) {
@@ -206,7 +233,7 @@ public final class QueryLine {
   private int readPath(List<String> words, int from) {
     for (int at = from; at < words.size(); at++) {
       String word = words.get(at);
-      if (endsPath(word)) {
+      if (endsPath(word) && (path.isEmpty() || !isNegativeIndex(word))) {
         return at;
       } else if (word.isEmpty() || word.equals("!")) {
         throw emptyName(path.size(), "A read spells the empty name as a lone \\");
@@ -215,6 +242,29 @@ public final class QueryLine {
       Limits.checkDepth(path.size());
     }
     return words.size();
+  }
+
+  private static boolean isNegativeIndex(String word) {
+    boolean mayBeOne = word.length() > 1 && word.charAt(1) >= '1' && word.charAt(1) <= '9';
+    return mayBeOne && ItemPath.index(Utf8.encode(word)) != ItemPath.NO_INDEX;
+  }
+
+  /** Returns the name that a word of a second path stands for, which follows no references. */
+  static String targetName(Syntax syntax, String word) {
+    if (word.isEmpty() || word.equals("\\")) {
+      throw LoamException.invalid(
+          "a name after " + syntax.spelling() + " is empty; is a variable unset?");
+    } else if (Option.spelled(word) != null) {
+      throw misplaced(word);
+    } else if (word.startsWith("!") || (endsPath(word) && !isNegativeIndex(word))) {
+      throw LoamException.invalid(
+          "only names may follow "
+              + syntax.spelling()
+              + "; if "
+              + Value.of(word)
+              + " is one, put a \\ before it");
+    }
+    return unescaped(word);
   }
 
   /** Returns whether a word is an operator, or starts with a dash and so could become one. */
@@ -258,6 +308,9 @@ public final class QueryLine {
     } else if (ReservedWords.SHELL_SUBOPTIONS.contains(word)
         || !Vocabulary.QUERIES.ownersOf(word).isEmpty()) {
       cause = " must stand after the operator that it belongs to";
+    } else if (!word.startsWith("-")) {
+      return LoamException.invalid(
+          Value.of(word) + " stands after an option; give all names before it, or all after");
     } else {
       cause = " is no option or operator (see --help)";
     }
@@ -293,6 +346,8 @@ public final class QueryLine {
     refuseBoth(Option.TTL, Option.IDLE);
     refuseBoth(Option.IF_REVISION, Option.IF_ABSENT);
     refuseBoth(Option.STALE, Option.TIME);
+    refuseBoth(Option.DEFAULT, Option.TIME);
+    refuseBoth(Option.DEFAULT, Option.STRICT);
     refuseBoth(Option.STORE, Option.SERVER);
   }
 
@@ -300,6 +355,7 @@ public final class QueryLine {
   private boolean suitsOperator(Option option) {
     return switch (option) {
       case TIME -> operator == Operator.PRINT;
+      case DEFAULT -> operator == Operator.PRINT || operator == Operator.GET;
       case TTL, IDLE ->
           syntax().is(Category.STORE)
               || syntax().is(Category.RUN)

@@ -3,6 +3,7 @@ package dev.loam.internal.commands.query;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.internal.commands.tree.ListSlice;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
@@ -23,6 +24,12 @@ record ReadOperators(Query query, Context context, Printer printer, Evaluation e
   void apply(Key key, @Nullable LiveNode node) throws IOException {
     if (query.operator == Operator.POLICY) {
       printer.json(Data.of(Policies.get(context, key).toValue()), 0);
+    } else if (query.operator == Operator.EXISTS) {
+      if (node == null) {
+        throw missing(key);
+      }
+    } else if (node == null && query.expectsAbsence()) {
+      printDefault(key);
     } else if (node == null && query.has(Option.STRICT) && key.size() > query.root.size()) {
       throw missing(key);
     } else if (query.has(Option.TIME) && query.operator == Operator.PRINT) {
@@ -31,6 +38,14 @@ record ReadOperators(Query query, Context context, Printer printer, Evaluation e
       applyToNode(key, node);
     } else if (query.operator == Operator.EDIT) {
       printer.json(Data.of(Value.object(Map.of())), 0);
+    }
+  }
+
+  private void printDefault(Key key) throws IOException {
+    if (query.operator == Operator.GET && !query.has(Option.JSON)) {
+      printer.write(Packed.content(query.operand()));
+    } else {
+      printer.result(key, Data.of(query.operand()));
     }
   }
 
@@ -57,6 +72,10 @@ record ReadOperators(Query query, Context context, Printer printer, Evaluation e
       }
       case EXPORT -> printer.json(node, indent);
       case GET -> get(key, node);
+      case SLICE -> {
+        Value[] range = Packed.children(query.operand());
+        evaluation.show(key, new ListSlice(key, node, range[0].asLong(), range[1].asLong()));
+      }
       case STAT -> {
         Reads.Describe describe = new Reads.Describe(key, Reads.Detail.SCALAR);
         printer.json(Data.of(describe.run(context).orElseThrow().toValue()), 0);
@@ -65,7 +84,8 @@ record ReadOperators(Query query, Context context, Printer printer, Evaluation e
         if (query.has(Option.JSON)) {
           printer.json(node, 0);
         } else {
-          new TreeDrawing(printer).draw(key, node);
+          long depth = query.hasOperand() ? query.operand().asLong() : Long.MAX_VALUE;
+          new TreeDrawing(printer).draw(key, node, depth);
         }
       }
       case PRINT -> {

@@ -25,7 +25,10 @@ final class StandardInput {
     }
     byte[] content = input.readNBytes(Limits.COMMIT_BYTES + 1);
     Limits.checkCommit(content.length);
-    return line.operator() == Operator.SET
+    boolean isOneValue =
+        line.operator() == Operator.SET
+            || (line.operator() == Operator.APPEND_JSON && !line.has(Option.STDIN));
+    return isOneValue
         ? new Value[] {text(content)}
         : items(new Lines(new ByteArrayInputStream(content), line));
   }

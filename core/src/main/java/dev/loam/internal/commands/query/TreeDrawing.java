@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.Key;
 import dev.loam.Value;
+import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.json.Data;
 import dev.loam.internal.value.json.JsonWriter;
@@ -11,17 +12,24 @@ import java.io.IOException;
 
 /** Draws a subtree for people, one node or item a line. */
 record TreeDrawing(Printer printer) {
-  void draw(Key key, Data data) throws IOException {
+  void draw(Key key, Data data, long depth) throws IOException {
     text(key.isRoot() ? "." : key.toString());
-    describe(data, "");
+    describe(data, "", depth);
   }
 
   /** Finishes the line of a node whose label has been drawn, and draws what lies beneath it. */
-  private void describe(Data data, String margin) throws IOException {
+  private void describe(Data data, String margin, long depth) throws IOException {
     boolean isObject = data.type() == Value.Type.OBJECT;
     if (data.type().isScalar() || !data.children().next()) {
       text(": ");
       oneLine(data);
+      printer.endItem();
+      return;
+    } else if (depth <= 0) {
+      long size =
+          data instanceof LiveNode node ? node.size() : Packed.children(data.value()).length;
+      String noun = (isObject ? " member" : " item") + (size == 1 ? "" : "s");
+      text(isObject ? ": {" + size + noun + "}" : ": [" + size + noun + "]");
       printer.endItem();
       return;
     }
@@ -34,7 +42,7 @@ record TreeDrawing(Printer printer) {
       more = children.next();
       text(margin + (more ? "├── " : "└── "));
       oneLine(Data.of(Packed.string(label)));
-      describe(child, margin + (more ? "│   " : "    "));
+      describe(child, margin + (more ? "│   " : "    "), depth - 1);
     }
   }
 

@@ -2,11 +2,13 @@ package dev.loam.internal.commands.query;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.commands.tree.KeptMarks;
+import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.commands.tree.MergeRule;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
@@ -15,6 +17,7 @@ import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.Policies;
 import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.machine.SubtreeEditor;
 import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.json.Data;
@@ -22,6 +25,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +49,15 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
       case APPEND -> append(key, node, toStore(key, node));
       case REMOVE -> remove(key, node, Packed.children(query.operand()));
       case DELETE -> delete(key);
-      case POP -> pop(key, node);
+      case POP -> take(key, node, Editor.End.BACK);
+      case SHIFT -> take(key, node, Editor.End.FRONT);
+      case TRIM -> {
+        if (new Lists.Trim(key, query.operand().asLong()).run(context) > 0) {
+          tidyList(key);
+        }
+      }
+      case MOVE -> relocate(SubtreeEditor.Mode.MOVE, key);
+      case COPY -> relocate(SubtreeEditor.Mode.COPY, key);
       case INCREMENT -> {
         Value sum = new Writes.Increment(key, query.operand(), query.lifetime).run(context);
         printer.result(key, Data.of(sum));
@@ -175,6 +187,9 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
         throw notThere(key, Packed.content(word));
       }
     }
+    if (context.enteredList(key) != null) {
+      Collections.reverse(indexes);
+    }
     for (long index : indexes) {
       context.edit().removeItem(key, index);
     }
@@ -186,15 +201,26 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
     return word.asString().indexOf('!') >= 0;
   }
 
-  private void pop(Key key, @Nullable LiveNode node) throws IOException {
+  private void relocate(SubtreeEditor.Mode mode, Key key) {
+    Key target = query.root;
+    for (Value name : Packed.children(query.operand())) {
+      target = target.child(name.asString());
+    }
+    IfExists ifExists = query.has(Option.RECURSIVE) ? IfExists.REPLACE : IfExists.REFUSE;
+    new SubtreeEditor(context).place(mode, key, target, ifExists);
+  }
+
+  private void take(Key key, @Nullable LiveNode node, Editor.End end) throws IOException {
     if (node == null) {
       return;
+    } else if (end == Editor.End.FRONT && node.type() == Value.Type.OBJECT) {
+      throw Editor.wrongType("shift", key, node.type(), "only a list has a first item");
     } else if (node.type() != Value.Type.LIST) {
       evaluation.showItem(key, node);
       delete(key);
       return;
     }
-    Value item = context.edit().take(key, Editor.End.BACK);
+    Value item = context.edit().take(key, end);
     if (item != null) {
       evaluation.showItem(key, Data.of(item));
       tidyList(key);
@@ -205,7 +231,7 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
 
   private void tidyList(Key key) {
     LiveNode list = requireNonNull(context.inspect(key));
-    if (list.isEmpty()) {
+    if (list.isEmpty() && context.enteredList(key) == null) {
       delete(key);
     } else if (isApocrypha() && list.size() == 1) {
       context.edit().update(key, Packed.children(list.value())[0], null);
@@ -218,8 +244,14 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
     }
   }
 
-  /** Removes an object that a removal has emptied, and so on upward as far as the caller sees. */
+  /**
+   * Removes an object that a removal has emptied, and so on upward as far as the caller sees. What
+   * lies in a list stays, so that the other items keep their indexes.
+   */
   private void prune(Key emptied) {
+    if (context.enteredList(emptied) != null) {
+      return;
+    }
     int floor = Math.max(1, sight().size());
     for (int size = emptied.size(); size >= floor; size--) {
       Key key = emptied.prefix(size);

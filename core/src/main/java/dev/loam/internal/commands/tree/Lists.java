@@ -8,17 +8,22 @@ import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.ReadCommand;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.RulesVersion;
 import dev.loam.internal.machine.SingleEditCommand;
+import dev.loam.internal.machine.SubtreeEditor;
 import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
+import dev.loam.internal.value.json.Data;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The commands that edit a list in place. */
+/** The commands on a part of a list. */
 public final class Lists {
   private Lists() {}
 
@@ -82,6 +87,47 @@ public final class Lists {
     @Override
     public void encode(Encoder out) {
       CommandCode.REMOVE_ITEM.writeTo(out).key(key).value(item);
+    }
+  }
+
+  /** Keeps only the last items, and gives the number of those that it has dropped. */
+  public record Trim(Key key, long keptCount) implements WriteCommand<Long>, Returns.OfLong {
+    public Trim {
+      if (keptCount < 0) {
+        throw LoamException.invalid("cannot keep a negative number of the items of " + key);
+      }
+    }
+
+    @Override
+    public Long run(Context context) {
+      return new SubtreeEditor(context).trim(key, keptCount);
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      CommandCode.TRIM.writeTo(out).key(key).number(keptCount);
+    }
+  }
+
+  /** Gives the items of a {@link ListSlice}. It renews idle nodes, and may fade. */
+  public record Slice(Key key, long from, long to)
+      implements ReadCommand<Optional<Value>>, Returns.OfOptionalValue {
+    @Override
+    public Optional<Value> run(Context context) {
+      LiveNode list = context.read(key);
+      if (list == null) {
+        return Optional.empty();
+      }
+      List<Value> items = new ArrayList<>();
+      for (Data.Children walk = new ListSlice(key, list, from, to).children(); walk.next(); ) {
+        items.add(context.hold(walk.data().value()));
+      }
+      return Optional.of(Value.list(items));
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      CommandCode.SLICE.writeTo(out).key(key).signed(from).signed(to);
     }
   }
 }
