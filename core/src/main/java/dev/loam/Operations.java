@@ -49,6 +49,22 @@ public interface Operations {
   List<String> keys(Key key, @Nullable String after, int limit);
 
   /**
+   * Selects among an object's members or a list's items, from one snapshot, by any index that fits.
+   * It renews nothing, and a missing key has no matches. A transaction that finds ahead of its own
+   * writes to the key conflicts only with writes that change which members match, or those members.
+   */
+  FindResult find(Find find);
+
+  /** Returns the number of members that a {@link #find} would give. */
+  long count(Find find);
+
+  /** Returns a line that starts with "index" or "scan", and says how a find reaches its matches. */
+  String explain(Find find);
+
+  /** Deletes the members that a {@link #find} would give, and returns their number. */
+  long deleteAll(Find find);
+
+  /**
    * Stores a value, creating missing parents. The node gets the lifetime that its parent's {@link
    * Policy} gives, and otherwise never expires. In a transaction that reads the key or an ancestor,
    * the node keeps its deadlines, as with {@link #putIfRevision(Key, long, Value)}.

@@ -16,6 +16,14 @@ public abstract class StoreContract {
   }
 
   @Nested
+  class Finding extends FindContract {
+    @Override
+    protected Store open() throws Exception {
+      return StoreContract.this.open();
+    }
+  }
+
+  @Nested
   class References extends ReferencesContract {
     @Override
     protected Store open() throws Exception {

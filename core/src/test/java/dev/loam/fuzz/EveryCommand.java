@@ -1,12 +1,16 @@
 package dev.loam.fuzz;
 
 import dev.loam.Backoff;
+import dev.loam.Find;
 import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
+import dev.loam.Where;
+import dev.loam.internal.commands.find.FindCheck;
+import dev.loam.internal.commands.find.Finds;
 import dev.loam.internal.commands.humus.Entities;
 import dev.loam.internal.commands.humus.EntityPath;
 import dev.loam.internal.commands.query.Query;
@@ -76,6 +80,12 @@ public final class EveryCommand {
         new Reads.ExportYaml(key),
         Reads.Check.that(key, Reads.Check.PRESENT),
         new CheckList(key, List.of(7L, 8L), false),
+        new Finds.Page(Find.in(key).where(Where.parse(".>0")).sort(":name").limit(2).select(".")),
+        new Finds.Count(Find.in(key).prefix("l").reverse().after("z").before("a")),
+        new Finds.Explain(Find.in(key)),
+        new Finds.Tag(Find.in(key)),
+        new FindCheck(Find.in(key), true, 0, "1", Reads.Purpose.CONDITION),
+        Query.parse(List.of(name, "--find", "--where", ".~*")),
         new Lifetimes.GetPolicy(key),
         Query.parse(List.of(name)),
         Query.parse(List.of(name, "--tree")),
@@ -125,6 +135,7 @@ public final class EveryCommand {
                 new Relocate(SubtreeEditor.Mode.MOVE, list, key.child("moved"), IfExists.REPLACE),
                 new Relocate(
                     SubtreeEditor.Mode.COPY, list, Key.of("mine", "copied"), IfExists.REPLACE),
+                new Finds.DeleteAll(Find.in(list).limit(1)),
                 new Lifetimes.Expire(key, BRIEF),
                 new Lifetimes.SetPolicy(key, Policy.of(BRIEF).withCapacity(1)),
                 Query.parse(List.of(name, "list", "--pop")),

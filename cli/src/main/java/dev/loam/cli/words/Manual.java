@@ -14,6 +14,7 @@ import java.util.List;
 /** What the command says about itself: its version, and the help with the table's words. */
 public final class Manual {
   private static final String HEADING_MARK = "== ";
+  private static final int HELP_COLUMNS = 100;
   private static final int SUMMARY_COLUMN = 26;
 
   /**
@@ -62,6 +63,11 @@ public final class Manual {
         text.append('\n').append(item.title()).append(item.summary().isEmpty() ? "" : ": ");
       } else {
         String title = "  " + item.title();
+        while (title.length() > HELP_COLUMNS) {
+          int cut = title.lastIndexOf(" [", HELP_COLUMNS);
+          text.append(title, 0, cut).append('\n');
+          title = "     " + title.substring(cut);
+        }
         int gap = SUMMARY_COLUMN - title.length();
         text.append(title).append(gap >= 2 ? " ".repeat(gap) : "\n" + " ".repeat(SUMMARY_COLUMN));
       }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Entry;
+import dev.loam.Find;
+import dev.loam.FindResult;
 import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Lifetime;
@@ -12,6 +14,7 @@ import dev.loam.Operations;
 import dev.loam.Policy;
 import dev.loam.Stat;
 import dev.loam.Value;
+import dev.loam.internal.commands.find.Finds;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Lifetimes;
@@ -85,6 +88,26 @@ abstract class CommandOperations implements Operations {
     }
     Value names = execute(new Reads.Keys(key, after, limit)).orElse(Value.list());
     return names.asList().stream().map(Value::asString).toList();
+  }
+
+  @Override
+  public FindResult find(Find find) {
+    return execute(new Finds.Page(find));
+  }
+
+  @Override
+  public long count(Find find) {
+    return execute(new Finds.Count(find));
+  }
+
+  @Override
+  public String explain(Find find) {
+    return execute(new Finds.Explain(find)).asString();
+  }
+
+  @Override
+  public long deleteAll(Find find) {
+    return execute(new Finds.DeleteAll(find));
   }
 
   @Override

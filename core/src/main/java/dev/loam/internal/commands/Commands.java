@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.Lifetime;
 import dev.loam.Policy;
+import dev.loam.internal.commands.find.FindCheck;
+import dev.loam.internal.commands.find.FindCodec;
+import dev.loam.internal.commands.find.Finds;
 import dev.loam.internal.commands.humus.Entities;
 import dev.loam.internal.commands.humus.EntityPath;
 import dev.loam.internal.commands.query.Query;
@@ -178,6 +181,13 @@ public final class Commands {
       case STEP_STATUS -> JobReports.Status.decode(in);
       case STEP_EXPLAIN -> new JobReports.Explain(StepRequest.decode(in), CacheInputs.decode(in));
       case STORE_TIME -> new JobReports.Now();
+      case FIND -> new Finds.Page(FindCodec.decode(in));
+      case FIND_COUNT -> new Finds.Count(FindCodec.decode(in));
+      case FIND_EXPLAIN -> new Finds.Explain(FindCodec.decode(in));
+      case FIND_TAG -> new Finds.Tag(FindCodec.decode(in));
+      case FIND_CHECK -> FindCheck.decode(in);
+      case FIND_DELETE -> new Finds.DeleteAll(FindCodec.decode(in));
+
       case HUMUS_ADD -> Entities.Add.decode(in);
       case HUMUS_GATHER ->
           new Entities.Gather(EntityPath.decode(in), in.choice(Entities.Renewing.values()));

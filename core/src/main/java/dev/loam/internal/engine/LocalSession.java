@@ -41,12 +41,13 @@ final class LocalSession implements Session {
       checks.add(
           new Reads.Check(dependency.getKey(), dependency.getValue(), Reads.Purpose.TRANSACTION));
     }
+    checks.addAll(draft.checks());
     return checks;
   }
 
   @Override
   public int heldCheckCount() {
-    return draft.dependencies().size();
+    return draft.dependencies().size() + draft.checks().size();
   }
 
   @Override

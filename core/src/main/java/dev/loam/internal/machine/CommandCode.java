@@ -109,6 +109,14 @@ public enum CommandCode {
   TRIM(0x0C01),
   RELOCATE(0x0C02),
 
+  // Finding
+  FIND(0x0B00),
+  FIND_COUNT(0x0B01),
+  FIND_EXPLAIN(0x0B02),
+  FIND_TAG(0x0B03),
+  FIND_CHECK(0x0B04),
+  FIND_DELETE(0x0B05),
+
   // Humus and Scalaris
   HUMUS_ADD(0x0A00),
   HUMUS_GATHER(0x0A01),

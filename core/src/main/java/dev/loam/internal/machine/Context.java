@@ -132,6 +132,16 @@ public final class Context {
     return observer == null ? Set.of() : observer.dependencies();
   }
 
+  /** In a transaction's trial run, returns whether it has left all at and beneath a key alone. */
+  public boolean isAsInSnapshot(Key key) {
+    return enteredList(key) == null && requireNonNull(observer).isAsInSnapshot(key);
+  }
+
+  /** In a transaction's trial run, makes its commit depend on a check of the snapshot's answer. */
+  public void dependOnAnswer(Command<Void> check) {
+    requireNonNull(observer).require(check);
+  }
+
   /** Returns the way to change the tree. Only a command that says it writes may ask. */
   public Editor edit() {
     if (editor == null) {

@@ -237,7 +237,7 @@ public final class LiveNode implements Data {
         : null;
   }
 
-  private @Nullable LiveNode visibleMember(Node member) {
+  @Nullable LiveNode visibleMember(Node member) {
     long expires = Math.min(expiresMillis, member.deadlineMillis());
     return ifVisible(
         context,

@@ -5,6 +5,7 @@ import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Draft;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.storage.tree.Tree;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +25,7 @@ public final class TransactionDraft {
   private final long timeMillis;
   private final boolean isSwept;
   private final Map<Key, Long> dependencies = new LinkedHashMap<>();
+  private final List<Command<?>> checks = new ArrayList<>(0);
   private final Set<Key> replaced = new HashSet<>();
   private final KeptDeadlines keptDeadlines = new KeptDeadlines();
 
@@ -55,6 +57,11 @@ public final class TransactionDraft {
     return dependencies;
   }
 
+  /** Returns the checks of the answers that the {@link #dependencies} do not vouch for. */
+  public List<Command<?>> checks() {
+    return checks;
+  }
+
   /** Watches one command. What it replaces counts only once it has succeeded. */
   private final class CommandObserver implements ReadObserver {
     final Set<Key> replacedKeys = new HashSet<>();
@@ -83,6 +90,19 @@ public final class TransactionDraft {
     @Override
     public void replaced(Key key) {
       replacedKeys.add(key);
+    }
+
+    @Override
+    public boolean isAsInSnapshot(Key key) {
+      Node now = draft.trail(key)[key.size()];
+      Node before = snapshot.draft.trail(key)[key.size()];
+      return dependsOnSnapshot(key)
+          && (now == null ? before == null : before != null && now.revision == before.revision);
+    }
+
+    @Override
+    public void require(Command<Void> check) {
+      checks.add(check);
     }
 
     @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.Where;
 import dev.loam.fuzz.EveryCommand;
 import dev.loam.internal.commands.humus.Entities;
 import dev.loam.internal.commands.retry.RefusedWrite;
@@ -51,6 +52,7 @@ class CommandCodesTest {
       STEP_RUNS=0E01 STEP_STATUS=0E02 STEP_EXPLAIN=0E03 STORE_TIME=0E04
       QUEUE_ENQUEUE=0F00 QUEUE_FAILURES=0F01 QUEUE_RETRY=0F02 QUEUE_COUNT=0F03
       LEASE_FINISH_IN_DETAIL=0F04
+      FIND=0B00 FIND_COUNT=0B01 FIND_EXPLAIN=0B02 FIND_TAG=0B03 FIND_CHECK=0B04 FIND_DELETE=0B05
       HUMUS_ADD=0A00 HUMUS_GATHER=0A01 HUMUS_FETCH=0A02 HUMUS_REPLACE=0A03 HUMUS_REMOVE=0A04
       HUMUS_CLEAR=0A05 SCALARIS_SINGLE=0A06 SCALARIS_EACH=0A07 SCALARIS_TRANSACT=0A08
       SCALARIS_DELETE=0A09
@@ -97,6 +99,9 @@ class CommandCodesTest {
   void theConstantsInsideCommandsKeepTheirCodes() {
     assertCodes(Editor.End.values(), "FRONT=0 BACK=1");
     assertCodes(Reads.Detail.values(), "METADATA=0 SCALAR=1 VALUE=2");
+    assertCodes(
+        Where.Relation.values(),
+        "EQUAL=0 NOT_EQUAL=1 LESS=2 AT_MOST=3 GREATER=4 AT_LEAST=5 MATCHES=6 PRESENT=7 ABSENT=8");
     assertCodes(Reads.Purpose.values(), "CONDITION=0 TRANSACTION=1");
     assertCodes(Verb.values(), "ONCE=0 EVERY=1 CACHE=2 LOCK=3 CLAIM=4 SCHEDULE=5 RATE=6 HOLD=7");
     assertCodes(RunEnding.values(), "DONE=0 FAILED=1 INTERRUPTED=2 TIMED_OUT=3 RELEASED=4");

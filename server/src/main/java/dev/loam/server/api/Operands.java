@@ -12,6 +12,7 @@ import dev.loam.Value;
 import dev.loam.internal.commands.tree.ListSlice;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What an operation is given besides its key, by a URL and its body or by a transaction. */
@@ -21,6 +22,12 @@ sealed interface Operands {
 
   /** Returns a parameter or a member that is text. */
   @Nullable String text(String name);
+
+  /** Returns a parameter that may repeat, or a member that is a list of strings. */
+  List<String> texts(String name);
+
+  /** Returns whether a switch is given, or a member is true. */
+  boolean isSet(String name);
 
   /** Returns a parameter or a member that is a number, as text. */
   @Nullable String number(String name);
@@ -76,6 +83,16 @@ sealed interface Operands {
     }
 
     @Override
+    public List<String> texts(String name) {
+      return request.parameters(name);
+    }
+
+    @Override
+    public boolean isSet(String name) {
+      return request.isSet(name);
+    }
+
+    @Override
     public @Nullable String number(String name) {
       return request.parameter(name);
     }
@@ -125,6 +142,16 @@ sealed interface Operands {
     @Override
     public @Nullable String text(String name) {
       return fields.text(name).orElse(null);
+    }
+
+    @Override
+    public List<String> texts(String name) {
+      return Fields.strings("the member \"" + name + "\"", Value.list(fields.list(name)));
+    }
+
+    @Override
+    public boolean isSet(String name) {
+      return fields.typed(name, Value.Type.BOOLEAN).map(Value::asBoolean).orElse(false);
     }
 
     @Override

@@ -1,9 +1,11 @@
 package dev.loam.server.api;
 
+import static dev.loam.server.api.FindRoutes.findOf;
 import static dev.loam.server.api.TreeOperation.op;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
+import dev.loam.internal.commands.find.Finds;
 import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Lists;
@@ -28,6 +30,11 @@ final class TreeOperations {
           op("stat", (key, in) -> new Reads.Describe(key, Reads.Detail.SCALAR))
               .at("GET ?stat", TreeReplies::stat),
           op("keys", (key, in) -> keys(key, in, Integer.MAX_VALUE)),
+          op("find", (key, in) -> new Finds.Page(findOf(key, in))),
+          op("count", (key, in) -> new Finds.Count(findOf(key, in))),
+          op("tag", (key, in) -> new Finds.Tag(findOf(key, in))),
+          op("delete-all", (key, in) -> new Finds.DeleteAll(findOf(beneathRoot(key), in)))
+              .at("DELETE ?find", FindRoutes::deleted, FindRoutes.parameters()),
           op("put", (key, in) -> new Writes.Put(beneathRoot(key), in.value(), in.lifetime()))
               .silent()
               .at("PUT", TreeReplies::stored, "ttl", "idle"),

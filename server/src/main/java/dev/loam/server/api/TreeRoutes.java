@@ -31,6 +31,7 @@ public final class TreeRoutes {
           "GET",
           request -> TreeRead.answer(request, TreeRead.View.VALUE),
           "keys",
+          "find",
           "policy",
           "export",
           "entry");
@@ -53,6 +54,8 @@ public final class TreeRoutes {
   private static Answer get(Request request) {
     if (request.isSet("keys")) {
       return keys(request);
+    } else if (request.isSet("find")) {
+      return FindRoutes.get(request);
     } else if (request.hasOnly("policy")) {
       return Answer.json(new Lifetimes.GetPolicy(request.key()));
     } else if (request.hasOnly("export")) {

@@ -62,6 +62,10 @@ record Txn(List<Command<?>> conditions, List<Txn.Step> operations) {
 
   private static Command<?> condition(Fields fields) {
     Key key = fields.key("key");
+    Value find = fields.optional("find");
+    if (find != null) {
+      return FindRoutes.condition(key, find, fields);
+    }
     Value exists = fields.optional("exists");
     if (exists != null) {
       return Reads.Check.that(key, exists.asBoolean() ? Reads.Check.PRESENT : Reads.Check.ABSENT);

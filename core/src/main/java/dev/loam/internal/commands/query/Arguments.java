@@ -23,6 +23,9 @@ public final class Arguments {
   /** The value of each suboption that was given. It is null for a flag, or if it is missing. */
   private Map<String, @Nullable String> suboptions = Map.of();
 
+  /** The names and values of the suboptions that have one, in turn, for those that may repeat. */
+  private List<String> namesAndValues = List.of();
+
   /**
    * What is wrong with a verb's words. It waits so that a bad value before it is reported first.
    */
@@ -78,6 +81,17 @@ public final class Arguments {
     return value;
   }
 
+  /** Returns each value that a suboption was given, in order. */
+  public List<String> values(String suboption) {
+    List<String> values = new ArrayList<>();
+    for (int at = 0; at < namesAndValues.size(); at += 2) {
+      if (namesAndValues.get(at).equals(suboption)) {
+        values.add(namesAndValues.get(at + 1));
+      }
+    }
+    return values;
+  }
+
   public long wholeNumber(String suboption, long ifAbsent) {
     String word = value(suboption, "a whole number");
     return word == null ? ifAbsent : QueryLine.wholeNumber(suboption, word);
@@ -124,6 +138,7 @@ public final class Arguments {
     boolean isVerb = syntax.is(Category.RUN);
     operands = new ArrayList<>();
     suboptions = new HashMap<>();
+    namesAndValues = new ArrayList<>();
     for (int at = 0; at < words.size(); at++) {
       String word = words.get(at);
       String[] nameAndValue = word.split("=", 2);
@@ -141,10 +156,11 @@ public final class Arguments {
         throw isVerb
             ? LoamException.invalid(name + " takes no value; leave out the = and what follows it")
             : misfit(word);
-      } else if (hasOwnValue) {
-        suboptions.put(name, nameAndValue[1]);
-      } else if (!parameter.isEmpty() && at + 1 < words.size()) {
-        suboptions.put(name, words.get(++at));
+      } else if (hasOwnValue || (!parameter.isEmpty() && at + 1 < words.size())) {
+        String value = hasOwnValue ? nameAndValue[1] : words.get(++at);
+        suboptions.put(name, value);
+        namesAndValues.add(name);
+        namesAndValues.add(value);
       } else if (parameter.isEmpty() || isVerb) {
         suboptions.put(name, null);
       } else {

@@ -42,7 +42,11 @@ final class Evaluation {
   }
 
   void run() throws IOException {
-    walk(query.route, Purpose.OPERATE);
+    if (query.operator == Operator.FIND || query.operator == Operator.FIND_AND_DELETE) {
+      FindOperator.run(query, context, printer);
+    } else {
+      walk(query.route, Purpose.OPERATE);
+    }
   }
 
   /** Returns whether the path led to a node. */

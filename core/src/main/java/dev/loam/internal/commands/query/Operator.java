@@ -39,6 +39,14 @@ public enum Operator implements OperatorWord {
   EXPIRE(14, "--expire D|never", "", CHANGE),
   POLICY(15, "--policy [JSON]", "", SETTING),
   EXPORT(16, "--export [json|yaml]", "", SHOW),
+  FIND(
+      20,
+      "--find [--where TEST]... [--sort FIELD] [--reverse] [--prefix TEXT] [--after NAME]"
+          + " [--before NAME] [--limit N] [--fields FIELDS] [--count] [--delete] [--explain]",
+      "",
+      SHOW),
+  /** Has no word of its own. It is {@link #FIND} with {@code --delete}. */
+  FIND_AND_DELETE(21, "", "", CHANGE, PRINTS),
   /** Becomes {@link #ASSIGN} once standard input has been read, so no query holds its code. */
   PUT(17, "--put", "", STORE),
   /** Becomes {@link #APPEND} once its JSON has been parsed, so no query holds its code. */

@@ -98,6 +98,8 @@ public final class Query implements StreamingCommand {
   public static StreamingCommand of(QueryLine line, Value[] words) {
     if (!(line.operator() instanceof Operator spelled)) {
       throw needsShell(line.syntax().spelling());
+    } else if (spelled == Operator.FIND) {
+      return FindOperator.queryOf(line);
     }
     Operator operator = spelled.encodedAs();
     Lifetime lifetime = line.lifetime();
@@ -241,6 +243,7 @@ public final class Query implements StreamingCommand {
           case INCREMENT, MERGE, REVISE -> operand != null;
           case EXPIRE -> lifetime != null;
           case PUT, APPEND_JSON -> false;
+          case FIND, FIND_AND_DELETE -> FindOperator.fits(operand);
           case TREE -> true;
           case PRINT, GET -> operand != null || !has(Option.DEFAULT);
           case SLICE -> operand != null && Packed.children(operand).length == 2;

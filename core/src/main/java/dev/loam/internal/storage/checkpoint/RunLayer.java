@@ -83,6 +83,20 @@ final class RunLayer implements Layer {
   }
 
   @Override
+  public boolean canWalkBackward() {
+    return true;
+  }
+
+  @Override
+  public void addBackwardCursors(long parent, byte[] before, List<RecordCursor> cursors) {
+    int index = indexFor(parent, before);
+    // The hash tables rule most runs out without a search.
+    if (tables[index].firstMemberOf(parent) >= 0) {
+      cursors.add(new BackwardRunCursor(tables, index, parent, before));
+    }
+  }
+
+  @Override
   public RunCursor records() {
     return RunCursor.over(tables);
   }

@@ -91,6 +91,11 @@ final class Table {
 
   /** Returns the offset of the last restart whose key is not after the given one, or 0. */
   int restartBefore(long parent, byte[] name) {
+    return restart(restartIndexBefore(parent, name));
+  }
+
+  /** Returns the index of that restart. */
+  int restartIndexBefore(long parent, byte[] name) {
     int low = 0;
     for (int high = restartCount - 1; low < high; ) {
       int middle = (low + high + 1) >>> 1;
@@ -100,7 +105,7 @@ final class Table {
         high = middle - 1;
       }
     }
-    return restart(low);
+    return low;
   }
 
   int restart(int index) {

@@ -12,6 +12,16 @@ public interface Layer {
   /** Adds cursors that together give a parent's members from a name on. */
   void addCursors(long parent, byte[] from, List<RecordCursor> cursors);
 
+  /** Returns whether {@link #addBackwardCursors} works, as it does in all but the first format. */
+  default boolean canWalkBackward() {
+    return false;
+  }
+
+  /** Adds cursors that together give a parent's members before a name, the last one first. */
+  default void addBackwardCursors(long parent, byte[] before, List<RecordCursor> cursors) {
+    throw new UnsupportedOperationException("this layer can only be read forwards");
+  }
+
   /** Starts a walk over all records. */
   RecordCursor records();
 

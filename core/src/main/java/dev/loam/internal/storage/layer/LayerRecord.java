@@ -101,11 +101,16 @@ public class LayerRecord {
 
   /** Returns a decoder of the tree's fields. */
   public final Decoder metadata() {
-    Decoder in = Decoder.trusted(array, nameEnd, contentAt);
-    if ((flags & EXPIRING) != 0) {
-      in.number();
+    return Decoder.trusted(array, metadataAt(), contentAt);
+  }
+
+  /** Returns where the tree's fields start. */
+  public final int metadataAt() {
+    int start = nameEnd;
+    for (boolean isInMinute = (flags & EXPIRING) != 0; isInMinute; start++) {
+      isInMinute = array[start] < 0;
     }
-    return in;
+    return start;
   }
 
   public final byte[] name() {

@@ -52,6 +52,23 @@ public final class Layers {
     }
   }
 
+  /** See {@link Layer#canWalkBackward}. */
+  public boolean canWalkBackward() {
+    for (Layer layer : layers) {
+      if (!layer.canWalkBackward()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** See {@link Layer#addBackwardCursors}. */
+  public void addBackwardCursors(long parent, byte[] before, List<RecordCursor> cursors) {
+    for (Layer layer : layers) {
+      layer.addBackwardCursors(parent, before, cursors);
+    }
+  }
+
   /** Starts a walk over all of a parent's members, tombstones included. */
   public MergeCursor members(long parent) {
     List<RecordCursor> cursors = new ArrayList<>();

@@ -317,6 +317,16 @@ public final class Memtable {
     }
 
     @Override
+    public boolean canWalkBackward() {
+      return true;
+    }
+
+    @Override
+    public void addBackwardCursors(long parent, byte[] before, List<RecordCursor> cursors) {
+      memtable.order().addBackwardCursors(end, parent, before, cursors);
+    }
+
+    @Override
     public RecordCursor records() {
       return MemtableCursor.sorting(memtable, memtable.newestEntries(end));
     }

@@ -53,19 +53,34 @@ public final class MemtableOrder {
       int oldBefore,
       byte[] oldFrom,
       List<RecordCursor> cursors) {
-    fileUpTo(snapshot);
-    Children children = byParent.get(parent);
-    if (children == null) {
-      return;
-    } else if (children.unsortedCount > 0) {
-      sort(children);
-    }
-    for (Batch batch : children.batches) {
+    for (Batch batch : batchesOf(snapshot, parent)) {
       int start = lowerBound(batch, parent, batch.lastAddress < oldBefore ? oldFrom : from);
       if (start < batch.addresses.length) {
         cursors.add(new MemtableCursor(memtable, batch.addresses, start, snapshot));
       }
     }
+  }
+
+  /** Adds cursors over a parent's members before a name, the last one first. */
+  public synchronized void addBackwardCursors(
+      int snapshot, long parent, byte[] before, List<RecordCursor> cursors) {
+    for (Batch batch : batchesOf(snapshot, parent)) {
+      int count = lowerBound(batch, parent, before);
+      if (count > 0) {
+        cursors.add(new BackwardMemtableCursor(memtable, batch.addresses, count, snapshot));
+      }
+    }
+  }
+
+  private List<Batch> batchesOf(int snapshot, long parent) {
+    fileUpTo(snapshot);
+    Children children = byParent.get(parent);
+    if (children == null) {
+      return List.of();
+    } else if (children.unsortedCount > 0) {
+      sort(children);
+    }
+    return children.batches;
   }
 
   private void fileUpTo(int end) {

@@ -19,7 +19,20 @@ public final class MergeCursor {
   private int first;
   private boolean hasStarted;
 
+  /** 1, or -1 if the cursors go from the last key to the first. */
+  private final int direction;
+
   public MergeCursor(List<? extends RecordCursor> newestFirst) {
+    this(newestFirst, 1);
+  }
+
+  /** Merges cursors that go from the last key to the first. */
+  public static MergeCursor backward(List<? extends RecordCursor> newestFirst) {
+    return new MergeCursor(newestFirst, -1);
+  }
+
+  private MergeCursor(List<? extends RecordCursor> newestFirst, int direction) {
+    this.direction = direction;
     cursors = newestFirst.toArray(new RecordCursor[0]);
     order = new int[cursors.length];
     prefixes = new long[cursors.length];
@@ -77,7 +90,7 @@ public final class MergeCursor {
           record.parent == next.parent && prefix != prefixes[other]
               ? Long.compareUnsigned(prefix, prefixes[other])
               : record.compareTo(next.parent, next.array, next.nameAt, next.nameEnd);
-      if (comparison < 0 || (comparison == 0 && cursor < other)) {
+      if (direction * comparison < 0 || (comparison == 0 && cursor < other)) {
         isRepeat[place + 1] = comparison == 0;
         break;
       }

@@ -176,6 +176,18 @@ public final class Draft {
     return rewriter == null ? base.members(parent, from) : rewriter.records.members(parent, from);
   }
 
+  /** Starts a walk over a branch's members from one name up to another. */
+  public RangeWalk range(Branch parent, byte[] from, byte[] to, boolean isBackward) {
+    return rewriter == null
+        ? new RangeWalk(base, base.end, parent, from, to, isBackward)
+        : rewriter.records.range(parent, from, to, isBackward);
+  }
+
+  /** Returns false for a store of format 1, whose files can only be read forwards. */
+  public boolean canWalkBackward() {
+    return base.lower.canWalkBackward();
+  }
+
   /** Starts a walk over an object's due marks, earliest first. */
   public DueIndex dueIndex(Branch object) {
     return new DueIndex(members(object, DueIndex.start(object)));

@@ -60,13 +60,19 @@ final class MemberWalk implements Member.Cursor {
 
   @Override
   public @Nullable Member next() {
+    LayerRecord record = nextRecord();
+    Member member = record == null ? null : Records.read(record, record.name());
+    return member == null ? null : member.withOwnContent();
+  }
+
+  /** Returns the next member's record, which is good until the next call. */
+  @Nullable LayerRecord nextRecord() {
     LayerRecord record = records.next();
     if (record != null && record.isTombstone()) {
       record = passTombstones(record.name());
     }
     start = null;
-    Member member = record == null ? null : Records.read(record, record.name());
-    return member == null ? null : member.withOwnContent();
+    return record;
   }
 
   private @Nullable LayerRecord passTombstones(byte[] first) {

@@ -85,6 +85,11 @@ final class RecordWriter {
     return base.members(snapshot, parent, from);
   }
 
+  RangeWalk range(Branch parent, byte[] from, byte[] to, boolean isBackward) {
+    int snapshot = parent.isPacked() ? memtable.end() : writeBranches();
+    return new RangeWalk(base, snapshot, parent, from, to, isBackward);
+  }
+
   /** Stores a member as it is. If it replaces a numbered branch, that has been removed. */
   void put(long parent, Member member, long inheritedEndMillis) {
     memtable.put(

@@ -41,6 +41,9 @@ public final class Records {
   private static final int HAS_DEADLINE = 64;
   private static final int HAS_DUE = 128;
 
+  /** Every node's fields start with so many numbers. */
+  private static final int NODE_NUMBERS = 4;
+
   private static final int NUMBERED = 1;
   private static final int IMPLICIT = 2;
   private static final int HAS_NUMBERED_MEMBERS = 4;
@@ -145,13 +148,34 @@ public final class Records {
     }
   }
 
+  /** Returns the type of a record's node, or null for an item. */
+  static Value.@Nullable Type typeOf(LayerRecord record) {
+    int type = (record.flags & TYPE_MASK) / TYPE_UNIT;
+    return type == 0 ? null : TYPES[type - 1];
+  }
+
+  /** Returns whether a record holds its member's whole value, and no deadline lies in that. */
+  static boolean isPlain(LayerRecord record) {
+    Value.Type type = typeOf(record);
+    if ((record.flags & (HAS_DEADLINE | HAS_DUE)) != 0 || record.isLarge()) {
+      return false;
+    } else if (type != Value.Type.OBJECT && type != Value.Type.LIST) {
+      return true;
+    }
+    int shapeAt = record.metadataAt();
+    for (int i = 0; i < NODE_NUMBERS; i++) {
+      shapeAt = EncodedValues.pastLength(record.array, shapeAt);
+    }
+    return (record.array[shapeAt] & NUMBERED) == 0;
+  }
+
   /** Returns the member that a record holds, or null for none or a tombstone. */
   static @Nullable Member read(@Nullable LayerRecord record, byte[] name) {
     if (record == null || record.isTombstone()) {
       return null;
     }
-    int type = (record.flags & TYPE_MASK) / TYPE_UNIT;
-    Member member = type == 0 ? new Member(name) : readNode(record, name, TYPES[type - 1]);
+    Value.Type type = typeOf(record);
+    Member member = type == null ? new Member(name) : readNode(record, name, type);
     if (record.large != null) {
       return member.holding(record.large);
     }
