@@ -38,10 +38,21 @@
     <!-- Jazzer's agent would rewrite the classes under every other test too, so replays go without. -->
     <fuzzing>false</fuzzing>
     <errorprone.options>-Xplugin:ErrorProne -Xep:DoNotCallSuggester:OFF -Xep:ArrayRecordComponent:OFF</errorprone.options>
+    <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>com.cronutils</groupId>
+        <artifactId>cron-utils</artifactId>
+        <version>9.2.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-api</artifactId>
+        <version>${slf4j.version}</version>
+      </dependency>
       <dependency>
         <groupId>tools.jackson</groupId>
         <artifactId>jackson-bom</artifactId>

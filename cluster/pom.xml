@@ -14,7 +14,6 @@
 
   <properties>
     <ratis.version>3.3.0</ratis.version>
-    <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
   <dependencies>
@@ -41,7 +40,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-      <version>${slf4j.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

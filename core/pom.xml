@@ -33,6 +33,12 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
+      <!-- Only a program that uses Schedule needs it. -->
+      <groupId>com.cronutils</groupId>
+      <artifactId>cron-utils</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>2.18.2</version>

@@ -15,7 +15,6 @@
   <properties>
     <netty.version>4.2.22.Final</netty.version>
     <prometheus.version>1.10.0</prometheus.version>
-    <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
   <dependencies>
@@ -79,9 +78,13 @@
       <version>${prometheus.version}</version>
     </dependency>
     <dependency>
+      <groupId>com.cronutils</groupId>
+      <artifactId>cron-utils</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-      <version>${slf4j.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -16,5 +16,8 @@ module dev.loam {
   requires static java.management;
   requires static org.jspecify;
 
+  // Only a program that uses Schedule needs it.
+  requires static com.cronutils;
+
   exports dev.loam;
 }

@@ -109,9 +109,9 @@ public interface Steps {
   <E extends Exception> Value once(Key key, StepOptions options, RunWork<Value, E> work) throws E;
 
   /**
-   * Runs the work unless a successful run started less than the interval ago, and returns whether
-   * it ran. A tenth of the interval, and at most a minute, is allowed for a scheduler's jitter. If
-   * somebody else is running it, this returns false at once.
+   * Runs the work unless its last successful run was due less than the interval ago, and returns
+   * whether it ran. A tenth of the interval, and at most a minute, is allowed for a scheduler's
+   * jitter. If somebody else is running it, this returns false at once.
    */
   default <E extends Exception> boolean every(Key key, Duration interval, Task<E> work) throws E {
     return every(key, interval, StepOptions.DEFAULTS, run -> work.run());
@@ -120,6 +120,31 @@ public interface Steps {
   /** Runs an {@linkplain #every(Key, Duration, Task) every} with options. */
   <E extends Exception> boolean every(
       Key key, Duration interval, StepOptions options, RunTask<E> work) throws E;
+
+  /**
+   * Runs the work if a scheduled time has passed since its last success, or else since the first
+   * call, and returns whether it ran. Missed times make one run. If somebody else is running it,
+   * this returns false at once.
+   */
+  default <E extends Exception> boolean schedule(Key key, Schedule schedule, Task<E> work)
+      throws E {
+    return schedule(key, schedule, StepOptions.DEFAULTS, run -> work.run());
+  }
+
+  /** Runs a {@linkplain #schedule(Key, Schedule, Task) schedule} with options. */
+  <E extends Exception> boolean schedule(
+      Key key, Schedule schedule, StepOptions options, RunTask<E> work) throws E;
+
+  /**
+   * Runs a {@linkplain #schedule(Key, Schedule, Task) schedule} whenever it is due, until the
+   * thread is interrupted. A failure is logged, and tried again after the options' {@link Backoff}.
+   */
+  void loop(Key key, Schedule schedule, StepOptions options, RunTask<?> work)
+      throws InterruptedException;
+
+  /** Runs an {@linkplain #every(Key, Duration, Task) every} in the same kind of loop. */
+  void loop(Key key, Duration interval, StepOptions options, RunTask<?> work)
+      throws InterruptedException;
 
   /**
    * Returns the stored result if it is younger than {@code maxAge}, and else that of the work. If
@@ -161,6 +186,37 @@ public interface Steps {
     lock(key, options, run -> result.add(work.apply(run)));
     return result.get(0);
   }
+
+  /**
+   * Runs the work once that makes no more than so many starts in any period of this length. Runs
+   * may overlap. A start also keeps to the rates under which others have recently started.
+   */
+  default <E extends Exception> void rate(Key key, int starts, Duration period, Task<E> work)
+      throws E {
+    rate(key, starts, period, StepOptions.DEFAULTS, run -> work.run());
+  }
+
+  /** Runs a {@linkplain #rate(Key, int, Duration, Task) rate} with options. */
+  <E extends Exception> void rate(
+      Key key, int starts, Duration period, StepOptions options, RunTask<E> work) throws E;
+
+  /**
+   * Keeps a value at the key while the work runs, for one holder at a time. The value goes when the
+   * work ends, or with the lease if its holder dies.
+   */
+  default <E extends Exception> void hold(Key key, Value value, Task<E> work) throws E {
+    hold(key, value, StepOptions.DEFAULTS, run -> work.run());
+  }
+
+  /** Runs a {@linkplain #hold(Key, Value, Task) hold} with options. */
+  <E extends Exception> void hold(Key key, Value value, StepOptions options, RunTask<E> work)
+      throws E;
+
+  /** Returns the last 20 runs of a step or a queue, newest first. */
+  List<PastRun> runs(Key key);
+
+  /** Returns how the steps, locks and queues at or beneath a key fare. */
+  List<StepStatus> status(Key key);
 
   /**
    * Runs the work on the first item of a list, and returns whether there was one. Success removes

@@ -73,6 +73,7 @@ public record Invocation(Streams streams, Map<String, String> environment) {
       }
       case TXN -> new Script(line, location, streams).runAsOne();
       case WATCH, LISTEN -> new WatchPrinter(line, streams).follow(location);
+      case RUNS, STATUS -> new JobReport(line, streams).print(location);
       case FAILURES, RETRY_FAILED -> new FailureReport(line, streams).run(location);
       case AWAIT -> {
         KeyAwait wait = new KeyAwait(line);
@@ -108,8 +109,10 @@ public record Invocation(Streams streams, Map<String, String> environment) {
     }
   }
 
-  private int runVerb(QueryLine line, StoreLocation location) throws IOException {
-    try (Backend backend = location.openBriefly()) {
+  private int runVerb(QueryLine line, StoreLocation location)
+      throws IOException, InterruptedException {
+    try (Backend backend =
+        line.arguments().has("--loop") ? location.open() : location.openBriefly()) {
       return Verbs.run(backend, line, streams);
     }
   }

@@ -96,7 +96,7 @@ public final class EveryCommand {
         new LeaseCommands.Peek(step(key, Verb.LOCK), "", "w"),
         new LeaseCommands.Survey(key, 10),
         new JobReports.Runs(key.child("list"), List.of("h")),
-        JobReports.Status.ofAll(key, List.of()),
+        JobReports.Status.ofAll(key),
         new JobReports.Explain(step(key, Verb.CACHE), CacheInputs.of(Map.of("$A", "b"))),
         new QueueCommands.ListFailures(key.child("list"), 0, 10),
         new QueueCommands.Count(key.child("list")),

@@ -1,8 +1,10 @@
 package dev.loam.cli.verbs;
 
+import dev.loam.internal.commands.steps.CacheInputs;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.process.ProcessEntry;
 import dev.loam.internal.steps.ProcessLiveness;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -89,14 +91,39 @@ record CacheKey(List<String> command, @Nullable List<String> onlyVariables, bool
 
   /** Returns the hash for this process's directory and its caller's environment. */
   String variant() {
-    Map<String, String> environment = new TreeMap<>(System.getenv());
-    Foreground.restoreCallersEnvironment(environment);
     // No part can hold a NUL, and the counts keep one kind of part from passing for another.
     StringBuilder parts = new StringBuilder().append(command.size());
     for (String word : command) {
       parts.append('\0').append(word);
     }
     parts.append('\0').append(hasDirectory ? System.getProperty("user.dir") : "");
+    parts.append('\0').append(onlyVariables == null ? "all" : "only");
+    for (Map.Entry<String, String> variable : variables().entrySet()) {
+      parts.append('\0').append(variable.getKey()).append(variable.getValue());
+    }
+    return StepRequest.variantOf(parts.toString());
+  }
+
+  /** Returns the same parts one by one, under the names by which a miss is explained. */
+  CacheInputs inputs(CommandInput input) {
+    Map<String, String> parts = new LinkedHashMap<>();
+    parts.put("the command", String.join("\0", command));
+    parts.put("standard input", input.identity());
+    parts.put("--only-env", Boolean.toString(onlyVariables == null));
+    Map<String, String> variables = variables();
+    if (hasDirectory) {
+      parts.put("the directory", System.getProperty("user.dir") + variables.remove("PWD"));
+    }
+    for (Map.Entry<String, String> variable : variables.entrySet()) {
+      parts.put("$" + variable.getKey(), variable.getValue());
+    }
+    return CacheInputs.of(parts);
+  }
+
+  /** Returns the variables that count, in order: each as "=value", or as "" if it is unset. */
+  private Map<String, String> variables() {
+    Map<String, String> environment = new TreeMap<>(System.getenv());
+    Foreground.restoreCallersEnvironment(environment);
     Set<String> names = new TreeSet<>(onlyVariables == null ? environment.keySet() : onlyVariables);
     if (onlyVariables == null) {
       names.removeAll(VOLATILE);
@@ -105,12 +132,12 @@ record CacheKey(List<String> command, @Nullable List<String> onlyVariables, bool
       // Through a symbolic link, this is the directory that a command prints.
       names.add("PWD");
     }
-    parts.append('\0').append(onlyVariables == null ? "all" : "only");
+    Map<String, String> variables = new TreeMap<>();
     for (String name : names) {
       String value = environment.get(name);
-      parts.append('\0').append(name).append(value == null ? "" : "=" + exact(name, value));
+      variables.put(name, value == null ? "" : "=" + exact(name, value));
     }
-    return StepRequest.variantOf(parts.toString());
+    return variables;
   }
 
   /**

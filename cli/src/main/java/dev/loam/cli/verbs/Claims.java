@@ -20,6 +20,7 @@ import dev.loam.internal.steps.ItemWait;
 import dev.loam.internal.steps.LeaseAcquirer;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -39,6 +40,7 @@ final class Claims {
   private final Backend backend;
   private final VerbCall call;
   private final Key key;
+  private final OutputStream out;
   private final Signals signals = Signals.takeOver();
   private final AtomicInteger failedStatus = new AtomicInteger();
   private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
@@ -46,7 +48,8 @@ final class Claims {
   private volatile boolean hasClaimed;
   private volatile boolean isCommandBroken;
 
-  Claims(Backend backend, VerbCall call) {
+  Claims(Backend backend, VerbCall call, OutputStream out) {
+    this.out = out;
     this.backend = backend;
     this.call = call;
     this.key = call.request().key();
@@ -60,6 +63,9 @@ final class Claims {
     work();
     for (CompletableFuture<?> other : others) {
       other.join();
+    }
+    if (!hasClaimed && call.isVerbose() && failure.get() == null) {
+      Verbs.complain(key, "is skipped, because no item is ready");
     }
     RuntimeException failed = failure.get();
     if (failed != null) {
@@ -109,12 +115,15 @@ final class Claims {
     try {
       for (Decision decision = first; decision.outcome() == Decision.Outcome.RUN; ) {
         HeldLease held = acquirer.keep(decision);
-        Supervisor.Exit exit = runOn(supervisor, held, requireNonNull(decision.value()));
+        Capture capture = Capture.of(call, out, new CommandInput());
+        Supervisor.Exit exit = runOn(supervisor, held, requireNonNull(decision.value()), capture);
+        LeaseCommands.Finish finish =
+            ending(held, exit).withOutput(capture == null ? null : capture.tail());
         if (!call.drains() || isStopping() || System.nanoTime() - startNanos > LOOK_AROUND_NANOS) {
-          noteEnd(exit, held.finish(ending(held, exit)));
+          noteEnd(exit, held.finish(finish));
           return;
         }
-        LeaseAcquirer.Handover handover = acquirer.finishAndBegin(held, ending(held, exit));
+        LeaseAcquirer.Handover handover = acquirer.finishAndBegin(held, finish);
         noteEnd(exit, handover.finished());
         decision = handover.next();
       }
@@ -133,7 +142,8 @@ final class Claims {
         .withRetry(new Retry(retries.backoff(), retries.givesUpOn(exit.status())));
   }
 
-  private Supervisor.Exit runOn(Supervisor supervisor, HeldLease held, Value item) {
+  private Supervisor.Exit runOn(
+      Supervisor supervisor, HeldLease held, Value item, @Nullable Capture capture) {
     byte[] bytes = item.type().isScalar() ? Packed.content(item) : Utf8.encode(item.toJson());
     String word = new String(bytes, UTF_8);
     if (bytes.length > MAX_ITEM_BYTES || word.indexOf('\0') >= 0 || !Utf8.isValid(bytes)) {
@@ -143,7 +153,11 @@ final class Claims {
     }
     List<String> commandLine = new ArrayList<>(call.command());
     commandLine.add(word);
-    Supervisor.Exit exit = supervisor.run(held, commandLine, null);
+    if (call.isVerbose()) {
+      Verbs.complain(
+          key, "runs, because it has claimed an item for attempt " + held.lease().attempt());
+    }
+    Supervisor.Exit exit = supervisor.run(held, commandLine, capture);
     if (!exit.wasStarted()) {
       // Going on would use up the attempts of every item in the list.
       isCommandBroken = true;

@@ -115,6 +115,7 @@ final class Supervisor {
         tree.stop(graceMillis);
         // The lease is kept for a command that we may not kill, such as one run through sudo.
         command.waitFor();
+        awaitOutput(capture, graceMillis);
         String limit = Durations.format(Duration.ofMillis(call.timeoutMillis()));
         Verbs.complain(
             held.lease().key(), "the command was stopped after " + limit + "; see --timeout");
@@ -124,7 +125,7 @@ final class Supervisor {
           && (signals.stopStatus() != 0 || wasCutShort(command.exitValue()))) {
         // Only what the command has left behind keeps its output open.
         tree.stop(graceMillis);
-        capture.awaitEnd(graceMillis);
+        awaitOutput(capture, graceMillis);
         int status = command.exitValue();
         return new Exit(status == 0 ? signals.stopStatus() : status, RunEnding.INTERRUPTED, true);
       } else if (!isTraced && elapsedMillis >= BRIEF_MILLIS) {
@@ -147,6 +148,13 @@ final class Supervisor {
       return new Exit(status, RunEnding.INTERRUPTED, true);
     }
     return new Exit(status, status == 0 ? RunEnding.DONE : RunEnding.FAILED, true);
+  }
+
+  private static void awaitOutput(@Nullable Capture capture, long millis)
+      throws InterruptedException {
+    if (capture != null) {
+      capture.awaitEnd(millis);
+    }
   }
 
   private static boolean hasEnded(Process command, @Nullable Capture capture, long withinMillis)

@@ -8,19 +8,20 @@ import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.steps.Decision;
-import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.commands.steps.JobReports;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.commands.tree.Reads;
-import dev.loam.internal.steps.HeldLease;
 import dev.loam.internal.steps.LeaseAcquirer;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import java.io.IOException;
 import java.io.OutputStream;
-import org.jspecify.annotations.Nullable;
 
-/** Carries out a verb from the shell's parser, and hands a claim to {@link Claims}. */
+/**
+ * Carries out a verb from the shell's parser, or hands it to {@link StepRun}, {@link Claims} or
+ * {@link Loops}.
+ */
 public final class Verbs {
   private Verbs() {}
 
@@ -28,8 +29,9 @@ public final class Verbs {
    * Carries out a verb, and returns the exit status. Once there is a command to run, it takes over
    * this process's signals.
    */
-  public static int run(Backend backend, QueryLine line, Streams streams) throws IOException {
-    VerbCall call = VerbCall.of(line);
+  public static int run(Backend backend, QueryLine line, Streams streams)
+      throws IOException, InterruptedException {
+    VerbCall call = VerbCall.of(line, backend);
     if (line.has(Option.STRICT)) {
       checkStrictly(backend, call.request());
     }
@@ -63,78 +65,41 @@ public final class Verbs {
   }
 
   private static int run(Backend backend, VerbCall call, CommandInput input, OutputStream out)
-      throws IOException {
+      throws IOException, InterruptedException {
     StepRequest request = call.request();
-    if (request.verb() != Verb.LOCK && request.verb() != Verb.CLAIM) {
+    if (request.verb().maySkip() && !call.loops()) {
       Decision decision = LeaseAcquirer.peek(backend, request);
       if (decision.outcome() == Decision.Outcome.SKIP) {
+        sayWhyNot(backend, call, input);
         return replay(call, decision, out);
       }
     }
     int unfit = Executables.check(request.key(), call.command().get(0));
     if (unfit != 0) {
       return unfit;
+    } else if (call.loops()) {
+      return new Loops(backend, call, out).run();
     }
     return request.verb() == Verb.CLAIM
-        ? new Claims(backend, call).run()
-        : runStep(backend, call, input, out);
+        ? new Claims(backend, call, out).run()
+        : new StepRun(backend, call, input, out, Signals.takeOver()).run();
   }
 
-  /** Carries out once, every, cache or lock, after a first look has not found it skipped. */
-  private static int runStep(Backend backend, VerbCall call, CommandInput input, OutputStream out)
-      throws IOException {
-    StepRequest request = call.request();
-    Signals signals = Signals.takeOver();
-    Supervisor supervisor = new Supervisor(call, input, signals);
-    LeaseAcquirer acquirer = LeaseAcquirer.ofCommand(backend, request, call.leaseMillis());
-    for (int attempt = 1; ; attempt++) {
-      Decision decision = acquirer.decide(call.waitMillis()).orRefuse(request.key());
-      if (decision.outcome() == Decision.Outcome.SKIP) {
-        return replay(call, decision, out);
-      }
-      signals.hold();
-      Capture capture = call.keepsOutput() ? new Capture(out, input) : null;
-      Supervisor.Exit exit = runAndRecord(call, supervisor, acquirer.keep(decision), capture);
-      if (signals.stopStatus() != 0 || !isTriedAgain(call, exit, attempt)) {
-        return signals.conclude(exit.status());
-      }
-      // The key is free during the pause, and a signal ends this process at once.
-      signals.release();
-      call.retries().pauseAfter(request, attempt, exit.status());
+  static void sayWhyNot(Backend backend, VerbCall call, CommandInput input) {
+    if (call.isVerbose()) {
+      complain(call.request().key(), "is skipped, because " + explain(backend, call, input));
     }
   }
 
-  private static Supervisor.Exit runAndRecord(
-      VerbCall call, Supervisor supervisor, HeldLease held, @Nullable Capture capture)
-      throws IOException {
-    Supervisor.Exit exit = supervisor.run(held, call.command(), capture);
-    Value result = capture == null || exit.status() != 0 ? null : capture.value();
-    held.finish(exit.of(held, result));
-    if (capture != null && exit.status() == 0) {
-      capture.check();
-      if (result == null && call.request().verb() == Verb.ONCE) {
-        complain(
-            call.request().key(),
-            "the step is done, but its output is past 16 MiB and was not kept");
-      }
-    }
-    return exit;
-  }
-
-  private static boolean isTriedAgain(VerbCall call, Supervisor.Exit exit, int attempt) {
-    StepRequest request = call.request();
-    return request.verb() == Verb.ONCE
-        && attempt < request.attempts()
-        && exit.status() != 0
-        && exit.wasStarted()
-        && !call.retries().givesUpOn(exit.status())
-        && (exit.ending() == RunEnding.FAILED || !request.atMostOnce());
+  /** Returns why the step is due just now, or why it is not. */
+  static String explain(Backend backend, VerbCall call, CommandInput input) {
+    return backend.execute(new JobReports.Explain(call.request(), call.inputs(input)));
   }
 
   /** Prints what a skipped step has stored, and returns the exit status. */
-  private static int replay(VerbCall call, Decision skip, OutputStream out) throws IOException {
+  static int replay(VerbCall call, Decision skip, OutputStream out) throws IOException {
     Value stored = skip.value();
-    if (call.keepsOutput() && stored != null) {
+    if (call.keepsResult() && stored != null) {
       boolean isOutput = stored.type() == Value.Type.STRING || stored.type() == Value.Type.BYTES;
       // Any other result was stored by a program.
       out.write(isOutput ? Packed.content(stored) : Utf8.encode(stored.toJson() + "\n"));
@@ -143,7 +108,7 @@ public final class Verbs {
     return 0;
   }
 
-  /** Reports a problem that has an exit status of its own, or none. */
+  /** Reports a problem that has an exit status of its own, or none, or what --verbose asks for. */
   static void complain(Key key, String problem) {
     System.err.writeBytes(Utf8.encode("loam: " + key + ": " + problem + "\n"));
   }

@@ -1,11 +1,10 @@
 package dev.loam.cli.verbs;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * would not do: {@code cat | wc -l} ignores the failure, and its 0 would be stored.
  */
 final class WithheldInput extends CommandInput {
-  private @Nullable Path name;
+  private @Nullable NamedPipe pipe;
   private @Nullable FileInputStream unread;
 
   /** What a command printed for an empty input is not what it would print for this one. */
@@ -29,19 +28,10 @@ final class WithheldInput extends CommandInput {
   @Override
   ProcessBuilder.Redirect source() {
     try {
-      name = Files.createTempDirectory(temporaryDirectory(), "loam-").resolve("input");
-      Process mkfifo =
-          new ProcessBuilder("/bin/sh", "-c", "command -p mkfifo -- \"$0\"", name.toString())
-              .redirectError(ProcessBuilder.Redirect.INHERIT)
-              .start();
-      if (mkfifo.onExit().join().exitValue() != 0) {
-        throw new IOException("mkfifo has failed");
-      }
-      // Opening both ends at once waits for nobody.
-      RandomAccessFile pipe = new RandomAccessFile(name.toFile(), "rw");
-      unread = new FileInputStream(pipe.getFD());
-      pipe.write(' ');
-      return ProcessBuilder.Redirect.from(name.toFile());
+      pipe = new NamedPipe();
+      unread = new FileInputStream(pipe.ends().getFD());
+      pipe.ends().write(' ');
+      return ProcessBuilder.Redirect.from(pipe.file());
     } catch (IOException e) {
       throw cannotPrepare(e);
     }
@@ -49,7 +39,7 @@ final class WithheldInput extends CommandInput {
 
   @Override
   void feed(Process command) {
-    unlink();
+    requireNonNull(pipe).unlink();
   }
 
   @Override
@@ -66,17 +56,8 @@ final class WithheldInput extends CommandInput {
 
   @Override
   public void close() throws IOException {
-    unlink();
-    if (unread != null) {
-      unread.close();
-    }
-  }
-
-  private void unlink() {
-    if (name != null) {
-      name.toFile().delete();
-      name.toFile().getParentFile().delete();
-      name = null;
+    if (pipe != null) {
+      pipe.close();
     }
   }
 }

@@ -30,6 +30,8 @@ public enum ShellOperator implements OperatorWord {
       "--token-create [--read-only] [--name TEXT] [--ttl D] [--metrics-only]", "", OTHER, PRINTS),
   TOKENS("--tokens", "", INSPECT),
   TOKEN_REVOKE("--token-revoke ID", "", OTHER),
+  STATUS("--status [--failed] [--since WHEN]", "", INSPECT),
+  RUNS("--runs", "", INSPECT, NEEDS_PATH),
   FAILURES("--failures", "", INSPECT, NEEDS_PATH),
   RETRY_FAILED("--retry-failed", "", OTHER, NEEDS_PATH, PRINTS),
   AWAIT("--await [WORD] [--timeout D]", "", INSPECT, NEEDS_PATH),
@@ -48,11 +50,16 @@ public enum ShellOperator implements OperatorWord {
       "--once [--result] [--at-most-once] [--attempts N] [--backoff D..MAX] [--give-up-on CODE,...]",
       "",
       RUN),
-  EVERY("--every D", "", RUN),
+  EVERY("--every D [--loop] [--backoff D..MAX] [--give-up-on CODE,...]", "", RUN),
+  SCHEDULE(
+      "--schedule CRON [--tz ZONE] [--loop] [--backoff D..MAX] [--give-up-on CODE,...]", "", RUN),
   CACHE("--cache D|forever [--stdin] [--only-env NAME,...] [--any-dir]", "", RUN),
-  LOCK("--lock", "", RUN),
+  LOCK("--lock [--slots N]", "", RUN),
+  RATE("--rate N/D", "", RUN),
+  HOLD("--hold VALUE", "", RUN),
   CLAIM(
-      "--claim [--attempts N] [--backoff D..MAX] [--give-up-on CODE,...] [--drain] [--jobs N]",
+      "--claim [--attempts N] [--backoff D..MAX] [--give-up-on CODE,...] [--drain] [--jobs N]"
+          + " [--loop]",
       "",
       RUN),
   ON_CHANGE("--on-change -- COMMAND...", "", RUN);
@@ -62,7 +69,8 @@ public enum ShellOperator implements OperatorWord {
 
   /** What a verb's usage ends with, unless it names its command itself and so takes no lease. */
   static final String AFTER_EVERY_VERB =
-      " [--wait D] [--no-wait] [--timeout D] [--lease D] -- COMMAND...";
+      " [--wait D] [--no-wait] [--timeout D] [--lease D] [--keep-output] [--force] [--verbose]"
+          + " -- COMMAND...";
 
   private final Syntax syntax;
 

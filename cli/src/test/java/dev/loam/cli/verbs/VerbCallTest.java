@@ -4,12 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.cli.words.ShellOperator;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.embedded.Embedded;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class VerbCallTest {
+  @TempDir static Path directory;
+
   @ParameterizedTest
   @CsvSource({
     "--once, there is no command",
@@ -64,6 +70,8 @@ class VerbCallTest {
   }
 
   private static VerbCall parse(String line) {
-    return VerbCall.of(ShellOperator.parse(List.of(("jobs x " + line).split(" ", -1))));
+    try (Backend backend = Embedded.openBriefly(directory)) {
+      return VerbCall.of(ShellOperator.parse(List.of(("jobs x " + line).split(" ", -1))), backend);
+    }
   }
 }

@@ -44,7 +44,7 @@ class ManualTest {
         .contains(
             "  --set JSON, -s          Store any JSON. A single dash reads it from standard input.")
         .contains(
-            "  --claim [--attempts N] [--backoff D..MAX] [--give-up-on CODE,...] [--drain] [--jobs N]")
+            "  --claim [--attempts N] [--backoff D..MAX] [--give-up-on CODE,...] [--drain] [--jobs N] [--loop]")
         .allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(100));
   }
 

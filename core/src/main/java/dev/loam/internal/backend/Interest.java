@@ -9,12 +9,14 @@ import dev.loam.Key;
  * @param scope the subtree of the watcher's token, which never passes through a list
  */
 public record Interest(Kind kind, Key key, Key scope) {
-  /** The two things that can be followed. */
+  /** The things that can be followed. */
   public enum Kind {
     /** Changes at or beneath the key. */
     SUBTREE,
     /** Messages on exactly that topic. */
-    TOPIC
+    TOPIC,
+    /** The commits that may free the key for a waiter. Their events tell nothing more. */
+    RELEASES
   }
 
   public Interest(Kind kind, Key key) {
@@ -28,6 +30,10 @@ public record Interest(Kind kind, Key key, Key scope) {
 
   public static Interest subtree(Key key) {
     return new Interest(Kind.SUBTREE, key);
+  }
+
+  public static Interest releases(Key key) {
+    return new Interest(Kind.RELEASES, key);
   }
 
   public static Interest topic(Key topic) {

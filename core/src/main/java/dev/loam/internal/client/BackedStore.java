@@ -202,6 +202,11 @@ public final class BackedStore extends StepOperations implements Store {
   }
 
   @Override
+  Backend feeds() {
+    return backend;
+  }
+
+  @Override
   Feed follow(Key key) {
     return open().follow(Interest.subtree(key), Feed.NOW);
   }

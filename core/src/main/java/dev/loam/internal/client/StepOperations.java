@@ -5,16 +5,24 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.FailedItem;
 import dev.loam.Key;
+import dev.loam.PastRun;
 import dev.loam.Run;
+import dev.loam.Schedule;
 import dev.loam.StepOptions;
+import dev.loam.StepStatus;
 import dev.loam.Steps;
 import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Feed;
+import dev.loam.internal.commands.steps.JobReports;
 import dev.loam.internal.commands.steps.QueueCommands;
 import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.steps.StepTerms;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.steps.Failures;
 import dev.loam.internal.steps.InProcessRun;
+import dev.loam.internal.steps.StepQueries;
+import dev.loam.internal.steps.Timetables;
 import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
 import java.time.Duration;
@@ -30,6 +38,9 @@ abstract class StepOperations extends CommandOperations implements Steps {
   /** Follows the changes at and beneath a key from now on. */
   abstract Feed follow(Key key);
 
+  /** Returns the backend whose feeds wake waiters. */
+  abstract Backend feeds();
+
   @Override
   public <E extends Exception> Value once(Key key, StepOptions options, RunWork<Value, E> work)
       throws E {
@@ -41,7 +52,46 @@ abstract class StepOperations extends CommandOperations implements Steps {
       Key key, Duration interval, StepOptions options, RunTask<E> work) throws E {
     StepRequest request = request(key, Verb.EVERY, interval, options);
     return InProcessRun.runUnlessBusy(
-        this::execute, request, options, (run, item) -> done(work, run));
+        this::execute, feeds(), request, options, (run, item) -> done(work, run));
+  }
+
+  @Override
+  public <E extends Exception> boolean schedule(
+      Key key, Schedule schedule, StepOptions options, RunTask<E> work) throws E {
+    return InProcessRun.runUnlessBusy(
+        this::execute,
+        feeds(),
+        request(key, schedule, options),
+        options,
+        (run, item) -> done(work, run));
+  }
+
+  @Override
+  public void loop(Key key, Schedule schedule, StepOptions options, RunTask<?> work)
+      throws InterruptedException {
+    InProcessRun.loop(
+        this::execute,
+        feeds(),
+        request(key, schedule, options),
+        schedule,
+        options,
+        anyFailure(work));
+  }
+
+  @Override
+  public void loop(Key key, Duration interval, StepOptions options, RunTask<?> work)
+      throws InterruptedException {
+    InProcessRun.loop(
+        this::execute,
+        feeds(),
+        request(key, Verb.EVERY, interval, options),
+        null,
+        options,
+        anyFailure(work));
+  }
+
+  private static InProcessRun.Work<Exception> anyFailure(RunTask<?> work) {
+    return (run, item) -> done(work, run);
   }
 
   @Override
@@ -52,8 +102,40 @@ abstract class StepOperations extends CommandOperations implements Steps {
 
   @Override
   public <E extends Exception> void lock(Key key, StepOptions options, RunTask<E> work) throws E {
-    StepRequest request = request(key, Verb.LOCK, Duration.ZERO, options);
-    InProcessRun.run(this::execute, request, options, (run, item) -> done(work, run));
+    run(
+        request(key, Verb.LOCK, Duration.ZERO, options, StepTerms.NONE.withLimit(options.slots())),
+        options,
+        work);
+  }
+
+  @Override
+  public <E extends Exception> void rate(
+      Key key, int starts, Duration period, StepOptions options, RunTask<E> work) throws E {
+    run(request(key, Verb.RATE, period, options, StepTerms.NONE.withLimit(starts)), options, work);
+  }
+
+  @Override
+  public <E extends Exception> void hold(Key key, Value value, StepOptions options, RunTask<E> work)
+      throws E {
+    run(
+        request(key, Verb.HOLD, Duration.ZERO, options, StepTerms.NONE.withHeld(value)),
+        options,
+        work);
+  }
+
+  @Override
+  public List<PastRun> runs(Key key) {
+    return StepQueries.runs(this::execute, key);
+  }
+
+  @Override
+  public List<StepStatus> status(Key key) {
+    return StepQueries.status(this::execute, JobReports.Status.ofAll(key));
+  }
+
+  private <E extends Exception> void run(StepRequest request, StepOptions options, RunTask<E> work)
+      throws E {
+    InProcessRun.run(this::execute, feeds(), request, options, (run, item) -> done(work, run));
   }
 
   @Override
@@ -107,7 +189,7 @@ abstract class StepOperations extends CommandOperations implements Steps {
       Key key, Verb verb, Duration period, StepOptions options, RunWork<Value, E> work) throws E {
     StepRequest request = request(key, verb, period, options);
     Value result =
-        InProcessRun.run(this::execute, request, options, (run, item) -> work.apply(run));
+        InProcessRun.run(this::execute, feeds(), request, options, (run, item) -> work.apply(run));
     return result == null ? Value.NULL : result;
   }
 
@@ -116,7 +198,17 @@ abstract class StepOperations extends CommandOperations implements Steps {
     return null;
   }
 
+  private StepRequest request(Key key, Schedule schedule, StepOptions options) {
+    StepTerms terms = StepTerms.NONE.withTimetable(Timetables.now(this::execute, schedule));
+    return request(key, Verb.SCHEDULE, Duration.ZERO, options, terms);
+  }
+
   private static StepRequest request(Key key, Verb verb, Duration period, StepOptions options) {
+    return request(key, verb, period, options, StepTerms.NONE);
+  }
+
+  private static StepRequest request(
+      Key key, Verb verb, Duration period, StepOptions options, StepTerms terms) {
     return new StepRequest(
         key,
         verb,
@@ -124,6 +216,7 @@ abstract class StepOperations extends CommandOperations implements Steps {
         verb == Verb.CACHE ? StepRequest.variantOf("") : "",
         verb == Verb.ONCE && options.atMostOnce(),
         options.attempts(),
-        options.lifetime().orElse(null));
+        options.lifetime().orElse(null),
+        terms.withForce(options.isForced() && verb.maySkip()));
   }
 }

@@ -9,6 +9,7 @@ import dev.loam.internal.backend.Interest;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.ItemPath;
 import dev.loam.internal.machine.LiveNode;
+import dev.loam.internal.machine.SystemKeys;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Commit;
 import dev.loam.internal.storage.tree.Tree;
@@ -57,7 +58,11 @@ final class Events {
 
   private void add(Change change) {
     boolean isMessage = change.kind() == Change.Kind.PUBLISH;
-    if (isMessage || interest.kind() == Interest.Kind.TOPIC) {
+    if (interest.kind() == Interest.Kind.RELEASES) {
+      if (shown.isEmpty() && isRelease(change)) {
+        shown.add(new Event.Change(Event.Op.DELETE, watched, Optional.empty()));
+      }
+    } else if (isMessage || interest.kind() == Interest.Kind.TOPIC) {
       if (isMessage && interest.kind() == Interest.Kind.TOPIC && change.key().equals(watched)) {
         show(Event.Op.PUBLISH, watched, change.value());
       }
@@ -67,6 +72,16 @@ final class Events {
     } else if (watched.startsWith(change.key())) {
       addOfAncestor(change);
     }
+  }
+
+  /** Returns whether a change ends a lease or a waiter's place, or resets the step. */
+  private boolean isRelease(Change change) {
+    Key key = change.key();
+    return change.kind().isRemoval()
+        && (Packed.isSystem(key)
+            ? key.startsWith(SystemKeys.mirror(SystemKeys.LEASES, watched))
+                || key.startsWith(SystemKeys.mirror(SystemKeys.WAITING, watched))
+            : watched.startsWith(key));
   }
 
   /**

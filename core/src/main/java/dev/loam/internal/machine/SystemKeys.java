@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of Loam's own records. Each kind has an area: a top-level name in the system space. */
 public final class SystemKeys {
+  /** The areas of steps' leases, and of the callers that wait for one. */
+  public static final String LEASES = "leases";
+
+  public static final String WAITING = "waiting";
+
   static final byte[] RECORD = {'='};
 
   private SystemKeys() {}

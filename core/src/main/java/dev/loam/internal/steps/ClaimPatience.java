@@ -50,7 +50,7 @@ public record ClaimPatience(long itemMillis, long pauseMillis) {
   }
 
   /** The store's clock need not be ours, so the time that is left counts only within bounds. */
-  private static long untilLookAt(Lease held) {
+  static long untilLookAt(Lease held) {
     long leaseMillis = held.holder().leaseMillis();
     long leftMillis = held.expiresMillis() - System.currentTimeMillis();
     long millis = Math.max(leaseMillis / 16, Math.min(leftMillis, leaseMillis));

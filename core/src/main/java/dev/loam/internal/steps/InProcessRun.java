@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Backoff;
 import dev.loam.LoamException;
 import dev.loam.Run;
+import dev.loam.Schedule;
 import dev.loam.StepOptions;
 import dev.loam.Value;
+import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.CommandExecutor;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.commands.steps.Decision;
@@ -50,8 +52,13 @@ public final class InProcessRun implements Run {
 
   /** Runs the work if the step is due, and returns the new or the stored result. */
   public static <E extends Exception> @Nullable Value run(
-      CommandExecutor backend, StepRequest request, StepOptions options, Work<E> work) throws E {
-    LeaseAcquirer acquirer = acquirer(backend, request, options);
+      CommandExecutor backend,
+      Backend feeds,
+      StepRequest request,
+      StepOptions options,
+      Work<E> work)
+      throws E {
+    LeaseAcquirer acquirer = acquirer(backend, request, options).wokenBy(feeds);
     boolean repeats = request.verb() == Verb.ONCE && options.backoff().isPresent();
     for (int attempt = 1; ; attempt++) {
       Decision decision = acquirer.decide(waitMillis(request, options)).orRefuse(request.key());
@@ -106,9 +113,58 @@ public final class InProcessRun implements Run {
 
   /** Runs the work if the step is due and nobody else holds it, and returns whether it did. */
   public static <E extends Exception> boolean runUnlessBusy(
-      CommandExecutor backend, StepRequest request, StepOptions options, Work<E> work) throws E {
-    LeaseAcquirer acquirer = acquirer(backend, request, options);
+      CommandExecutor backend,
+      Backend feeds,
+      StepRequest request,
+      StepOptions options,
+      Work<E> work)
+      throws E {
+    LeaseAcquirer acquirer = acquirer(backend, request, options).wokenBy(feeds);
     return runIfGranted(acquirer, acquirer.decide(waitMillis(request, options)), options, work);
+  }
+
+  /** Runs the work whenever the step is due, until the thread is interrupted. */
+  public static void loop(
+      CommandExecutor backend,
+      Backend feeds,
+      StepRequest request,
+      @Nullable Schedule schedule,
+      StepOptions options,
+      Work<Exception> work)
+      throws InterruptedException {
+    Recurrence turns =
+        new Recurrence(
+            backend,
+            request,
+            schedule,
+            options.backoff().orElse(Backoff.DEFAULT),
+            asked -> acquirer(backend, asked, options).wokenBy(feeds),
+            outage -> warn(request, outage));
+    while (!Thread.interrupted()) {
+      HeldLease held = turns.awaitTurn(() -> {});
+      long startNanos = System.nanoTime();
+      try {
+        new InProcessRun(held, options).carryOut(work, null);
+      } catch (InterruptedException interrupt) {
+        throw interrupt;
+      } catch (Exception failure) {
+        warn(request, failure);
+        Thread.sleep(
+            givesUpOn(failure, options)
+                ? turns.untilNextMillis(held.lease(), (System.nanoTime() - startNanos) / 1_000_000)
+                : turns.pauseMillis(held.lease()));
+      }
+    }
+    throw new InterruptedException("the loop of " + request.key() + " was interrupted");
+  }
+
+  private static void warn(StepRequest request, Exception failure) {
+    String message = "the step " + request.key() + " has failed, and its loop goes on";
+    System.getLogger("dev.loam").log(System.Logger.Level.WARNING, message, failure);
+  }
+
+  private static boolean givesUpOn(Throwable failure, StepOptions options) {
+    return options.giveUpOn().stream().anyMatch(type -> type.isInstance(failure));
   }
 
   private static <E extends Exception> boolean runIfGranted(
@@ -173,11 +229,11 @@ public final class InProcessRun implements Run {
       throw new LoamException(lost.kind(), requireNonNull(lost.getMessage()), failure);
     }
 
-    boolean givesUp = options.giveUpOn().stream().anyMatch(type -> type.isInstance(failure));
+    boolean givesUp = givesUpOn(failure, options);
     RunEnding ending = endingOf(failure);
-    LeaseCommands.Finish finish = heldLease.ending(ending, null, null);
+    LeaseCommands.Finish finish = heldLease.ending(ending, null, null).withOutput(reason(failure));
     if (isClaim()) {
-      finish = finish.withOutput(reason(failure)).withRetry(new Retry(backoff(), givesUp));
+      finish = finish.withRetry(new Retry(backoff(), givesUp));
     }
     try {
       heldLease.finish(finish);

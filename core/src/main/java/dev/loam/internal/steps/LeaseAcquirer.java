@@ -2,30 +2,30 @@ package dev.loam.internal.steps;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
+import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.CommandExecutor;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.FinishResult;
 import dev.loam.internal.commands.steps.Holder;
 import dev.loam.internal.commands.steps.Lease;
 import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.steps.StepRequest;
-import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Command;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Acquires a step's lease for one caller: it polls the step, queues behind other waiters, and takes
- * over from holders whose processes have died.
+ * Acquires a step's lease for one caller: it queues behind other waiters, sleeps until its turn,
+ * and takes over from holders whose processes have died.
  */
 public final class LeaseAcquirer {
-  private static final long LONGEST_PAUSE_MILLIS = 150;
 
   /**
    * The ids of the leases that each thread holds. A thread that asked for one of their keys again
@@ -39,6 +39,7 @@ public final class LeaseAcquirer {
   private long buried;
   private long sentNanos;
   private boolean isQueued;
+  private @Nullable Supplier<Feed> releases;
 
   private LeaseAcquirer(
       CommandExecutor backend, StepRequest request, Function<String, Holder> holders) {
@@ -68,19 +69,21 @@ public final class LeaseAcquirer {
     return backend.execute(new LeaseCommands.Peek(request, ""));
   }
 
-  /**
-   * Returns the decision, after waiting up to {@code waitMillis} for a busy step or an empty list.
-   */
-  public Decision decide(long waitMillis) {
-    return decide(waitMillis, () -> false);
+  /** Lets a wait sleep until the key is released instead of polling, and returns this acquirer. */
+  public LeaseAcquirer wokenBy(Backend feeds) {
+    releases = () -> feeds.follow(Interest.releases(request.key()), Feed.NOW);
+    return this;
   }
 
-  /** Returns the decision, and waits for it no longer than until the caller gives up. */
-  public Decision decide(long waitMillis, BooleanSupplier givesUp) {
+  /** Returns the decision, after waiting up to {@code waitMillis} for a busy step. */
+  public Decision decide(long waitMillis) {
     String id = newHolderId();
-    boolean queues = waitMillis > 0 && request.verb() != Verb.CLAIM;
-    try {
-      return await(id, queues, waitMillis, givesUp);
+    try (ReleaseWait wait = new ReleaseWait(releases)) {
+      return await(id, waitMillis, wait);
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+      throw new LoamException(
+          LoamException.Kind.BUSY, "the wait for " + request.key() + " was interrupted", interrupt);
     } finally {
       if (isQueued) {
         leave(id);
@@ -88,41 +91,17 @@ public final class LeaseAcquirer {
     }
   }
 
-  private Decision await(String id, boolean queues, long waitMillis, BooleanSupplier givesUp) {
+  private Decision await(String id, long waitMillis, ReleaseWait wait) throws InterruptedException {
     long startNanos = System.nanoTime();
-    long movedNanos = startNanos;
-    long lastAhead = 0;
     while (true) {
-      Decision decision = tryOnce(id, queues);
-      isQueued = queues && decision.outcome() == Decision.Outcome.BUSY;
-      long nowNanos = System.nanoTime();
-      long leftMillis = waitMillis - (nowNanos - startNanos) / 1_000_000;
-      boolean mayChange =
-          decision.outcome() == Decision.Outcome.BUSY
-              || decision.outcome() == Decision.Outcome.EMPTY;
-      if (!mayChange || leftMillis <= 0) {
+      Decision decision = tryOnce(id, waitMillis > 0);
+      isQueued = waitMillis > 0 && decision.outcome() == Decision.Outcome.BUSY;
+      long waitedMillis = (System.nanoTime() - startNanos) / 1_000_000;
+      if (!isQueued || waitedMillis >= waitMillis) {
         return decision;
-      } else if (decision.ahead() != lastAhead) {
-        lastAhead = decision.ahead();
-        movedNanos = nowNanos;
       }
-      long pauseMillis = pauseMillis(lastAhead, (nowNanos - movedNanos) / 1_000_000);
-      LockSupport.parkNanos(Math.min(pauseMillis, leftMillis) * 1_000_000);
-      if (givesUp.getAsBoolean()) {
-        return decision;
-      } else if (Thread.currentThread().isInterrupted()) {
-        throw new LoamException(
-            LoamException.Kind.BUSY, "the wait for " + request.key() + " was interrupted");
-      }
+      wait.sleep(decision, waitedMillis, waitMillis - waitedMillis);
     }
-  }
-
-  /**
-   * Returns the polling interval. A released key stays unused until the next waiter polls, so the
-   * front of a moving queue polls most often.
-   */
-  private static long pauseMillis(long ahead, long stillMillis) {
-    return Math.min(Math.max(1 + ahead, stillMillis / 4), LONGEST_PAUSE_MILLIS);
   }
 
   private void leave(String id) {

@@ -20,6 +20,8 @@ public enum Option {
   STDIN(10, "--stdin", "", ""),
   STALE(11, "--stale", "", ""),
   DEFAULT(16, "--default", "", "WORD"),
+  FORCE(26, "--force", "", ""),
+  VERBOSE(27, "--verbose", "", ""),
   STORE(12, "--store", "", "DIR"),
   SERVER(13, "--server", "", "URL"),
   TOKEN_FILE(14, "--token-file", "", "FILE"),

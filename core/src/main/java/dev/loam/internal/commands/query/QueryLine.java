@@ -354,6 +354,7 @@ public final class QueryLine {
   /** An option that would change what is written is never ignored in silence. */
   private boolean suitsOperator(Option option) {
     return switch (option) {
+      case FORCE, VERBOSE -> syntax().parameterOf(option.spelling()) != null;
       case TIME -> operator == Operator.PRINT;
       case DEFAULT -> operator == Operator.PRINT || operator == Operator.GET;
       case TTL, IDLE ->

@@ -15,7 +15,8 @@ public final class ReservedWords {
           --editor --import --watch --publish --listen --subscribe --unsubscribe --subscribers
           --deliveries --token-create --tokens --token-revoke --batch --txn --shell --check
           --compact --backup --salvage --complete --help -h --version --once --every --every=
-          --cache --cache= --lock --claim --on-change --await --failures --retry-failed\
+          --cache --cache= --lock --claim --on-change --await --failures --retry-failed
+          --schedule --schedule= --rate --rate= --hold --hold= --status --runs\
           """);
 
   public static final List<String> SHELL_SUBOPTIONS =
@@ -23,7 +24,7 @@ public final class ReservedWords {
           """
           --format --append --after --count --read-only --wait --no-wait --timeout --lease --result
           --at-most-once --stdin --only-env --any-dir --attempts --drain --jobs --references
-          --backoff --give-up-on
+          --backoff --give-up-on --loop --tz --slots --keep-output --force --verbose --failed --since
           --name --ttl --metrics-only\
           """);
 

@@ -2,6 +2,7 @@ package dev.loam.internal.commands.steps;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.PastRun;
 import dev.loam.StepStatus;
@@ -80,8 +81,20 @@ public final class JobReports {
       implements ReadCommand<List<StepStatus>> {
 
     /** Returns the command that leaves nothing out. */
-    public static Status ofAll(Key key, List<String> dead) {
-      return new Status(key, false, Long.MIN_VALUE, -1, Integer.MAX_VALUE, dead);
+    public static Status ofAll(Key key) {
+      return of(key, false, null, 0, Integer.MAX_VALUE);
+    }
+
+    /** Returns the command for what users write, where {@code since} is a revision or a time. */
+    public static Status of(
+        Key key, boolean onlyFailed, @Nullable String since, long nowMillis, long limit) {
+      long sinceMillis =
+          since == null ? Long.MIN_VALUE : nowMillis - Durations.parse(since).toMillis();
+      return new Status(key, onlyFailed, sinceMillis, -1, limit, List.of());
+    }
+
+    public Status knowing(List<String> deadHolders) {
+      return new Status(key, onlyFailed, sinceMillis, afterRevision, limit, deadHolders);
     }
 
     public static Status decode(Decoder in) {

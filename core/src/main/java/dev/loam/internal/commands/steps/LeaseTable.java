@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * a walk would have to pass the tombstone of every name that was ever used.
  */
 final class LeaseTable {
-  static final String AREA = "leases";
   private static final String SLOTS = "#";
 
   /** With more slots taken than this, the table {@linkplain #isCrowded is crowded}. */
@@ -44,7 +43,7 @@ final class LeaseTable {
     context.access().checkRead(key);
     this.context = context;
     this.key = key;
-    this.recordKey = SystemKeys.recordOf(AREA, key);
+    this.recordKey = SystemKeys.recordOf(SystemKeys.LEASES, key);
     LiveNode record = context.inspect(recordKey);
     this.inOwnRecord = record == null ? new ArrayList<>() : Lease.storedIn(record);
   }
@@ -197,7 +196,7 @@ final class LeaseTable {
   static List<Lease> beneath(Context context, Key key, long limit, long beyondMillis) {
     context.access().checkRead(key);
     List<Lease> found = new ArrayList<>();
-    LiveNode mirror = context.inspect(SystemKeys.mirror(AREA, key));
+    LiveNode mirror = context.inspect(SystemKeys.mirror(SystemKeys.LEASES, key));
     if (mirror != null) {
       collect(mirror, beyondMillis, limit, found);
     }

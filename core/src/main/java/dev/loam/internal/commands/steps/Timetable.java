@@ -33,7 +33,7 @@ public record Timetable(
     return afterMillis < latest && latest <= untilMillis;
   }
 
-  long firstAfter(long millis) {
+  public long firstAfter(long millis) {
     return millis < nextMillis ? nextMillis : afterNextMillis;
   }
 

@@ -32,8 +32,6 @@ final class WaitQueue {
    */
   private static final int MAX_COUNTED = 128;
 
-  static final String AREA = "waiting";
-
   private final Context context;
   private final Key queueKey;
 
@@ -53,7 +51,7 @@ final class WaitQueue {
   WaitQueue(Context context, Key key, long opensMillis) {
     this.context = context;
     this.opensMillis = opensMillis;
-    this.queueKey = SystemKeys.recordOf(AREA, key);
+    this.queueKey = SystemKeys.recordOf(SystemKeys.WAITING, key);
     this.order = queueKey.child("order");
     this.freed = queueKey.child("freed");
   }

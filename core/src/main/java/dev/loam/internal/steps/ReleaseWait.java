@@ -1,0 +1,79 @@
+package dev.loam.internal.steps;
+
+import dev.loam.LoamException;
+import dev.loam.internal.backend.Feed;
+import dev.loam.internal.commands.steps.Decision;
+import dev.loam.internal.commands.steps.Lease;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sleep of a caller that has found a key busy. It is woken when a lease on the key ends or a
+ * waiter leaves. A timer is left only for what no commit tells: a death, and the passing of time.
+ */
+final class ReleaseWait implements AutoCloseable {
+  /** Waiters further back look now and then, so that one release does not wake a whole crowd. */
+  private static final int MOST_FOLLOWERS = 32;
+
+  /** A wait that is over this soon costs less than a feed, which may need a connection. */
+  private static final long BRIEF_MILLIS = 5;
+
+  /** This is well within the time for which a free key is kept for a waiter. */
+  private static final long LOOK_MILLIS = 150;
+
+  private @Nullable Supplier<Feed> follow;
+  private @Nullable Feed releases;
+
+  /** Makes a wait that starts a feed of the key's releases when it needs one. */
+  ReleaseWait(@Nullable Supplier<Feed> follow) {
+    this.follow = follow;
+  }
+
+  /** Returns when the decision may have changed, and after {@code leftMillis} at the latest. */
+  void sleep(Decision busy, long waitedMillis, long leftMillis) throws InterruptedException {
+    Feed feed = releases;
+    if (feed != null) {
+      if (feed.poll(Duration.ofMillis(Math.min(untilLook(busy), leftMillis))).isPresent()) {
+        // The waiter that is next gets the processor first.
+        Thread.sleep(busy.ahead() > 1 ? busy.ahead() : 0);
+        while (feed.pollNow() != null) {
+          // One look at the key answers all the releases so far.
+        }
+      }
+    } else if (follow == null || waitedMillis < BRIEF_MILLIS || busy.ahead() >= MOST_FOLLOWERS) {
+      long millis = Math.max(1 + busy.ahead(), follow == null ? waitedMillis / 4 : 0);
+      Thread.sleep(Math.min(millis, Math.min(LOOK_MILLIS, leftMillis)));
+    } else {
+      // A release may come before the feed begins, so the caller looks once more.
+      startFollowing(follow);
+    }
+  }
+
+  private void startFollowing(Supplier<Feed> feeds) {
+    try {
+      releases = feeds.get();
+    } catch (LoamException refusal) {
+      // A server that has no room for a feed can still be asked again and again.
+      follow = null;
+    }
+  }
+
+  private static long untilLook(Decision busy) {
+    if (busy.isKeptForAnother()) {
+      return LOOK_MILLIS;
+    }
+    long millis = busy.leases().isEmpty() ? Recurrence.sleepMillis(busy) : Long.MAX_VALUE;
+    for (Lease lease : busy.leases()) {
+      millis = Math.min(millis, ClaimPatience.untilLookAt(lease));
+    }
+    return millis;
+  }
+
+  @Override
+  public void close() {
+    if (releases != null) {
+      releases.close();
+    }
+  }
+}
