@@ -7,16 +7,17 @@ import dev.loam.cluster.records.Roster;
 import dev.loam.cluster.replica.Replica;
 import dev.loam.cluster.storage.NodeDirectory;
 import dev.loam.cluster.tls.MutualTls;
-import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.engine.LocalBackend;
 import dev.loam.internal.machine.Context;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.ratis.protocol.RaftPeer;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class ClusterNode implements Closeable {
   private final Replica replica;
   private final LocalBackend backend;
+  private final MemberHealth health;
   private final Membership membership;
   private final JoinLoop joinLoop;
   private final NodeOptions options;
@@ -67,7 +69,8 @@ public final class ClusterNode implements Closeable {
                 new ReplicatedSource(options, started, snapshots), options.settings().clock())
             .kept();
     parts.push(backend::close);
-    membership = new Membership(started, calls, settings.requestTimeout());
+    health = new MemberHealth(started, calls, settings.requestTimeout());
+    membership = new Membership(started, calls, health, settings.requestTimeout());
     joinLoop = new JoinLoop(options, directory, started, membership, calls, onFailure);
     parts.push(joinLoop::close);
   }
@@ -105,7 +108,7 @@ public final class ClusterNode implements Closeable {
   }
 
   /** Returns the replicated store. Its reads are linearizable. */
-  public Backend backend() {
+  public LocalBackend backend() {
     return backend;
   }
 
@@ -119,6 +122,10 @@ public final class ClusterNode implements Closeable {
     return replica.raft().division().getInfo().isLeaderReady();
   }
 
+  public MemberHealth health() {
+    return health;
+  }
+
   public Membership membership() {
     return membership;
   }
@@ -126,6 +133,11 @@ public final class ClusterNode implements Closeable {
   /** Returns where the node takes its peers' connections. */
   public InetSocketAddress peerAddress() {
     return peerAddress;
+  }
+
+  /** Returns when the node's certificate for its peers expires, if it has one. */
+  public Optional<Instant> certificateExpiry() {
+    return Optional.ofNullable(tls).map(MutualTls::expiry);
   }
 
   /** Reads the files for TLS between peers again, and returns whether there are any. */

@@ -91,7 +91,7 @@ final class JoinLoop implements AutoCloseable {
           LoamException.Kind.UNAVAILABLE,
           "the node has been removed from its cluster, or has failed as its log above says");
     } else if (enrolled.isDone()) {
-      membership.retireThoseRemoved();
+      membership.watchMembers();
       checkDivergence();
       return WATCHING_NANOS;
     } else if (!directory.knownFounders().isAccepted()

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.SetConfigurationRequest;
@@ -33,17 +34,21 @@ public final class Membership {
   private final Replica replica;
   private final Raft raft;
   private final PeerCalls calls;
+  private final MemberHealth health;
   private final Duration requestTimeout;
 
-  Membership(Replica replica, PeerCalls calls, Duration requestTimeout) {
+  Membership(Replica replica, PeerCalls calls, MemberHealth health, Duration requestTimeout) {
     this.replica = replica;
     this.raft = replica.raft();
     this.calls = calls;
+    this.health = health;
     this.requestTimeout = requestTimeout;
   }
 
-  /** Describes the cluster as this node sees it. It asks no other node, so it needs no majority. */
+  /** Describes the cluster as this node sees it. It needs no majority. */
   public Value status() {
+    List<RaftPeer> members = raft.members();
+    Set<String> up = health.answering(members);
     DivisionInfo info = raft.division().getInfo();
     StoreView view = replica.state().view();
     RaftPeer leader = raft.leader();
@@ -58,8 +63,7 @@ public final class Membership {
             "applied_index", Value.of(view.position()),
             "snapshot_index", Value.of(view.checkpoint().manifest().position()),
             "members",
-                Value.list(
-                    raft.members().stream().map(member -> describe(member, roster)).toList())));
+                Value.list(members.stream().map(member -> describe(member, roster, up)).toList())));
   }
 
   private String role(DivisionInfo info) {
@@ -69,9 +73,10 @@ public final class Membership {
     return info.isLeader() ? "leader" : info.isCandidate() ? "candidate" : "follower";
   }
 
-  private Value describe(RaftPeer member, Map<String, Roster.Enrol> roster) {
+  private Value describe(RaftPeer member, Map<String, Roster.Enrol> roster, Set<String> up) {
     Map<String, Value> fields = new HashMap<>();
     fields.put("id", Value.of(member.getId().toString()));
+    fields.put("up", Value.of(up.contains(member.getId().toString())));
     fields.put("address", Value.of(member.getAddress()));
     Roster.Enrol enrolled = roster.get(member.getId().toString());
     fields.put(
@@ -191,8 +196,14 @@ public final class Membership {
     }
   }
 
-  /** On the leader, revokes the tokens of removed nodes. The next call retries what has failed. */
-  void retireThoseRemoved() {
+  /** On the leader, logs the followers that come and go, and retires those that were removed. */
+  void watchMembers() {
+    health.logChanges();
+    retireThoseRemoved();
+  }
+
+  /** Revokes the tokens of removed nodes. The next call retries what has failed. */
+  private void retireThoseRemoved() {
     if (raft.division().getInfo().isLeaderReady()) {
       roster().values().stream()
           .filter(node -> node.isServing() && !raft.isMember(node.node()))

@@ -15,6 +15,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Presents Raft's log to the engine as its source of commits. */
@@ -77,6 +78,11 @@ final class ReplicatedSource implements CommitSource {
   @Override
   public History history() {
     return replica.state().history();
+  }
+
+  @Override
+  public void timeCommits(LongConsumer listener) {
+    replica.proposer().timeCommits(listener);
   }
 
   @Override

@@ -13,6 +13,7 @@ import io.netty.handler.ssl.SslHandler;
 import java.io.Closeable;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,10 @@ final class ListenerTls implements Closeable {
     } catch (SSLException e) {
       throw LoamException.invalid("Java refuses them (" + e.getCause() + "); have new ones issued");
     }
+  }
+
+  Instant expiry() {
+    return loader.expiry();
   }
 
   void reload() {

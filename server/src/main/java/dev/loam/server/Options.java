@@ -154,6 +154,13 @@ final class Options {
   List<String> webhookAllow = new ArrayList<>();
 
   @Option(
+      names = "--audit-log",
+      paramLabel = "FILE",
+      description =
+          "Append a line of JSON for each write and each refusal of access. SIGHUP reopens it.")
+  @Nullable String auditLog;
+
+  @Option(
       names = "--log-level",
       paramLabel = "LEVEL",
       description = "error, warn, info (the default), debug or trace.")
@@ -174,6 +181,9 @@ final class Options {
   void check() {
     if (store != null) {
       Configuration.checkedPath("--store", store);
+    }
+    if (auditLog != null) {
+      Configuration.checkedPath("--audit-log", auditLog);
     }
     require((tlsCert == null) == (tlsKey == null), "give both --tls-cert and --tls-key");
     require(!apocryphaWholeTree || apocrypha != null, "--apocrypha-whole-tree needs --apocrypha");

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.Settings;
 import dev.loam.cluster.ClusterNode;
-import dev.loam.internal.backend.Backend;
 import dev.loam.internal.config.Configuration;
 import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.engine.LocalBackend;
+import dev.loam.internal.machine.Context;
 import dev.loam.internal.memory.Heap;
 import dev.loam.internal.webhooks.AddressGuard;
 import dev.loam.internal.webhooks.WebhookDispatcher;
@@ -15,6 +16,7 @@ import dev.loam.server.api.StatusRoutes;
 import dev.loam.server.api.StoreRoutes;
 import dev.loam.server.api.TokenRoutes;
 import dev.loam.server.api.TreeRoutes;
+import dev.loam.server.audit.AuditLog;
 import dev.loam.server.cluster.ClusterRoutes;
 import dev.loam.server.compat.humus.ExpiryLog;
 import dev.loam.server.console.ConsoleRoutes;
@@ -26,6 +28,9 @@ import dev.loam.server.http.Route;
 import dev.loam.server.http.Tickets;
 import dev.loam.server.locks.LockRoutes;
 import dev.loam.server.locks.QueueRoutes;
+import dev.loam.server.monitor.StoreMetrics;
+import dev.loam.server.monitor.WriteProbe;
+import dev.loam.server.net.Metrics;
 import dev.loam.server.net.Network;
 import dev.loam.server.net.Services;
 import dev.loam.server.net.StoreSocket;
@@ -49,6 +54,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +79,7 @@ public final class Server implements Closeable {
   private @Nullable SignIn signIn;
   private @Nullable ListenerTls tls;
   private @Nullable ClusterNode clusterNode;
+  private @Nullable AuditLog audit;
 
   private Server(Options options, Map<String, String> environment) {
     this.options = options;
@@ -116,6 +123,10 @@ public final class Server implements Closeable {
     String given = options.noAuth ? null : environment.get("LOAM_TOKEN");
     ServerToken token = given == null ? null : ServerToken.given(given);
 
+    if (options.auditLog != null) {
+      audit = new AuditLog(Path.of(options.auditLog));
+      parts.push(audit);
+    }
     if (Heap.isBelowLeast()) {
       LOG.warn(
           "the heap of {} MB is under the least of 256 MB, so large reads and writes are refused"
@@ -126,8 +137,10 @@ public final class Server implements Closeable {
     Settings settings = Settings.DEFAULTS.withEraseWithin(options.eraseWithin);
     ClusterNode node = options.cluster.start(store, settings, ListenAddress::parse);
     clusterNode = node;
-    Backend backend = node == null ? Embedded.openToServe(store, settings) : node.backend();
-    Services services = Services.of(backend, options.timeout);
+    LocalBackend backend = node == null ? Embedded.openToServe(store, settings) : node.backend();
+    Services plain = Services.of(backend, options.timeout);
+    Services services = audit == null ? plain : plain.audited(audit);
+    addMetrics(services.metrics(), backend);
     Network network = new Network(services.metrics());
     parts.push(services.workers()::shutdownNow);
     parts.push(network::close);
@@ -137,13 +150,16 @@ public final class Server implements Closeable {
     if (token == null && !options.noAuth) {
       token = ServerToken.inStore(store);
     }
-    WireDoor wire = new WireDoor(services, node == null ? null : node::staleSnapshot);
-    addRoutes(services, wire, new ClusterRoutes(node));
+    Supplier<Context> ownCopy = node == null ? null : node::staleSnapshot;
+    WireDoor wire = new WireDoor(services, ownCopy);
+    addRoutes(wire, new ClusterRoutes(node));
+    routes.addAll(StatusRoutes.routes(services, new WriteProbe(backend, store, services)));
     signIn = new SignIn(token, InstantSource.system());
     routes.addAll(ConsoleRoutes.routes(signIn));
     Tickets tickets = new Tickets(InstantSource.system());
     routes.add(tickets.route());
-    OriginAndTokenCheck gate = new OriginAndTokenCheck(token, hostNames(address), cors, tickets);
+    OriginAndTokenCheck gate =
+        new OriginAndTokenCheck(token, hostNames(address), cors, tickets, ownCopy);
     HttpListener site = new HttpListener(HTTP, services, gate, routes);
     listen(network, HTTP, address, tls == null ? site : tls.before(site));
     for (Door door : doors) {
@@ -167,6 +183,24 @@ public final class Server implements Closeable {
     }
   }
 
+  private void addMetrics(Metrics metrics, LocalBackend backend) {
+    new StoreMetrics(backend, store, clusterNode).addTo(metrics);
+    metrics.gauges(
+        "loam_certificate_expiry_timestamp_seconds",
+        "When the certificate that is in use expires.",
+        "certificate",
+        sample -> {
+          if (tls != null) {
+            sample.accept("listener", (double) tls.expiry().getEpochSecond());
+          }
+          if (clusterNode != null) {
+            clusterNode
+                .certificateExpiry()
+                .ifPresent(end -> sample.accept("peer", (double) end.getEpochSecond()));
+          }
+        });
+  }
+
   /** Waits only a little for a majority: the other nodes may be started once this one is ready. */
   private void enter(ClusterNode node, @Nullable ServerToken token) {
     ownAddresses.add(node.peerAddress());
@@ -176,12 +210,15 @@ public final class Server implements Closeable {
         .join();
   }
 
-  /** Reads the listener's and the peers' certificates again, and logs the outcome. */
-  public void reloadCertificates() {
+  /** Reopens the audit log and reads all certificates again, and logs the outcome. */
+  public void reload() {
+    if (audit != null) {
+      audit.reopen();
+    }
     boolean hasPeerTls = clusterNode != null && clusterNode.reloadCertificates();
     if (tls != null) {
       tls.reload();
-    } else if (!hasPeerTls) {
+    } else if (!hasPeerTls && audit == null) {
       LOG.info("there are no certificates to reload; SIGTERM stops the server");
     }
   }
@@ -191,11 +228,11 @@ public final class Server implements Closeable {
     return List.copyOf(routes);
   }
 
-  private void addRoutes(Services services, WireDoor wire, ClusterRoutes cluster) {
+  private void addRoutes(WireDoor wire, ClusterRoutes cluster) {
     TreeRoutes.routes().forEach(route -> routes.add(cluster.withStaleReads(route)));
     routes.addAll(cluster.routes());
     routes.addAll(StoreRoutes.routes());
-    routes.addAll(StatusRoutes.routes(services));
+
     routes.add(wire.route());
     routes.addAll(LockRoutes.routes());
     routes.addAll(QueueRoutes.routes());

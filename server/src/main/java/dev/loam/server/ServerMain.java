@@ -17,7 +17,7 @@ import picocli.CommandLine;
 
 /**
  * Starts a server from a command line, and stops it on SIGTERM or SIGINT. SIGHUP reloads its
- * certificates.
+ * certificates and reopens its audit log.
  */
 public final class ServerMain {
   private static final int BAD_USAGE = 2;
@@ -42,6 +42,10 @@ public final class ServerMain {
         if (deafness != null && (options.tlsCert != null || options.cluster.hasTls())) {
           LoggerFactory.getLogger(ServerMain.class)
               .warn("certificates cannot be reloaded: {}", deafness);
+        }
+        if (deafness != null && options.auditLog != null) {
+          LoggerFactory.getLogger(ServerMain.class)
+              .warn("the audit log cannot be reopened: {}", deafness);
         }
       }
     } catch (LoamException e) {
@@ -75,7 +79,7 @@ public final class ServerMain {
    */
   private static @Nullable String reloadOnHangUp(CompletableFuture<Server> started) {
     try {
-      return Disposition.handle("HUP", number -> started.join().reloadCertificates()).isIgnored()
+      return Disposition.handle("HUP", number -> started.join().reload()).isIgnored()
           ? "SIGHUP is ignored; start the server without nohup"
           : null;
     } catch (LoamException e) {

@@ -8,6 +8,7 @@ import dev.loam.server.api.TreeRoutes;
 import dev.loam.server.http.HttpListener;
 import dev.loam.server.http.OriginAndTokenCheck;
 import dev.loam.server.http.Route;
+import dev.loam.server.monitor.WriteProbe;
 import dev.loam.server.net.Network;
 import dev.loam.server.net.Services;
 import dev.loam.server.wire.WireDoor;
@@ -34,7 +35,7 @@ final class InProcessDoors implements AutoCloseable {
     network = new Network(services.metrics());
     List<Route> routes = new ArrayList<>(List.of(more));
     routes.addAll(TreeRoutes.routes());
-    routes.addAll(StatusRoutes.routes(services));
+    routes.addAll(StatusRoutes.routes(services, new WriteProbe(backend, store, services)));
     routes.add(new WireDoor(services, null).route());
     HttpListener site =
         new HttpListener("http", services, OriginAndTokenCheck.open(Set.of()), routes);

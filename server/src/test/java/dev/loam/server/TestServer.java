@@ -80,6 +80,11 @@ public final class TestServer implements AutoCloseable {
     return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
   }
 
+  /** Does what SIGHUP would. */
+  public void reload() {
+    server.reload();
+  }
+
   @Override
   public void close() throws IOException {
     server.close();

@@ -43,6 +43,11 @@ class TlsTest {
           HttpResponse.BodyHandlers.discarding());
       assertThat(client.send(request.GET().build(), HttpResponse.BodyHandlers.ofString()).body())
           .isEqualTo(json);
+      HttpRequest scrape = request.uri(server.uri().resolve("/metrics")).build();
+      String sample = "loam_certificate_expiry_timestamp_seconds{certificate=\"listener\"} ";
+      double end = (double) own.certificate().getNotAfter().toInstant().getEpochSecond();
+      assertThat(client.send(scrape, HttpResponse.BodyHandlers.ofString()).body())
+          .contains(sample + end);
       try (Socket last =
           context.getSocketFactory().createSocket("127.0.0.1", server.uri().getPort())) {
         last.getOutputStream()

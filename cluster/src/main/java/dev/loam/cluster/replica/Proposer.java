@@ -16,6 +16,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,8 @@ public final class Proposer implements AutoCloseable {
   private volatile @Nullable PendingProposal inFlight;
   private volatile long leaderSeenNanos = System.nanoTime();
 
+  private volatile LongConsumer commitTimer = nanos -> {};
+
   /** The last term whose leader was found to run an earlier release. */
   private volatile long olderLeaderTerm = -1;
 
@@ -82,6 +85,11 @@ public final class Proposer implements AutoCloseable {
 
   public void start() {
     thread.start();
+  }
+
+  /** Has a listener told the nanoseconds that each proposal with writes takes. */
+  public void timeCommits(LongConsumer listener) {
+    commitTimer = listener;
   }
 
   /** Starts a write, and never waits. */
@@ -159,6 +167,9 @@ public final class Proposer implements AutoCloseable {
       } else {
         long startNanos = System.nanoTime();
         propose(next);
+        if (next.hasWrites()) {
+          commitTimer.accept(System.nanoTime() - startNanos);
+        }
         if (next.count() >= LINGER_CALLERS) {
           linger(next.count(), Math.min(LINGER_NANOS, System.nanoTime() - startNanos));
         }

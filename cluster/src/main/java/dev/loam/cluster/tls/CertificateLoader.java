@@ -19,6 +19,7 @@ public final class CertificateLoader implements AutoCloseable {
   private final Path key;
   private final Consumer<Credentials> user;
   private CompletableFuture<Credentials> expiry = new CompletableFuture<>();
+  private Instant end = Instant.EPOCH;
 
   /**
    * Makes a loader, which reads no file yet.
@@ -54,9 +55,14 @@ public final class CertificateLoader implements AutoCloseable {
     }
   }
 
+  /** Returns when the certificate that was loaded last expires. */
+  public synchronized Instant expiry() {
+    return end;
+  }
+
   @SuppressWarnings("FutureReturnValueIgnored") // Writing a line to the log does not fail.
   private void watchExpiry(Credentials credentials) {
-    Instant end = Credentials.expiry(credentials.certificate());
+    end = Credentials.expiry(credentials.certificate());
     expiry.cancel(false);
     expiry = new CompletableFuture<>();
     expiry
@@ -67,7 +73,7 @@ public final class CertificateLoader implements AutoCloseable {
                 LOG.error(
                     "the certificate in {} expired at {}, so new connections will fail; renew it, and send SIGHUP",
                     certificate,
-                    end));
+                    expiry()));
   }
 
   @Override

@@ -89,6 +89,11 @@ public final class MutualTls implements Closeable {
         .build();
   }
 
+  /** Returns when the certificate that is in use expires. */
+  public Instant expiry() {
+    return loader.expiry();
+  }
+
   /** Reads the three files again, and keeps all the old ones if one is bad. */
   public void reload() {
     loader.reload();

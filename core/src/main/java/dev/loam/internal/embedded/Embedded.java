@@ -30,7 +30,7 @@ public final class Embedded {
   }
 
   /** Like {@link #open}, but it creates the store, or migrates a writable one, at once. */
-  public static Backend openToServe(Path directory, Settings settings) {
+  public static LocalBackend openToServe(Path directory, Settings settings) {
     create(directory);
     EmbeddedEngine engine =
         EmbeddedEngine.open(LocalDisk.at(directory), settings, OpenMode.LONG_LIVED);

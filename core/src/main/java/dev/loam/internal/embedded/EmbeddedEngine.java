@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The source of commits for a store in a directory. It opens the store as soon as there is one. */
@@ -290,6 +291,11 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
   @Override
   public boolean notifyOfNextWrite(Runnable listener) {
     return disk.notifyOfNextWrite(listener);
+  }
+
+  @Override
+  public void timeCommits(LongConsumer listener) {
+    requireNonNull(parts).appender.commitTimer = listener;
   }
 
   @Override

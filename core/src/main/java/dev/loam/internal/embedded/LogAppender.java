@@ -22,6 +22,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +77,9 @@ final class LogAppender implements Closeable {
 
   private volatile @Nullable String syncFailure;
   private volatile long lastAppendNanos = Long.MAX_VALUE;
+
+  /** Is told how long each frame took to write and sync. */
+  volatile @Nullable LongConsumer commitTimer;
 
   LogAppender(
       Disk disk, LogTailer tailer, History history, InstantSource clock, OpenMode mode, long salt)
@@ -313,6 +317,10 @@ final class LogAppender implements Closeable {
     long start = scheduler.nanoTime();
     long end = log.append(position, tree.revision(), payload);
     lastAppendNanos = scheduler.nanoTime() - start;
+    LongConsumer timer = commitTimer;
+    if (timer != null) {
+      timer.accept(lastAppendNanos);
+    }
     for (int i = 0; i < payload.length; i++) {
       WriteBatch batch = frame.get(i);
       if (history.wants(batch.payload().size()) && history.isAwaited(tree)) {

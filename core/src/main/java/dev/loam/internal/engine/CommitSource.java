@@ -1,5 +1,6 @@
 package dev.loam.internal.engine;
 
+import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.checkpoint.Manifest;
@@ -8,6 +9,7 @@ import dev.loam.internal.storage.tree.Tree;
 import java.io.Closeable;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts writes in order, makes them durable, and keeps a tree of those that are. */
@@ -51,6 +53,9 @@ public interface CommitSource {
   default boolean notifyOfNextWrite(Runnable listener) {
     return true;
   }
+
+  /** Has a listener told the nanoseconds that each batch of writes takes to become durable. */
+  void timeCommits(LongConsumer listener);
 
   /** Returns whether this process should propose sweeps: in a cluster, only the leader does. */
   boolean shouldSweep();

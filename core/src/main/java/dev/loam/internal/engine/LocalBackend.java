@@ -31,6 +31,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs reads on the current tree and hands writes to the source of commits. */
@@ -290,6 +291,16 @@ public final class LocalBackend implements Backend {
   /** Like {@link #follow}, but it starts no thread, so only polling finds others' commits. */
   public Feed feed(Interest interest, long afterRevision) {
     return new LocalFeed(source, interest, afterRevision, clock);
+  }
+
+  /** See {@link History#oldestRevision}. */
+  public long oldestRevision() {
+    return source.history().oldestRevision(source.known());
+  }
+
+  /** See {@link CommitSource#timeCommits}. The store must exist. */
+  public void timeCommits(LongConsumer listener) {
+    source.timeCommits(listener);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.loam.server.access;
 
+import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Reply;
@@ -12,6 +13,8 @@ import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.MemoryMeter;
 import dev.loam.internal.memory.Heap;
 import dev.loam.internal.value.Packed;
+import dev.loam.server.audit.Action;
+import dev.loam.server.audit.AuditTrail;
 import dev.loam.server.net.Network;
 import io.netty.channel.Channel;
 import java.util.concurrent.Future;
@@ -23,20 +26,39 @@ import org.jspecify.annotations.Nullable;
  *
  * @param access what the caller may do
  * @param token the stored token that it presented, or null if its access cannot be revoked
+ * @param trail its way into the audit log, or null if there is no such log
  */
-public record Caller(Access access, @Nullable Token token) {
+public record Caller(Access access, @Nullable Token token, @Nullable AuditTrail trail) {
 
   /** The holder of the server's own token, or anybody where none is asked for. */
-  public static final Caller OWNER = new Caller(Access.FULL, null);
+  public static final Caller OWNER = new Caller(Access.FULL, null, null);
 
   /** An anonymous caller, on a route that needs no token. No user's key lies within this scope. */
-  public static final Caller ANONYMOUS = new Caller(new Access(Packed.systemRoot(), true), null);
+  public static final Caller ANONYMOUS =
+      new Caller(new Access(Packed.systemRoot(), true), null, null);
+
+  /** Returns this caller with a way into the audit log, if there is one. */
+  public Caller with(@Nullable AuditTrail way) {
+    return way == null ? this : new Caller(access, token, way);
+  }
+
+  /** Logs what is no command, such as a backup, if there is an audit log. */
+  public void audit(String operation, @Nullable Key key, AuditTrail.Outcome outcome) {
+    if (trail != null) {
+      trail.record(new Action(operation, key), outcome);
+    }
+  }
 
   /**
    * Wraps a command so that it runs within the caller's access and limits. It fails once the token
    * has been revoked.
    */
   public <R> Command<R> guard(Command<R> command, @Nullable MemoryMeter meter) {
+    Command<R> guarded = limit(command, meter);
+    return trail == null ? guarded : trail.mark(guarded);
+  }
+
+  private <R> Command<R> limit(Command<R> command, @Nullable MemoryMeter meter) {
     return new Composites.Bounded<>(
         Heap.COMMAND_BOUND_BYTES,
         token == null
@@ -59,7 +81,7 @@ public record Caller(Access access, @Nullable Token token) {
     if (token == null) {
       reply.complete(null, null);
     } else {
-      backend.submit(guard(new Reads.Revision()), reply);
+      backend.submit(limit(new Reads.Revision(), null), reply);
     }
   }
 

@@ -9,6 +9,7 @@ import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;
 import dev.loam.server.http.Response;
 import dev.loam.server.http.Route;
+import dev.loam.server.monitor.WriteProbe;
 import dev.loam.server.net.Metrics;
 import dev.loam.server.net.Services;
 import java.util.List;
@@ -18,9 +19,13 @@ import java.util.Map;
 public final class StatusRoutes {
   private StatusRoutes() {}
 
-  public static List<Route> routes(Services services) {
+  public static List<Route> routes(Services services, WriteProbe probe) {
     return List.of(
-        new Route("GET", "/healthz", Route.Audience.ANYBODY, request -> health()),
+        new Route(
+            "GET",
+            "/healthz",
+            Route.Audience.ANYBODY,
+            request -> request.isSet("write") ? writable(probe) : health()),
         new Route("GET", Metrics.PATH, request -> metrics(request, services.metrics())),
         new Route(
             "GET",
@@ -32,13 +37,28 @@ public final class StatusRoutes {
   private static Answer health() {
     return new Answer.Run<>(
         new Reads.Revision(),
-        revision -> Response.json(200, Value.object(Map.of("status", Value.of("ok")))),
+        revision -> ok(),
         failure ->
             Problem.responseTo(
                 failure instanceof LoamException
                     ? new LoamException(LoamException.Kind.UNAVAILABLE, "the store is not ready")
                     : failure),
         null);
+  }
+
+  private static Answer writable(WriteProbe probe) {
+    return new Answer.Blocking(
+        () ->
+            probe.succeeds()
+                ? ok()
+                : Problem.responseTo(
+                    new LoamException(
+                        LoamException.Kind.UNAVAILABLE,
+                        "the store takes no writes; the server's log says why")));
+  }
+
+  private static Response ok() {
+    return Response.json(200, Value.object(Map.of("status", Value.of("ok"))));
   }
 
   private static Answer metrics(Request request, Metrics metrics) {

@@ -11,6 +11,7 @@ import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.value.json.JsonWriter;
+import dev.loam.server.audit.AuditTrail;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;
@@ -73,7 +74,8 @@ public final class ClusterRoutes {
       throw LoamException.invalid(
           "the body must be a member's name as a JSON string, such as \"n2\"");
     }
-    return change(request, membership -> membership.transferLeadership(body.asString()));
+    return change(
+        request, "cluster_transfer", membership -> membership.transferLeadership(body.asString()));
   }
 
   private Answer remove(Request request) {
@@ -81,10 +83,10 @@ public final class ClusterRoutes {
     if (names.size() != 1) {
       throw LoamException.invalid("name one member, as in /v1/cluster/members/n2");
     }
-    return change(request, membership -> membership.remove(names.get(0)));
+    return change(request, "cluster_remove", membership -> membership.remove(names.get(0)));
   }
 
-  private Answer change(Request request, Consumer<Membership> change) {
+  private Answer change(Request request, String operation, Consumer<Membership> change) {
     request.allowParameters();
     if (!request.caller().access().equals(Access.FULL)) {
       throw denied();
@@ -95,6 +97,7 @@ public final class ClusterRoutes {
           // This fails if the caller's token has been revoked since it was last looked up.
           request.execute(new Reads.Revision());
           change.accept(membership);
+          request.caller().audit(operation, null, AuditTrail.Outcome.OK);
           return Response.empty(204);
         });
   }

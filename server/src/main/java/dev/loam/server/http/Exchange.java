@@ -14,6 +14,7 @@ import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.value.Limits;
 import dev.loam.server.access.Caller;
 import dev.loam.server.access.ServerToken;
+import dev.loam.server.audit.AuditTrail;
 import dev.loam.server.net.Metrics;
 import dev.loam.server.net.PendingRequest;
 import io.netty.handler.codec.http.HttpContent;
@@ -36,6 +37,7 @@ final class Exchange extends PendingRequest {
   private final int headBytes;
   private final long startNanos = System.nanoTime();
   private final String corsHeaders;
+  private final @Nullable AuditTrail trail;
 
   private @Nullable Target target;
   private Router.@Nullable Resource resource;
@@ -64,6 +66,7 @@ final class Exchange extends PendingRequest {
     this.listener = connection.listener;
     this.head = head;
     this.corsHeaders = listener.originAndTokenCheck.cors().headersFor(head);
+    this.trail = listener.services.trail(listener.name, connection.channel());
   }
 
   /**
@@ -84,9 +87,10 @@ final class Exchange extends PendingRequest {
     }
     try {
       target = Target.parse(head.uri());
-      listener.originAndTokenCheck.checkSite(head, target, connection.channel());
+
       resource = listener.router.find(target.path());
       route = resource.route(head.method().name());
+      listener.originAndTokenCheck.checkSite(head, target, connection.channel());
       owesContinue = HttpUtil.is100ContinueExpected(head);
       HeadChecks.checkContent(head);
       answer = listener.originAndTokenCheck.cors().preflight(head);
@@ -106,7 +110,7 @@ final class Exchange extends PendingRequest {
       target = Tickets.withoutTicket(asked);
     }
     if (own == null || found.audience() == Route.Audience.ANYBODY) {
-      caller = own == null ? Caller.OWNER : Caller.ANONYMOUS;
+      caller = (own == null ? Caller.OWNER : Caller.ANONYMOUS).with(trail);
       return;
     }
     Token token =
@@ -114,30 +118,33 @@ final class Exchange extends PendingRequest {
             ? requireNonNull(tickets).redeem(asked)
             : own.other(OriginAndTokenCheck.bearer(head));
     if (token == null) {
-      caller = Caller.OWNER;
+      if (trail != null) {
+        trail.identifyAsOwner();
+      }
+      caller = Caller.OWNER.with(trail);
       return;
     }
-    listener
-        .services
-        .backend()
-        .submit(
-            new TokenCommands.Verify(token),
-            (description, failure) ->
-                connection.post(
-                    () -> {
-                      if (failure != null || requireNonNull(description).isEmpty()) {
-                        refuse(requireNonNullElse(failure, OriginAndTokenCheck.wrongToken()));
-                      } else {
-                        admitHolder(token, description.get(), found);
-                      }
-                    }));
+    TokenLookup.start(
+        connection,
+        token,
+        found,
+        (description, failure) -> {
+          if (failure == null) {
+            admitHolder(token, requireNonNull(description), found);
+          } else {
+            refuse(failure);
+          }
+        });
   }
 
   private void admitHolder(Token token, Value description, Route found) {
+    if (trail != null) {
+      trail.identify(description);
+    }
     if (TokenCommands.isMetricsOnly(description) && !found.path().equals(Metrics.PATH)) {
       refuse(TokenCommands.onlyMetrics());
     } else {
-      caller = new Caller(TokenCommands.access(description), token);
+      caller = new Caller(TokenCommands.access(description), token, trail);
     }
   }
 
@@ -146,7 +153,9 @@ final class Exchange extends PendingRequest {
    * the connection can stay open.
    */
   private void refuse(RuntimeException failure) {
-    answer = Problem.responseTo(failure);
+    Response refusal = Problem.responseTo(failure);
+    answer = refusal;
+    auditRefusal(refusal.status());
     if (owesContinue || expectedBytes > SMALL_BYTES) {
       connection.cutShort(this);
     }
@@ -411,12 +420,22 @@ final class Exchange extends PendingRequest {
     return true;
   }
 
+  /** Logs a refusal of access that came before any command, and so has no line yet. */
+  private void auditRefusal(int status) {
+    if (trail != null && (status == 401 || status == 403) && !trail.hasRefusal()) {
+      trail.record(
+          requireNonNull(resource).action(head.method().name(), requireNonNull(target)),
+          AuditTrail.Outcome.DENIED);
+    }
+  }
+
   /**
    * Counts and logs the response. The log shows the route and not the path, so that users' keys
    * stay out of it.
    */
   private void record(int status) {
     listener.count(status, startNanos);
+    auditRefusal(status);
     if (LOG.isDebugEnabled()) {
       boolean isKnown = route != null && requireNonNull(resource).methods().containsValue(route);
       LOG.debug(

@@ -1,10 +1,10 @@
 package dev.loam.server.http;
 
 import dev.loam.internal.value.Limits;
+import dev.loam.server.net.DurationHistogram;
 import dev.loam.server.net.Metrics;
 import dev.loam.server.net.Services;
 import io.netty.channel.Channel;
-import io.prometheus.metrics.core.datapoints.DistributionDataPoint;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -19,7 +19,7 @@ public final class HttpListener implements Consumer<Channel> {
   final Router router;
   private final int bodyLimitBytes;
   private final Metrics.Outcomes outcomes;
-  private final DistributionDataPoint durations;
+  private final DurationHistogram durations;
 
   /** Makes a listener, whose name labels its metrics. */
   public HttpListener(
@@ -40,7 +40,7 @@ public final class HttpListener implements Consumer<Channel> {
     this.originAndTokenCheck = originAndTokenCheck;
     this.router = new Router(routes);
     this.outcomes = services.metrics().outcomes(name);
-    this.durations = services.metrics().durations(name);
+    this.durations = services.metrics().httpDurations(name);
   }
 
   @Override
@@ -57,6 +57,6 @@ public final class HttpListener implements Consumer<Channel> {
 
   void count(int status, long startNanos) {
     (status < 400 ? outcomes.ok() : status < 500 ? outcomes.refused() : outcomes.failed()).inc();
-    durations.observe((System.nanoTime() - startNanos) / 1e9);
+    durations.observe(System.nanoTime() - startNanos);
   }
 }

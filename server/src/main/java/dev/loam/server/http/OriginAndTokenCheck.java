@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.LoamException;
 import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.machine.Context;
 import dev.loam.internal.webhooks.WebhookDispatcher;
 import dev.loam.server.access.ServerToken;
 import io.netty.channel.Channel;
@@ -17,6 +18,7 @@ import java.net.InetSocketAddress;
 import java.util.Iterator;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,16 +28,21 @@ import org.jspecify.annotations.Nullable;
  * @param token the server's token, or null if the listener has no authentication
  * @param hostNames the names, in lower case, by which a listener without authentication is known
  * @param tickets what opens a stream in place of a token, or null for a borrowed protocol
+ * @param ownCopy gives a cluster node's tree as it stands; null for any other server
  */
 public record OriginAndTokenCheck(
-    @Nullable ServerToken token, Set<String> hostNames, Cors cors, @Nullable Tickets tickets) {
+    @Nullable ServerToken token,
+    Set<String> hostNames,
+    Cors cors,
+    @Nullable Tickets tickets,
+    @Nullable Supplier<Context> ownCopy) {
   private static final String BEARER = "Bearer ";
   private static final AsciiString FETCH_SITE = AsciiString.cached("Sec-Fetch-Site");
   private static final AsciiString DELIVERY_ID = AsciiString.cached(WebhookDispatcher.ID_HEADER);
 
   /** Returns the checks of a borrowed protocol, which has no tokens and serves no other origin. */
   public static OriginAndTokenCheck open(Set<String> hostNames) {
-    return new OriginAndTokenCheck(null, hostNames, Cors.NONE, null);
+    return new OriginAndTokenCheck(null, hostNames, Cors.NONE, null, null);
   }
 
   /** Refuses a request from another site's page, unless its origin is allowed. */

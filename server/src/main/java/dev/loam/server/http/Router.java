@@ -1,6 +1,9 @@
 package dev.loam.server.http;
 
+import dev.loam.Key;
 import dev.loam.LoamException;
+import dev.loam.internal.value.Packed;
+import dev.loam.server.audit.Action;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -8,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the route for a method and a path. */
 final class Router {
@@ -29,6 +33,27 @@ final class Router {
       return route != null ? route : new Route(method, prefix, this::allowed);
     }
 
+    /** Describes a request for the audit log. The query may hold values, and is left out. */
+    Action action(String method, Target target) {
+      boolean isKnown = methods.containsKey(method);
+      return new Action(
+          isKnown ? method + " " + prefix : "request", isKnown && takesRest ? keyOf(target) : null);
+    }
+
+    private @Nullable Key keyOf(Target target) {
+      if (target.path().length() + target.query().length() > LONGEST_AUDITED_URL) {
+        return null;
+      }
+      try {
+        List<String> inQuery = target.parameters().get("key");
+        return inQuery != null
+            ? Key.of(inQuery)
+            : Packed.key(target.segments(prefix.length()).toArray(new byte[0][]));
+      } catch (LoamException malformed) {
+        return null;
+      }
+    }
+
     private Answer allowed(Request request) {
       Set<String> names = new TreeSet<>(methods.keySet());
       names.add("OPTIONS");
@@ -46,6 +71,9 @@ final class Router {
           .with("Allow", allow);
     }
   }
+
+  /** Anybody can be refused, and must not fill the audit log's disk any faster than that. */
+  private static final int LONGEST_AUDITED_URL = 2048;
 
   private static final Resource NONE = new Resource("", true, Map.of());
 

@@ -3,18 +3,23 @@ package dev.loam.server.net;
 import dev.loam.LoamException;
 import dev.loam.internal.memory.Heap;
 import io.prometheus.metrics.core.datapoints.CounterDataPoint;
-import io.prometheus.metrics.core.datapoints.DistributionDataPoint;
 import io.prometheus.metrics.core.datapoints.GaugeDataPoint;
 import io.prometheus.metrics.core.metrics.Counter;
+import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.Gauge;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
-import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.ObjDoubleConsumer;
 
 /** A server's measurements. Every label comes from the code, and never from a request. */
 public final class Metrics {
@@ -28,17 +33,16 @@ public final class Metrics {
       counter("loam_timeouts_total", "Connections closed because the peer stalled.");
   private final Gauge connections = level("loam_connections", "Open connections.", "listener");
   private final Gauge streams = level("loam_event_streams", "Open streams of events.");
-  private final Histogram durations =
-      Histogram.builder()
-          .name("loam_http_request_duration_seconds")
-          .help("Time from the head of an HTTP request to its reply.")
-          .labelNames("listener")
-          .classicOnly()
-          .classicUpperBounds(0.0001, 0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10)
-          .withoutExemplars()
-          .register(registry);
+  private final Map<String, DurationHistogram> durations = new ConcurrentHashMap<>();
+  private final Map<String, DurationHistogram> httpDurations = new ConcurrentHashMap<>();
 
   Metrics() {
+    histograms(
+        "loam_request_duration_seconds", "Time from a request's arrival to its reply.", durations);
+    histograms(
+        "loam_http_request_duration_seconds",
+        "The same, for the listeners that speak HTTP.",
+        httpDurations);
     Runtime jvm = Runtime.getRuntime();
     double startSeconds = System.currentTimeMillis() / 1e3;
     gauge("loam_heap_used_bytes", "Heap in use.", () -> jvm.totalMemory() - jvm.freeMemory());
@@ -61,8 +65,61 @@ public final class Metrics {
     GaugeWithCallback.builder()
         .name(name)
         .help(help)
+        .callback(sample -> sample.call(orUnknown(reading)))
+        .register(registry);
+  }
+
+  /** A store that cannot be read must not take all other measurements with it. */
+  private static double orUnknown(DoubleSupplier reading) {
+    try {
+      return reading.getAsDouble();
+    } catch (LoamException unreadable) {
+      return Double.NaN;
+    }
+  }
+
+  /** Adds a gauge with one label, whose samples are gathered for each scrape. */
+  public void gauges(
+      String name, String help, String label, Consumer<ObjDoubleConsumer<String>> readings) {
+    GaugeWithCallback.builder()
+        .name(name)
+        .help(help)
+        .labelNames(label)
+        .callback(
+            sample -> readings.accept((labelValue, reading) -> sample.call(reading, labelValue)))
+        .register(registry);
+  }
+
+  /** Adds a counter that is kept elsewhere, and read for each scrape. */
+  public void total(String name, String help, DoubleSupplier reading) {
+    CounterWithCallback.builder()
+        .name(name)
+        .help(help)
         .callback(sample -> sample.call(reading.getAsDouble()))
         .register(registry);
+  }
+
+  /** Adds a histogram without labels. */
+  public DurationHistogram histogram(String name, String help) {
+    DurationHistogram histogram = new DurationHistogram();
+    registry.register(
+        () ->
+            HistogramSnapshot.builder()
+                .name(name)
+                .help(help)
+                .dataPoint(histogram.snapshot(Labels.EMPTY))
+                .build());
+    return histogram;
+  }
+
+  private void histograms(String name, String help, Map<String, DurationHistogram> byListener) {
+    registry.register(
+        () -> {
+          HistogramSnapshot.Builder all = HistogramSnapshot.builder().name(name).help(help);
+          byListener.forEach(
+              (listener, each) -> all.dataPoint(each.snapshot(Labels.of("listener", listener))));
+          return all.build();
+        });
   }
 
   private Gauge level(String name, String help, String... labels) {
@@ -93,8 +150,12 @@ public final class Metrics {
     }
   }
 
-  public DistributionDataPoint durations(String listener) {
-    return durations.labelValues(listener);
+  public DurationHistogram durations(String listener) {
+    return durations.computeIfAbsent(listener, first -> new DurationHistogram());
+  }
+
+  public DurationHistogram httpDurations(String listener) {
+    return httpDurations.computeIfAbsent(listener, this::durations);
   }
 
   public GaugeDataPoint streams() {

@@ -3,17 +3,23 @@ package dev.loam.server.net;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.memory.Heap;
 import dev.loam.internal.memory.MemoryBudget;
+import dev.loam.server.audit.AuditLog;
+import dev.loam.server.audit.AuditTrail;
+import dev.loam.server.audit.AuditedBackend;
+import io.netty.channel.Channel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all listeners of a server share.
  *
  * @param workers threads for whatever blocks or takes long
+ * @param audit the audit log, if there is one; the backend then logs each write
  * @param timeout how long a peer may stall in the middle of a request or a reply
  */
 public record Services(
@@ -24,7 +30,8 @@ public record Services(
     PinnedSnapshots snapshots,
     StreamSlots streams,
     Relay.CatchUpLimit catchUps,
-    Duration timeout) {
+    Duration timeout,
+    @Nullable AuditLog audit) {
   private static final int MOST_WORKERS = 256;
 
   /** Returns the services for a backend. Shut the workers down after use. */
@@ -45,7 +52,32 @@ public record Services(
         new PinnedSnapshots(backend, budget, workers),
         new StreamSlots(),
         new Relay.CatchUpLimit(),
-        timeout);
+        timeout,
+        null);
+  }
+
+  /** Returns these services with an audit log. */
+  public Services audited(AuditLog log) {
+    metrics.gauge(
+        "loam_audit_log_failing",
+        "1 while the audit log takes no lines, else 0.",
+        () -> log.isWritable() ? 0 : 1);
+    metrics.total("loam_audit_log_lost_lines_total", "Lines that were given up.", log::lostLines);
+    return new Services(
+        new AuditedBackend(backend, log),
+        workers,
+        metrics,
+        budget,
+        snapshots,
+        streams,
+        catchUps,
+        timeout,
+        log);
+  }
+
+  /** Returns a client's way into the audit log, or null if there is no such log. */
+  public @Nullable AuditTrail trail(String listener, Channel channel) {
+    return audit == null ? null : new AuditTrail(audit, listener, channel.remoteAddress());
   }
 
   /** A pool that reuses an idle thread, else starts one, and queues only when it is full. */

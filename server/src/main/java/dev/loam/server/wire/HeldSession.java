@@ -110,7 +110,7 @@ final class HeldSession implements Plan {
     int checksBefore = open.heldCheckCount();
     R result;
     try {
-      result = open.execute(new Caller(caller.access(), null).guard(command, call));
+      result = open.execute(new Caller(caller.access(), null, caller.trail()).guard(command, call));
       heldBytes += command.writes() ? call.commandBytes() : 0;
     } finally {
       // A step that is refused has read its keys too.

@@ -1,5 +1,6 @@
 package dev.loam.server.wire;
 
+import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Interest;
@@ -14,6 +15,7 @@ import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.remote.Wire;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.server.access.Caller;
+import dev.loam.server.audit.AuditTrail;
 import dev.loam.server.net.PendingRequest;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,25 +33,26 @@ final class Plans {
       case PRINT -> Streaming.report(StreamingCommand.require(Commands.decode(in)), caller);
       case BACKUP -> {
         // A backup holds Loam's own records too, such as those of the other tokens.
-        requireFullAccess(caller, "back up");
+        requireFullAccess(caller, "backup", "back up");
         if (id < Wire.BACKUP_FORMAT) {
           throw new LoamException(
               LoamException.Kind.UNAVAILABLE,
               "this server's backups have format 2, which Loam 0.1.0 cannot store; upgrade Loam");
         }
+        caller.audit("backup", Key.root(), AuditTrail.Outcome.OK);
         yield Streaming.backup();
       }
       case COMPACT -> {
-        requireFullAccess(caller, "compact");
+        requireFullAccess(caller, "compact", "compact");
         yield call -> call.onWorker(() -> compact(call));
       }
       case CHECK -> {
-        requireFullAccess(caller, "check");
+        requireFullAccess(caller, "check", "check");
         yield call -> call.onWorker(() -> Value.of(call.backend().check()));
       }
       case FOLLOW -> {
         Interest interest = new Interest(in.choice(Interest.Kind.values()), in.key());
-        caller.access().checkRead(interest.key());
+        requireReach(caller, interest.key());
         yield new FeedSender(interest.within(caller.access().scope()), in.signed());
       }
       case BEGIN -> new HeldSession(in.choice(Session.Mode.values()), in.number(), caller);
@@ -60,8 +63,18 @@ final class Plans {
     };
   }
 
-  private static void requireFullAccess(Caller caller, String action) {
+  private static void requireReach(Caller caller, Key followed) {
+    try {
+      caller.access().checkRead(followed);
+    } catch (LoamException refusal) {
+      caller.audit("watch", followed, AuditTrail.Outcome.DENIED);
+      throw refusal;
+    }
+  }
+
+  private static void requireFullAccess(Caller caller, String operation, String action) {
     if (!caller.access().equals(Access.FULL)) {
+      caller.audit(operation, Key.root(), AuditTrail.Outcome.DENIED);
       throw new LoamException(
           LoamException.Kind.DENIED,
           "cannot " + action + " the store: the token is limited; use the server's own token");
@@ -70,6 +83,7 @@ final class Plans {
 
   private static @Nullable Value compact(WireCall call) {
     call.backend().compact();
+    call.connection.caller.audit("compact", Key.root(), AuditTrail.Outcome.OK);
     return null;
   }
 

@@ -31,6 +31,7 @@ final class WireCall extends PendingRequest {
   }
 
   final WireConnection connection;
+  private final long startNanos;
   private long id;
   private boolean awaitsDecoding;
   private volatile @Nullable Plan plan;
@@ -42,6 +43,7 @@ final class WireCall extends PendingRequest {
   WireCall(WireConnection connection) {
     super(connection);
     this.connection = connection;
+    this.startNanos = connection.requestTimer.start();
   }
 
   long id() {
@@ -168,6 +170,9 @@ final class WireCall extends PendingRequest {
       outcomes.ok().inc();
     } else {
       return false;
+    }
+    if (!(done instanceof FeedSender)) {
+      connection.requestTimer.answered(startNanos);
     }
     connection.answered();
     return true;

@@ -7,6 +7,7 @@ import dev.loam.internal.value.codec.Encoder;
 import dev.loam.server.access.Caller;
 import dev.loam.server.net.Connection;
 import dev.loam.server.net.Network;
+import dev.loam.server.net.RequestTimer;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class WireConnection extends Connection {
   final WireDoor door;
   final Caller caller;
+  final RequestTimer requestTimer;
   private @Nullable WireCall current;
   private long frameBytes;
   private int lengthBytesRead;
@@ -39,6 +41,7 @@ final class WireConnection extends Connection {
     super(door.services);
     this.door = door;
     this.caller = caller;
+    this.requestTimer = new RequestTimer(door.durations);
   }
 
   void greet(long clientNumber) {

@@ -6,6 +6,7 @@ import dev.loam.internal.remote.Wire;
 import dev.loam.server.access.Caller;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Route;
+import dev.loam.server.net.DurationHistogram;
 import dev.loam.server.net.Metrics;
 import dev.loam.server.net.Services;
 import io.netty.channel.Channel;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class WireDoor {
   final Services services;
   final Metrics.Outcomes outcomes;
+  final DurationHistogram durations;
   final @Nullable Supplier<Context> ownCopy;
 
   /** The queue of exclusive sessions for each subtree that a token has had, and for the root. */
@@ -39,6 +41,7 @@ public final class WireDoor {
     this.ownCopy = ownCopy;
     this.services = services;
     this.outcomes = services.metrics().outcomes("wire");
+    this.durations = services.metrics().durations("wire");
   }
 
   /**
@@ -68,12 +71,14 @@ public final class WireDoor {
 
   /** Serves a connection to the store's Unix socket, whose peer could read the files as well. */
   public void serveOwner(Channel channel) {
-    serve(channel, Caller.OWNER);
+    serve(channel, Caller.OWNER.with(services.trail("socket", channel)));
   }
 
   private void serve(Channel channel, Caller caller) {
     WireConnection connection = new WireConnection(this, caller);
-    channel.pipeline().addLast(connection.new ShutdownNotice(), connection);
+    channel
+        .pipeline()
+        .addLast(connection.requestTimer, connection.new ShutdownNotice(), connection);
     connection.greet(clientNumbers.nextLong());
   }
 }

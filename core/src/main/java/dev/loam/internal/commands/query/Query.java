@@ -267,6 +267,10 @@ public final class Query implements StreamingCommand {
     return !operator.syntax().onlyReads(operand == null ? 0 : 1);
   }
 
+  public Operator operator() {
+    return operator;
+  }
+
   /** Returns whether it is a write whose result is always empty. */
   public boolean printsNothing() {
     return operator.syntax().changesNode() && !operator.syntax().has(Trait.PRINTS);

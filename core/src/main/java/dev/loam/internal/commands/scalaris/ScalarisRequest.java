@@ -55,7 +55,7 @@ public record ScalarisRequest(Kind kind, String key, Value first, Value second) 
     Limits.checkName(Utf8.encode(key).length);
   }
 
-  boolean mayWrite() {
+  public boolean mayWrite() {
     return kind != Kind.READ && kind != Kind.COMMIT;
   }
 

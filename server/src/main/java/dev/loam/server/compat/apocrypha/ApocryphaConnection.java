@@ -7,8 +7,10 @@ import dev.loam.LoamException;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.value.Limits;
+import dev.loam.server.access.Caller;
 import dev.loam.server.net.Connection;
 import dev.loam.server.net.PendingRequest;
+import dev.loam.server.net.RequestTimer;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,13 +19,17 @@ import org.jspecify.annotations.Nullable;
 /** Cuts a connection's bytes into messages. */
 final class ApocryphaConnection extends Connection {
   final ApocryphaListener listener;
+  final Caller caller;
+  final RequestTimer timer;
   private @Nullable Message current;
   private int headerBytes;
   private int length;
 
-  ApocryphaConnection(ApocryphaListener listener) {
+  ApocryphaConnection(ApocryphaListener listener, Caller caller) {
     super(listener.services);
     this.listener = listener;
+    this.caller = caller;
+    this.timer = new RequestTimer(listener.durations);
   }
 
   @Override

@@ -1,6 +1,8 @@
 package dev.loam.server.compat.apocrypha;
 
 import dev.loam.Key;
+import dev.loam.server.access.Caller;
+import dev.loam.server.net.DurationHistogram;
 import dev.loam.server.net.Metrics;
 import dev.loam.server.net.Services;
 import io.netty.channel.Channel;
@@ -14,6 +16,7 @@ public final class ApocryphaListener implements Consumer<Channel> {
   final Key root;
   final ReplyCache cache;
   final Metrics.Outcomes outcomes;
+  final DurationHistogram durations;
 
   /** Makes a listener that sees only what lies beneath a key. */
   public ApocryphaListener(Services services, Key root) {
@@ -21,10 +24,13 @@ public final class ApocryphaListener implements Consumer<Channel> {
     this.root = root;
     this.cache = new ReplyCache(root, services.metrics());
     this.outcomes = services.metrics().outcomes(NAME);
+    this.durations = services.metrics().durations(NAME);
   }
 
   @Override
   public void accept(Channel channel) {
-    channel.pipeline().addLast(new ApocryphaConnection(this));
+    ApocryphaConnection connection =
+        new ApocryphaConnection(this, Caller.OWNER.with(services.trail(NAME, channel)));
+    channel.pipeline().addLast(connection.timer, connection);
   }
 }

@@ -10,7 +10,6 @@ import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.value.Packed;
-import dev.loam.server.access.Caller;
 import dev.loam.server.net.ChannelStream;
 import dev.loam.server.net.Metrics;
 import dev.loam.server.net.PendingRequest;
@@ -20,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** One query, from its first byte to its reply. */
 final class Message extends PendingRequest {
   private final ApocryphaConnection connection;
+  private final long startNanos;
   private boolean hasArrived;
   private boolean isParsed;
   private boolean isSettled;
@@ -30,6 +30,7 @@ final class Message extends PendingRequest {
   Message(ApocryphaConnection connection) {
     super(connection);
     this.connection = connection;
+    this.startNanos = connection.timer.start();
   }
 
   void arrived() {
@@ -76,7 +77,9 @@ final class Message extends PendingRequest {
     byte[] request = takeContent();
     StreamingCommand query = Query.parseApocrypha(RequestLines.of(request), listener.root);
     command =
-        query.writes() ? Caller.OWNER.guard(query, this) : listener.cache.around(request, query);
+        query.writes()
+            ? connection.caller.guard(query, this)
+            : listener.cache.around(request, query);
     return null;
   }
 
@@ -112,6 +115,7 @@ final class Message extends PendingRequest {
       outcomes.count(known);
       connection.replyError(known.getMessage());
     }
+    connection.timer.answered(startNanos);
     return true;
   }
 
