@@ -1,5 +1,6 @@
 package dev.loam.internal.embedded;
 
+import dev.loam.internal.machine.ItemNotes;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Settings;
@@ -150,6 +151,11 @@ final class Salvage {
   }
 
   private void add(Change change) {
+    if (ItemNotes.owns(change.key())) {
+      // They are filed under indexes, which the copy's items do not keep.
+      losses.add("queues keep their items, but not the items' delays, attempts and reasons for failing");
+      return;
+    }
     pending.add(change);
     pendingBytes += Packed.size(change.value()) + 128L;
     if (pendingBytes > COMMIT_BYTES) {

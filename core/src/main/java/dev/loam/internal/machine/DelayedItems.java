@@ -1,5 +1,6 @@
 package dev.loam.internal.machine;
 
+import org.jspecify.annotations.Nullable;
 import static dev.loam.internal.machine.ItemNotes.nameOf;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
@@ -37,6 +38,8 @@ public final class DelayedItems {
     PAUSE
   }
 
+  record Delay(long dueMillis, Cause cause) {}
+
   private final Context context;
   private final Key list;
   private final Key table;
@@ -45,11 +48,7 @@ public final class DelayedItems {
     context.access().checkRead(list);
     this.context = context;
     this.list = list;
-    this.table = recordKey(list);
-  }
-
-  static Key recordKey(Key list) {
-    return Dependents.recordKey(list, "delays");
+    this.table = ItemNotes.recordKey(list).child("delays");
   }
 
   /** Delays the last so many items, which have just been appended. */
@@ -59,18 +58,28 @@ public final class DelayedItems {
       return;
     }
     long end = ItemNotes.branchOf(context, list).tail;
-    String first = dueName(dueMillis, end - count);
+    delay(end - count, end, new Delay(dueMillis, cause));
+  }
+
+  /** Delays the items from one index up to another, after which no item is delayed yet. */
+  void delay(long from, long to, Delay delay) {
+    String first = dueName(delay.dueMillis, from);
     if (isEmpty() || first.compareTo(firstName()) < 0) {
       write(table.child("first"), new Encoder().text(first));
     }
-    for (long index = end - count; index < end; index++) {
-      write(markKey(index), new Encoder().number(dueMillis).choice(cause));
-      write(table.child("due").child(dueName(dueMillis, index)), new Encoder(0));
+    for (long index = from; index < to; index++) {
+      write(markKey(index), new Encoder().number(delay.dueMillis).choice(delay.cause));
+      write(table.child("due").child(dueName(delay.dueMillis, index)), new Encoder(0));
     }
-    if (cause == Cause.PAUSE) {
-      write(table.child("paused"), new Encoder().number(paused() + count));
+    if (delay.cause == Cause.PAUSE) {
+      write(table.child("paused"), new Encoder().number(paused() + to - from));
     }
-    spans().add(end - count, end);
+    spans().add(from, to);
+  }
+
+  @Nullable Delay of(long index) {
+    Decoder mark = ItemNotes.read(context, markKey(index));
+    return mark == null ? null : new Delay(mark.number(), mark.choice(Cause.values()));
   }
 
   /** Returns whether a list that is not empty has an item that can be claimed now. */
@@ -135,15 +144,15 @@ public final class DelayedItems {
 
   /** Forgets the item at an index, which is about to leave the list. */
   void forget(long index) {
-    Decoder mark = ItemNotes.read(context, markKey(index));
-    if (mark == null) {
+    Delay delay = of(index);
+    if (delay == null) {
       return;
     } else if (size() == 1) {
       ItemNotes.remove(context, table);
       return;
     }
-    String name = dueName(mark.number(), index);
-    if (mark.choice(Cause.values()) == Cause.PAUSE) {
+    String name = dueName(delay.dueMillis, index);
+    if (delay.cause == Cause.PAUSE) {
       write(table.child("paused"), new Encoder().number(paused() - 1));
     }
     if (name.equals(firstName())) {

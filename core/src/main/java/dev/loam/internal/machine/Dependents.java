@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * owner removes the records only if they would otherwise outlive the deadline that it had.
  */
 public final class Dependents {
+  /** What the names of the records that hold claimed items start with. */
+  public static final String CLAIMED_ITEM = "item ";
+
   private static final String AREA = "dependents";
   private static final byte[] AREA_NAME = AREA.getBytes(US_ASCII);
 
@@ -89,11 +92,9 @@ public final class Dependents {
       return;
     }
     context.edit().mayBeLong();
-    List<Key> owners = new ArrayList<>();
-    collectOwners(context, key, requireNonNull(context.find(SystemKeys.mirror(AREA, key))), owners);
     boolean isPut = change.kind().replaces();
     Deadline after = change.deadline();
-    for (Key owner : owners) {
+    for (Key owner : ownersAtOrBeneath(context, key)) {
       ItemNotes.forgetAll(context, owner);
       long deadlineMillis = deadlineOf(context, owner);
       if (keepsDeadline(owner, deadlineMillis, deadlinesInside)) {
@@ -141,6 +142,23 @@ public final class Dependents {
     }
     long inherited = deadlineOf(context, change.key().parent());
     return deadline == null ? inherited : Math.min(inherited, deadline.deadlineMillis());
+  }
+
+  /** Returns the keys that have records. */
+  static List<Key> ownersAtOrBeneath(Context context, Key key) {
+    List<Key> owners = new ArrayList<>();
+    LiveNode mirror = context.find(SystemKeys.mirror(AREA, key));
+    if (mirror != null) {
+      collectOwners(context, key, mirror, owners);
+    }
+    return owners;
+  }
+
+  /** Returns whether some item of a list is claimed. */
+  static boolean hasClaimedItems(Context context, Key list) {
+    LiveNode records = context.find(SystemKeys.recordOf(AREA, list));
+    LiveNode.Walk walk = records == null ? null : records.membersAfter(CLAIMED_ITEM.getBytes(US_ASCII));
+    return walk != null && walk.next() && new String(walk.name(), US_ASCII).startsWith(CLAIMED_ITEM);
   }
 
   private static void collectOwners(Context context, Key key, LiveNode mirror, List<Key> owners) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * replaced. So a note never describes another item, and no item depends on its note to be found.
  */
 public final class ItemNotes {
-  private static final String NOTES = "notes";
+  private static final String RECORD_NAME = "about items";
 
   private final Context context;
   private final Key list;
@@ -30,12 +30,42 @@ public final class ItemNotes {
     context.access().checkRead(list);
     this.context = context;
     this.list = list;
-    this.notes = Dependents.recordKey(list, NOTES);
+    this.notes = recordKey(list).child("notes");
+  }
+
+  /** Returns the key beneath which a list's notes and its {@link DelayedItems} lie. */
+  static Key recordKey(Key list) {
+    return Dependents.recordKey(list, RECORD_NAME);
+  }
+
+  /** Returns the key at which such records lie for a moment while their list moves. */
+  static Key parkingKey(int number) {
+    return SystemKeys.of(RECORD_NAME, Integer.toString(number));
+  }
+
+  /** Returns whether a key is that of a note, of a delay, or of something that holds only those. */
+  public static boolean owns(Key key) {
+    for (int level = 0; Packed.isSystem(key) && level < key.size(); level++) {
+      // No user's name can pass for it, since those are mirrored behind a slash.
+      if (key.name(level).equals(RECORD_NAME) && (level == 0 || key.name(level - 1).equals("="))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns the note on the item at an index that a walk over the list gave, if it has one. */
   public @Nullable Decoder on(long index) {
     return read(context, notes.child(nameOf(index)));
+  }
+
+  byte @Nullable [] bytesOn(long index) {
+    LiveNode note = context.find(notes.child(nameOf(index)));
+    return note == null ? null : note.bytes();
+  }
+
+  void put(long index, byte[] note) {
+    write(context, notes.child(nameOf(index)), new Encoder(note.length).raw(note, 0, note.length));
   }
 
   /** Makes a note on the item that has just been added at one end. */
@@ -52,16 +82,15 @@ public final class ItemNotes {
         change.kind() == Change.Kind.APPEND || change.kind() == Change.Kind.PREPEND;
     if (isAddition) {
       new DelayedItems(context, list).prepareToAdd(change);
-    } else {
-      remove(context, Dependents.recordKey(list, NOTES).child(nameOf(change.index())));
+    } else if (change.kind() != Change.Kind.SET_ITEM) {
+      remove(context, new ItemNotes(context, list).notes.child(nameOf(change.index())));
       new DelayedItems(context, list).forget(change.index());
     }
   }
 
   /** Removes the notes and the delays of a list that is about to be deleted or replaced. */
   static void forgetAll(Context context, Key list) {
-    remove(context, Dependents.recordKey(list, NOTES));
-    remove(context, DelayedItems.recordKey(list));
+    remove(context, recordKey(list));
   }
 
   static Branch branchOf(Context context, Key list) {

@@ -91,12 +91,14 @@ public final class SubtreeEditor {
     Change.Kind kind = mode == Mode.MOVE ? Change.Kind.MOVE_IN : Change.Kind.COPY;
     Value quoted = source.weight() <= QUOTED_WEIGHT ? source.value() : null;
     Change arrival = Change.ofArrival(kind, to, from, quoted, deadlineAt(from, to));
+    CarriedNotes notes = mode == Mode.MOVE ? CarriedNotes.ofMove(context, from, to) : CarriedNotes.ofCopy(context, from, to);
     if (mode == Mode.MOVE) {
       editor.emit(Change.ofDeparture(from, to));
     } else {
       context.keep(source.weight());
     }
     editor.emit(arrival);
+    notes.putDown();
     applyPolicies(to, firstNewLevel);
     if (context.observer != null) {
       // The source has been read, so what is later found at the target depends on nothing else.
@@ -225,7 +227,9 @@ public final class SubtreeEditor {
         editor.take(key, Editor.End.FRONT);
       }
     } else {
+      CarriedNotes notes = CarriedNotes.ofTrim(context, key, dropped);
       keepLast(key, list, kept);
+      notes.putDown();
     }
     return dropped;
   }

@@ -215,7 +215,7 @@ final class ClaimRules implements VerbRules {
   }
 
   private static String itemName(Lease lease) {
-    return "item " + lease.fence();
+    return Dependents.CLAIMED_ITEM + lease.fence();
   }
 
   private Key itemKey(Lease lease) {

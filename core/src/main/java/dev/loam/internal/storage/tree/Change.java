@@ -214,13 +214,18 @@ public record Change(
   public static Change decode(Decoder in) {
     Kind kind = in.choice(KINDS);
     int flags = in.u8();
-    Key key = (flags & SYSTEM) != 0 ? Packed.systemKey(in.names()) : in.key();
+    Key key = decodeKey(in, flags);
     Value value = in.value();
     long index = (flags & HAS_INDEX) != 0 ? in.number() : 0;
     Deadline deadline = (flags & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null;
-    Key other = (flags & HAS_OTHER) != 0 ? in.key() : null;
+    Key other = (flags & HAS_OTHER) != 0 ? decodeKey(in, flags) : null;
     Place place = (flags & HAS_PLACE) != 0 ? new Place(in.number(), in.number()) : null;
     return new Change(
         kind, key, value, index, deadline, (flags & ENDS_LIFETIME) != 0, other, place);
+  }
+
+  /** Both keys of a change lie in the same space. */
+  private static Key decodeKey(Decoder in, int flags) {
+    return (flags & SYSTEM) != 0 ? Packed.systemKey(in.names()) : in.key();
   }
 }

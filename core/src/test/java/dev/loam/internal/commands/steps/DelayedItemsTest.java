@@ -1,5 +1,12 @@
 package dev.loam.internal.commands.steps;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
+import dev.loam.internal.embedded.Embedded;
+import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.stream.IntStream;
+import dev.loam.IfExists;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -154,6 +161,62 @@ class DelayedItemsTest extends LeaseFixture {
     assertThat(store.get(KEY)).isEmpty();
   }
 
+  @Test
+  void delaysAndReasonsFollowAMoveAndACopy() {
+    delay("failed", 0);
+    begin(CLAIM, "a");
+    fail("a", new Retry(Backoff.NONE, true));
+    delay("later", 5_000);
+    store.move(JOBS, Key.of("moved"));
+    store.copy(Key.of("moved"), Key.of("copied"));
+    close();
+    open();
+    for (Key queue : List.of(Key.of("moved", "q"), Key.of("copied", "q"))) {
+      assertThat(run(new QueueCommands.Count(queue))).isEqualTo(new Backlog(0, 1, 1, 0, 5_000));
+      assertThat(store.failures(queue).get(0).output()).contains("why");
+    }
+    delay("new", 0);
+    assertThat(backlog()).isEqualTo(new Backlog(1, 0, 0, 0, 0));
+    store.move(KEY, Key.of("moved", "q"), IfExists.REPLACE);
+    assertThat(run(new QueueCommands.Count(Key.of("moved", "q"))).delayed()).isZero();
+  }
+
+  @Test
+  void delaysFollowALongTrim() {
+    store.append(KEY, IntStream.range(0, 200).mapToObj(Value::of).toArray(Value[]::new));
+    delay("later", 5_000);
+    delay("now", 0);
+    store.trim(KEY, 2);
+    assertThat(claimAndSucceed()).isEqualTo("now");
+    assertThat(claimAndSucceed()).isNull();
+  }
+
+  @Test
+  void aMoveThatWouldLoseAClaimedItemIsRefused() {
+    store.append(KEY, Lifetime.ttl(HOUR), Value.of("x"));
+    begin(CLAIM, "a");
+    assertThatThrownBy(() -> store.move(KEY, Key.of("moved"))).hasMessageContaining("is claimed");
+    fail("a", PAUSING);
+    store.move(KEY, Key.of("moved"));
+    assertThat(run(new QueueCommands.Count(Key.of("moved"))).paused()).isEqualTo(1);
+  }
+
+  @Test
+  void salvageKeepsDelayedItemsAndSaysThatTheyAreDue(@TempDir Path salvaged) {
+    delay("first", 0);
+    delay("later", 5_000);
+    delay("last", 5_000);
+    claimAndSucceed();
+    backendOf(store).compact();
+    store.remove(KEY, Value.of("last"));
+    close();
+    assertThat(Embedded.salvage(directory, salvaged.resolve("store")).toString()).contains("delays");
+    directory = salvaged.resolve("store");
+    open();
+    assertThat(claimAndSucceed()).isEqualTo("later");
+    assertThat(claimAndSucceed()).isNull();
+  }
+
   /** An item of the model. A plain one is due at 0. */
   private record Item(String name, long dueMillis) {}
 
@@ -166,7 +229,7 @@ class DelayedItemsTest extends LeaseFixture {
       long now = clock.instant().toEpochMilli();
       String name = "i" + step;
       Value items = Value.list(Value.of(name));
-      int choice = model.isEmpty() ? random.nextInt(5) : random.nextInt(12);
+      int choice = model.isEmpty() ? random.nextInt(5) : random.nextInt(15);
       switch (choice) {
         case 0, 1, 2 -> {
           long millis = 1L + random.nextInt(3_000);
@@ -185,6 +248,20 @@ class DelayedItemsTest extends LeaseFixture {
         case 6 ->
             run(new Lists.Remove(KEY, Value.of(model.remove(random.nextInt(model.size())).name)));
         case 7 -> clock.advance(Duration.ofMillis(random.nextInt(500)));
+        case 8 -> {
+          int position = random.nextInt(model.size());
+          store.put(KEY.child(Integer.toString(position)), Value.of(name));
+          model.set(position, new Item(name, model.get(position).dueMillis));
+        }
+        case 9 -> {
+          store.move(KEY, Key.of("away"));
+          if (random.nextBoolean()) {
+            store.move(Key.of("away"), KEY);
+          } else {
+            store.copy(Key.of("away"), KEY);
+            store.delete(Key.of("away"));
+          }
+        }
         default -> {
           Item next = nextOf(model, now);
           assertThat(claimAndSucceed())
