@@ -31,6 +31,15 @@ make_archive() {
   pack "loam-$version"
 }
 
+# It is a program for one platform, as the runtime is.
+build_loamc() {
+  if command -v make >/dev/null && command -v "${CC:-cc}" >/dev/null; then
+    make --silent -C clients/c OUT="$1" LDFLAGS="${LDFLAGS-} -s"
+  else
+    echo "left loamc out of the self-contained archive: it needs make and a C compiler"
+  fi
+}
+
 make_self_contained_archive() {
   # Since Java 24 a JDK may link from its own image instead of jmods.
   if [ ! -d "$jdk/jmods" ] && ! "$jdk/bin/jlink" --help | grep -q 'run-time image enabled'; then
@@ -43,6 +52,7 @@ make_self_contained_archive() {
     --add-modules "$(grep -v '^#' dist/runtime-modules.txt | paste -s -d , -)"
   # The JDK's own class-data archive, which jlink leaves out. Without it a JVM starts twice as slowly.
   "$stage/$name/runtime/bin/java" -Xshare:dump >"$stage/class-data.log"
+  build_loamc "$stage/$name/bin/loamc"
   pack "$name"
 }
 

@@ -1,7 +1,7 @@
 CFLAGS ?= -O2
 PREFIX ?= /usr/local
 STRICT = -std=c11 -D_XOPEN_SOURCE=700 -Wall -Wextra -Wpedantic -Wconversion -Wshadow
-SOURCES = main.c locate.c config.c wire.c apocrypha.c io.c
+SOURCES = main.c locate.c config.c caller.c wire.c apocrypha.c io.c
 OUT ?= loamc
 
 $(OUT): $(SOURCES) loamc.h

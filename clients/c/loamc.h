@@ -21,6 +21,15 @@ struct place {
   bool needs_loam;
 };
 
+/* What a command that loam ran for this process would find, apart from the environment. */
+struct caller {
+  /* The working directory, or NULL if it is gone. */
+  const char *directory;
+  /* The same, as PWD names it. */
+  const char *named_directory;
+  bool has_piped_input;
+};
+
 /* io.c */
 
 /* Says one line on standard error, and exits. */
@@ -54,10 +63,14 @@ bool is_among(const char *word, size_t length, const char *const *list);
 /* Reads the file config in a directory. */
 struct place read_configuration(const char *directory);
 
+/* caller.c */
+
+struct caller describe_caller(void);
+
 /* wire.c */
 
-/* Runs the words on the store's server and exits. It returns only if they need loam itself. */
-void run_on_socket(const char *store, char **words);
+/* Runs the words on the store's server and exits. If it has done nothing, it returns why not. */
+const char *run_on_socket(const char *store, char **words);
 
 /* apocrypha.c */
 

@@ -20,13 +20,14 @@ bool is_among(const char *word, size_t length, const char *const *list) {
   return false;
 }
 
-/* Only options stand before the first name, and after an operator every word is a value. */
 static struct place from_options(char **words) {
   static const char *const flags[] = {
       "-c",     "--context", "-s",          "--strict", "-t",          "--time",  "--json", "-0",
       "--null", "-r",        "--recursive", "--stdin",  "--if-absent", "--stale", NULL};
   static const char *const valued[] = {"--store", "--server",      "--token-file", "--ca-file",
-                                       "--ttl",   "--if-revision", "--idle",       NULL};
+                                       "--ttl",   "--if-revision", "--idle",       "--default",
+                                       "--delay", "--at",          NULL};
+  static const char *const places[] = {"--store", "--server", NULL};
   struct place place = {0};
   for (; *words != NULL; words++) {
     const char *word = *words;
@@ -40,6 +41,10 @@ static struct place from_options(char **words) {
     } else if (!is_among(word, strlen(word), flags)) {
       break;
     }
+  }
+  /* Further on, only loam can tell whether such a word is an option or a value. */
+  for (; *words != NULL && strcmp(*words, "--") != 0; words++) {
+    place.needs_loam |= is_among(*words, strcspn(*words, "="), places);
   }
   return place;
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,8 +13,9 @@ static const char HELP[] =
     "       loamc --tcp HOST:PORT WORD...\n"
     "\n"
     "Runs a query of loam through the store's running server, without starting a JVM.\n"
-    "The words, output and exit statuses are loam's: see loam --help. What a server cannot\n"
-    "do for it, such as --watch or --once, it hands to the loam on the PATH.\n"
+    "The words, output and exit statuses are loam's: see loam --help. The server also\n"
+    "answers a cache hit and a skipped step. What it cannot do, such as --watch or running\n"
+    "a command, goes to loam, and so does everything while no server runs.\n"
     "With --tcp it speaks to an Apocrypha listener.\n";
 
 /* A socket must not take the place of a closed stream, or output would be sent to the server. */
@@ -26,8 +28,19 @@ static void occupy_closed_streams(void) {
   }
 }
 
-int main(int count, char **arguments) {
+/* The loam that was installed with this program suits it better than any other on the PATH. */
+static void become_loam(char **arguments) {
   static char loam[] = "loam";
+  char *own_path = realpath("/proc/self/exe", NULL);
+  arguments[0] = loam;
+  if (own_path != NULL) {
+    *strrchr(own_path, '/') = '\0';
+    execv(join(own_path, "/loam"), arguments);
+  }
+  execvp(loam, arguments);
+}
+
+int main(int count, char **arguments) {
   char **words = arguments + 1;
   const char *first = count > 1 ? words[0] : "";
   void (*callers_handler)(int) = signal(SIGPIPE, SIG_IGN);
@@ -43,12 +56,10 @@ int main(int count, char **arguments) {
     run_on_listener(count > 2 ? words[1] : "", words + (count > 2 ? 2 : 1));
   }
   const char *store = strcmp(first, "--version") == 0 ? NULL : locate_store(words);
-  if (store != NULL) {
-    run_on_socket(store, words);
-  }
+  const char *cause =
+      store == NULL ? "a server's URL or this configuration" : run_on_socket(store, words);
   signal(SIGPIPE, callers_handler);
-  arguments[0] = loam;
-  execvp(loam, arguments);
-  fail(BAD_INPUT, "%s needs loam itself, which cannot be run (%s); put it on the PATH",
-       store == NULL ? "a server's URL or this configuration" : "this operator", strerror(errno));
+  become_loam(arguments);
+  fail(BAD_INPUT, "%s needs loam itself, which cannot be run (%s); put it on the PATH", cause,
+       strerror(errno));
 }

@@ -12,8 +12,24 @@
 #include <unistd.h>
 
 enum { VERSION = 1, LENGTH_BYTES = 4, MAX_ANSWER_BYTES = 4 << 20, MAX_INPUT_BYTES = 32 << 20 };
-enum request { WORDS, WORDS_AND_INPUT };
-enum answer { HELLO, BEAT, CHUNK, EXIT, WANT_INPUT, WANT_SHELL, BYE, RESULT, FAILURE };
+/* The id of every request, which tells the server that it may answer WANT_CALLER. */
+enum { DESCRIBES_CALLER = 1 };
+enum request { WORDS, WORDS_AND_INPUT, WORDS_AND_CALLER = 14 };
+enum answer {
+  HELLO,
+  BEAT,
+  CHUNK,
+  EXIT,
+  WANT_INPUT,
+  WANT_SHELL,
+  BYE,
+  RESULT,
+  FAILURE,
+  EVENT,
+  WANT_CALLER
+};
+
+extern char **environ;
 
 /* What is left to read of one frame. */
 struct frame {
@@ -69,7 +85,7 @@ static int receive(int server, struct frame *frame) {
   }
   *frame = (struct frame){content.bytes, content.bytes + length};
   int type = (int)take_byte(frame);
-  take_byte(frame); /* The id, which is 0 in every request that loamc sends. */
+  take_byte(frame); /* The id, which takes one byte. */
   return type;
 }
 
@@ -101,20 +117,38 @@ static void put_input(struct buffer *out) {
   free(input.bytes);
 }
 
-static void send_words(int server, enum request type, char **words) {
-  struct buffer out = {0};
-  unsigned char head[LENGTH_BYTES + 2] = {[LENGTH_BYTES] = (unsigned char)type};
-  append(&out, head, sizeof head);
+static void put_text(struct buffer *out, const char *text) {
+  put_bytes(out, text == NULL ? "" : text, text == NULL ? 0 : strlen(text));
+}
+
+static void put_texts(struct buffer *out, char **texts) {
   size_t count = 0;
-  while (words[count] != NULL) {
+  while (texts[count] != NULL) {
     count++;
   }
-  put_number(&out, count);
+  put_number(out, count);
   for (size_t i = 0; i < count; i++) {
-    put_bytes(&out, words[i], strlen(words[i]));
+    put_text(out, texts[i]);
   }
+}
+
+static void put_caller(struct buffer *out) {
+  struct caller caller = describe_caller();
+  put_texts(out, environ);
+  put_text(out, caller.directory);
+  put_text(out, caller.named_directory);
+  put_number(out, caller.has_piped_input);
+}
+
+static void send_words(int server, enum request type, char **words) {
+  struct buffer out = {0};
+  unsigned char head[LENGTH_BYTES + 2] = {[LENGTH_BYTES] = (unsigned char)type, DESCRIBES_CALLER};
+  append(&out, head, sizeof head);
+  put_texts(&out, words);
   if (type == WORDS_AND_INPUT) {
     put_input(&out);
+  } else if (type == WORDS_AND_CALLER) {
+    put_caller(&out);
   }
   for (unsigned i = 0; i < LENGTH_BYTES; i++) {
     out.bytes[i] = (unsigned char)((out.size - LENGTH_BYTES) >> (8 * i));
@@ -138,9 +172,17 @@ static bool connect_in(int server, const char *store) {
     return connect_to(server, path);
   }
   int back = open(".", O_RDONLY | O_CLOEXEC);
-  return back >= 0 && chdir(store) == 0 && connect_to(server, "socket") && fchdir(back) == 0;
+  if (back < 0 || chdir(store) != 0) {
+    return false;
+  }
+  bool is_connected = connect_to(server, "socket");
+  if (fchdir(back) != 0) {
+    fail(FAILED, "cannot return to the working directory: %s", strerror(errno));
+  }
+  return is_connected;
 }
 
+/* Returns -1 if no server greets us. */
 static int open_socket(const char *store) {
   struct stat directory;
   if (stat(store, &directory) == 0 && directory.st_uid != geteuid()) {
@@ -155,8 +197,8 @@ static int open_socket(const char *store) {
   struct frame hello;
   int type = connect_in(server, store) ? receive(server, &hello) : -1;
   if (type < 0) {
-    fail(FAILED, "no server answers for the store at %s (%s); start loam-server, or use loam",
-         store, strerror(errno));
+    close(server);
+    return -1;
   }
   if (type != HELLO || take_byte(&hello) != VERSION) {
     fail_protocol();
@@ -172,8 +214,11 @@ static _Noreturn void conclude(struct frame *frame) {
   exit(DONE);
 }
 
-void run_on_socket(const char *store, char **words) {
+const char *run_on_socket(const char *store, char **words) {
   int server = open_socket(store);
+  if (server < 0) {
+    return join("without a server, the store at ", store);
+  }
   send_words(server, WORDS, words);
   for (struct frame frame;;) {
     switch (receive(server, &frame)) {
@@ -187,9 +232,12 @@ void run_on_socket(const char *store, char **words) {
     case WANT_INPUT:
       send_words(server, WORDS_AND_INPUT, words);
       break;
+    case WANT_CALLER:
+      send_words(server, WORDS_AND_CALLER, words);
+      break;
     case WANT_SHELL:
       close(server);
-      return;
+      return "this operator";
     case EXIT:
       conclude(&frame);
     case BYE:

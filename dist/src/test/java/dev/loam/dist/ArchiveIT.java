@@ -58,6 +58,9 @@ class ArchiveIT {
     assertWorks();
 
     box.bash("LOAM_JAVA_OPTS=-Xshare:on loam-server --version").ok();
+    Extras.assume("make", "cc");
+    // No server runs any more, so it hands over to the loam that lies beside it.
+    assertThat(box.bash("loamc packed").ok()).isEqualTo("yes\n");
     // A missing module would show only when a user first came to the code that needs it.
     // The launchers use the class path, so the classes are judged without core's module descriptor.
     String needed =
@@ -90,7 +93,7 @@ class ArchiveIT {
       Extras.assume("setpriv");
       asUser = "setpriv --reuid=65534 --regid=65534 --clear-groups";
     }
-    for (String name : List.of("loam", "loam-server")) {
+    for (String name : List.of("loam", "loam-server", "loamc")) {
       box.write(
           "bin/" + name, "#!/bin/sh\nexec %s '%s/bin/%s' \"$@\"\n".formatted(asUser, home, name));
     }

@@ -100,7 +100,20 @@ class LoamcTest {
         """;
     assertThat(BOX.bash(script).ok()).isEqualTo("option\noption\n");
     assertThat(BOX.bash("LOAM_STORE= loamc a").failure(2)).contains("empty");
-    assertThat(BOX.bash("loamc --store=nowhere a = 1").failure(125)).contains("start loam-server");
+  }
+
+  @Test
+  void withoutAServerItHandsOverToLoam() {
+    String unserved = "u".repeat(120);
+    BOX.bash("loamc --store %s a = 1".formatted(unserved)).ok();
+    assertThat(
+            BOX.bash(
+                    "echo 2 | loamc --store %s b --put; loamc --json --store %<s"
+                        .formatted(unserved))
+                .ok())
+        .isEqualTo("{\"a\":\"1\",\"b\":\"2\\n\"}\n");
+    assertThat(BOX.bash("PATH=$PWD loamc --store nowhere a").failure(2))
+        .contains("without a server");
   }
 
   @ParameterizedTest
@@ -109,7 +122,8 @@ class LoamcTest {
       names = {"STORE", "SERVER"})
   void noOptionHidesTheStoreThatFollowsIt(Option option) {
     String words = option.spelling() + (option.takesValue() ? " 1" : "") + " --store nowhere a";
-    assertThat(BOX.bash("loamc " + words).failure(125)).contains("at nowhere");
+    assertThat(BOX.bash("PATH=$PWD loamc " + words).failure(2)).contains("at nowhere");
+    assertThat(BOX.bash("PATH=$PWD loamc a " + words).failure(2)).contains("needs loam itself");
   }
 
   @Test

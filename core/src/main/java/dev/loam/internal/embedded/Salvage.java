@@ -1,12 +1,12 @@
 package dev.loam.internal.embedded;
 
-import dev.loam.internal.machine.ItemNotes;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Settings;
 import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.engine.OpenMode;
+import dev.loam.internal.machine.ItemNotes;
 import dev.loam.internal.machine.JumpRevisions;
 import dev.loam.internal.machine.Reapply;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
@@ -153,7 +153,8 @@ final class Salvage {
   private void add(Change change) {
     if (ItemNotes.owns(change.key())) {
       // They are filed under indexes, which the copy's items do not keep.
-      losses.add("queues keep their items, but not the items' delays, attempts and reasons for failing");
+      losses.add(
+          "queues keep their items, but not the items' delays, attempts and reasons for failing");
       return;
     }
     pending.add(change);

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class CarriedNotes {
   /** What one item has, and where it will stand in a list that has no holes. */
-  private record Carried(Key list, long position, byte @Nullable [] note, DelayedItems.@Nullable Delay delay) {}
+  private record Carried(
+      Key list, long position, byte @Nullable [] note, DelayedItems.@Nullable Delay delay) {}
 
   private final Context context;
   private final List<Carried> items = new ArrayList<>();
@@ -47,10 +48,14 @@ final class CarriedNotes {
    */
   private static void refuseToLoseClaims(Context context, Key list) {
     LiveNode node = context.find(list);
-    if (node != null && node.expiresMillis() != Node.NEVER && Dependents.hasClaimedItems(context, list)) {
+    if (node != null
+        && node.expiresMillis() != Node.NEVER
+        && Dependents.hasClaimedItems(context, list)) {
       throw new LoamException(
           LoamException.Kind.BUSY,
-          "cannot move " + list + ": it has a deadline, and an item of it is claimed; try again when that is done");
+          "cannot move "
+              + list
+              + ": it has a deadline, and an item of it is claimed; try again when that is done");
     }
   }
 
@@ -71,7 +76,9 @@ final class CarriedNotes {
 
   private void pickUp(Key list, long first, Key target) {
     LiveNode node = context.find(list);
-    if (node == null || node.type() != Value.Type.LIST || context.find(ItemNotes.recordKey(list)) == null) {
+    if (node == null
+        || node.type() != Value.Type.LIST
+        || context.find(ItemNotes.recordKey(list)) == null) {
       return;
     }
     ItemNotes notes = new ItemNotes(context, list);

@@ -1,6 +1,5 @@
 package dev.loam.internal.machine;
 
-import org.jspecify.annotations.Nullable;
 import static dev.loam.internal.machine.ItemNotes.nameOf;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
@@ -10,6 +9,7 @@ import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The items of a list that may not be claimed before some time. They stay in the list, so all that

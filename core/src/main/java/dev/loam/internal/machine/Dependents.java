@@ -157,8 +157,11 @@ public final class Dependents {
   /** Returns whether some item of a list is claimed. */
   static boolean hasClaimedItems(Context context, Key list) {
     LiveNode records = context.find(SystemKeys.recordOf(AREA, list));
-    LiveNode.Walk walk = records == null ? null : records.membersAfter(CLAIMED_ITEM.getBytes(US_ASCII));
-    return walk != null && walk.next() && new String(walk.name(), US_ASCII).startsWith(CLAIMED_ITEM);
+    LiveNode.Walk walk =
+        records == null ? null : records.membersAfter(CLAIMED_ITEM.getBytes(US_ASCII));
+    return walk != null
+        && walk.next()
+        && new String(walk.name(), US_ASCII).startsWith(CLAIMED_ITEM);
   }
 
   private static void collectOwners(Context context, Key key, LiveNode mirror, List<Key> owners) {

@@ -91,7 +91,10 @@ public final class SubtreeEditor {
     Change.Kind kind = mode == Mode.MOVE ? Change.Kind.MOVE_IN : Change.Kind.COPY;
     Value quoted = source.weight() <= QUOTED_WEIGHT ? source.value() : null;
     Change arrival = Change.ofArrival(kind, to, from, quoted, deadlineAt(from, to));
-    CarriedNotes notes = mode == Mode.MOVE ? CarriedNotes.ofMove(context, from, to) : CarriedNotes.ofCopy(context, from, to);
+    CarriedNotes notes =
+        mode == Mode.MOVE
+            ? CarriedNotes.ofMove(context, from, to)
+            : CarriedNotes.ofCopy(context, from, to);
     if (mode == Mode.MOVE) {
       editor.emit(Change.ofDeparture(from, to));
     } else {

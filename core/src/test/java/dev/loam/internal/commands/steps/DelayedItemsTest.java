@@ -1,28 +1,28 @@
 package dev.loam.internal.commands.steps;
 
 import static dev.loam.internal.client.BackedStore.backendOf;
-import dev.loam.internal.embedded.Embedded;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.stream.IntStream;
-import dev.loam.IfExists;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.Backoff;
+import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Value;
 import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.embedded.Embedded;
 import dev.loam.internal.machine.Editor;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -210,7 +210,8 @@ class DelayedItemsTest extends LeaseFixture {
     backendOf(store).compact();
     store.remove(KEY, Value.of("last"));
     close();
-    assertThat(Embedded.salvage(directory, salvaged.resolve("store")).toString()).contains("delays");
+    assertThat(Embedded.salvage(directory, salvaged.resolve("store")).toString())
+        .contains("delays");
     directory = salvaged.resolve("store");
     open();
     assertThat(claimAndSucceed()).isEqualTo("later");
