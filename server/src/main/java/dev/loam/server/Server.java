@@ -28,6 +28,7 @@ import dev.loam.server.http.Route;
 import dev.loam.server.http.Tickets;
 import dev.loam.server.locks.LockRoutes;
 import dev.loam.server.locks.QueueRoutes;
+import dev.loam.server.locks.ReportRoutes;
 import dev.loam.server.monitor.StoreMetrics;
 import dev.loam.server.monitor.WriteProbe;
 import dev.loam.server.net.Metrics;
@@ -236,6 +237,7 @@ public final class Server implements Closeable {
     routes.add(wire.route());
     routes.addAll(LockRoutes.routes());
     routes.addAll(QueueRoutes.routes());
+    routes.addAll(ReportRoutes.routes());
     routes.addAll(TopicRoutes.routes());
     routes.addAll(TokenRoutes.routes());
   }

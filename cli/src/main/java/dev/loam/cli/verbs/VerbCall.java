@@ -22,6 +22,7 @@ import dev.loam.internal.steps.ClaimPatience;
 import dev.loam.internal.steps.Timetables;
 import dev.loam.internal.value.Limits;
 import java.util.List;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -231,6 +232,6 @@ record VerbCall(
         throw Arguments.needs("--only-env", wanted);
       }
     }
-    return names;
+    return List.copyOf(new TreeSet<>(names));
   }
 }

@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Holds the help and the manual page to the table of words, and generates the page's lists. */
@@ -21,8 +23,7 @@ class ManualTest {
 
   @Test
   void everyWordIsDescribedOnce() throws IOException {
-    List<String> words =
-        new ArrayList<>(ShellListsTest.suboptionsIn(ShellOperator.AFTER_EVERY_VERB));
+    Set<String> words = new HashSet<>(ShellListsTest.suboptionsIn(ShellOperator.AFTER_EVERY_VERB));
     for (Option option : Option.values()) {
       words.add(option.spelling());
     }

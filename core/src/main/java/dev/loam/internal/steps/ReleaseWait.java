@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The sleep of a caller that has found a key busy. It is woken when a lease on the key ends or a
  * waiter leaves. A timer is left only for what no commit tells: a death, and the passing of time.
  */
-final class ReleaseWait implements AutoCloseable {
+public final class ReleaseWait implements AutoCloseable {
   /** Waiters further back look now and then, so that one release does not wake a whole crowd. */
   private static final int MOST_FOLLOWERS = 32;
 
@@ -59,7 +59,8 @@ final class ReleaseWait implements AutoCloseable {
     }
   }
 
-  private static long untilLook(Decision busy) {
+  /** Returns how long a waiter may sleep if nothing is released. */
+  public static long untilLook(Decision busy) {
     if (busy.isKeptForAnother()) {
       return LOOK_MILLIS;
     }

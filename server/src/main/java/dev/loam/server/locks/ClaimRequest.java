@@ -53,11 +53,17 @@ final class ClaimRequest {
     this.list = request.key();
     this.patience =
         waitFor
-            .map(text -> ClaimPatience.upTo(Durations.parse(text).toMillis()))
+            .map(text -> ClaimPatience.upTo(patienceMillis(text)))
             .orElse(new ClaimPatience(0, PAUSE_MILLIS));
-    if (patience.itemMillis() > MAX_WAIT_MILLIS) {
+  }
+
+  /** Reads the member {@code waitFor}. */
+  static long patienceMillis(String text) {
+    long millis = Durations.parse(text).toMillis();
+    if (millis > MAX_WAIT_MILLIS) {
       throw LoamException.invalid("waitFor is at most 1h; ask again when it has run out");
     }
+    return millis;
   }
 
   Answer answer() {

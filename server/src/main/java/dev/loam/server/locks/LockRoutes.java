@@ -29,7 +29,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Begins, renews, finishes and lists leases. */
@@ -61,7 +60,7 @@ public final class LockRoutes {
   }
 
   private static Answer begin(Request request, Fields fields) {
-    StepRequest step = step(request.key(), fields);
+    StepFields step = new StepFields(request.key(), fields);
     Optional<String> id = fields.text("id");
     Holder holder = holder(request, id, fields);
     List<Value> held = fields.list("held");
@@ -69,34 +68,23 @@ public final class LockRoutes {
     if (waits && id.isEmpty()) {
       throw LoamException.invalid("wait needs an id, by which the next request finds its place");
     }
-    Command<Decision> peek = new LeaseCommands.Peek(step, "", waits ? holder.id() : "");
-    LeaseCommands.Begin begin = new LeaseCommands.Begin(step, holder, List.of());
-    Function<Decision, Response> respond =
-        decision ->
-            waits && decision.outcome() == Decision.Outcome.BUSY
-                ? placeInLine(decision)
-                : respond(step.key(), decision);
-    if (step.verb() == Verb.CLAIM) {
-      return new ClaimRequest(
-              request,
-              begin,
-              fields.text("waitFor"),
-              () -> look(request, peek, holder, held),
-              respond)
-          .answer();
+    Optional<String> waitFor = fields.text("waitFor");
+    if (step.verb() != Verb.CLAIM) {
+      return new TurnRequest(request, step, holder, held, waits, waitFor).answer();
     }
-    // A read settles a skip, and the polling of a caller that waits, without a commit.
-    return new Answer.Blocking(
-        () -> {
-          Decision seen = look(request, peek, holder, held);
-          return seen == null
-              ? Answer.run(waits ? new LeaseCommands.Join(begin) : begin, respond)
-              : respond.apply(seen);
-        });
+    StepRequest claim = step.request(request::execute);
+    Command<Decision> peek = new LeaseCommands.Peek(claim, "", waits ? holder.id() : "");
+    return new ClaimRequest(
+            request,
+            new LeaseCommands.Begin(claim, holder, List.of()),
+            waitFor,
+            () -> look(request, peek, holder, held),
+            decision -> respond(claim.key(), decision))
+        .answer();
   }
 
   /** Returns the decision that a read can reach, or null if the caller must ask with a write. */
-  private static @Nullable Decision look(
+  static @Nullable Decision look(
       Request request, Command<Decision> peek, Holder holder, List<Value> held) {
     Decision seen = request.execute(peek);
     List<Value> holders =
@@ -109,38 +97,8 @@ public final class LockRoutes {
         : seen;
   }
 
-  private static boolean flag(Fields fields, String name) {
+  static boolean flag(Fields fields, String name) {
     return fields.typed(name, Value.Type.BOOLEAN).map(Value::asBoolean).orElse(false);
-  }
-
-  private static Response placeInLine(Decision busy) {
-    return ok(
-        Map.of(
-            "outcome", Value.of("waiting"),
-            "ahead", Value.of(busy.ahead()),
-            "holder", Value.of(busy.lease().holder().label())));
-  }
-
-  private static StepRequest step(Key key, Fields fields) {
-    Verb verb = Verb.labelled(fields.text("verb").orElse(Verb.LOCK.label()));
-    if (verb == null) {
-      throw LoamException.invalid("verb must be once, every, cache, lock or claim");
-    }
-    boolean hasPeriod = verb == Verb.EVERY || verb == Verb.CACHE;
-    boolean atMostOnce = flag(fields, "atMostOnce");
-    Optional<String> period = fields.text("period");
-    String variant = fields.text("variant").orElse("");
-    if (hasPeriod && period.isEmpty()) {
-      throw LoamException.invalid("the verb " + verb.label() + " needs a period");
-    }
-    return new StepRequest(
-        key,
-        verb,
-        hasPeriod ? verb.periodMillis(period.orElseThrow()) : 0,
-        verb == Verb.CACHE ? StepRequest.variantOf(variant) : "",
-        verb == Verb.ONCE && atMostOnce,
-        fields.count("attempts", StepOptions.DEFAULTS.attempts()),
-        null);
   }
 
   private static Holder holder(Request request, Optional<String> givenId, Fields fields) {
@@ -158,7 +116,7 @@ public final class LockRoutes {
         id, fields.text("holder").orElse("an HTTP client"), leaseMillis, "", "", false);
   }
 
-  private static Response respond(Key key, Decision decision) {
+  static Response respond(Key key, Decision decision) {
     Decision.Outcome outcome = decision.orRefuse(key).outcome();
     Map<String, Value> reply = new HashMap<>();
     reply.put("outcome", Value.of(outcome.name().toLowerCase(Locale.ROOT)));
@@ -169,6 +127,9 @@ public final class LockRoutes {
       reply.put("runId", Value.of(lease.runId()));
       reply.put("attempt", Value.of(lease.attempt()));
       reply.put("leaseMillis", Value.of(lease.holder().leaseMillis()));
+    }
+    if (decision.dueInMillis() > 0) {
+      reply.put("dueInMillis", Value.of(decision.dueInMillis()));
     }
     if (decision.value() != null) {
       reply.put(outcome == Decision.Outcome.RUN ? "item" : "result", decision.value());
