@@ -24,6 +24,22 @@ public abstract class StoreContract {
   }
 
   @Nested
+  class Lists extends ListsContract {
+    @Override
+    protected Store open() throws Exception {
+      return StoreContract.this.open();
+    }
+  }
+
+  @Nested
+  class Moves extends MovesContract {
+    @Override
+    protected Store open() throws Exception {
+      return StoreContract.this.open();
+    }
+  }
+
+  @Nested
   class References extends ReferencesContract {
     @Override
     protected Store open() throws Exception {

@@ -127,7 +127,10 @@ class ErasureTest {
   private void change() {
     Key key = existingKey();
     Value old = store.fetch(key);
-    if (key.isRoot() || (old.type() == Value.Type.OBJECT && random.nextInt(3) > 0)) {
+    if (!key.isRoot() && random.nextInt(5) == 0) {
+      move(key);
+      return;
+    } else if (key.isRoot() || (old.type() == Value.Type.OBJECT && random.nextInt(3) > 0)) {
       Key child = random.nextBoolean() ? key.child(tag()) : key.child(tag()).child(tag());
       store.put(child, value(2), lifetime());
       return;
@@ -148,6 +151,16 @@ class ErasureTest {
     }
     if (choice <= 1 && isExpiringLeaf) {
       ended.addAll(tagsIn(old.toJson()));
+    }
+  }
+
+  /** The new parents are younger than what arrives beneath them, and yet must take it along. */
+  private void move(Key key) {
+    Key parent = existingKey();
+    if (!parent.startsWith(key) && store.fetch(parent).type() == Value.Type.OBJECT) {
+      Key target = parent.child(tag());
+      store.move(key, random.nextBoolean() ? target : target.child(tag()));
+      store.expire(target, lifetime());
     }
   }
 

@@ -107,6 +107,15 @@ class FormatTest {
   }
 
   @Test
+  void itemsAreFoundAmongHolesThatWereNeverCounted() {
+    Key list = Key.of("list");
+    assertThat(store.slice(list, 3, 5)).containsExactly(Value.of(4), Value.of(6));
+    store.delete(list.child("4"));
+    assertThat(store.fetch(list.child("4"))).isEqualTo(Value.of(7));
+    assertThat(json("list")).isEqualTo("[0,1,2,4,7,8]");
+  }
+
+  @Test
   void metadataIsKept() {
     assertThat(stat("layers", "count"))
         .isEqualTo(

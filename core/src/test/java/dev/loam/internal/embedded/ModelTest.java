@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.FakeClock;
+import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Lifetime;
+import dev.loam.LoamException;
 import dev.loam.LogCapture;
 import dev.loam.Operations;
 import dev.loam.Policy;
@@ -27,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -36,10 +39,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Several processes write, read, transact, claim, sweep, compact, restart and restore a backup at
- * random, while a fake clock runs and jumps both ways. Each must always see just what a plain model
- * holds. Two properties stand beside that: nothing that was given a lifetime outlives it, in the
- * tree or in the files, and a copy built from watch events equals the store.
+ * Several processes write, read, move, copy, transact, claim, sweep, compact, restart and restore a
+ * backup at random, while a fake clock runs and jumps both ways. Each must always see just what a
+ * plain model holds. Two properties stand beside that: nothing that was given a lifetime outlives
+ * it, in the tree or in the files, and a copy built from watch events equals the store.
  */
 class ModelTest {
   /** Every text that is written is a tag of this form, and is written only once. */
@@ -55,7 +58,11 @@ class ModelTest {
   private final LocalBackend[] backends = new LocalBackend[3];
   private final Store[] stores = new Store[3];
   private final List<WatchedCopy> copies =
-      List.of(new WatchedCopy(Key.root()), new WatchedCopy(Key.of("t0", "0")));
+      List.of(
+          new WatchedCopy(Key.root()),
+          new WatchedCopy(Key.of("t0", "0")),
+          new WatchedCopy(Key.of("t1", "0", "0")),
+          new WatchedCopy(Key.of("t1", "0", "-2")));
   private ModelTree model = new ModelTree();
   private ModelQueue queue = new ModelQueue();
   private Set<String> endedTags = new HashSet<>();
@@ -64,6 +71,9 @@ class ModelTest {
   private Random random;
   private int width;
   private int tagCount;
+
+  /** The tags that have been copied, and so may end in one place and live on in another. */
+  private final Set<String> copiedTags = new HashSet<>();
 
   static LongStream seeds() {
     return LongStream.range(0, Long.getLong("seeds", 12));
@@ -216,6 +226,7 @@ class ModelTest {
 
   private void noteEnded(List<Value> values) {
     values.forEach(value -> endedTags.addAll(tagsIn(value.toJson())));
+    endedTags.removeAll(copiedTags);
   }
 
   private void backUpOrRestore(int process) {
@@ -243,7 +254,7 @@ class ModelTest {
 
   private void operate(Store store, Key key) {
     if (model.enteredList(key) != null) {
-      operate(store, model.enteredList(key));
+      editInList(store, model.enteredList(key), key);
       return;
     }
     Optional<Value> held = model.peek(key);
@@ -251,7 +262,8 @@ class ModelTest {
       editList(store, key, held.get().asList());
       return;
     }
-    switch (random.nextInt(22)) {
+    switch (random.nextInt(26)) {
+      case 22, 23, 24, 25 -> relocate(store, key, key());
       case 0, 1, 2, 3, 4 -> put(store, key, value(2), lifetimeOrNone());
       case 10 -> putIfRevision(store, key);
       case 11, 12 -> transact(store, key);
@@ -354,7 +366,22 @@ class ModelTest {
 
   private void editList(Store store, Key key, List<Value> items) {
     Value item = Value.of(random.nextInt(4));
-    switch (items.isEmpty() ? 0 : random.nextInt(5)) {
+    int size = items.size();
+    switch (items.isEmpty() ? 0 : random.nextInt(12)) {
+      case 5, 6, 7, 8, 9 -> {
+        Key inside = key.child(Integer.toString(random.nextInt(2 * size + 2) - size - 1));
+        editInList(store, key, random.nextInt(3) == 0 ? inside.child(name(2)) : inside);
+      }
+      case 10 -> {
+        int kept = size - random.nextInt(Math.min(size, 3) + 1);
+        assertThat(store.trim(key, kept)).isEqualTo(size - kept);
+        model.editList(key, list -> list.subList(0, size - kept).clear());
+      }
+      case 11 -> {
+        int from = random.nextInt(size);
+        assertThat(store.slice(key, from - size, size)).isEqualTo(items.subList(from, size));
+        model.get(key);
+      }
       case 0 -> {
         store.append(key, item, item);
         model.editList(key, list -> list.addAll(List.of(item, item)));
@@ -371,6 +398,63 @@ class ModelTest {
           model.editList(
               key, list -> assertThat(store.remove(key, item)).isEqualTo(list.remove(item)));
     }
+  }
+
+  /** Reads, writes or deletes at a key that passes through a list. The values hold no tags. */
+  private void editInList(Store store, Key listKey, Key key) {
+    Value list = model.peek(listKey).orElseThrow();
+    List<String> names = key.names().subList(listKey.size(), key.size());
+    Value held = ModelItems.find(list, names);
+    Value value = Value.parse(List.of("7", "[4,5]", "{\"0\":6}").get(random.nextInt(3)));
+    int choice = random.nextInt(3);
+    if (choice == 0) {
+      assertThat(store.get(key)).isEqualTo(Optional.ofNullable(held));
+      if (held != null) {
+        model.get(listKey);
+      }
+    } else if (choice == 1) {
+      assertThat(store.delete(key)).isEqualTo(held != null);
+      if (held != null) {
+        model.replaceList(listKey, ModelItems.edit(list, names, old -> null));
+      }
+    } else if (ModelItems.fits(list, names)) {
+      store.put(key, value);
+      model.replaceList(listKey, ModelItems.edit(list, names, old -> value));
+    } else {
+      assertThatThrownBy(() -> store.put(key, value))
+          .hasMessageMatching(".*(cannot write beneath|is past the end).*");
+    }
+  }
+
+  private void relocate(Store store, Key from, Key to) {
+    if (model.enteredList(to) != null) {
+      return;
+    }
+    storeRenewals();
+    boolean isCopy = random.nextInt(3) == 0;
+    IfExists ifExists = random.nextInt(4) == 0 ? IfExists.REFUSE : IfExists.REPLACE;
+    Consumer<Operations> edit =
+        target -> {
+          long ignored = isCopy ? target.copy(from, to, ifExists) : target.move(from, to, ifExists);
+        };
+    if (model.find(from) == null
+        || to.startsWith(from)
+        || model.liesBeneathAScalarOrList(to)
+        || (model.find(to) != null && ifExists == IfExists.REFUSE)) {
+      assertThatThrownBy(() -> edit.accept(store)).isInstanceOf(LoamException.class);
+      return;
+    } else if (random.nextBoolean()) {
+      edit.accept(store);
+    } else {
+      store.update(
+          tx -> {
+            edit.accept(tx);
+          });
+    }
+    if (isCopy) {
+      copiedTags.addAll(tagsIn(model.peek(from).orElseThrow().toJson()));
+    }
+    model.relocate(from, to, isCopy);
   }
 
   private Key key() {

@@ -229,6 +229,45 @@ final class ModelTree {
     return true;
   }
 
+  /** Moves or copies a node. It keeps its deadlines, and policies give those that it lacks. */
+  void relocate(Key from, Key to, boolean keepsSource) {
+    Item item = find(from).copy();
+    boolean isFixed = false;
+    item.deadline = NEVER;
+    for (int size = 1; size <= from.size(); size++) {
+      Item left = find(from.prefix(size));
+      if (size >= to.size() || !to.startsWith(from.prefix(size))) {
+        isFixed |= left.lifetime.kind() == Lifetime.Kind.TTL;
+        if (left.deadline < item.deadline) {
+          item.deadline = left.deadline;
+          item.lifetime = left.lifetime;
+        }
+      }
+    }
+    item.lifetime = isFixed ? Lifetime.ttl(item.lifetime.duration()) : item.lifetime;
+    if (!keepsSource) {
+      visit(from.parent());
+      find(from.parent()).members.remove(from.name(from.size() - 1));
+    }
+    put(to, Value.NULL, null);
+    find(to.parent()).members.put(to.name(to.size() - 1), item);
+    applyPolicies(to, item);
+    prune(root);
+  }
+
+  private void applyPolicies(Key key, Item item) {
+    if (item.deadline == NEVER) {
+      start(item, policies.getOrDefault(key.parent(), Lifetime.sticky()));
+    }
+    item.members.forEach((name, member) -> applyPolicies(key.child(name), member));
+  }
+
+  /** Replaces a list by the result of an edit inside it. */
+  void replaceList(Key key, Value list) {
+    find(key).value = list;
+    visit(key);
+  }
+
   /** Changes the items of a list, which must be there. */
   void editList(Key key, Consumer<List<Value>> edit) {
     List<Value> items = new ArrayList<>(find(key).value.asList());

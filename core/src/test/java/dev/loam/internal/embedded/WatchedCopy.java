@@ -11,10 +11,8 @@ import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.engine.LocalBackend;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 
 /** A subtree as a user would mirror it: from watch events alone, and read afresh after a gap. */
 final class WatchedCopy {
@@ -53,27 +51,24 @@ final class WatchedCopy {
   /** Applies the events so far. It runs {@code sweep} before it reads the subtree afresh. */
   void catchUp(Runnable sweep) {
     for (Event event = feed.pollNow(); event != null; event = feed.pollNow()) {
-      if (event.isGap()) {
+      if (event.isGap() || event.changes().stream().anyMatch(WatchedCopy::lacksValue)) {
         gapCount++;
         sweep.run();
         feed.close();
         feed = backend.feed(Interest.subtree(key), Feed.NOW);
         value = export(backend, key);
+        continue;
       }
       for (Event.Change change : event.changes()) {
-        value = edit(value, change.key(), key.size(), old -> apply(change, old));
+        List<String> names = change.key().names().subList(key.size(), change.key().size());
+        value = ModelItems.edit(value, names, old -> apply(change, old));
         appliedCount++;
       }
     }
   }
 
-  private static Value edit(Value node, Key target, int level, UnaryOperator<Value> change) {
-    if (level == target.size()) {
-      return change.apply(node);
-    }
-    Map<String, Value> members = node == null ? new HashMap<>() : new HashMap<>(node.asMap());
-    members.compute(target.name(level), (name, old) -> edit(old, target, level + 1, change));
-    return Value.object(members);
+  private static boolean lacksValue(Event.Change change) {
+    return change.op() == Event.Op.PUT && change.value().isEmpty();
   }
 
   private static Value apply(Event.Change change, Value old) {

@@ -69,11 +69,8 @@ public final class Redaction {
   private void followMovesBack() {
     while (!moves.isEmpty()) {
       Move move = moves.remove(moves.size() - 1);
-      boolean hasEnded = endedBeneath.getOrDefault(move.to, -1L) >= move.revision;
-      for (int size = 0; size <= move.to.size(); size++) {
-        hasEnded |= ended.getOrDefault(move.to.prefix(size), -1L) >= move.revision;
-      }
-      if (hasEnded) {
+      if (endedBeneath.getOrDefault(move.to, -1L) >= move.revision
+          || firstEnded(move.to, move.revision) != null) {
         noteEnded(move.from, move.revision);
       }
     }
@@ -105,14 +102,25 @@ public final class Redaction {
     } else if (change.kind() == Change.Kind.PUBLISH || change.kind() == Change.Kind.JUMP) {
       return null;
     }
+    Key gone = firstEnded(key, revision);
+    if (gone != null) {
+      return redacted(gone);
+    }
+    Key other = change.other();
+    boolean quotesEnded =
+        (other != null && firstEnded(other, revision) != null)
+            || (change.kind().replaces() && holdsEnded(key, change.value(), revision));
+    return quotesEnded ? redacted(key) : null;
+  }
+
+  /** Returns the shortest of a key and its ancestors that has ended at a revision or since. */
+  private @Nullable Key firstEnded(Key key, long revision) {
     for (int size = 0; size <= key.size() && !ended.isEmpty(); size++) {
       if (ended.getOrDefault(key.prefix(size), -1L) >= revision) {
-        return redacted(key.prefix(size));
+        return key.prefix(size);
       }
     }
-    return change.kind().replaces() && holdsEnded(key, change.value(), revision)
-        ? redacted(key)
-        : null;
+    return null;
   }
 
   private boolean holdsEnded(Key key, Value value, long revision) {
