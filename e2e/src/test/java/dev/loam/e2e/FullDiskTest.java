@@ -79,6 +79,27 @@ class FullDiskTest {
   }
 
   @Test
+  void aFullDiskUnderTheAuditLogStopsWritesAndTearsNoLine() {
+    String script =
+        """
+        mkfifo ready
+        loam-server --store=roomy --no-auth --listen=0 --audit-log=small/audit >ready 2>log &
+        read -r _ url _ <ready
+        api() { curl -s -o reply -w '%{http_code}' "$@"; }
+        fill 8
+        n=0
+        while status=$(api -X PUT -d 1 "$url/v1/tree/k/$n"); test "$status" = 201; do n=$((n + 1)); done
+        echo "$status" && grep -q 'audit log.*No space left' log
+        api "$url/healthz?write" && echo
+        rm small/filler
+        api -X PUT -d 1 "$url/v1/tree/k/$n" && echo
+        jq -r '.key[1]' small/audit | cmp - <(seq 0 $n)
+        """;
+    Extras.assume("jq");
+    assertThat(run(script)).isEqualTo("503\n503\n201\n");
+  }
+
+  @Test
   void aServerKeepsWhatItAcknowledgedAndWritesAgainOnceThereIsRoom() {
     String script =
         """
@@ -93,6 +114,9 @@ class FullDiskTest {
         while status=$(api -T value "$url/v1/tree/k/$n"); test "$status" = 201; do n=$((n + 1)); done
         test $n -gt 0 && echo "$status" && grep -q 'No space left' reply
         api "$url/v1/tree/k/0" && cmp reply value && echo
+        cat /dev/zero >>small/filler 2>/dev/null || true
+        test "$(api "$url/healthz?write")" = 503
+        api "$url/metrics" >/dev/null && grep -qx 'loam_disk_free_bytes 0.0' reply
         rm small/filler
         api -T value "$url/v1/tree/after" && echo
         kill -9 $server

@@ -87,7 +87,9 @@ final class ServerAddress {
     if (status.equals("401")) {
       throw denied(token == null ? "needs a token" : "does not know the token", "LOAM_TOKEN");
     } else if (status.equals("403")) {
-      throw denied("does not serve this host name or token", "the URL");
+      throw denied(
+          "does not serve this host name, or the token is only for its metrics",
+          "the URL and LOAM_TOKEN");
     } else if (status.equals("503")) {
       throw new IOException("it is not ready, or cannot reach a majority of its cluster");
     } else if (status.startsWith("5")) {
