@@ -23,7 +23,8 @@ bool is_among(const char *word, size_t length, const char *const *list) {
 static struct place from_options(char **words) {
   static const char *const flags[] = {
       "-c",     "--context", "-s",          "--strict", "-t",          "--time",  "--json", "-0",
-      "--null", "-r",        "--recursive", "--stdin",  "--if-absent", "--stale", NULL};
+      "--null", "-r",        "--recursive", "--stdin",  "--if-absent", "--stale",
+      "--force", "--verbose", NULL};
   static const char *const valued[] = {"--store", "--server",      "--token-file", "--ca-file",
                                        "--ttl",   "--if-revision", "--idle",       "--default",
                                        "--delay", "--at",          NULL};

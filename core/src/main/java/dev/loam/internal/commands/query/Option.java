@@ -15,6 +15,7 @@ public enum Option {
   RECURSIVE(5, "--recursive", "-r", ""),
   TTL(6, "--ttl", "", "D"),
   IDLE(7, "--idle", "", "D"),
+  DELAY(22, "--delay", "", "D"),
   IF_REVISION(8, "--if-revision", "", "N"),
   IF_ABSENT(9, "--if-absent", "", ""),
   STDIN(10, "--stdin", "", ""),

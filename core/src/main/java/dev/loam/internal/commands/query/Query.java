@@ -116,7 +116,7 @@ public final class Query implements StreamingCommand {
             line.optionBits(),
             operator == Operator.EXPORT ? new ReferencePath(line.key(), null) : line.route(),
             operator,
-            operand(line, spelled, words),
+            withDelay(line, operand(line, spelled, words)),
             lifetime,
             line.expectedRevision());
     return line.readsInput() || line.arguments().isLed() ? query.asData() : query;
@@ -158,6 +158,14 @@ public final class Query implements StreamingCommand {
 
   private Query withOptions(int bits) {
     return new Query(dialect, root, bits, route, operator, operand, lifetime, expectedRevision);
+  }
+
+  /** With {@code --delay}, an append's operand is a list of the milliseconds and of the items. */
+  private static @Nullable Value withDelay(QueryLine line, @Nullable Value items) {
+    String delay = line.value(Option.DELAY);
+    return delay == null
+        ? items
+        : Value.list(Value.of(Durations.parse(delay).toMillis()), requireNonNull(items));
   }
 
   /** Returns what an operator works with, where options and suboptions may have a say. */
@@ -252,7 +260,7 @@ public final class Query implements StreamingCommand {
                   ? operator.syntax().fewestWords == 0 && !takesList(operator)
                   : operand.type() == Value.Type.LIST || !takesList(operator);
         };
-    return hasWhatItNeeds && route.head().startsWith(root) && expectedRevision >= UNCONDITIONAL;
+    return hasWhatItNeeds && (!has(Option.DELAY) || (operator == Operator.APPEND && Packed.children(operand()).length == 2)) && route.head().startsWith(root) && expectedRevision >= UNCONDITIONAL;
   }
 
   @Override
@@ -299,7 +307,7 @@ public final class Query implements StreamingCommand {
     // An increment prints after its edit, which can fail; deleting by --set {} prunes as well.
     return route.rest() == null
         && (operator == Operator.ASSIGN
-            || operator == Operator.APPEND
+            || (operator == Operator.APPEND && !has(Option.DELAY))
             || (operator == Operator.SET && dialect == Dialect.LOAM));
   }
 

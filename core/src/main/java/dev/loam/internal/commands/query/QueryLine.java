@@ -355,6 +355,7 @@ public final class QueryLine {
   private boolean suitsOperator(Option option) {
     return switch (option) {
       case FORCE, VERBOSE -> syntax().parameterOf(option.spelling()) != null;
+      case DELAY -> operator == Operator.APPEND || operator == Operator.APPEND_JSON;
       case TIME -> operator == Operator.PRINT;
       case DEFAULT -> operator == Operator.PRINT || operator == Operator.GET;
       case TTL, IDLE ->

@@ -35,6 +35,7 @@ public final class ReservedWords {
   private static final List<String> REFUSED_AMONG_VALUES =
       words(
           """
+          --delay
           --context --strict --time --json --null --recursive --ttl --idle --if-revision --if-absent
           --stdin --stale --store --server --token-file --ca-file --keys --edit --set --del --pop
           --get --incr --stat --tree --expire --policy --export --put --editor --import --watch

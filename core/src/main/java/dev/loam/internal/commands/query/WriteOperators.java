@@ -1,5 +1,6 @@
 package dev.loam.internal.commands.query;
 
+import dev.loam.internal.commands.steps.QueueCommands;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.IfExists;
@@ -117,11 +118,22 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
 
   private void append(Key key, @Nullable LiveNode node, Value items) {
     Value[] added = Packed.children(items);
+    if (query.has(Option.DELAY)) {
+      appendDelayed(key, added[0].asLong(), added[1]);
+      return;
+    }
     boolean hasNoItems = node == null || (node.type() == Value.Type.LIST && node.isEmpty());
     if (isApocrypha() && hasNoItems && added.length == 1) {
       context.edit().update(key, added[0], query.lifetime);
     } else if (added.length > 0) {
       context.edit().push(key, Editor.End.BACK, items, query.lifetime);
+    }
+  }
+
+  private void appendDelayed(Key key, long millis, Value items) {
+    QueueCommands.Enqueue enqueue = new QueueCommands.Enqueue(key, items, millis, query.lifetime);
+    if (Packed.children(items).length > 0) {
+      enqueue.run(context);
     }
   }
 
