@@ -53,8 +53,7 @@ public final class DelayedItems {
 
   /** Delays the last so many items, which have just been appended. */
   public void delayLast(int count, long dueMillis, Cause cause) {
-    if (count == 0 || context.find(list) == null) {
-      // A capacity may have had no room for a new list.
+    if (count == 0 || !ItemNotes.canBeKept(context, list)) {
       return;
     }
     long end = ItemNotes.branchOf(context, list).tail;

@@ -70,6 +70,9 @@ public final class ItemNotes {
 
   /** Makes a note on the item that has just been added at one end. */
   public void add(Editor.End end, Encoder note) {
+    if (!canBeKept(context, list)) {
+      return;
+    }
     Branch items = branchOf(context, list);
     write(
         context, notes.child(nameOf(end == Editor.End.FRONT ? items.head : items.tail - 1)), note);
@@ -91,6 +94,24 @@ public final class ItemNotes {
   /** Removes the notes and the delays of a list that is about to be deleted or replaced. */
   static void forgetAll(Context context, Key list) {
     remove(context, recordKey(list));
+  }
+
+  /** Refuses a queue that lies inside an item of another list, where items have no indexes. */
+  public static void checkQueue(Context context, Key queue) {
+    context.access().checkRead(queue);
+    Key outer = context.enteredList(queue);
+    if (outer != null) {
+      throw Editor.wrongType(
+          "keep a queue inside",
+          outer,
+          Value.Type.LIST,
+          "give the queue a key beneath objects only");
+    }
+  }
+
+  /** A capacity may have had no room for a new list, or an ancestor may have become a list. */
+  static boolean canBeKept(Context context, Key list) {
+    return context.find(list) != null && context.enteredList(list) == null;
   }
 
   static Branch branchOf(Context context, Key list) {

@@ -260,7 +260,11 @@ public final class Query implements StreamingCommand {
                   ? operator.syntax().fewestWords == 0 && !takesList(operator)
                   : operand.type() == Value.Type.LIST || !takesList(operator);
         };
-    return hasWhatItNeeds && (!has(Option.DELAY) || (operator == Operator.APPEND && Packed.children(operand()).length == 2)) && route.head().startsWith(root) && expectedRevision >= UNCONDITIONAL;
+    return hasWhatItNeeds
+        && (!has(Option.DELAY)
+            || (operator == Operator.APPEND && Packed.children(operand()).length == 2))
+        && route.head().startsWith(root)
+        && expectedRevision >= UNCONDITIONAL;
   }
 
   @Override

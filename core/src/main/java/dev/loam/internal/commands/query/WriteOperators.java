@@ -1,6 +1,5 @@
 package dev.loam.internal.commands.query;
 
-import dev.loam.internal.commands.steps.QueueCommands;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.IfExists;
@@ -8,6 +7,7 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
+import dev.loam.internal.commands.steps.QueueCommands;
 import dev.loam.internal.commands.tree.KeptMarks;
 import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.commands.tree.MergeRule;

@@ -50,6 +50,9 @@ final class ClaimRules implements VerbRules {
 
   @Override
   public Decision.@Nullable Outcome obstacle(List<Lease> live) {
+    if (!isV1) {
+      ItemNotes.checkQueue(context, key);
+    }
     LiveNode queue = context.inspect(key);
     LiveNode failures = context.inspect(request.failures());
     if (queue != null && queue.type() == Value.Type.OBJECT) {

@@ -34,6 +34,7 @@ final class FailedItems {
 
   FailedItems(Context context, Key queue) {
     StepRequest names = new StepRequest(queue, Verb.CLAIM, 0, "", false, 1, null);
+    ItemNotes.checkQueue(context, queue);
     this.context = context;
     this.queue = queue;
     this.lists = List.of(names.failures(), names.expiringFailures());

@@ -10,6 +10,7 @@ import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.DelayedItems;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.ItemNotes;
 import dev.loam.internal.machine.ReadCommand;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.WriteCommand;
@@ -39,6 +40,7 @@ public final class QueueCommands {
 
     @Override
     public Long run(Context context) {
+      ItemNotes.checkQueue(context, key);
       context.edit().push(key, Editor.End.BACK, items, lifetime);
       if (delayMillis > 0) {
         new DelayedItems(context, key)

@@ -218,6 +218,18 @@ class DelayedItemsTest extends LeaseFixture {
     assertThat(claimAndSucceed()).isNull();
   }
 
+  @Test
+  void aListInsideAnItemIsNoQueue() {
+    Key inner = Key.of("outer", "0");
+    store.put(Key.of("outer"), Value.parse("[[1]]"));
+    assertThatThrownBy(() -> store.appendDelayed(inner, HOUR, Value.of(2)))
+        .hasMessageContaining("keep a queue inside");
+    assertThatThrownBy(() -> store.claim(inner, item -> {}))
+        .hasMessageContaining("keep a queue inside");
+    assertThatThrownBy(() -> store.retryFailed(inner)).hasMessageContaining("keep a queue inside");
+    assertThat(tree()).isEqualTo("{'outer':[[1]]}");
+  }
+
   /** An item of the model. A plain one is due at 0. */
   private record Item(String name, long dueMillis) {}
 
