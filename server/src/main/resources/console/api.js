@@ -8,6 +8,8 @@ const TOKEN = "loam-token";
 /** The token's rights, and how far the server's clock is ahead of the browser's. */
 export const session = { scope: [], readOnly: false, skewMillis: 0 };
 
+export const isOwner = () => session.scope.length === 0 && !session.readOnly;
+
 /** Tells of "denied" when the token is refused, and of "stale" when the page should read again. */
 export const signals = new EventTarget();
 

@@ -1,4 +1,4 @@
-// An open object in the tree: the one page of its members that is held, and its open members.
+// An open object or list in the tree: the one page of its members that is held, and its open members.
 
 import { call, nullIfMissing } from "./api.js";
 

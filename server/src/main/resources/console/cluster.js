@@ -1,7 +1,7 @@
 // The members of the cluster, as this server sees them.
 
 import { get, nullIfMissing, session } from "./api.js";
-import { byId, code, element, facts, redraw } from "./dom.js";
+import { badge, byId, code, element, facts, redraw } from "./dom.js";
 import { Grid } from "./grid.js";
 
 const UNKNOWN = "–";
@@ -19,6 +19,7 @@ function describe({ node, role, leader, term, revision, applied_index }) {
 /** Only the leader knows how far the others are. */
 const COLUMNS = {
   Member: consoleLink,
+  State: ({ up }) => badge(up ? "up" : "down", up ? "good" : "bad"),
   Role: ({ role }) => role,
   "Raft address": ({ address }) => code(address),
   URL: ({ url }) => (url ? code(url) : UNKNOWN),

@@ -1,10 +1,10 @@
-// The dialogs that add, delete and give a lifetime.
+// The dialogs that add, move, delete and give a lifetime.
 
 import { fragment } from "./address.js";
-import { call, nullIfMissing } from "./api.js";
-import { element, hint } from "./dom.js";
-import { ask, field } from "./forms.js";
-import { extent, spell } from "./words.js";
+import { call, nullIfMissing, patient } from "./api.js";
+import { hint } from "./dom.js";
+import { ask, checkbox, choice, field } from "./forms.js";
+import { extent, isBranch, spell, split } from "./words.js";
 import { isConflict, withValue } from "./writes.js";
 
 const LIFETIMES = {
@@ -14,10 +14,7 @@ const LIFETIMES = {
 };
 
 function lifetimeFields(choices, chosen, span) {
-  const options = Object.entries(choices).map(([value, text]) =>
-    element("option", { value, selected: value === chosen }, text),
-  );
-  const kind = field("Lifetime", "select", { name: "kind" }, ...options);
+  const kind = choice("Lifetime", "kind", choices, chosen);
   const duration = field("Duration, such as 30s, 5m or 7d", "input", { name: "span", value: span });
   kind.onchange = () => (duration.hidden = !["ttl", "idle"].includes(kind.lastChild.value));
   kind.onchange();
@@ -25,7 +22,7 @@ function lifetimeFields(choices, chosen, span) {
 }
 
 function lifetime({ kind, span }) {
-  if (kind.value === "") return {};
+  if (!kind?.value) return {};
   return kind.value === "sticky" ? { ttl: "never" } : { [kind.value]: span.value };
 }
 
@@ -39,12 +36,16 @@ export const explain = (key, otherwise) => async (failure) => {
   throw new Error(isGone ? `${spell(key)} ${gone}` : otherwise(), { cause: failure });
 };
 
+/** Beneath a list only this condition will do, since any change can give an index to another item. */
+const unchanged = (key, node) => ({ key, revision: node.revision });
+
 const changed = () => "It has changed meanwhile, so nothing was done.";
 const taken = () => "That name is taken.";
+const takenOrChanged = () => "That name is taken, or the list has changed meanwhile.";
 
 export function askToAdd(key, node) {
   // Without this condition, a parent that has expired meanwhile would come back sticky.
-  const parent = node ? [{ key, exists: true }] : [];
+  const parent = node ? [node.inList ? unchanged(key, node) : { key, exists: true }] : [];
   const value = field("Value, as JSON", "textarea", { name: "json", rows: 4, required: true });
   if (node?.type === "list") {
     const action = ({ json }, writer) =>
@@ -59,7 +60,7 @@ export function askToAdd(key, node) {
     content: [
       field("Name", "input", { name: "member", required: true }),
       value,
-      ...lifetimeFields(BY_POLICY, "", "1h"),
+      ...(node?.inList ? [] : lifetimeFields(BY_POLICY, "", "1h")),
     ],
     verb: "Add",
     async action(fields, writer) {
@@ -67,7 +68,7 @@ export function askToAdd(key, node) {
       const put = withValue({ op: "put", key: added, ...lifetime(fields) }, fields.json.value);
       await writer
         .commit(put, { key: added, exists: false }, ...parent)
-        .catch(explain(node && key, taken));
+        .catch(explain(node && key, node?.inList ? takenOrChanged : taken));
       location.hash = fragment("tree", added);
     },
   });
@@ -101,9 +102,36 @@ export function askToExpire(key, node) {
   });
 }
 
+export function askToMove(key, node) {
+  const { to } = ask({
+    title: `Move or rename ${spell(key)}`,
+    content: [
+      field("New key", "input", { name: "to", value: spell(key), required: true }),
+      checkbox("Leave the original where it is", "copy"),
+      checkbox("Replace what is at the new key", "replace"),
+    ],
+    verb: "Move",
+    transport: patient,
+    async action({ copy, replace }, writer) {
+      const target = await split(to.value);
+      const op = copy.checked ? "copy" : "move";
+      const conditions = [
+        node.inList ? unchanged(key, node) : { key, exists: true },
+        ...(replace.checked ? [] : [{ key: target, exists: false }]),
+      ];
+      await writer
+        .commit(JSON.stringify({ op, key, target, replace: replace.checked }), ...conditions)
+        .catch(explain(key, node.inList ? takenOrChanged : taken));
+      location.hash = fragment("tree", target);
+    },
+  });
+  // Typing then replaces the last name, which renames the node.
+  to.setSelectionRange(to.value.length - spell(key.slice(-1)).length, to.value.length);
+}
+
 export function askToDelete(key, node) {
-  const content = ["object", "list"].includes(node.type) ? `It holds ${extent(node)}. ` : "";
-  let condition = { key, revision: node.revision };
+  const content = isBranch(node) ? `It holds ${extent(node)}. ` : "";
+  let condition = unchanged(key, node);
   ask({
     title: `Delete ${spell(key)}?`,
     content: [hint(`${content}This cannot be undone.`)],
@@ -118,7 +146,7 @@ export function askToDelete(key, node) {
       };
       await writer
         .commit(JSON.stringify({ op: "delete", key }), condition)
-        .catch(explain(key, offerAnyway));
+        .catch(explain(key, node.inList ? changed : offerAnyway));
       location.hash = fragment("tree", key.slice(0, -1));
     },
   });

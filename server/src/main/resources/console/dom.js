@@ -12,6 +12,8 @@ export const code = (text) => element("code", {}, text);
 
 export const hint = (...content) => element("p", { className: "hint" }, ...content);
 
+export const badge = (text, mood = "") => element("span", { className: `badge ${mood}` }, text);
+
 export const button = (label, onclick, className = "") =>
   element("button", { type: "button", className, onclick }, label);
 

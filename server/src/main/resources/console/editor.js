@@ -1,5 +1,6 @@
 // The editor of the selected node's JSON.
 
+import { call, nullIfMissing } from "./api.js";
 import { askToRecreate } from "./dialogs.js";
 import { byId, hint, setText } from "./dom.js";
 import * as drafts from "./drafts.js";
@@ -16,6 +17,10 @@ let node;
 export const edits = new EventTarget();
 
 const draft = () => drafts.at(key);
+
+/** An item takes every new revision of its list, so a new revision may hold the same text. */
+const holds = (found, revision, text) =>
+  found.revision === revision || (found.whole && found.text === text);
 
 /** Shows the draft of a key, if there is one. */
 export function open(chosen) {
@@ -38,7 +43,7 @@ export function draw(found) {
   // Until a save has been answered, a change may be that very save.
   const isKnown = isEditing && node !== undefined && !draft().inDoubt;
   const isGone = isKnown && node === null;
-  const hasChanged = isKnown && node !== null && node.revision !== draft().revision;
+  const hasChanged = isKnown && node !== null && !holds(node, draft().revision, draft().base);
   form.hidden = !isEditing;
   byId("facts").hidden = byId("actions").hidden = isEditing;
   byId("value").hidden = isEditing && !hasChanged;
@@ -58,8 +63,8 @@ function end(ended) {
 }
 
 /** Sends a save. If its outcome stays unknown, the draft keeps it, to be settled first. */
-async function deliver(edit, attempt) {
-  const { text, revision, omitted } = attempt;
+async function deliver(edit, attempt, triesLeft = 5) {
+  const { text, revision, replaced, omitted } = attempt;
   const body = withValue({ key: edit.key, revision, omitted }, text);
   edit.writer ??= new Writer();
   edit.inDoubt = attempt;
@@ -69,7 +74,12 @@ async function deliver(edit, attempt) {
     edits.dispatchEvent(new Event("saved"));
   } catch (failure) {
     if (!(failure instanceof Doubt)) edit.inDoubt = null;
-    throw isConflict(failure) ? new Error("Not saved: it has changed since you began.") : failure;
+    if (!isConflict(failure)) throw failure;
+    const now = await call("node", { key: edit.key }).catch(nullIfMissing);
+    if (triesLeft === 0 || !now || !holds(now, revision, replaced)) {
+      throw new Error("Not saved: it has changed since you began.");
+    }
+    await deliver(edit, { ...attempt, revision: now.revision }, triesLeft - 1);
   }
 }
 
@@ -78,7 +88,8 @@ async function save(edit, overruled = {}) {
   const { text, inDoubt } = edit;
   if (inDoubt) await deliver(edit, inDoubt);
   if (inDoubt?.text !== text) {
-    await deliver(edit, { text, revision: edit.revision, omitted: edit.omitted, ...overruled });
+    const { revision, base, omitted } = edit;
+    await deliver(edit, { text, revision, replaced: base, omitted, ...overruled });
   }
   if (edit.text === text) end(edit);
 }
@@ -99,9 +110,9 @@ function goneMembers(base, mine, theirs) {
 
 /** Overrules the change that is on screen, for this one save. A further one is a conflict again. */
 async function overwrite(edit) {
-  const { revision } = node;
+  const shown = { revision: node.revision, replaced: node.text };
   const gone = goneMembers(JSON.parse(edit.base), parseTyped(edit.text), JSON.parse(node.text));
-  if (gone.length === 0) return save(edit, { revision, omitted: [] });
+  if (gone.length === 0) return save(edit, { ...shown, omitted: [] });
   ask({
     title: "Some members are gone",
     content: [
@@ -110,7 +121,7 @@ async function overwrite(edit) {
     ],
     verb: "Overwrite",
     className: "danger",
-    action: ({ back }) => save(edit, { revision, omitted: back.checked ? [] : gone }),
+    action: ({ back }) => save(edit, { ...shown, omitted: back.checked ? [] : gone }),
   });
 }
 

@@ -46,21 +46,31 @@ export function onSubmit(form, problem, action) {
 export const field = (label, tag, properties, ...children) =>
   element("label", {}, label, element(tag, { spellcheck: false, ...properties }, ...children));
 
-export const checkbox = (label, name) =>
-  element("label", { className: "check" }, element("input", { type: "checkbox", name }), label);
+export function checkbox(label, name, checked = false) {
+  const box = element("input", { type: "checkbox", name, checked });
+  return element("label", { className: "check" }, box, label);
+}
+
+/** Returns a field that offers the values of an object, and gives their names. */
+export function choice(label, name, choices, chosen) {
+  const options = Object.entries(choices).map(([value, text]) =>
+    element("option", { value, selected: value === chosen }, text),
+  );
+  return field(label, "select", { name }, ...options);
+}
 
 /**
  * Shows a form in a dialog, which stays open until its action succeeds or is called off. The action
- * is given the form's fields and a writer.
+ * is given the form's fields, which are also returned, and a writer on the transport.
  */
-export function ask({ title, content, verb, className = "primary", action }) {
+export function ask({ title, content, verb, className = "primary", transport, action }) {
   const problem = element("p", { className: "problem", role: "alert" });
   const cancel = button("Cancel", () => dialog.close());
   const confirm = element("button", { className, name: "confirm" }, verb);
   const buttons = element("div", { className: "buttons" }, cancel, confirm);
   const form = element("form", {}, element("h2", {}, title), ...content, problem, buttons);
   const dialog = element("dialog", { ariaLabel: title, onclose: () => dialog.remove() }, form);
-  const writer = new Writer();
+  const writer = new Writer(transport);
   // What was typed while the action runs would be lost when the dialog closes.
   const unlessBusy = (event) => form.ariaBusy && event.preventDefault();
   dialog.addEventListener("beforeinput", unlessBusy);
@@ -72,4 +82,5 @@ export function ask({ title, content, verb, className = "primary", action }) {
   });
   document.body.append(dialog);
   dialog.showModal();
+  return form.elements;
 }

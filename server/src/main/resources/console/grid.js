@@ -1,6 +1,6 @@
 // A table that is redrawn cell by cell, so that focus and selection outlast a refresh.
 
-import { arrange, element, hint, redraw, setText } from "./dom.js";
+import { arrange, element, hint, setText } from "./dom.js";
 
 export class Grid {
   #head = element("tr", {});
@@ -9,21 +9,31 @@ export class Grid {
   #empty = hint();
   #rows = new Map();
 
-  /** A cell that looks the same is kept, so its handlers may rely only on what `idOf` returns. */
-  constructor(target, idOf) {
+  /**
+   * A cell that looks the same is kept, so its handlers may rely only on what `idOf` returns.
+   * `headingOf` returns the `content` and `ariaSort` of a column's heading.
+   */
+  constructor(target, idOf, headingOf = (name) => ({ content: name, ariaSort: null })) {
     this.target = target;
     this.idOf = idOf;
+    this.headingOf = headingOf;
   }
 
-  /** Shows records, given a function for the cell of each named column. */
+  /** Shows records, given an object or a map with a function for the cell of each column. */
   show(records, columns, ifEmpty) {
-    const named = Object.entries(columns);
-    redraw(this.#head, Object.keys(columns), (names) => names.map((n) => element("th", {}, n)));
+    const named = columns instanceof Map ? [...columns] : Object.entries(columns);
+    const headings = named.map(([name]) => this.headingOf(name));
+    fill(
+      this.#head,
+      headings.map(({ content }) => content),
+      "th",
+    ).forEach((cell, at) => (cell.ariaSort = headings[at].ariaSort));
     const rows = new Map();
     for (const record of records) {
       const id = JSON.stringify(this.idOf(record));
       rows.set(id, this.#rows.get(id) ?? element("tr", {}));
-      fill(rows.get(id), record, named);
+      const contents = named.map(([, contentOf]) => contentOf(record));
+      fill(rows.get(id), contents, "td").forEach((cell, at) => (cell.dataset.column = named[at][0]));
     }
     this.#rows = rows;
     arrange(this.#body, [...rows.values()]);
@@ -32,12 +42,16 @@ export class Grid {
   }
 }
 
-function fill(row, record, columns) {
-  const cells = columns.map(([name, contentOf], at) => {
-    const cell = element("td", {}, contentOf(record) ?? "");
-    cell.dataset.column = name;
-    cell.normalize();
-    return cell.isEqualNode(row.children[at] ?? null) ? row.children[at] : cell;
+/** Gives a row's cells their contents, where those differ, and returns the cells. */
+function fill(row, contents, tag) {
+  const cells = contents.map((content, at) => {
+    const cell = row.children[at] ?? element(tag, {});
+    const fresh = cell.cloneNode();
+    fresh.append(...[content ?? ""].flat());
+    fresh.normalize();
+    if (!fresh.isEqualNode(cell)) cell.replaceChildren(...fresh.childNodes);
+    return cell;
   });
   arrange(row, cells);
+  return cells;
 }

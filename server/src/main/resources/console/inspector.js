@@ -2,11 +2,12 @@
 
 import { fragment } from "./address.js";
 import { call, nullIfMissing, refreshSoon, session } from "./api.js";
-import { askToAdd, askToDelete, askToExpire } from "./dialogs.js";
+import { askToAdd, askToDelete, askToExpire, askToMove } from "./dialogs.js";
 import { byId, element, enable, facts, redraw, setText } from "./dom.js";
 import * as editor from "./editor.js";
+import { askToSetPolicy, describePolicy } from "./policy.js";
 import { countdownOf, local } from "./time.js";
-import { extent, quote, same } from "./words.js";
+import { extent, isBranch, quote, same } from "./words.js";
 
 let key = [];
 /** The node as last read: null if it is missing, and undefined until that is known. */
@@ -47,19 +48,25 @@ function draw() {
   setText(byId("remark"), remark());
   const isChangeable = Boolean(node) && key.length > 0;
   enable(byId("edit"), isChangeable && node.whole);
-  enable(byId("expire"), isChangeable);
+  enable(byId("move"), isChangeable);
+  enable(byId("expire"), isChangeable && !node.inList);
+  enable(byId("policy"), node?.type === "object" && !node.inList);
   enable(byId("delete"), isChangeable);
-  enable(byId("add"), node === null || node?.type === "object" || node?.type === "list");
+  enable(byId("add"), node === null || isBranch(node));
+  byId("as-table").hidden = !isBranch(node);
+  byId("as-table").href = fragment("table", key);
   editor.draw(node);
 }
 
 function describe() {
   const own = node.duration ? `${node.lifetime} ${node.duration}` : node.lifetime;
   const lifetime = node.expires && !node.duration ? "ends with an ancestor" : own;
+  const policy = describePolicy(node.policy);
   const hasSize = ["object", "list", "string", "bytes"].includes(node.type);
   return facts({
     Type: hasSize ? `${node.type}, ${extent(node)}` : node.type,
     Lifetime: node.expires ? [`${lifetime} `, countdownOf(node)] : lifetime,
+    ...(policy && { Policy: policy }),
     Modified: node.revision > 0 ? local(node.modified) : "never",
     Revision: `${node.revision} (version ${node.version})`,
   });
@@ -69,8 +76,9 @@ function remark() {
   if (node === null) return "There is nothing at this key.";
   if (node?.size === 0 && key.length === 0)
     return "The store is empty. Press Add, or type a query below.";
+  const inParts = node?.type === "list" ? " Open it in the tree to edit one item." : "";
   if (node?.whole === false)
-    return "This is only the start: the value is too large to show or edit whole.";
+    return "This is only the start: the value is too large to show or edit whole." + inParts;
   return "";
 }
 
@@ -85,4 +93,6 @@ editor.edits.addEventListener("ended", draw);
 byId("edit").onclick = editor.begin;
 byId("add").onclick = () => askToAdd(key, node);
 byId("expire").onclick = () => askToExpire(key, node);
+byId("move").onclick = () => askToMove(key, node);
+byId("policy").onclick = () => askToSetPolicy(key, node.policy);
 byId("delete").onclick = () => askToDelete(key, node);

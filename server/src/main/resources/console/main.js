@@ -12,12 +12,14 @@ import "./query.js";
 import * as search from "./search.js";
 import { signIn } from "./sign-in.js";
 import { Reading, readAll } from "./status.js";
+import * as table from "./table.js";
+import * as tokens from "./tokens.js";
 import * as topics from "./topics.js";
 import * as tree from "./tree.js";
 import { startsWith } from "./words.js";
 
 /** Each view may have `enter(key, settings)`, `refresh()` and `leave()`. */
-const VIEWS = { tree, search, topics, locks, cluster, metrics };
+const VIEWS = { tree, table, search, locks, topics, tokens, cluster, metrics };
 const THEME = "loam-theme";
 const tabs = [...document.querySelectorAll("nav a")];
 let view = null;

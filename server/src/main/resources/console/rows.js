@@ -1,16 +1,16 @@
-// The elements of the tree: a row for each node, and a pager for each wide object.
+// The elements of the tree: a row for each node, and a pager for each wide object or long list.
 
 import { button, element, enable, setText } from "./dom.js";
 import * as drafts from "./drafts.js";
 import { countdownOf } from "./time.js";
-import { extent, quote, split } from "./words.js";
+import { extent, isBranch, quote, split } from "./words.js";
 
 let rowCount = 0;
 
 export class Row {
   #preview = element("span", {});
   #time = element("span", {});
-  #revision;
+  #state;
 
   constructor(key, label, depth, { select, toggle }) {
     this.key = key;
@@ -34,15 +34,17 @@ export class Row {
   }
 
   show(node, isOpen) {
-    const isObject = node.type === "object";
-    this.element.ariaExpanded = isObject ? String(isOpen) : null;
+    const isUnfolded = isBranch(node) && isOpen;
+    this.element.ariaExpanded = isBranch(node) ? String(isOpen) : null;
     this.#preview.className = `preview type-${node.type}`;
-    setText(this.#preview, node.preview ?? extent(node));
+    setText(this.#preview, isUnfolded ? extent(node) : (node.preview ?? extent(node)));
     this.element.classList.toggle("unsaved", drafts.isUnsaved(this.key));
     this.#showDeadline(node);
-    const hasChanged = this.#revision !== undefined && this.#revision !== node.revision;
-    if (hasChanged && !(isObject && isOpen)) this.element.classList.add("changed");
-    this.#revision = node.revision;
+    // An item has its list's revision, which tells nothing of the item itself.
+    const state = node.inList ? node.preview : node.revision;
+    const hasChanged = this.#state !== undefined && this.#state !== state;
+    if (hasChanged && !isUnfolded) this.element.classList.add("changed");
+    this.#state = state;
   }
 
   #showDeadline(node) {
@@ -68,7 +70,8 @@ export class Pager {
     this.first = turning("First", () => branch.jump(""));
     this.back = turning("Back", () => branch.back());
     this.next = turning("Next", () => branch.forward());
-    const name = element("input", { placeholder: "Jump to name", ariaLabel: "Jump to name" });
+    const prompt = `Jump to ${branch.page.type === "list" ? "index" : "name"}`;
+    const name = element("input", { placeholder: prompt, ariaLabel: prompt });
     const properties = { className: "pager", role: "group", ariaLabel: `Pages of ${label}` };
     this.element = element("form", properties, this.first, this.back, this.next, name, this.#remark);
     this.element.style.setProperty("--depth", depth);

@@ -1,12 +1,12 @@
 // The tree browser. It holds one page of each open object, however many members that has.
 
-import { remember } from "./address.js";
+import { fragment, remember } from "./address.js";
 import { refreshSoon, session } from "./api.js";
 import { Branch } from "./branch.js";
 import { arrange, byId } from "./dom.js";
 import * as inspector from "./inspector.js";
 import { Pager, Row } from "./rows.js";
-import { quote, same, spell, startsWith } from "./words.js";
+import { isBranch, quote, same, spell, startsWith } from "./words.js";
 
 const tree = byId("tree");
 let root;
@@ -55,7 +55,7 @@ function draw() {
     const label = depth > 0 ? quote(key.at(-1)) : spell(key) || "store";
     const row = part("row", key, () => new Row(key, label, depth, { select, toggle }));
     row.show(node, branch !== undefined);
-    if (!branch?.page || node.type !== "object") return;
+    if (!branch?.page || !isBranch(node)) return;
     if (branch.isPaged()) {
       part("pager", key, () => new Pager(branch, label, depth + 1, turnPage)).show();
     }
@@ -135,6 +135,9 @@ const KEYS = {
   PageUp: () => turnNearest("back"),
   e: () => inspector.press("edit"),
   a: () => inspector.press("add"),
+  m: () => inspector.press("move"),
+  p: () => inspector.press("policy"),
+  t: () => (location.hash = fragment("table", selected)),
   l: () => inspector.press("expire"),
   Delete: () => inspector.press("delete"),
 };

@@ -25,6 +25,15 @@ export const startsWith = (key, prefix) => same(key.slice(0, prefix.length), pre
 export const counted = (count, unit) =>
   `${count.toLocaleString()} ${unit}${count === 1 ? "" : "s"}`;
 
+export const isBranch = (node) => node?.type === "object" || node?.type === "list";
+
 /** Returns a node's size in words. */
 export const extent = ({ type, size }) =>
   counted(size, { object: "member", list: "item" }[type] ?? "byte");
+
+/** Returns the fields in a list such as `size, owner.city`. A backslash protects a comma. */
+export const fieldsIn = (text) =>
+  (text.match(/(\\.|[^,])+/g) ?? []).map((field) => field.trimStart()).filter((field) => field);
+
+/** Returns the word of a query that stands for exactly this name, whatever it looks like. */
+export const asPathWord = (name) => `\\${name}`;

@@ -36,7 +36,10 @@ import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.logging.LoggingPreferences;
 import org.openqa.selenium.remote.RemoteWebDriver;
 
-/** A headless browser from the PATH. It can reach loopback and nothing else. */
+/**
+ * A headless browser from the PATH. It can reach loopback and nothing else, and downloads into its
+ * sandbox.
+ */
 final class Browser implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(20);
   private static final Pattern FAILED_REQUEST =
@@ -72,6 +75,8 @@ final class Browser implements AutoCloseable {
       options.addArguments("--no-sandbox");
     }
     options.setAcceptInsecureCerts(true);
+    options.setExperimentalOption(
+        "prefs", Map.of("download.default_directory", box.directory().toString()));
     LoggingPreferences logs = new LoggingPreferences();
     logs.enable(LogType.BROWSER, Level.WARNING);
     options.setCapability(ChromeOptions.LOGGING_PREFS, logs);
@@ -104,7 +109,18 @@ final class Browser implements AutoCloseable {
         Map.of(
             "binary", box.bash("command -v firefox-esr").out().strip(),
             "args", List.of("-headless"),
-            "prefs", Map.of("network.dns.disabled", true, "network.proxy.type", 0));
+            "prefs",
+                Map.of(
+                    "network.dns.disabled",
+                    true,
+                    "network.proxy.type",
+                    0,
+                    "browser.download.folderList",
+                    2,
+                    "browser.download.dir",
+                    box.directory().toString(),
+                    "browser.download.alwaysOpenPanel",
+                    false));
     RemoteWebDriver driver;
     try {
       driver =

@@ -2,9 +2,11 @@ package dev.loam.e2e.console;
 
 import static dev.loam.e2e.console.Browser.eventually;
 import static dev.loam.e2e.console.Site.SELECTED;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Value;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -122,5 +124,20 @@ interface BrowsingContract {
     browser.sees("#status", "stale");
     site.proxy().mend();
     browser.sees("#status", "live");
+  }
+
+  @Test
+  default void aSearchLeadsToAnItemDeepInAListAndIntoALongString(Site site, Browser browser) {
+    site.put(
+        "log",
+        IntStream.range(0, 5_000)
+            .mapToObj("{\"id\":\"e%d.\"}"::formatted)
+            .collect(joining(",", "[", "]")));
+    site.put("essay", Value.of("so ".repeat(999) + "needle").toJson());
+    site.show("search/log?text=e4321.");
+    browser.click("#hits", "log 4321 id");
+    browser.sees(SELECTED, "e4321.");
+    site.go("search/essay?text=needle");
+    browser.sees("#hits", "so needle");
   }
 }

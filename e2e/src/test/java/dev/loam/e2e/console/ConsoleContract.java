@@ -7,4 +7,5 @@ interface ConsoleContract
         EditingContract,
         RepliesContract,
         QueryLineContract,
-        MonitoringContract {}
+        MonitoringContract,
+        TableContract {}

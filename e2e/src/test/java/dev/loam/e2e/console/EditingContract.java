@@ -4,9 +4,11 @@ import static dev.loam.e2e.console.Browser.eventually;
 import static dev.loam.e2e.console.Site.CONFIRM;
 import static dev.loam.e2e.console.Site.PROBLEM;
 import static dev.loam.e2e.console.Site.SELECTED;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -113,5 +115,56 @@ interface EditingContract {
     site.put("busy/count", "3");
     browser.click("dialog[open]", "Delete anyway");
     site.awaitValue("busy", "missing");
+  }
+
+  @Test
+  default void anItemIsEditedWhileItsListGrowsButNotOnceItHasShifted(Site site, Browser browser) {
+    site.put(
+        "items",
+        IntStream.range(0, 300).mapToObj(Integer::toString).collect(joining(",", "[", "]")));
+    site.show("tree/items/250");
+    browser.click("#edit");
+    browser.fill("#draft", "\"mine\"");
+    site.send("POST", "/v1/tree/items", "300");
+    browser.click("#save");
+    browser.seesNo("#editor");
+    assertThat(site.get("items/250")).isEqualTo("\"mine\"");
+
+    browser.click("#edit");
+    browser.fill("#draft", "\"again\"");
+    site.send("POST", "/v1/tree/items?shift", "");
+    browser.click("#save");
+    browser.sees("#edit-problem", "Not saved");
+    assertThat(site.get("items/250")).isEqualTo("251");
+  }
+
+  @Test
+  default void renamesButReplacesNothingUnasked(Site site, Browser browser) {
+    site.put("pets", "{\"cat\":{\"legs\":4},\"hen\":2}");
+    site.show("tree/pets/cat");
+    browser.click("#move");
+    browser.press("hen", Keys.ENTER);
+    browser.sees(PROBLEM, "taken");
+    browser.fill("dialog [name=to]", "pets 'old cat'" + Keys.ENTER);
+    browser.sees(SELECTED, "old cat");
+    assertThat(site.get("pets")).isEqualTo("{\"hen\":2,\"old cat\":{\"legs\":4}}");
+  }
+
+  @Test
+  default void aPolicyChangesOnlyInTheGroupsThatWereTouched(Site site, Browser browser) {
+    site.put("ruled", "{}");
+    site.show("tree/ruled");
+    browser.click("#policy");
+    site.put("ruled?policy", "{\"unique\":[\"mail\"]}");
+    browser.click("dialog option[value=idle]");
+    browser.fill("dialog [name=span]", "30m");
+    browser.fill("dialog [name=index]", "age\ncity, age");
+    browser.click(CONFIRM);
+    browser.sees("#facts", "idle 30m", "index age and city, age", "unique mail");
+    browser.click("#policy");
+    browser.click("dialog option[value='']");
+    browser.click(CONFIRM);
+    site.awaitValue(
+        "ruled?policy", "{\"index\":[\"age\",[\"city\",\"age\"]],\"unique\":[\"mail\"]}");
   }
 }

@@ -1,5 +1,7 @@
 package dev.loam.e2e.console;
 
+import static dev.loam.e2e.console.Browser.eventually;
+import static dev.loam.e2e.console.Site.CONFIRM;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Value;
@@ -12,7 +14,7 @@ interface SignInContract {
   default void aSpentLinkAsksForATokenAndALimitedOneSeesOnlyItsPart(Site site, Browser browser) {
     site.put("team/a", "1");
     site.put("private", "2");
-    String limited = site.box().loam("team", "--token-create", "--read-only").out().strip();
+    String limited = site.newToken("{\"key\":[\"team\"],\"read_only\":true}");
     site.show("tree");
     browser.click("#sign-out");
     browser.sees("#sign-in", "Token");
@@ -33,20 +35,45 @@ interface SignInContract {
   default void nothingRemainsOfATokenThatHasEnded(Site site, Browser browser) {
     site.put("first", "{\"secret\":\"hunter2\"}");
     site.put("second/note", "1");
-    site.useToken(site.box().loam("first", "--token-create").out().strip());
+    site.useToken(site.newToken("{\"key\":[\"first\"]}"));
     site.show("tree/first/secret");
     browser.click("#edit");
     browser.press(" hunter2", Keys.ESCAPE, ":", "first secret", Keys.ENTER);
     browser.sees("#output", "hunter2");
     site.go("search/first?text=hunter2");
     browser.sees("#hits", "hunter2");
-    String id = Value.parse(site.box().loam("first", "--tokens").out()).fetch("id").asString();
-    site.box().loam("--token-revoke", id).ok();
+    Value listed = Value.parse(site.send("GET", "/v1/tokens?key=first", "")).asList().get(0);
+    site.send("DELETE", "/v1/tokens?id=" + listed.fetch("id").asString(), "");
     browser.sees("#sign-in-problem", "no longer accepted");
-    browser.fill("#token", site.box().loam("second", "--token-create").out().strip() + Keys.ENTER);
+    browser.fill("#token", site.newToken("{\"key\":[\"second\"]}") + Keys.ENTER);
     browser.sees("#tree", "note");
     assertThat(
             browser.evaluate("document.body.outerHTML + location + JSON.stringify(sessionStorage)"))
         .doesNotContain("hunter2");
+  }
+
+  @Test
+  default void aTokenIsCreatedOnceShownOnceAndRevoked(Site site, Browser browser) {
+    site.put("guests/ada", "1");
+    site.show("tokens");
+    browser.click("#new-token");
+    browser.press("visitor", Keys.TAB, "guests");
+    site.proxy().drop("/console/api/token", 2);
+    browser.click(CONFIRM);
+    browser.sees("#made-token", "not shown again");
+    browser.sees("#tokens", "visitor", "guests", " left");
+    String secret = browser.value("#secret");
+    assertThat(Value.parse(site.send("GET", "/v1/tokens?key=guests", "")).asList()).hasSize(1);
+    browser.click("nav", "Tree");
+    eventually(() -> assertThat(browser.value("#secret")).isEmpty());
+
+    site.useToken(secret);
+    site.show("tree");
+    browser.sees("#tree", "guests", "ada");
+    site.useToken(site.token());
+    site.show("tokens");
+    browser.click("#tokens tr:has(a[href='#tree/guests'])", "Revoke");
+    browser.click(CONFIRM);
+    eventually(() -> assertThat(site.send("GET", "/v1/tokens?key=guests", "")).isEqualTo("[]"));
   }
 }

@@ -173,6 +173,11 @@ final class Site
     awaitValue(path, "missing");
   }
 
+  /** Creates a token on the terms of {@code POST /v1/tokens}, and returns its secret. */
+  String newToken(String terms) {
+    return Value.parse(send("POST", "/v1/tokens", terms)).fetch("token").asString();
+  }
+
   /** Runs a query on the server, which is quicker than {@code loam}. */
   String query(String... words) {
     Value list = Value.list(Arrays.stream(words).map(Value::of).toList());

@@ -49,7 +49,8 @@ public final class TokenRoutes {
         });
   }
 
-  private static TokenCommands.Create command(Token token, Fields body) {
+  /** Returns the command that creates a token on the terms in a request's body. */
+  public static TokenCommands.Create command(Token token, Fields body) {
     TokenTerms terms =
         TokenTerms.parse(
             body.text("name").orElse(null),

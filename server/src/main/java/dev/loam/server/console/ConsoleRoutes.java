@@ -3,6 +3,7 @@ package dev.loam.server.console;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.loam.Event;
+import dev.loam.Find;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -10,6 +11,7 @@ import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.ShellWords;
 import dev.loam.internal.commands.query.Vocabulary;
+import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Context;
@@ -18,6 +20,7 @@ import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.json.Data;
 import dev.loam.internal.value.json.JsonWriter;
+import dev.loam.server.api.TokenRoutes;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
@@ -51,6 +54,8 @@ public final class ConsoleRoutes {
         new Route("POST", API + "page", request -> Fields.read(request, ConsoleRoutes::page)),
         new Route("POST", API + "node", request -> Fields.read(request, ConsoleRoutes::node)),
         new Route("POST", API + "search", request -> Fields.read(request, ConsoleRoutes::search)),
+        new Route("POST", API + "table", request -> Fields.read(request, ConsoleRoutes::table)),
+        new Route("POST", API + "token", request -> Fields.read(request, ConsoleRoutes::token)),
         new Route("POST", API + "save", request -> Fields.read(request, Save::answer)),
         new Route("POST", API + "words", request -> Fields.read(request, ConsoleRoutes::words)),
         new Route("POST", API + "query", ConsoleRoutes::query),
@@ -94,6 +99,23 @@ public final class ConsoleRoutes {
     Key after = body.key("after");
     String text = body.requiredText("text");
     return read(context -> Search.run(context, key, text, after));
+  }
+
+  private static Answer table(Fields body) {
+    Find find = TablePage.findOf(body);
+    return read(context -> TablePage.read(context, find));
+  }
+
+  /**
+   * Creates a token whose secret the page has drawn. Unlike {@code POST /v1/tokens} this can be
+   * repeated after a lost reply, since the reply holds no secret.
+   */
+  private static Answer token(Fields body) {
+    String secret = body.requiredText("secret");
+    if (!secret.matches("loam_[\\w-]{43}")) {
+      throw LoamException.invalid("a secret is loam_ and 256 random bits in the Base64 of URLs");
+    }
+    return Answer.json(TokenRoutes.command(Token.of(secret), body));
   }
 
   /** Splits a line as {@code loam --shell} does, and counts the words of a pasted command. */

@@ -3,8 +3,10 @@ package dev.loam.server.console;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.ItemPath;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
@@ -23,25 +25,56 @@ final class TreeBrowser {
 
   private TreeBrowser() {}
 
-  /** Returns a node's summary with its members from a name on, and the name that follows them. */
+  /**
+   * Returns a node's summary with its members from a name on, and the name that follows them. A
+   * list's items are named by their indexes, and the first page is always from the empty name.
+   */
   static Value page(Context context, Key key, String from) {
     LiveNode node = existing(context, key);
+    if (node.type() == Value.Type.LIST) {
+      return items(context, key, node, position(node, from));
+    }
+    boolean areItems = context.enteredList(key) != null;
     List<Value> members = new ArrayList<>();
     Value next = Value.NULL;
     if (node.type() == Value.Type.OBJECT) {
       byte[] start = Utf8.encode(from);
       LiveNode first = node.member(start);
       if (first != null) {
-        members.add(member(start, first));
+        members.add(member(start, first, areItems));
       }
       for (LiveNode.Walk walk = node.membersAfter(start); walk.next(); ) {
         if (members.size() == PAGE_MEMBERS) {
           next = Packed.string(walk.name());
           break;
         }
-        members.add(member(walk.name(), walk.member()));
+        members.add(member(walk.name(), walk.member(), areItems));
       }
     }
+    return page(node, members, from, next);
+  }
+
+  private static Value items(Context context, Key key, LiveNode list, long first) {
+    long end = Math.min(list.size(), first + PAGE_MEMBERS);
+    List<Value> items = new ArrayList<>();
+    for (long position = first; position < end; position++) {
+      byte[] name = Utf8.encode(Long.toString(position));
+      items.add(member(name, existing(context, Packed.child(key, name)), true));
+    }
+    Value next = end < list.size() ? Value.of(Long.toString(end)) : Value.NULL;
+    return page(list, items, first == 0 ? "" : Long.toString(first), next);
+  }
+
+  /** Returns the position that a name has in a list. One that is no index comes after all. */
+  private static long position(LiveNode list, String name) {
+    long index = name.isEmpty() ? 0 : ItemPath.index(Utf8.encode(name));
+    if (index == ItemPath.NO_INDEX) {
+      return list.size();
+    }
+    return index < 0 ? Math.max(0, list.size() + index) : Math.min(index, list.size());
+  }
+
+  private static Value page(LiveNode node, List<Value> members, String from, Value next) {
     return summary(
         node, Map.of("members", Value.list(members), "from", Value.of(from), "next", next));
   }
@@ -52,6 +85,9 @@ final class TreeBrowser {
    */
   static Value pageBefore(Context context, Key key, String name) {
     LiveNode node = existing(context, key);
+    if (node.type() == Value.Type.LIST) {
+      return items(context, key, node, Math.max(0, position(node, name) - PAGE_MEMBERS));
+    }
     byte[] end = Utf8.encode(name);
     byte[] after = {};
     while (countBetween(node, after, end) > PAGE_MEMBERS) {
@@ -88,7 +124,10 @@ final class TreeBrowser {
     Excerpt.Source json = out -> JsonWriter.write(node, 2, out);
     Excerpt whole = Excerpt.of(TEXT_BYTES, json);
     Excerpt shown = whole.isWhole() ? whole : Excerpt.of(SAMPLE_BYTES, json);
-    return summary(node, shown.toValue().asMap());
+    Map<String, Value> more = new HashMap<>(shown.toValue().asMap());
+    more.put("inList", Value.of(context.enteredList(key) != null));
+    more.put("policy", new Lifetimes.GetPolicy(key).run(context).toValue());
+    return summary(node, more);
   }
 
   static LiveNode existing(Context context, Key key) {
@@ -99,14 +138,20 @@ final class TreeBrowser {
     return node;
   }
 
-  private static Value member(byte[] name, LiveNode node) {
-    return summary(node, Map.of("name", Packed.string(name)));
+  private static Value member(byte[] name, LiveNode node, boolean isInList) {
+    // An index says nothing about its item, so there an object shows its start too.
+    boolean hasPreview = isInList || node.type() != Value.Type.OBJECT;
+    return summary(
+        node,
+        Map.of(
+            "name", Packed.string(name),
+            "inList", Value.of(isInList),
+            "preview", hasPreview ? Excerpt.line(node) : Value.NULL));
   }
 
   private static Value summary(LiveNode node, Map<String, Value> more) {
     Map<String, Value> fields = new HashMap<>(NodeDescription.of(node, null).toValue().asMap());
     fields.put("spanMillis", Value.of(node.lifetime().millis()));
-    fields.put("preview", node.type() == Value.Type.OBJECT ? Value.NULL : Excerpt.line(node));
     fields.putAll(more);
     return Value.object(fields);
   }

@@ -1,0 +1,48 @@
+package dev.loam.e2e.console;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+/** The table of an object's members. */
+interface TableContract {
+  @Test
+  default void filtersSortsAndPagesAndOffersAnIndex(Site site, Browser browser) {
+    String person = "\"p%04d\":{\"age\":%d,\"home.town\":\"%s\"}";
+    site.put(
+        "people",
+        IntStream.range(0, 1_200)
+            .mapToObj(i -> person.formatted(i, i, i % 2 == 0 ? "Oslo" : "San José"))
+            .collect(joining(",", "{", "}")));
+    site.show("tree/people");
+    browser.click("#as-table");
+    browser.sees("#table-count", "1,200 members");
+    browser.fill("#table-filter", "'home\\.town=San José' age>=1000" + Keys.ENTER);
+    browser.sees("#table-count", "100 of 1,200");
+    browser.click("#rows", "age");
+    browser.sees("#rows [aria-sort=ascending]", "age");
+    browser.press(Keys.ENTER);
+    browser.sees("#rows tbody tr", "p1199", "San José");
+    browser.click("#table-next");
+    browser.sees("#rows tbody tr", "p1099");
+    browser.click("#table-back");
+    site.put("people/p1199/age", "123456789012345678901234567890");
+    browser.sees("#rows tbody tr", "123456789012345678901234567890");
+
+    browser.reload();
+    browser.sees("#rows [aria-sort=descending]", "age");
+    browser.sees("#table-index", "home\\.town, age");
+  }
+
+  @Test
+  default void downloadsWhatMatchesAndSaysWhatIsWrong(Site site, Browser browser) {
+    site.put("--sheet", "{\"a\":{\"n\":1,\"x\":\"one, two\"},\"b\":{\"n\":2,\"x\":\"three\"}}");
+    site.show("table/--sheet?filter=n%3D1&columns=x");
+    browser.fill("#table-filter", "a..b=1" + Keys.ENTER);
+    browser.sees("#table-problem", "is no field");
+    assertThat(browser.text("#rows")).isEmpty();
+  }
+}
