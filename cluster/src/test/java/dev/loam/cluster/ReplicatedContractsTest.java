@@ -1,5 +1,6 @@
 package dev.loam.cluster;
 
+import dev.loam.JobsContract;
 import dev.loam.Key;
 import dev.loam.Policy;
 import dev.loam.StepsContract;
@@ -53,6 +54,14 @@ class ReplicatedContractsTest {
 
   @Nested
   class Topics extends TopicsContract {
+    @Override
+    protected Store open() {
+      return next();
+    }
+  }
+
+  @Nested
+  class Jobs extends JobsContract {
     @Override
     protected Store open() {
       return next();

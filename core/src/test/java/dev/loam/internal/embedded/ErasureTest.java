@@ -7,7 +7,9 @@ import dev.loam.FakeClock;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
+import dev.loam.Schedule;
 import dev.loam.Settings;
+import dev.loam.StepOptions;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
@@ -348,6 +350,12 @@ class ErasureTest {
       store.every(Key.of("report"), Duration.ofMinutes(1), () -> {});
       store.append(Key.of("queue"), Value.of(i));
       store.claim(Key.of("queue"), item -> {});
+      store.hold(Key.of("leader"), Value.of(i), () -> {});
+      store.rate(Key.of("calls"), 9, Duration.ofMinutes(1), () -> {});
+      store.schedule(Key.of("nightly"), Schedule.of("* * * * *"), () -> {});
+      for (int run = 0; run < 8; run++) {
+        store.lock(Key.of("pool"), StepOptions.DEFAULTS.withSlots(2), lease -> {});
+      }
       erase();
     }
     try (Watch watch = store.watch(STICKY, revision)) {

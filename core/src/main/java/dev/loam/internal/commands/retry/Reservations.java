@@ -9,6 +9,7 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LeaseTerm;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.ReadCommand;
 import dev.loam.internal.machine.Returns;
@@ -92,8 +93,8 @@ public final class Reservations {
       for (LiveNode.Walk walk = stored.children(); walk.next(); ) {
         byte[] bytes = walk.member().bytes();
         Reservation reservation = Reservation.decode(Decoder.trusted(bytes, 0, bytes.length));
-        // A reservation from far in the future was made before the clock was set back.
-        if (reservation.renewedMillis - context.nowMillis() < reservation.leaseMillis) {
+        if (new LeaseTerm(reservation.renewedMillis, reservation.leaseMillis)
+            .isLive(context.nowMillis())) {
           reservations.add(reservation);
         }
       }

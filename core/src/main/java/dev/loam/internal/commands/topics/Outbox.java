@@ -7,6 +7,7 @@ import dev.loam.Subscription;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.LeaseTerm;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.SystemKeys;
 import dev.loam.internal.value.Packed;
@@ -122,9 +123,8 @@ public final class Outbox {
 
   /** Takes or renews the claim, unless another sender has it; returns whether that was done. */
   boolean hold(long senderId) {
-    long leftMillis = claimedUntilMillis - context.nowMillis();
-    // A claim that reaches further than any can was made by a clock that has been set back since.
-    if (size() == 0 || (holder != senderId && leftMillis > 0 && leftMillis <= 2 * CLAIM_MILLIS)) {
+    LeaseTerm claim = new LeaseTerm(claimedUntilMillis - CLAIM_MILLIS, CLAIM_MILLIS);
+    if (size() == 0 || (holder != senderId && claim.isLive(context.nowMillis()))) {
       return false;
     }
     holder = senderId;

@@ -1,0 +1,16 @@
+package dev.loam.internal.commands.steps;
+
+import dev.loam.JobsContract;
+import dev.loam.Loam;
+import dev.loam.Store;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+
+class EmbeddedJobsTest extends JobsContract {
+  @TempDir Path directory;
+
+  @Override
+  protected Store open() {
+    return Loam.open(directory.resolve("store"));
+  }
+}

@@ -1,0 +1,14 @@
+package dev.loam.server.wire;
+
+import dev.loam.JobsContract;
+import dev.loam.Store;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class RemoteJobsTest extends JobsContract {
+  @RegisterExtension final Served served = new Served();
+
+  @Override
+  protected Store open() {
+    return served.connect();
+  }
+}
