@@ -2,6 +2,7 @@ package dev.loam.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.commands.query.Option;
 import java.nio.file.Path;
 import java.util.List;
@@ -132,6 +133,72 @@ class LoamcTest {
     assertThat(BOX.bash("LOAM_SERVER=" + server.uri() + " loamc a = 1").failure(125))
         .contains("needs a token");
     assertThat(BOX.bash("PATH=$PWD loamc a --watch").failure(2)).contains("needs loam itself");
+  }
+
+  /** Without {@code loam} on the PATH, all that {@code loamc} would hand over exits 2. */
+  @Test
+  void aCacheHitNeedsNoLoamAndAnythingThatDiffersIsAMiss() {
+    String script =
+        """
+        mkdir -p real && ln -sfn real link && cd link && exec </dev/null
+        client=$(command -v loamc) && f() { :; } && export -f f
+        hit() { "$client" "$@" 2>/dev/null; echo "[$?]"; }
+        mkdir -p bin && ln -sf "$(command -v loam)" bin/loam && export PATH=$PWD/bin:/usr/bin:/bin
+        "$client" prompt --cache 1h -- printf 'main\\377\\n' >/dev/null
+        "$client" prompt --cache 1h --only-env A --any-dir -- echo anywhere
+        rm bin/loam
+        hit prompt --cache 1h -- printf 'main\\377\\n' | tr '\\377' '?'
+        hit prompt --cache 1h -- printf other
+        A=1 hit prompt --cache 1h -- printf 'main\\377\\n'
+        : | hit prompt --cache 1h -- printf 'main\\377\\n'
+        (cd -P . && hit prompt --cache 1h -- printf 'main\\377\\n')
+        (cd / && B=1 hit prompt --cache=1h --any-dir --only-env A -- echo anywhere)
+        A=1 hit prompt --cache 1h --any-dir --only-env A -- echo anywhere
+        hit prompt --cache 1ms --any-dir --only-env A -- echo anywhere
+        """;
+    assertThat(BOX.bash(script).ok().lines())
+        .containsExactly(
+            "anywhere",
+            "main?",
+            "[0]",
+            "[2]",
+            "[2]",
+            "[2]",
+            "[2]",
+            "anywhere",
+            "[0]",
+            "[2]",
+            "[2]");
+  }
+
+  @Test
+  void aSkippedStepNeedsNoLoamUnlessItsWordsCouldChangeTheAnswer() {
+    BOX.bash("loamc skips a --once --result -- echo kept && loamc skips b --every 1h -- true").ok();
+    assertThat(alone("skips a --once --result --lease 1s -- false").ok()).isEqualTo("kept\n");
+    assertThat(alone("--ttl 1h skips a --once -- false").ok()).isEmpty();
+    assertThat(alone("skips b --every 1h --no-wait -- false").ok()).isEmpty();
+    for (String words :
+        List.of(
+            "skips c --once -- true",
+            "skips b --every 1ms -- true",
+            "skips b --every 1h --loop -- true",
+            "skips a --once --force -- true",
+            "--force skips a --once -- true",
+            "--verbose skips a --once -- true",
+            "skips a --once --lease 1ms -- true",
+            "skips a --once")) {
+      assertThat(alone(words).failure(2)).as(words).contains("needs loam itself");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void eachOfTheShellsOwnOperatorsIsHandedOver(ShellOperator operator) {
+    assertThat(alone("a " + operator.syntax().spelling()).failure(2)).contains("needs loam itself");
+  }
+
+  private static Result alone(String words) {
+    return BOX.bash("PATH=$PWD loamc " + words);
   }
 
   @Test

@@ -18,11 +18,11 @@ import dev.loam.internal.commands.steps.Rate;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.StepTerms;
 import dev.loam.internal.commands.steps.Verb;
+import dev.loam.internal.steps.CacheKey;
 import dev.loam.internal.steps.ClaimPatience;
 import dev.loam.internal.steps.Timetables;
 import dev.loam.internal.value.Limits;
 import java.util.List;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,7 +90,7 @@ record VerbCall(
 
   /** Returns the parts on which a cached result depends; none for another verb. */
   CacheInputs inputs(CommandInput input) {
-    return cacheKey == null ? CacheInputs.NONE : cacheKey.inputs(input);
+    return cacheKey == null ? CacheInputs.NONE : cacheKey.inputs(input.identity());
   }
 
   private static VerbCall of(QueryLine line, Verb verb, CommandExecutor backend) {
@@ -125,11 +125,12 @@ record VerbCall(
             verb == Verb.ONCE ? 1 : StepOptions.DEFAULTS.attempts());
     Retries retries = Retries.of(words);
     int jobs = count(words, "--jobs", MAX_JOBS, 1);
-    List<String> onlyVariables = onlyVariables(words);
     List<String> command = words.command();
     refuseContradictions(verb, words, lifetime);
     CacheKey cacheKey =
-        verb == Verb.CACHE ? new CacheKey(command, onlyVariables, !words.has("--any-dir")) : null;
+        verb == Verb.CACHE
+            ? CacheKey.of(words, command, System.getProperty("user.dir"), CallersEnvironment.read())
+            : null;
     terms = terms.withForce(verb.maySkip() && (line.has(Option.FORCE) || words.has("--force")));
     if (schedule != null) {
       terms = terms.withTimetable(Timetables.now(backend, schedule));
@@ -212,26 +213,5 @@ record VerbCall(
       throw Arguments.needs(option, wanted);
     }
     return count;
-  }
-
-  /** Returns null if every variable counts. The empty word names no variable at all. */
-  private static @Nullable List<String> onlyVariables(Arguments words) {
-    String wanted = "the names of variables with commas between them, such as HOME,PATH";
-    String text = words.value("--only-env", wanted);
-    if (text == null) {
-      return null;
-    }
-    List<String> names = text.isEmpty() ? List.of() : List.of(text.split(",", -1));
-    for (String name : names) {
-      // A misspelt name would leave its variable out of the key in silence.
-      if (name.isEmpty()
-          || name.startsWith("-")
-          || name.contains("=")
-          || name.contains(" ")
-          || name.contains("*")) {
-        throw Arguments.needs("--only-env", wanted);
-      }
-    }
-    return List.copyOf(new TreeSet<>(names));
   }
 }

@@ -2,7 +2,6 @@ package dev.loam.cli.verbs;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.cli.environment.Streams;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Option;
@@ -13,7 +12,6 @@ import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.steps.LeaseAcquirer;
-import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -98,11 +96,8 @@ public final class Verbs {
 
   /** Prints what a skipped step has stored, and returns the exit status. */
   static int replay(VerbCall call, Decision skip, OutputStream out) throws IOException {
-    Value stored = skip.value();
-    if (call.keepsResult() && stored != null) {
-      boolean isOutput = stored.type() == Value.Type.STRING || stored.type() == Value.Type.BYTES;
-      // Any other result was stored by a program.
-      out.write(isOutput ? Packed.content(stored) : Utf8.encode(stored.toJson() + "\n"));
+    if (call.keepsResult()) {
+      out.write(skip.storedOutput());
       out.flush();
     }
     return 0;

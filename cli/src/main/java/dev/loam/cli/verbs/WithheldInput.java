@@ -2,6 +2,7 @@ package dev.loam.cli.verbs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.internal.steps.CacheKey;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,7 +22,7 @@ final class WithheldInput extends CommandInput {
   /** What a command printed for an empty input is not what it would print for this one. */
   @Override
   String identity() {
-    return "withheld";
+    return CacheKey.WITHHELD_INPUT;
   }
 
   /** The pipe is made only once the lease is held, so that a waiter that is killed leaves none. */

@@ -39,6 +39,12 @@ public final class Wire {
    */
   public static final int BACKUP_FORMAT = 2;
 
+  /**
+   * The id of words from a client that understands {@link Answer#WANT_CALLER}. One of 0.1.0 gives
+   * 0.
+   */
+  public static final int DESCRIBES_CALLER = 1;
+
   public static final int LENGTH_BYTES = 4;
 
   /** The largest commit, with room for the lengths and types that its encoding adds. */
@@ -88,7 +94,13 @@ public final class Wire {
     /** Empty, and gets no answer; ends the session. */
     END,
     /** Empty, and gets no answer; renews the session's lease. */
-    RENEW
+    RENEW,
+    /**
+     * {@code count:number | bytes... | count:number | bytes... | bytes | bytes | piped:1}: the
+     * words of a cache, and then the caller's variables, its directory, that as {@code PWD} names
+     * it, and whether its input is a pipe or a file.
+     */
+    WORDS_AND_CALLER
   }
 
   /** What a server sends. */
@@ -119,7 +131,9 @@ public final class Wire {
      * {@code revision:number | millis:signed | count:number | (op:1 | key | present:1 |
      * value?)...}.
      */
-    EVENT
+    EVENT,
+    /** Empty; nothing was done, because the command line needs {@link Request#WORDS_AND_CALLER}. */
+    WANT_CALLER
   }
 
   private Wire() {}

@@ -35,12 +35,16 @@ final class CommandLineCall implements Plan {
     this.wanted = wanted;
   }
 
-  static Plan decode(Decoder in, Caller caller) {
-    return plan(readWords(in), null, caller);
+  static Plan decode(Decoder in, long id, Caller caller) {
+    return plan(readWords(in), null, id >= Wire.DESCRIBES_CALLER, caller);
+  }
+
+  static Plan decodeWithCaller(Decoder in, Caller caller) {
+    return SkipCall.of(texts(readWords(in)), SkipCall.Surroundings.decode(in), caller);
   }
 
   static Plan decodeWithInput(Decoder in, Caller caller) {
-    return plan(readWords(in), in.bytes(), caller);
+    return plan(readWords(in), in.bytes(), false, caller);
   }
 
   private static List<byte[]> readWords(Decoder in) {
@@ -51,11 +55,13 @@ final class CommandLineCall implements Plan {
     return words;
   }
 
-  private static Plan plan(List<byte[]> words, byte @Nullable [] input, Caller caller) {
+  private static Plan plan(
+      List<byte[]> words, byte @Nullable [] input, boolean maySkip, Caller caller) {
     try {
-      QueryLine line = QueryLine.parse(texts(words));
+      List<String> texts = texts(words);
+      QueryLine line = QueryLine.parse(texts);
       if (needsShell(line)) {
-        return asking(Wire.Answer.WANT_SHELL);
+        return maySkip ? SkipCall.of(texts, null, caller) : asking(Wire.Answer.WANT_SHELL);
       } else if (line.readsInput() && input == null) {
         return asking(Wire.Answer.WANT_INPUT);
       }
@@ -71,7 +77,7 @@ final class CommandLineCall implements Plan {
     }
   }
 
-  private static Plan asking(Wire.Answer wanted) {
+  static Plan asking(Wire.Answer wanted) {
     return new CommandLineCall(call -> call.complete(null, null), wanted);
   }
 
@@ -111,7 +117,7 @@ final class CommandLineCall implements Plan {
     return exit(call, ExitStatus.of(failure), isSilent ? "" : String.valueOf(failure.getMessage()));
   }
 
-  private static Encoder exit(WireCall call, int status, String message) {
+  static Encoder exit(WireCall call, int status, String message) {
     return call.frame(Wire.Answer.EXIT).u8(status).bytes(message.getBytes(UTF_8));
   }
 }

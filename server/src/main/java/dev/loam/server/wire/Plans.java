@@ -26,7 +26,8 @@ final class Plans {
 
   static Plan decode(Wire.Request type, long id, Decoder in, Caller caller) {
     return switch (type) {
-      case WORDS -> CommandLineCall.decode(in, caller);
+      case WORDS -> CommandLineCall.decode(in, id, caller);
+      case WORDS_AND_CALLER -> CommandLineCall.decodeWithCaller(in, caller);
       case WORDS_AND_INPUT -> CommandLineCall.decodeWithInput(in, caller);
       case PING -> call -> call.complete(null, null);
       case EXECUTE -> new Execute(Commands.decode(in), caller);

@@ -7,6 +7,7 @@ import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.Timestamps;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
+import dev.loam.internal.value.codec.Utf8;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,16 @@ public record Decision(
   /** Returns the caller's lease, or the one that stands in its way. */
   public Lease lease() {
     return leases.get(0);
+  }
+
+  /** Returns what the shell prints for a skipped step's result. */
+  public byte[] storedOutput() {
+    if (value == null) {
+      return new byte[0];
+    }
+    boolean isOutput = value.type() == Value.Type.STRING || value.type() == Value.Type.BYTES;
+    // Any other result was stored by a program.
+    return isOutput ? Packed.content(value) : Utf8.encode(value.toJson() + "\n");
   }
 
   /** Returns this decision, unless it is one that the caller must take as a refusal. */

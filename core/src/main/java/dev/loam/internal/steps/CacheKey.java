@@ -1,9 +1,8 @@
-package dev.loam.cli.verbs;
+package dev.loam.internal.steps;
 
+import dev.loam.internal.commands.query.Arguments;
 import dev.loam.internal.commands.steps.CacheInputs;
 import dev.loam.internal.commands.steps.StepRequest;
-import dev.loam.internal.process.ProcessEntry;
-import dev.loam.internal.steps.ProcessLiveness;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,13 +12,20 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a cached output depends on, apart from its {@link CommandInput}. Only a hash of it is
- * stored, because variables hold secrets.
+ * What a cached output depends on, apart from its standard input. Only a hash of it is stored,
+ * because variables hold secrets.
  *
  * @param onlyVariables the names of the variables that count, or null for all but the volatile ones
- * @param hasDirectory whether the working directory counts
+ * @param directory the working directory, or null if that does not count
  */
-record CacheKey(List<String> command, @Nullable List<String> onlyVariables, boolean hasDirectory) {
+public record CacheKey(
+    List<String> command,
+    @Nullable List<String> onlyVariables,
+    @Nullable String directory,
+    Map<String, String> environment) {
+  /** Stands for a pipe or a file on standard input, which the command must not read. */
+  public static final String WITHHELD_INPUT = "withheld";
+
   /**
    * The variables that name one call, window, login or start of a service. With them in the key,
    * nothing would be found again. Those that describe a terminal, such as TERM, change output.
@@ -89,14 +95,42 @@ record CacheKey(List<String> command, @Nullable List<String> onlyVariables, bool
           "LOAM_RUN_ID",
           ProcessLiveness.HELD_VARIABLE);
 
-  /** Returns the hash for this process's directory and its caller's environment. */
-  String variant() {
+  /** Returns the key that the words of {@code --cache} ask for, from a caller in this directory. */
+  public static CacheKey of(
+      Arguments words, List<String> command, String directory, Map<String, String> environment) {
+    return new CacheKey(
+        command, onlyVariables(words), words.has("--any-dir") ? null : directory, environment);
+  }
+
+  /** Returns null if every variable counts. The empty word names no variable at all. */
+  private static @Nullable List<String> onlyVariables(Arguments words) {
+    String wanted = "the names of variables with commas between them, such as HOME,PATH";
+    String text = words.value("--only-env", wanted);
+    if (text == null) {
+      return null;
+    }
+    List<String> names = text.isEmpty() ? List.of() : List.of(text.split(",", -1));
+    for (String name : names) {
+      // A misspelt name would leave its variable out of the key in silence.
+      if (name.isEmpty()
+          || name.startsWith("-")
+          || name.contains("=")
+          || name.contains(" ")
+          || name.contains("*")) {
+        throw Arguments.needs("--only-env", wanted);
+      }
+    }
+    return List.copyOf(new TreeSet<>(names));
+  }
+
+  /** Returns the hash of all the parts. */
+  public String variant() {
     // No part can hold a NUL, and the counts keep one kind of part from passing for another.
     StringBuilder parts = new StringBuilder().append(command.size());
     for (String word : command) {
       parts.append('\0').append(word);
     }
-    parts.append('\0').append(hasDirectory ? System.getProperty("user.dir") : "");
+    parts.append('\0').append(directory == null ? "" : directory);
     parts.append('\0').append(onlyVariables == null ? "all" : "only");
     for (Map.Entry<String, String> variable : variables().entrySet()) {
       parts.append('\0').append(variable.getKey()).append(variable.getValue());
@@ -105,14 +139,14 @@ record CacheKey(List<String> command, @Nullable List<String> onlyVariables, bool
   }
 
   /** Returns the same parts one by one, under the names by which a miss is explained. */
-  CacheInputs inputs(CommandInput input) {
+  public CacheInputs inputs(String input) {
     Map<String, String> parts = new LinkedHashMap<>();
     parts.put("the command", String.join("\0", command));
-    parts.put("standard input", input.identity());
+    parts.put("standard input", input);
     parts.put("--only-env", Boolean.toString(onlyVariables == null));
     Map<String, String> variables = variables();
-    if (hasDirectory) {
-      parts.put("the directory", System.getProperty("user.dir") + variables.remove("PWD"));
+    if (directory != null) {
+      parts.put("the directory", directory + variables.remove("PWD"));
     }
     for (Map.Entry<String, String> variable : variables.entrySet()) {
       parts.put("$" + variable.getKey(), variable.getValue());
@@ -122,35 +156,19 @@ record CacheKey(List<String> command, @Nullable List<String> onlyVariables, bool
 
   /** Returns the variables that count, in order: each as "=value", or as "" if it is unset. */
   private Map<String, String> variables() {
-    Map<String, String> environment = new TreeMap<>(System.getenv());
-    Foreground.restoreCallersEnvironment(environment);
     Set<String> names = new TreeSet<>(onlyVariables == null ? environment.keySet() : onlyVariables);
     if (onlyVariables == null) {
       names.removeAll(VOLATILE);
     }
-    if (hasDirectory) {
+    if (directory != null) {
       // Through a symbolic link, this is the directory that a command prints.
       names.add("PWD");
     }
     Map<String, String> variables = new TreeMap<>();
     for (String name : names) {
       String value = environment.get(name);
-      variables.put(name, value == null ? "" : "=" + exact(name, value));
+      variables.put(name, value == null ? "" : "=" + value);
     }
     return variables;
-  }
-
-  /**
-   * The JVM turns all bytes that are not UTF-8 into U+FFFD, so only the kernel tells them apart.
-   */
-  private static String exact(String name, String value) {
-    if (value.indexOf('\uFFFD') >= 0) {
-      for (String variable : ProcessEntry.ownEnvironment()) {
-        if (variable.startsWith(name + "=")) {
-          return value + variable;
-        }
-      }
-    }
-    return value;
   }
 }
