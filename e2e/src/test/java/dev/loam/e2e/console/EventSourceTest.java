@@ -1,19 +1,17 @@
 package dev.loam.e2e.console;
 
-import java.net.InetAddress;
-
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import dev.loam.e2e.LoamServer;
-import java.io.OutputStream;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.loam.e2e.Sandbox;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-
 import com.sun.net.httpserver.HttpServer;
+import dev.loam.e2e.LoamServer;
+import dev.loam.e2e.Sandbox;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A page of another origin, with nothing but what a browser has built in. */
 @Tag("long")
@@ -40,7 +38,8 @@ class EventSourceTest {
   @RegisterExtension final Sandbox box = new Sandbox();
 
   private static HttpServer site() throws IOException {
-    HttpServer site = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    HttpServer site =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     site.createContext(
         "/",
         exchange -> {

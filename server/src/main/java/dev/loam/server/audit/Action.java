@@ -1,5 +1,6 @@
 package dev.loam.server.audit;
 
+import dev.loam.Find;
 import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.commands.Commands;
@@ -133,6 +134,8 @@ public record Action(String operation, @Nullable Key key, Map<String, Value> det
   private static void collectKeys(Object part, List<Key> keys) {
     if (part instanceof Key key) {
       keys.add(key);
+    } else if (part instanceof Find find) {
+      keys.add(find.key());
     } else if (part instanceof EntityPath entity) {
       keys.add(entity.root().resolve(entity.path()));
     } else {

@@ -7,15 +7,11 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Bugs;
 import dev.loam.internal.commands.retry.WriteOutcome;
-import dev.loam.internal.commands.tokens.Token;
-import dev.loam.internal.commands.tokens.TokenCommands;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.value.Limits;
 import dev.loam.server.access.Caller;
-import dev.loam.server.access.ServerToken;
 import dev.loam.server.audit.AuditTrail;
-import dev.loam.server.net.Metrics;
 import dev.loam.server.net.PendingRequest;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -28,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One HTTP request, from its head to its response. */
-final class Exchange extends PendingRequest {
+final class Exchange extends PendingRequest implements Authentication.Applicant {
   private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
 
   private final HttpConnection connection;
@@ -86,73 +82,36 @@ final class Exchange extends PendingRequest {
       return;
     }
     try {
-      target = Target.parse(head.uri());
-
-      resource = listener.router.find(target.path());
+      Target asked = Target.parse(head.uri());
+      target = asked;
+      resource = listener.router.find(asked.path());
       route = resource.route(head.method().name());
       listener.originAndTokenCheck.checkSite(head, target, connection.channel());
       owesContinue = HttpUtil.is100ContinueExpected(head);
       HeadChecks.checkContent(head);
       answer = listener.originAndTokenCheck.cors().preflight(head);
+      if (listener.originAndTokenCheck.hasTicket(head, asked)) {
+        target = Tickets.withoutTicket(asked);
+      }
       if (answer == null) {
-        identify(route, target);
+        Authentication.start(connection, head, asked, route, trail, this);
       }
     } catch (RuntimeException e) {
       refuse(e);
     }
   }
 
-  private void identify(Route found, Target asked) {
-    ServerToken own = listener.originAndTokenCheck.token();
-    Tickets tickets = listener.originAndTokenCheck.tickets();
-    boolean hasTicket = tickets != null && Tickets.isOffered(head, asked);
-    if (hasTicket) {
-      target = Tickets.withoutTicket(asked);
-    }
-    if (own == null || found.audience() == Route.Audience.ANYBODY) {
-      caller = (own == null ? Caller.OWNER : Caller.ANONYMOUS).with(trail);
-      return;
-    }
-    Token token =
-        hasTicket
-            ? requireNonNull(tickets).redeem(asked)
-            : own.other(OriginAndTokenCheck.bearer(head));
-    if (token == null) {
-      if (trail != null) {
-        trail.identifyAsOwner();
-      }
-      caller = Caller.OWNER.with(trail);
-      return;
-    }
-    TokenLookup.start(
-        connection,
-        token,
-        found,
-        (description, failure) -> {
-          if (failure == null) {
-            admitHolder(token, requireNonNull(description), found);
-          } else {
-            refuse(failure);
-          }
-        });
-  }
-
-  private void admitHolder(Token token, Value description, Route found) {
-    if (trail != null) {
-      trail.identify(description);
-    }
-    if (TokenCommands.isMetricsOnly(description) && !found.path().equals(Metrics.PATH)) {
-      refuse(TokenCommands.onlyMetrics());
-    } else {
-      caller = new Caller(TokenCommands.access(description), token, trail);
-    }
+  @Override
+  public void accept(Caller identified) {
+    caller = identified;
   }
 
   /**
    * Answers with an error, without calling the route. A short body is read and discarded, so that
    * the connection can stay open.
    */
-  private void refuse(RuntimeException failure) {
+  @Override
+  public void refuse(RuntimeException failure) {
     Response refusal = Problem.responseTo(failure);
     answer = refusal;
     auditRefusal(refusal.status());

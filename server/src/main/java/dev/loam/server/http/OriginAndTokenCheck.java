@@ -80,6 +80,10 @@ public record OriginAndTokenCheck(
     }
   }
 
+  boolean hasTicket(HttpRequest request, Target target) {
+    return tickets != null && Tickets.isOffered(request, target);
+  }
+
   /** Returns the secret that a request presents, and refuses a request without one. */
   static String bearer(HttpRequest request) {
     String header = request.headers().get(HttpHeaderNames.AUTHORIZATION);

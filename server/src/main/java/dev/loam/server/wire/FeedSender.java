@@ -57,6 +57,11 @@ final class FeedSender implements Plan, Relay.Protocol {
   }
 
   @Override
+  public boolean isTimed() {
+    return false;
+  }
+
+  @Override
   public void abandon() {
     fail(stopping());
   }

@@ -16,6 +16,11 @@ interface Plan {
     return PendingRequest.Order.ALONE;
   }
 
+  /** Returns whether it ends with a reply that its client has waited for, and so has a latency. */
+  default boolean isTimed() {
+    return true;
+  }
+
   /** Sends the answer. Returns false if further work follows, whose completion leads here again. */
   default boolean finish(WireCall call, @Nullable Value result) {
     call.answer(call.frame(Wire.Answer.RESULT).optionalValue(result));

@@ -127,6 +127,11 @@ final class Plans {
 
   private record Unanswered(Plan effect) implements Plan {
     @Override
+    public boolean isTimed() {
+      return false;
+    }
+
+    @Override
     public void start(WireCall call) {
       effect.start(call);
       call.complete(null, null);

@@ -171,7 +171,7 @@ final class WireCall extends PendingRequest {
     } else {
       return false;
     }
-    if (!(done instanceof FeedSender)) {
+    if (done.isTimed()) {
       connection.requestTimer.answered(startNanos);
     }
     connection.answered();

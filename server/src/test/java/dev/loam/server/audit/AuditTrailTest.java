@@ -1,0 +1,42 @@
+package dev.loam.server.audit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.fuzz.EveryCommand;
+import dev.loam.internal.machine.Command;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AuditTrailTest {
+  /** A new command is described by general rules, which must find its name and its key. */
+  @Test
+  void everyWriteIsLoggedWithItsKey(@TempDir Path directory) throws IOException {
+    Path file = directory.resolve("audit");
+    try (AuditLog log = new AuditLog(file)) {
+      AuditTrail trail = new AuditTrail(log, "test", null);
+      int linesBefore = 0;
+      for (Command<?> write : EveryCommand.writes("mine")) {
+        trail.record(write, null, new LoamException(LoamException.Kind.DENIED, "refused"));
+        List<Value> lines =
+            Files.readAllLines(file).stream().skip(linesBefore).map(Value::parse).toList();
+        linesBefore += lines.size();
+        assertThat(lines)
+            .as("%s", write)
+            .isNotEmpty()
+            // A reservation is about many keys, and changes none.
+            .filteredOn(line -> !line.fetch("operation").equals(Value.of("reserve")))
+            .allSatisfy(
+                line -> {
+                  assertThat(line.fetch("operation").asString()).isNotEqualTo("write");
+                  assertThat(line.fetch("key").toJson()).startsWith("[\"mine\"");
+                });
+      }
+    }
+  }
+}
