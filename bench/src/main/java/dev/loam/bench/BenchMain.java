@@ -26,6 +26,7 @@ public final class BenchMain implements Callable<Integer> {
     LIFETIMES,
     TOPICS,
     VERBS,
+    JOBS,
     CLUSTER,
     SURVEY
   }
@@ -107,6 +108,7 @@ public final class BenchMain implements Callable<Integer> {
       case LIFETIMES -> LifetimesSuite.run(bench, table);
       case TOPICS -> TopicsSuite.run(bench, table);
       case VERBS -> VerbsSuite.run(bench, table);
+      case JOBS -> JobsSuite.run(bench, table);
       case CLUSTER -> ClusterSuite.run(bench, table);
       case SURVEY -> {
         return Survey.run(bench);

@@ -34,6 +34,7 @@ public record StepTerms(
     if (held != null && Packed.size(held) > MAX_HELD_BYTES) {
       throw Limits.exceeded("the value to hold", "64 KiB");
     }
+    held = held == null ? null : Marks.plain(held);
   }
 
   public StepTerms withForce(boolean forced) {
@@ -45,7 +46,7 @@ public record StepTerms(
   }
 
   public StepTerms withHeld(Value value) {
-    return new StepTerms(isForced, limit, Marks.plain(value), timetable);
+    return new StepTerms(isForced, limit, value, timetable);
   }
 
   public StepTerms withTimetable(Timetable times) {
@@ -74,11 +75,19 @@ public record StepTerms(
 
   static StepTerms decode(Decoder in) {
     return new StepTerms(
-        in.flag(), (int) in.number(), in.optionalValue(), in.flag() ? Timetable.decode(in) : null);
+        in.flag(),
+        (int) in.number(),
+        in.flag() ? Decoder.of(in.bytes()).value() : null,
+        in.flag() ? Timetable.decode(in) : null);
   }
 
   Encoder encode(Encoder out) {
-    out.flag(isForced).number(limit).optionalValue(held).flag(timetable != null);
+    out.flag(isForced).number(limit).flag(held != null);
+    if (held != null) {
+      // Leases are sent to callers, and no mark may leave the store.
+      out.bytes(new Encoder().withoutMarks().value(held).toByteArray());
+    }
+    out.flag(timetable != null);
     return timetable == null ? out : timetable.encode(out);
   }
 }
