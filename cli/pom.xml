@@ -46,6 +46,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.3.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.jline</groupId>
       <artifactId>jline-reader</artifactId>
       <version>${jline.version}</version>

@@ -5,6 +5,7 @@ import dev.loam.cli.environment.Progress;
 import dev.loam.cli.environment.StoreLocation;
 import dev.loam.cli.environment.Streams;
 import dev.loam.cli.transfer.Transfers;
+import dev.loam.cli.verbs.Exec;
 import dev.loam.cli.verbs.OnChange;
 import dev.loam.cli.verbs.Verbs;
 import dev.loam.cli.words.Completion;
@@ -12,7 +13,6 @@ import dev.loam.cli.words.Manual;
 import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.ExitStatus;
-import dev.loam.internal.commands.query.Operator;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.query.Syntax;
@@ -60,13 +60,18 @@ public record Invocation(Streams streams, Map<String, String> environment) {
       }
     } else if (line.syntax().is(Syntax.Category.RUN)) {
       return runVerb(line, location);
-    } else if (line.operator() == Operator.EXPORT) {
-      new Transfers(line, location, streams).export();
+    } else if (line.exports()) {
+      new Transfers(line, location, streams).export(new Configuration(environment));
       return ExitStatus.DONE;
     }
     switch ((ShellOperator) line.operator()) {
       case BATCH -> {
         return new Script(line, location, streams).runEach();
+      }
+      case EXEC -> {
+        Map<String, String> variables =
+            new Transfers(line, location, streams).variables(new Configuration(environment));
+        return Exec.run(line.key(), line.arguments().operands(), variables);
       }
       case SHELL -> {
         return InteractiveShell.run(line, location, streams, environment);

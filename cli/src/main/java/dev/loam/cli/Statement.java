@@ -7,7 +7,6 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.commands.query.Arguments;
-import dev.loam.internal.commands.query.Operator;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
@@ -37,7 +36,7 @@ record Statement(QueryLine line, Command<?> command, String secret) {
   /** Returns whether the line is a statement. An export is better off with its own progress. */
   static boolean fits(QueryLine line) {
     if (!(line.operator() instanceof ShellOperator operator)) {
-      return line.operator() != Operator.EXPORT;
+      return !line.exports();
     }
     return switch (operator) {
       case PUBLISH, SUBSCRIBE, UNSUBSCRIBE, SUBSCRIBERS, DELIVERIES -> true;

@@ -9,13 +9,20 @@ import org.jspecify.annotations.Nullable;
 public enum Format {
   JSON,
   JSON_LINES,
-  YAML;
+  YAML,
+  CSV,
+  TSV;
+
+  boolean isDelimited() {
+    return this == CSV || this == TSV;
+  }
 
   /** Returns the format that the user has named. */
   public static Format named(String name) {
     Format format = ofExtension(name);
     if (format == null) {
-      throw LoamException.invalid(Value.of(name) + " is no format; write json, jsonl or yaml");
+      throw LoamException.invalid(
+          Value.of(name) + " is no format; write json, jsonl, yaml, csv or tsv");
     }
     return format;
   }
@@ -32,6 +39,8 @@ public enum Format {
       case "json", "jsonc" -> JSON;
       case "jsonl", "ndjson" -> JSON_LINES;
       case "yaml", "yml" -> YAML;
+      case "csv" -> CSV;
+      case "tsv", "tab" -> TSV;
       default -> null;
     };
   }

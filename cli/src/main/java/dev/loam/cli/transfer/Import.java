@@ -38,7 +38,12 @@ public final class Import {
 
   private final Source source;
   private final @Nullable Format format;
-  private final Destination destination;
+  private final RowOptions options;
+  private Destination destination;
+
+  /** Null unless the file is read row by row. */
+  private @Nullable RowImport rows;
+
   private final RepeatedNames repeats;
   private final Set<String> droppedTags = new LinkedHashSet<>();
   private @Nullable Function<Reader, YamlParser> yamlParser;
@@ -49,7 +54,9 @@ public final class Import {
   private boolean isKeptWhole = true;
   private CompletableFuture<Boolean> lastCommit = CompletableFuture.completedFuture(false);
 
-  private Import(Source source, @Nullable Format format, Destination destination) {
+  private Import(
+      Source source, @Nullable Format format, RowOptions options, Destination destination) {
+    this.options = options;
     this.source = source;
     this.format = format;
     this.destination = destination;
@@ -59,7 +66,14 @@ public final class Import {
   /** Reads the whole file, in the given format or else its own, and refuses a faulty one. */
   public static Import checked(Source source, @Nullable Format format, Destination destination)
       throws IOException {
-    Import checked = new Import(source, format, destination);
+    return checked(source, format, RowOptions.NONE, destination);
+  }
+
+  /** Does the same, given what the user has said about the file's rows. */
+  public static Import checked(
+      Source source, @Nullable Format format, RowOptions options, Destination destination)
+      throws IOException {
+    Import checked = new Import(source, format, options, destination);
     try (RepeatedNames repeats = checked.repeats) {
       checked.check();
       if (!repeats.isEmpty()) {
@@ -73,7 +87,22 @@ public final class Import {
     kept.clear();
     bytes = 0;
     nodes = 0;
-    read(this::keep);
+    explained(
+        () -> {
+          Format actual = source.format(format);
+          if (actual.isDelimited() || !options.equals(RowOptions.NONE)) {
+            rows = new RowImport(source, actual, options, destination);
+            destination = rows.destination();
+            rows.check(this::keep, () -> isKeptWhole);
+          } else {
+            readValues(this::keep);
+          }
+        });
+  }
+
+  /** Returns the line of a table's header if text above it was taken for a title, and else 0. */
+  public long lineAfterTitle() {
+    return rows == null ? 0 : rows.lineAfterTitle();
   }
 
   /** Returns the first few YAML tags whose meaning the stored values do not keep. */
@@ -83,7 +112,7 @@ public final class Import {
 
   /** Returns how many strings start with {@code !} and yet are stored as plain text. */
   public long leftPlainCount() {
-    return destination.makesReferences() ? 0 : markableCount;
+    return destination.makesReferences() ? 0 : rows == null ? markableCount : rows.markableCount();
   }
 
   private void noteDropped(String tag) {
@@ -187,10 +216,36 @@ public final class Import {
   }
 
   private void read(Consumer<Part> parts) throws IOException {
+    explained(
+        () -> {
+          if (rows == null) {
+            readValues(parts);
+          } else {
+            rows.read(parts);
+          }
+        });
+  }
+
+  private void readValues(Consumer<Part> parts) throws IOException {
     Partitioner partitioner = new Partitioner(destination, parts);
+    parse(new DistinctMembers(repeats, partitioner));
+    repeats.complete();
+    partitioner.finish();
+    markableCount = partitioner.markableCount();
+  }
+
+  private interface Pass {
+    void run() throws IOException;
+  }
+
+  /** Makes a pass over the file, and names the file and the cause if that is refused. */
+  private void explained(Pass pass) throws IOException {
     try {
-      parse(new DistinctMembers(repeats, partitioner));
-      repeats.complete();
+      try {
+        pass.run();
+      } catch (UncheckedIOException e) {
+        throw requireNonNull(e.getCause());
+      }
     } catch (CharacterCodingException e) {
       throw refusal("line " + source.firstLineThatIsNotUtf8() + ": the text is not UTF-8", e);
     } catch (ZipException | EOFException e) {
@@ -198,8 +253,6 @@ public final class Import {
     } catch (LoamException e) {
       throw at("cannot import " + source.name(), e);
     }
-    partitioner.finish();
-    markableCount = partitioner.markableCount();
   }
 
   private void parse(DistinctMembers sink) throws IOException {
@@ -208,6 +261,7 @@ public final class Import {
       switch (actual) {
         case JSON -> new JsonInput(text, sink).readOne();
         case JSON_LINES -> readLines(new JsonInput(text, sink), sink);
+        case CSV, TSV -> throw new IllegalStateException("a table is read by its rows");
         case YAML -> {
           yamlParser = yamlParser == null ? YamlParser.forFile(source) : yamlParser;
           new YamlInput(new YamlTokens(yamlParser.apply(text)), sink, this::noteDropped).read();
@@ -215,8 +269,6 @@ public final class Import {
       }
     } catch (YamlParser.Malformed e) {
       throw new LoamException(LoamException.Kind.INVALID, requireNonNull(e.getMessage()), e);
-    } catch (UncheckedIOException e) {
-      throw requireNonNull(e.getCause());
     }
   }
 

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * parts twice does no harm.
  */
 final class Partitioner {
-  private static final int PART_BYTES = 2 << 20;
-  private static final int PART_NODES = 20_000;
+  static final int PART_BYTES = 2 << 20;
+  static final int PART_NODES = 20_000;
 
   private final Destination destination;
   private final Key key;

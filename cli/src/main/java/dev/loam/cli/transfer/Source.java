@@ -70,7 +70,7 @@ public final class Source implements AutoCloseable {
     return temporaryFile(temporaryDirectory);
   }
 
-  private static FileChannel temporaryFile(Path directory) throws IOException {
+  static FileChannel temporaryFile(Path directory) throws IOException {
     Path path = Configuration.createTemporaryFile(directory, ".import");
     return FileChannel.open(path, READ, WRITE, DELETE_ON_CLOSE);
   }

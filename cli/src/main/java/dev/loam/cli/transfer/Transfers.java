@@ -5,16 +5,22 @@ import dev.loam.LoamException;
 import dev.loam.cli.environment.Progress;
 import dev.loam.cli.environment.StoreLocation;
 import dev.loam.cli.environment.Streams;
+import dev.loam.cli.tables.Members;
+import dev.loam.cli.tables.TableWriter;
+import dev.loam.cli.tables.Variables;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
+import dev.loam.internal.commands.query.RowsQuery;
 import dev.loam.internal.commands.tree.Reads;
+import dev.loam.internal.config.Configuration;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** {@code --import} and {@code --export}, with their progress. */
@@ -24,15 +30,22 @@ public record Transfers(QueryLine line, StoreLocation location, Streams streams)
     Destination destination = new Destination(line.key(), mode(), makesReferences());
     String formatName = line.arguments().value("--format", "a format");
     Format format = formatName == null ? null : Format.named(formatName);
+    RowOptions options = RowOptions.of(line.arguments());
     Import checked;
     try (Source source = Source.open(file, streams.in(), temporaryDirectory);
         Progress progress = Progress.on(streams)) {
       progress.begin("checking", source::positionBytes, source.sizeBytes());
-      checked = Import.checked(source, format, destination);
+      checked = Import.checked(source, format, options, destination);
       progress.begin("importing", source::positionBytes, source.sizeBytes());
       try (Backend backend = location.open()) {
         checked.writeTo(backend);
       }
+    }
+    if (checked.lineAfterTitle() > 0) {
+      streams.warn(
+          "took line "
+              + checked.lineAfterTitle()
+              + " for the header, and skipped the text above it; see --header-line");
     }
     if (checked.leftPlainCount() > 0) {
       streams.warn(
@@ -61,7 +74,48 @@ public record Transfers(QueryLine line, StoreLocation location, Streams streams)
     return line.has(Option.RECURSIVE) ? Destination.Mode.RECURSIVE : Destination.Mode.GUARDED;
   }
 
-  public void export() throws IOException {
+  public void export(Configuration configuration) throws IOException {
+    String format = RowsQuery.format(line);
+    if (format == null) {
+      exportValue();
+      return;
+    }
+    try (RowSpool spool = new RowSpool(configuration.temporaryDirectory())) {
+      Members members = read(spool);
+      TableWriter table = new TableWriter(RowsQuery.fields(line), streams.out());
+      if (format.equals("env")) {
+        Variables.write(Variables.of(line.key(), members), streams.out());
+      } else if (format.equals("jsonl")) {
+        table.writeLines(members);
+      } else if (!members.isMissing()) {
+        List<String> columns = table.columns(members);
+        table.writeDelimited(spool.members(), columns, format.equals("tsv") ? '\t' : ',');
+      }
+    }
+  }
+
+  /** Returns the scalars of the object at the path. A command must not run without them. */
+  public Map<String, String> variables(Configuration configuration) throws IOException {
+    try (RowSpool spool = new RowSpool(configuration.temporaryDirectory())) {
+      Members members = read(spool);
+      if (members.isMissing()) {
+        throw new LoamException(
+            LoamException.Kind.MISSING, line.key() + " is missing, so the command was not run");
+      }
+      return Variables.of(line.key(), members);
+    }
+  }
+
+  private Members read(RowSpool spool) throws IOException {
+    try (Backend backend = location.openBriefly();
+        Progress progress = Progress.on(streams)) {
+      progress.begin("exporting");
+      spool.fill(backend, line);
+    }
+    return spool.members();
+  }
+
+  private void exportValue() throws IOException {
     Counting out = new Counting(streams.out());
     // On the same terminal, progress would only get in the way of the data.
     try (Backend backend = location.openBriefly();

@@ -18,7 +18,12 @@ import java.util.List;
 @SuppressWarnings("ImmutableEnumChecker") // A Syntax never changes.
 public enum ShellOperator implements OperatorWord {
   EDITOR("--editor", "", OTHER),
-  IMPORT("--import FILE [--format FORMAT] [--append] [--references]", "", OTHER),
+  IMPORT(
+      "--import FILE [--format FORMAT] [--key COLUMN] [--append] [--references]"
+          + " [--delimiter CHARACTER] [--header-line N]",
+      "",
+      OTHER),
+  EXEC("--exec -- COMMAND...", "", OTHER, NEEDS_PATH),
   WATCH("--watch [--after REVISION] [--count N]", "", INSPECT),
   PUBLISH("--publish TEXT", "", OTHER, NEEDS_PATH, TAKES_DATA),
   LISTEN("--listen [--after REVISION] [--count N]", "", INSPECT, NEEDS_PATH),

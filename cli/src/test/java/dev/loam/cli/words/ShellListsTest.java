@@ -45,6 +45,7 @@ class ShellListsTest {
   @Test
   void theLauncherKnowsEachOperatorThatStartsAProcess() throws IOException {
     List<String> expected = new ArrayList<>(spellings(ShellOperator.EDITOR.syntax()));
+    expected.addAll(spellings(ShellOperator.EXEC.syntax()));
     for (ShellOperator operator : ShellOperator.values()) {
       if (operator.syntax().is(Syntax.Category.RUN)) {
         expected.addAll(spellings(operator.syntax()));

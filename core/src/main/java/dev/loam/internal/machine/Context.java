@@ -289,7 +289,8 @@ public final class Context {
     return value == null ? 0 : Packed.size(value) * 3L / 2 + nodeCount(value) * HEAP_BYTES_PER_NODE;
   }
 
-  static long nodeCount(Value value) {
+  /** Returns the number of values in a value, itself included. */
+  public static long nodeCount(Value value) {
     long count = 1;
     for (Value child : Packed.children(value)) {
       count += nodeCount(child);

@@ -435,7 +435,8 @@ public final class Editor {
     return bytes;
   }
 
-  private static void checkParts(Value value) {
+  /** Refuses a value with a name or a scalar that is past its limit. */
+  public static void checkParts(Value value) {
     Limits.checkScalar(Packed.bytes(value).length);
     Value[] children = Packed.children(value);
     for (int i = 0; i < children.length; i++) {

@@ -82,7 +82,7 @@ final class CommandLineCall implements Plan {
   }
 
   private static boolean needsShell(QueryLine line) {
-    return !(line.operator() instanceof Operator) || line.operator() == Operator.EXPORT;
+    return !(line.operator() instanceof Operator) || line.exports();
   }
 
   private static List<String> texts(List<byte[]> words) {

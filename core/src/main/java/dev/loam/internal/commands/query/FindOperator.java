@@ -34,7 +34,15 @@ final class FindOperator {
   private FindOperator() {}
 
   static Query queryOf(QueryLine line) {
-    String action = "";
+    if (line.exports()) {
+      throw Query.needsShell("--find --export");
+    }
+    return queryOf(line, "");
+  }
+
+  /** Returns the query of a line that may already be known to ask for some action. */
+  static Query queryOf(QueryLine line, String knownAction) {
+    String action = knownAction;
     for (String given : List.of(COUNT, DELETE, EXPLAIN)) {
       if (line.arguments().has(given) && !action.isEmpty()) {
         throw LoamException.invalid("give either " + action + " or " + given + ", not both");
@@ -111,6 +119,8 @@ final class FindOperator {
     checkKey(query, context, find.key());
     if (query.operator == Operator.FIND_AND_DELETE) {
       printer.json(Data.of(Value.of(new Finds.DeleteAll(find).run(context).longValue())), 0);
+    } else if (action.equals(RowsQuery.EXPORT)) {
+      RowsQuery.print(context, find, printer);
     } else if (action.equals(COUNT)) {
       printer.json(Data.of(Value.of(Matches.count(context, find))), 0);
     } else if (action.equals(EXPLAIN)) {

@@ -38,11 +38,12 @@ public enum Operator implements OperatorWord {
   TREE(13, "--tree [--depth N]", "", SHOW, RENEWS),
   EXPIRE(14, "--expire D|never", "", CHANGE),
   POLICY(15, "--policy [JSON]", "", SETTING),
-  EXPORT(16, "--export [json|yaml]", "", SHOW),
+  EXPORT(16, "--export [FORMAT]", "", SHOW),
   FIND(
       20,
       "--find [--where TEST]... [--sort FIELD] [--reverse] [--prefix TEXT] [--after NAME]"
-          + " [--before NAME] [--limit N] [--fields FIELDS] [--count] [--delete] [--explain]",
+          + " [--before NAME] [--limit N] [--fields FIELDS] [--count] [--delete] [--explain]"
+          + " [--export FORMAT]",
       "",
       SHOW),
   /** Has no word of its own. It is {@link #FIND} with {@code --delete}. */

@@ -211,10 +211,11 @@ public final class Query implements StreamingCommand {
   }
 
   private static void checkExportFormat(Value format) {
-    if (format.asString().equals("yaml")) {
-      throw needsShell("--export yaml");
+    if (format.asString().equals("yaml") || RowsQuery.FORMATS.contains(format.asString())) {
+      throw needsShell("--export " + format.asString());
     } else if (!format.asString().equals("json")) {
-      throw LoamException.invalid("cannot export as " + format + "; write json or yaml");
+      throw LoamException.invalid(
+          "cannot export as " + format + "; write json, yaml, csv, tsv, jsonl or env");
     }
   }
 

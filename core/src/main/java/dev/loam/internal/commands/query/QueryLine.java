@@ -94,6 +94,11 @@ public final class QueryLine {
     return operator == Operator.EXISTS && failure.kind() == LoamException.Kind.MISSING;
   }
 
+  /** Returns whether the line is an export, of its path or of what it finds there. */
+  public boolean exports() {
+    return operator == Operator.EXPORT || (operator == Operator.FIND && arguments.has("--export"));
+  }
+
   /** Returns whether the operator's values are to be read from standard input. */
   public boolean readsInput() {
     return has(Option.STDIN)
@@ -276,7 +281,9 @@ public final class QueryLine {
   private static OperatorWord takeOperator(List<String> words, Vocabulary vocabulary) {
     String word = words.remove(0);
     OperatorWord operator = vocabulary.spelled(word);
-    if (operator != null) {
+    if (operator == Operator.APPEND_JSON && words.size() > 1 && words.get(0).equals("--import")) {
+      throw misplaced(word);
+    } else if (operator != null) {
       return operator;
     }
     // A verb's operand may be attached to it, as in --every=1h.

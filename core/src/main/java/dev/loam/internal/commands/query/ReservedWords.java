@@ -12,7 +12,7 @@ public final class ReservedWords {
   public static final List<String> SHELL_OPERATORS =
       words(
           """
-          --editor --import --watch --publish --listen --subscribe --unsubscribe --subscribers
+          --exec --editor --import --watch --publish --listen --subscribe --unsubscribe --subscribers
           --deliveries --token-create --tokens --token-revoke --batch --txn --shell --check
           --compact --backup --salvage --complete --help -h --version --once --every --every=
           --cache --cache= --lock --claim --on-change --await --failures --retry-failed
@@ -22,7 +22,7 @@ public final class ReservedWords {
   public static final List<String> SHELL_SUBOPTIONS =
       words(
           """
-          --format --append --after --count --read-only --wait --no-wait --timeout --lease --result
+          --key --delimiter --header-line --format --append --after --count --read-only --wait --no-wait --timeout --lease --result
           --at-most-once --stdin --only-env --any-dir --attempts --drain --jobs --references
           --backoff --give-up-on --loop --tz --slots --keep-output --force --verbose --failed --since
           --name --ttl --metrics-only\

@@ -71,7 +71,8 @@ public final class Syntax {
   private int wordsBefore(int index) {
     int count = 0;
     for (int at = usage.indexOf(' '); at >= 0 && at != index; at = usage.indexOf(' ', at + 1)) {
-      count++;
+      // A lone -- only sets a command apart.
+      count += usage.startsWith(" -- ", at) ? 0 : 1;
     }
     return count;
   }
