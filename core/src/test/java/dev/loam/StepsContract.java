@@ -361,7 +361,8 @@ public abstract class StepsContract extends StoreFixture {
         };
     for (int call = 0; call < 5; call++) {
       try {
-        assertThat(store.claim(key, StepOptions.DEFAULTS, work)).isEqualTo(call < 4);
+        assertThat(store.claim(key, StepOptions.DEFAULTS.withBackoff(Backoff.NONE), work))
+            .isEqualTo(call < 4);
       } catch (IOException e) {
         assertThat(e).hasMessage("bad");
       }

@@ -40,6 +40,14 @@ public abstract class StoreContract {
   }
 
   @Nested
+  class Queues extends QueuesContract {
+    @Override
+    protected Store open() throws Exception {
+      return StoreContract.this.open();
+    }
+  }
+
+  @Nested
   class References extends ReferencesContract {
     @Override
     protected Store open() throws Exception {

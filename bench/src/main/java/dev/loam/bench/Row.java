@@ -38,7 +38,10 @@ enum Row {
   IDLE_HTTP(Suite.LIFETIMES),
   MASS_EXPIRY(Suite.LIFETIMES),
   HUMUS(Suite.LIFETIMES),
-  ERASURE(Suite.LIFETIMES);
+  ERASURE(Suite.LIFETIMES),
+  STEPS(Suite.VERBS),
+  CLAIMS(Suite.VERBS),
+  LOAMC_CACHE(Suite.VERBS);
 
   final Suite suite;
 

@@ -26,6 +26,12 @@ final class VerbsSuite {
   private VerbsSuite() {}
 
   static void run(Bench bench, ResultTable table) throws Exception {
+    bench.runIfWanted(Row.STEPS, () -> steps(bench, table));
+    bench.runIfWanted(Row.CLAIMS, () -> QueueRows.claims(bench, table));
+    bench.runIfWanted(Row.LOAMC_CACHE, () -> QueueRows.cacheHit(bench, table));
+  }
+
+  private static void steps(Bench bench, ResultTable table) throws Exception {
     Path path = Dataset.filled(bench.path("loam"), 10, Lifetime.sticky());
     String store = path.toString();
     double[] times =

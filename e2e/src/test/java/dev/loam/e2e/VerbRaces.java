@@ -85,7 +85,7 @@ abstract class VerbRaces {
             esac
             echo "$1" >>successes
             """);
-    race("q --claim --drain -- sh work.sh");
+    race("q --claim --drain --backoff 50ms -- sh work.sh");
     await()
         .atMost(Running.PATIENCE)
         .until(

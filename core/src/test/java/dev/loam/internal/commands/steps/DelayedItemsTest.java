@@ -1,6 +1,7 @@
 package dev.loam.internal.commands.steps;
 
 import static dev.loam.internal.client.BackedStore.backendOf;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,9 +11,14 @@ import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Value;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.embedded.Embedded;
+import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Editor;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +26,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -228,6 +235,75 @@ class DelayedItemsTest extends LeaseFixture {
         .hasMessageContaining("keep a queue inside");
     assertThatThrownBy(() -> store.retryFailed(inner)).hasMessageContaining("keep a queue inside");
     assertThat(tree()).isEqualTo("{'outer':[[1]]}");
+  }
+
+  @Test
+  void aBackupKeepsDelaysAndReasons(@TempDir Path copies) {
+    delay("failed", 0);
+    delay("later", 5_000);
+    delay("done", 0);
+    delay("latest", 9_000);
+    begin(CLAIM, "a");
+    fail("a", new Retry(Backoff.NONE, true));
+    claimAndSucceed();
+    Embedded.backup(backendOf(store), copies.resolve("store"));
+    close();
+    directory = copies.resolve("store");
+    open();
+    assertThat(store.failures(KEY).get(0).output()).contains("why");
+    clock.advance(Duration.ofSeconds(5));
+    assertThat(claimAndSucceed()).isEqualTo("later");
+    assertThat(backlog()).isEqualTo(new Backlog(0, 1, 1, 0, 4_000));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void delayedItemsAndReasonsAreErasedWithTheirList(boolean isMoved) throws IOException {
+    store.append(KEY, Lifetime.ttl(HOUR), Value.of("secret 1"), Value.of("secret 2"));
+    delay("secret 3", 2 * HOUR.toMillis());
+    for (boolean givesUp : List.of(true, false)) {
+      begin(CLAIM, "a");
+      Retry retry = new Retry(Backoff.parse("1d"), givesUp);
+      run(
+          new LeaseCommands.Finish(KEY, "a", RunEnding.FAILED, null, null)
+              .withOutput(Value.of("secret reason"))
+              .withRetry(retry));
+    }
+    backendOf(store).compact();
+    if (isMoved) {
+      store.move(JOBS, Key.of("moved"));
+    }
+    clock.advance(HOUR);
+    run(new Lifetimes.SweepExpired());
+    clock.advance(Duration.ofMinutes(5));
+    store.put(Key.of("other"), Value.NULL);
+    close();
+    try (Stream<Path> files = Files.list(directory)) {
+      for (Path file : files.toList()) {
+        assertThat(Files.readString(file, ISO_8859_1).contains("secret")).as("%s", file).isFalse();
+      }
+    }
+    open();
+  }
+
+  @Test
+  void aTokenForTheListAloneCanDelayItemsButLearnsNothingOfFailures() {
+    store.append(JOBS.child("q.failed"), Value.of("x"));
+    Access list = new Access(KEY, false);
+    run(
+        new Composites.Guarded<>(
+            list, new QueueCommands.Enqueue(KEY, Value.list(Value.of(1)), 5, null)));
+    assertThat(run(new Composites.Guarded<>(list, new QueueCommands.Count(KEY))))
+        .isEqualTo(new Backlog(0, 1, 0, 0, 5));
+    assertThatThrownBy(
+            () -> run(new Composites.Guarded<>(list, new QueueCommands.ListFailures(KEY, 0, 1))))
+        .hasMessageContaining("limited to");
+    assertThatThrownBy(
+            () ->
+                run(
+                    new Composites.Guarded<>(
+                        new Access(JOBS, true), new QueueCommands.RetryFailed(KEY, 1))))
+        .hasMessageContaining("read-only");
   }
 
   /** An item of the model. A plain one is due at 0. */
