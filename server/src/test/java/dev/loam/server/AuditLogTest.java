@@ -158,6 +158,13 @@ class AuditLogTest {
   }
 
   @Test
+  void aMoveNamesBothOfItsEnds() throws IOException {
+    send("PUT", "/v1/tree/mine/from", "'$'");
+    send("POST", "/v1/query", "['mine','from','--move','mine','to']");
+    assertThat(newLines().get(1).fetch("target")).isEqualTo(MINE.child("to").toValue());
+  }
+
+  @Test
   void eachRefusalOverHttpHasOneLine() throws IOException {
     send("PUT", "/v1/tree/theirs", "'$'");
     send("GET", "/v1/tree/theirs", "");

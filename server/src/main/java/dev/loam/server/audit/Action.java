@@ -95,7 +95,7 @@ public record Action(String operation, @Nullable Key key, Map<String, Value> det
 
   private static Action describe(Command<?> command) {
     if (command instanceof Query query) {
-      return new Action(lowerCase(query.operator()), query.likelyKey());
+      return new Action(lowerCase(query.operator()), query.likelyKey(), target(query.target()));
     } else if (command instanceof TokenCommands.Create create) {
       return new Action(
           "token_create",
@@ -114,7 +114,11 @@ public record Action(String operation, @Nullable Key key, Map<String, Value> det
     return new Action(
         NAMES.computeIfAbsent(command.getClass(), type -> nameOf(command)),
         keys.isEmpty() ? command.likelyKey() : keys.get(0),
-        hasTarget ? Map.of("target", keys.get(1).toValue()) : Map.of());
+        target(hasTarget ? keys.get(1) : null));
+  }
+
+  private static Map<String, Value> target(@Nullable Key key) {
+    return key == null ? Map.of() : Map.of("target", key.toValue());
   }
 
   private static String nameOf(Command<?> command) {

@@ -284,6 +284,18 @@ public final class Query implements StreamingCommand {
     return operator;
   }
 
+  /** Returns where a move or a copy goes, or null for any other query. */
+  public @Nullable Key target() {
+    if (operator != Operator.MOVE && operator != Operator.COPY) {
+      return null;
+    }
+    Key target = root;
+    for (Value name : Packed.children(operand())) {
+      target = target.child(name.asString());
+    }
+    return target;
+  }
+
   /** Returns whether it is a write whose result is always empty. */
   public boolean printsNothing() {
     return operator.syntax().changesNode() && !operator.syntax().has(Trait.PRINTS);

@@ -214,10 +214,7 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
   }
 
   private void relocate(SubtreeEditor.Mode mode, Key key) {
-    Key target = query.root;
-    for (Value name : Packed.children(query.operand())) {
-      target = target.child(name.asString());
-    }
+    Key target = requireNonNull(query.target());
     IfExists ifExists = query.has(Option.RECURSIVE) ? IfExists.REPLACE : IfExists.REFUSE;
     new SubtreeEditor(context).place(mode, key, target, ifExists);
   }
