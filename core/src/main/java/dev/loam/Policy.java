@@ -57,6 +57,12 @@ public record Policy(
     }
     indexes = checked(indexes);
     unique = checked(unique);
+    for (int i = 0; i < unique.size(); i++) {
+      if (unique.get(i).contains(":modified") || unique.get(i).contains(":bytes")) {
+        throw LoamException.invalid(
+            ":modified and :bytes cannot be unique, since expiry changes them");
+      }
+    }
     removed = List.copyOf(removed);
   }
 

@@ -1,11 +1,13 @@
 package dev.loam;
 
+import static dev.loam.LoamException.Kind.DUPLICATE;
 import static dev.loam.Where.equal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -43,6 +45,56 @@ abstract class FindContract extends StoreFixture {
     assertThat(store.query("pkgs", "--find", "--where", "size<200", "--fields", "size,section"))
         .isEqualTo("dash\t191\tshells\n");
     assertThat(store.find(Find.in(Key.of("missing"))).members()).isEmpty();
+  }
+
+  @Test
+  void anIndexIsReadyWhenItsPolicyHasBeenSet() {
+    store.put(PKGS, manyPackages());
+    store.policy(PKGS, Policy.NONE.withIndex("section", "size").withUnique("size"));
+    Find largest = SHELLS.sort("size").reverse().limit(2);
+    assertThat(other.explain(largest)).isEqualTo("index \"section\", \"size\"");
+    assertThat(other.find(largest).names()).containsExactly("p4998", "p4996");
+    assertThat(store.check()).startsWith("ok");
+  }
+
+  @Test
+  void aBuildThatMeetsADuplicateLateLeavesThePolicyAsItWas() {
+    store.put(PKGS, manyPackages());
+    store.put(PKGS.child("zsh"), pkg("shells", 7));
+    store.policy(PKGS, Policy.NONE.withIndex("section"));
+    assertThatThrownBy(
+            () -> store.query("pkgs", "--policy", "{\"index\":[],\"unique\":[\"size\"]}"))
+        .hasMessageContainingAll("zsh", "p7", "as they were");
+    assertThat(store.policy(PKGS)).isEqualTo(Policy.NONE.withIndex("section"));
+    assertThat(store.explain(SHELLS)).isEqualTo("index \"section\"");
+    store.put(PKGS.child("sh"), pkg("shells", 7));
+  }
+
+  /** Returns more members than one step of a build takes. */
+  private static Value manyPackages() {
+    Map<String, Value> members = new HashMap<>();
+    for (int i = 0; i < 5000; i++) {
+      members.put("p" + i, pkg(i % 2 == 0 ? "shells" : "editors", i));
+    }
+    return Value.object(members);
+  }
+
+  @Test
+  void aUniqueValueCanBeSwappedButNotShared() {
+    stock();
+    store.policy(PKGS, Policy.NONE.withUnique("size"));
+    assertThatThrownBy(() -> store.put(PKGS.child("sh"), pkg("shells", 2461)))
+        .hasMessageContaining("zsh");
+    assertRefused(DUPLICATE, () -> store.putIfAbsent(PKGS.child("sh"), pkg("shells", 191)));
+    assertRefused(
+        DUPLICATE, () -> store.update(tx -> tx.put(PKGS.child("sh"), pkg("shells", 191))));
+    assertThat(store.contains(PKGS.child("sh"))).isFalse();
+    store.transaction(
+        tx -> {
+          tx.put(PKGS.child("bash"), pkg("shells", 191));
+          tx.put(PKGS.child("dash"), pkg("shells", 7164));
+        });
+    assertThat(store.find(Find.in(PKGS).where(equal("size", 191))).names()).containsExactly("bash");
   }
 
   @Test

@@ -49,6 +49,7 @@ import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.IndexBuilds;
 import dev.loam.internal.machine.SubtreeEditor;
 import dev.loam.internal.value.codec.Encoder;
 import java.net.URL;
@@ -135,6 +136,8 @@ public final class EveryCommand {
                 new Relocate(SubtreeEditor.Mode.MOVE, list, key.child("moved"), IfExists.REPLACE),
                 new Relocate(
                     SubtreeEditor.Mode.COPY, list, Key.of("mine", "copied"), IfExists.REPLACE),
+                new Lifetimes.SetPolicy(key, Policy.NONE.withIndex(".", "a").withUnique("b")),
+                new IndexBuilds.Step(key),
                 new Finds.DeleteAll(Find.in(list).limit(1)),
                 new Lifetimes.Expire(key, BRIEF),
                 new Lifetimes.SetPolicy(key, Policy.of(BRIEF).withCapacity(1)),

@@ -40,6 +40,7 @@ import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.IndexBuilds;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
@@ -185,6 +186,7 @@ public final class Commands {
       case FIND_COUNT -> new Finds.Count(FindCodec.decode(in));
       case FIND_EXPLAIN -> new Finds.Explain(FindCodec.decode(in));
       case FIND_TAG -> new Finds.Tag(FindCodec.decode(in));
+      case BUILD_INDEXES -> new IndexBuilds.Step(in.key());
       case FIND_CHECK -> FindCheck.decode(in);
       case FIND_DELETE -> new Finds.DeleteAll(FindCodec.decode(in));
 

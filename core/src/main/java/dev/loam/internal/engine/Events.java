@@ -117,7 +117,7 @@ final class Events {
       case EXPIRE -> show(Event.Op.EXPIRE, key, null);
       case EVICT -> show(Event.Op.EVICT, key, null);
       case LIFETIME -> show(Event.Op.LIFETIME, key, null);
-      case PUBLISH, SET_DEADLINE, REFILE, JUMP, REDACTED -> {}
+      case PUBLISH, SET_DEADLINE, REFILE, INDEX, JUMP, REDACTED -> {}
     }
   }
 

@@ -2,6 +2,7 @@ package dev.loam.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
@@ -13,6 +14,7 @@ import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.IndexBuilds;
 import dev.loam.internal.machine.Policies;
 import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.machine.Renewal;
@@ -65,7 +67,9 @@ public final class LocalBackend implements Backend {
     long now = storeDueRenewals();
     if (command.writes()) {
       queueRenewalsForEviction();
-      return source.commit(command);
+      return command.indexedKeys().isEmpty()
+          ? source.commit(command)
+          : new IndexBuilder(source).commit(command);
     }
     Context context = reading(source.current(), now);
     while (true) {
@@ -182,7 +186,11 @@ public final class LocalBackend implements Backend {
     try {
       if (command.writes()) {
         queueRenewalsForEviction();
-        source.commit(command, reply, loop);
+        if (command.indexedKeys().isEmpty()) {
+          source.commit(command, reply, loop);
+        } else {
+          new IndexBuilder(source).commit(command, reply);
+        }
         return;
       }
       tree = source.currentNow();
@@ -354,7 +362,17 @@ public final class LocalBackend implements Backend {
     boolean isDue = source.known().dueMillis() <= now && source.shouldSweep();
     boolean hasMoreToSweep = isDue && source.commit(SWEEP).isEmpty();
     source.tick();
-    return hasMoreToSweep;
+    return resumeIndexBuild() || hasMoreToSweep;
+  }
+
+  /** Takes a step of a build, whose own caller may have died. Returns whether there was one. */
+  private boolean resumeIndexBuild() {
+    Key key = IndexBuilds.anyUnfinished(source.known(), clock.millis());
+    if (key == null || !source.shouldSweep()) {
+      return false;
+    }
+    source.commit(new IndexBuilds.Step(key));
+    return true;
   }
 
   /** Takes the renewals of one read, and returns those that must be stored before it answers. */

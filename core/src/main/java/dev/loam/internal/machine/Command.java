@@ -6,6 +6,7 @@ import dev.loam.Value;
 import dev.loam.internal.value.codec.Encoder;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,11 @@ public interface Command<R> {
   /** Returns whether its work is bounded by its own size, so that an event loop may run it. */
   default boolean isBrief() {
     return isSingleEdit();
+  }
+
+  /** Returns the keys whose policies it gives indexes. It is answered once those are built. */
+  default List<Key> indexedKeys() {
+    return List.of();
   }
 
   /** Returns the key to prefetch for it, if that is known. A wrong key costs only time. */

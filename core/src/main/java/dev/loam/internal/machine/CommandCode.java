@@ -116,6 +116,7 @@ public enum CommandCode {
   FIND_TAG(0x0B03),
   FIND_CHECK(0x0B04),
   FIND_DELETE(0x0B05),
+  BUILD_INDEXES(0x0B06),
 
   // Humus and Scalaris
   HUMUS_ADD(0x0A00),

@@ -410,10 +410,63 @@ public final class Editor {
             "the work", "160 MiB of changes in one commit, evictions and deletions included");
       }
     }
+    int firstNewLevel = levelToIndexFrom(change);
+    boolean meetsIndex = firstNewLevel >= 0 || passesIndex(change);
+    if (meetsIndex) {
+      mayBeRefusedByIndex();
+    }
     Dependents.prepareFor(context, change, deadlinesInside);
     StepNotes.prepareFor(context, change);
     requireNonNull(context.writeMemory).take(change, beforeLongEdit != null);
-    changes.add(context.draft.apply(change));
+    changes.add(meetsIndex ? applyCountingEntries(change) : context.draft.apply(change));
+    if (firstNewLevel >= 0) {
+      IndexPolicies.afterReplacing(context, change, firstNewLevel);
+    }
+  }
+
+  private Change applyCountingEntries(Change change) {
+    WriteMemory memory = requireNonNull(context.writeMemory);
+    long roomBytes = memory.roomBytes();
+    context.draft.entryRoomBytes = roomBytes;
+    try {
+      return context.draft.apply(change);
+    } finally {
+      memory.usedBytes += roomBytes - context.draft.entryRoomBytes;
+      context.draft.entryRoomBytes = Long.MAX_VALUE;
+    }
+  }
+
+  private boolean passesIndex(Change change) {
+    return !Packed.isSystem(change.key())
+        && change.kind() != Change.Kind.PUBLISH
+        && (change.kind() == Change.Kind.INDEX || context.draft.passesIndex(change.key()));
+  }
+
+  /**
+   * Returns the first level of a change's key at which it makes a node, if that may need indexes,
+   * and else -1. A scalar beneath a parent that exists needs no look at the policies.
+   */
+  private int levelToIndexFrom(Change change) {
+    Key key = change.key();
+    if (!change.kind().replaces() || Packed.isSystem(key)) {
+      return -1;
+    }
+    @Nullable Node[] trail = context.draft.trail(key);
+    int level = key.size();
+    while (level > 0 && trail[level - 1] == null) {
+      level--;
+    }
+    boolean makesBranch =
+        level < key.size() || change.kind().isArrival() || !change.value().type().isScalar();
+    return makesBranch && Policies.mayAskForIndexes(context, change, level) ? level : -1;
+  }
+
+  /** Only the finished edit shows whether an index can take it, so it must be possible to undo. */
+  private void mayBeRefusedByIndex() {
+    WriteMemory memory = requireNonNull(context.writeMemory);
+    if (memory.mayRefuse && !memory.hasSavepoint && beforeLongEdit == null) {
+      beforeLongEdit = context.draft.savepoint();
+    }
   }
 
   /** Refuses a write that the caller may not make, or that is past a limit. */
@@ -458,6 +511,9 @@ public final class Editor {
       }
       boolean isLast = level == key.size();
       if (node.dueMillis <= context.nowMillis() && hasEnded(node, isLast)) {
+        if (Policies.indexArea(context.draft) != null) {
+          mayBeRefusedByIndex();
+        }
         emit(Change.of(Change.Kind.EXPIRE, key.prefix(level)));
         return preparePath(key);
       } else if (!isLast && node.type != Value.Type.OBJECT) {

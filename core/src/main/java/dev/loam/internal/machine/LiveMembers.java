@@ -6,14 +6,17 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.DueIndex;
 import dev.loam.internal.storage.tree.FieldReader;
 import dev.loam.internal.storage.tree.Holes;
+import dev.loam.internal.storage.tree.Index;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Member;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.storage.tree.RangeWalk;
 import dev.loam.internal.value.fields.Field;
 import dev.loam.internal.value.json.Data;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,6 +119,39 @@ public final class LiveMembers extends FieldReader {
         lastWalk = walk;
       }
       if (turnTo(walk)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public List<Index> indexes() {
+    return branch.indexes();
+  }
+
+  /** Starts a walk over an index's entries from one name up to another. See {@link #nextEntry}. */
+  public RangeWalk walk(Index index, byte[] from, byte[] to, boolean isBackward) {
+    return index.walk(context.draft, from, to, isBackward);
+  }
+
+  /** Moves a walk to the next entry, and returns whether there is one. */
+  public boolean nextEntry(RangeWalk walk) {
+    context.spend(STEP_BYTES);
+    return walk.next();
+  }
+
+  /** Returns whether any member, or anything inside one, has a deadline of its own. */
+  public boolean hasDeadlines() {
+    return collection.hasDeadlinesBeneath();
+  }
+
+  /** Returns whether a member that is still there has lost a part, which is yet to be swept. */
+  public boolean hasExpiredInsideMembers() {
+    if (!hasDeadlines() || branch.dueMillis > context.nowMillis()) {
+      return false;
+    }
+    for (DueIndex due = context.draft.dueIndex(branch); due.advance() <= context.nowMillis(); ) {
+      if (lookUp(due.memberName()) && node().hasExpiredBeneath()) {
         return true;
       }
     }

@@ -17,6 +17,7 @@ public final class NestedCommand {
   public static <R> R run(Command<R> command, Context context) {
     List<Change> changes = context.edit().changes;
     int keptCount = changes.size();
+    int keptClaims = context.draft.uniqueClaimCount();
     long keptWrittenBytes = context.edit().writtenBytes;
     long keptLoggedBytes = context.edit().loggedBytes;
     Draft.Savepoint start = command.isSingleEdit() ? null : context.draft.savepoint();
@@ -30,6 +31,9 @@ public final class NestedCommand {
     context.machine = start == null ? machine : null;
     try {
       R result = command.run(context);
+      if (context.draft.uniqueClaimCount() > keptClaims) {
+        Uniqueness.checkFrom(context, keptClaims);
+      }
       if (machine != null) {
         // Renewals count against the commit's limit, so they are stored while a refusal can undo.
         context.edit().storeRenewals();
@@ -53,6 +57,9 @@ public final class NestedCommand {
       }
       throw refusal;
     } finally {
+      if (context.draft.uniqueClaimCount() > keptClaims) {
+        context.draft.uniqueClaims().subList(keptClaims, context.draft.uniqueClaimCount()).clear();
+      }
       context.machine = machine;
       // What an outer command adds, such as a receipt, must not be refused unless it can undo this.
       context.edit().beforeLongEdit = null;

@@ -8,6 +8,7 @@ import dev.loam.Lifetime;
 import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Deadline;
 import dev.loam.internal.storage.tree.Draft;
 import dev.loam.internal.storage.tree.Node;
@@ -22,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 public final class Policies {
   private static final String AREA = "policies";
   private static final byte[] AREA_NAME = AREA.getBytes(US_ASCII);
+
+  /** The area of {@link IndexPolicies}, which a store without indexes need not load. */
+  static final String INDEX_AREA = "indexes";
+
+  private static final byte[] INDEX_AREA_NAME = INDEX_AREA.getBytes(US_ASCII);
 
   private Policies() {}
 
@@ -84,6 +90,21 @@ public final class Policies {
               : branch(draft, place, SystemKeys.mirrored(Packed.name(key, level)));
     }
     return policies;
+  }
+
+  static @Nullable Branch indexArea(Draft draft) {
+    return branch(draft, draft.systemSpace(), INDEX_AREA_NAME);
+  }
+
+  /** Returns false if no policy asks for an index on the nodes that a change makes from a level. */
+  static boolean mayAskForIndexes(Context context, Change change, int firstNewLevel) {
+    Branch place = indexArea(context.draft);
+    // What is moved may also bring indexes that its new key does not ask for.
+    int levels = change.kind() == Change.Kind.MOVE_IN ? 0 : firstNewLevel;
+    for (int level = 0; place != null && level < levels; level++) {
+      place = branch(context.draft, place, SystemKeys.mirrored(Packed.name(change.key(), level)));
+    }
+    return place != null;
   }
 
   /** Returns whether any key has a policy. */

@@ -30,6 +30,8 @@ public record Reapply(List<Change> changes) implements WriteCommand<Long>, Retur
         leftOut++;
       }
     }
+    // A lost commit may have freed a unique value, and salvage must keep both members.
+    context.draft.uniqueClaims().clear();
     return leftOut;
   }
 
@@ -100,6 +102,9 @@ public record Reapply(List<Change> changes) implements WriteCommand<Long>, Retur
       }
       case SHIFT, POP, REMOVE -> {
         return list != null && take(context, change, list);
+      }
+      case INDEX -> {
+        return node instanceof Branch && emit(context, change);
       }
       // A move is made with its second half, since the two may come in different batches.
       case MOVE_OUT, PUBLISH, REFILE, JUMP, REDACTED -> {}

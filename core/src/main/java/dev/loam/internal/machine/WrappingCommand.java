@@ -2,6 +2,7 @@ package dev.loam.internal.machine;
 
 import dev.loam.Key;
 import dev.loam.Value;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A command that runs one other under some condition, and changes nothing of its own. */
@@ -36,5 +37,10 @@ public interface WrappingCommand<R> extends Command<R> {
   @Override
   default @Nullable Key likelyKey() {
     return command().likelyKey();
+  }
+
+  @Override
+  default List<Key> indexedKeys() {
+    return command().indexedKeys();
   }
 }

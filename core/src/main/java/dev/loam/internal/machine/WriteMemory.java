@@ -53,6 +53,11 @@ public final class WriteMemory {
     return limitBytes != UNLIMITED;
   }
 
+  /** Returns how much more the write may take before it is refused. */
+  long roomBytes() {
+    return mayRefuse ? limitBytes - usedBytes : UNLIMITED;
+  }
+
   boolean allows(long heapBytes) {
     return heapBytes <= limitBytes - usedBytes;
   }

@@ -40,12 +40,10 @@ public final class Matches implements Data.Children {
     }
     LiveMembers members = LiveMembers.at(context, find.key());
     selection = members == null ? null : new Selection(find, filters, members);
-    // One more than the limit tells whether there is a next page.
-    long wanted = Math.max(find.limit(), find.limit() + 1);
     plan =
         selection == null
             ? null
-            : new Plan(context, selection, wanted, needsOrder(selection, areOnlyCounted));
+            : new Plan(context, selection, find.limit(), needsOrder(selection, areOnlyCounted));
   }
 
   private static boolean needsOrder(Selection selection, boolean areOnlyCounted) {

@@ -94,6 +94,10 @@ final class Selection implements Comparator<byte[]> {
     return prefix.length == 0 || startsWith(members.name(), prefix);
   }
 
+  boolean hasPrefix() {
+    return prefix.length > 0;
+  }
+
   /** Returns whether a stored name can be a match's. */
   boolean allowsName(byte[] name) {
     return Arrays.compareUnsigned(firstName, name) <= 0

@@ -10,6 +10,7 @@ import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.commands.query.Syntax.Category;
 import dev.loam.internal.commands.query.Syntax.Trait;
+import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
@@ -312,6 +313,13 @@ public final class Query implements StreamingCommand {
         && query.has(Option.STALE)
         && query.operator.syntax().is(Category.SHOW)
         && !query.has(Option.TIME);
+  }
+
+  @Override
+  public List<Key> indexedKeys() {
+    return operator == Operator.POLICY && operand != null
+        ? new Lifetimes.SetPolicy(route.head(), Policy.fromValue(operand)).indexedKeys()
+        : List.of();
   }
 
   @Override

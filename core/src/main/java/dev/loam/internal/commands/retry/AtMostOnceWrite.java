@@ -6,6 +6,7 @@ import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.WriteCommand;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,5 +51,10 @@ public interface AtMostOnceWrite<P> extends WriteCommand<Value>, Returns.OfValue
   @Override
   default boolean isBrief() {
     return command().isBrief();
+  }
+
+  @Override
+  default List<Key> indexedKeys() {
+    return command().indexedKeys();
   }
 }

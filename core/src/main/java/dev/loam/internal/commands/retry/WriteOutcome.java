@@ -53,7 +53,7 @@ public final class WriteOutcome {
         "outcome unknown: " + why + "; it was not applied again, so read the key to find out");
   }
 
-  static boolean isRefusal(Value outcome) {
+  public static boolean isRefusal(Value outcome) {
     return Packed.children(outcome).length == 2;
   }
 

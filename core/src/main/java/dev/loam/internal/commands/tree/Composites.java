@@ -108,6 +108,18 @@ public final class Composites {
     }
 
     @Override
+    public List<Key> indexedKeys() {
+      List<Key> keys = new ArrayList<>(0);
+      for (int i = 0; i < steps.size(); i++) {
+        List<Key> own = steps.get(i).indexedKeys();
+        if (!own.isEmpty()) {
+          keys.addAll(own);
+        }
+      }
+      return keys;
+    }
+
+    @Override
     public @Nullable Key likelyKey() {
       return steps.isEmpty() ? null : steps.get(steps.size() - 1).likelyKey();
     }

@@ -61,6 +61,13 @@ public final class Lifetimes {
     }
 
     @Override
+    public List<Key> indexedKeys() {
+      return policy.has(Policy.Group.INDEX) || policy.has(Policy.Group.UNIQUE)
+          ? List.of(key)
+          : List.of();
+    }
+
+    @Override
     public void encode(Encoder out) {
       CommandCode.SET_POLICY.writeTo(out).key(key).value(policy.toValue());
     }

@@ -58,6 +58,11 @@ public final class Audit {
     }
     require(size == branch.size && weight == branch.weightBeneath, "a size is wrong");
     require(expiring == branch.expiringBeneath && unfiled == 0, "the count of deadlines is wrong");
+    for (Index index : branch.indexes()) {
+      require(
+          branch.hasNumberedMembers && IndexAudit.isSound(tree, branch, index),
+          "the index on " + index.definition.fieldNames() + " disagrees with its members");
+    }
   }
 
   private void checkFiling(Branch parent, Node node) {

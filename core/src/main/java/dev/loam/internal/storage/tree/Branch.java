@@ -1,6 +1,9 @@
 package dev.loam.internal.storage.tree;
 
 import dev.loam.Value;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An object or a list. A list's items are members named by consecutive {@link Items} indexes. */
 public final class Branch extends Node {
@@ -48,6 +51,9 @@ public final class Branch extends Node {
 
   long packedMillis;
 
+  /** What a numbered branch's content lists, once it has been read. Threads race on it freely. */
+  private @Nullable List<Index> indexes;
+
   /** The rest is the writer's, for a branch among its {@link OpenBranches}. */
   long parent;
 
@@ -72,6 +78,31 @@ public final class Branch extends Node {
     return number == PACKED;
   }
 
+  public boolean isIndexed() {
+    return length > 0 && number != PACKED;
+  }
+
+  public List<Index> indexes() {
+    if (!isIndexed()) {
+      return List.of();
+    }
+    List<Index> known = indexes;
+    if (known == null) {
+      known =
+          Index.decodeAll(large != null ? bytes() : Arrays.copyOfRange(array, from, from + length));
+      indexes = known;
+    }
+    return known;
+  }
+
+  /** Gives a numbered branch other indexes. */
+  void setIndexes(List<Index> all) {
+    byte[] content = all.isEmpty() ? NO_BYTES : Index.encodeAll(all);
+    holding(content, 0, content.length).large = null;
+    hasNumberedMembers |= !all.isEmpty();
+    indexes = null;
+  }
+
   boolean hasHoles() {
     return tail - head != size;
   }
@@ -85,6 +116,7 @@ public final class Branch extends Node {
   Branch copyAs(byte[] newName) {
     Branch copy = copyTo(new Branch(newName, type));
     copy.number = number;
+    copy.indexes = indexes;
     copy.size = size;
     copy.weightBeneath = weightBeneath;
     copy.expiringBeneath = expiringBeneath;

@@ -88,11 +88,16 @@ public record Change(
     /**
      * Puts a copy of the node at the other end; with a place, only of a list's items from there.
      */
-    COPY;
+    COPY,
+    /**
+     * Gives a branch just the indexes that the value lists, and writes about index more entries in
+     * those that are not ready.
+     */
+    INDEX;
 
     /** Returns whether the change takes a revision and is shown to watchers. */
     public boolean counts() {
-      return this != SET_DEADLINE && this != REFILE;
+      return this != SET_DEADLINE && this != REFILE && this != INDEX;
     }
 
     /** Returns whether the change removes a node with all beneath it. */

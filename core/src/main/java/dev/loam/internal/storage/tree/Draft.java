@@ -6,6 +6,8 @@ import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.storage.layer.Lookups;
 import dev.loam.internal.value.Packed;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,10 @@ public final class Draft {
   /** Every write looks in the system space for policies, and few change anything there. */
   private @Nullable Branch systemSpace;
 
+  /** The memory that further index entries may take, as every replica estimates it. */
+  public long entryRoomBytes = Long.MAX_VALUE;
+
+  private @Nullable List<UniqueClaim> uniqueClaims;
   private boolean visitsMayShorten;
 
   /** A draft's changes up to some moment. */
@@ -111,6 +117,7 @@ public final class Draft {
 
   /** Starts the next commit, and returns the revision that it will take if it counts. */
   public long begin(long timeMillis) {
+    uniqueClaims = null;
     return rewriter().begin(timeMillis);
   }
 
@@ -230,12 +237,46 @@ public final class Draft {
     } else if (change.kind() == Change.Kind.COPY) {
       prepareCopy(writer, change);
     }
+    if (change.kind() == Change.Kind.INDEX) {
+      return new IndexWriter(this, writer, change).define();
+    }
+    return passesIndex(change.key())
+        ? new IndexWriter(this, writer, change).apply()
+        : rewrite(change);
+  }
+
+  /** Applies a change to the nodes, and leaves any indexes as they are. */
+  Change rewrite(Change change) {
     @Nullable Node[] nodes = trail(change.key());
     trailKey = null;
     if (Packed.isSystem(change.key())) {
       systemSpace = null;
     }
-    return writer.rewrite(nodes, change);
+    return rewriter().rewrite(nodes, change);
+  }
+
+  /** Returns whether the node at a key, or any above it, has an index. */
+  public boolean passesIndex(Key key) {
+    for (Node step : trail(key)) {
+      if (step instanceof Branch branch && branch.isIndexed()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Returns the present commit's claims, from which its command takes those that it has checked.
+   */
+  public List<UniqueClaim> uniqueClaims() {
+    if (uniqueClaims == null) {
+      uniqueClaims = new ArrayList<>();
+    }
+    return uniqueClaims;
+  }
+
+  public int uniqueClaimCount() {
+    return uniqueClaims == null ? 0 : uniqueClaims.size();
   }
 
   private void prepareCopy(Rewriter writer, Change copy) {

@@ -302,13 +302,15 @@ public class FieldReader {
     textTo = end;
   }
 
-  /** Writes the key by which a field of the member sorts. */
-  public final void writeSortKey(Field field, Encoder out) {
-    if (read(field) && isScalar() && nextText()) {
+  /** Writes the key by which a field of the member sorts, and returns whether it is a scalar's. */
+  public final boolean writeSortKey(Field field, Encoder out) {
+    boolean hasScalar = read(field) && isScalar() && nextText();
+    if (hasScalar) {
       SortKeys.write(text, textFrom, textTo, out);
     } else {
       out.u8(SortKeys.NONE);
     }
+    return hasScalar;
   }
 
   /** Returns the field if it is a node, given that the member has been built. */

@@ -119,6 +119,11 @@ final class RecordWriter {
   /** Cuts a numbered branch off. The caller then stores something else under its name. */
   void remove(long parent, Branch branch) {
     close(parent, branch);
+    unlink(branch);
+  }
+
+  /** Lets merges drop all that lies beneath a number. */
+  void unlink(Branch branch) {
     putTombstone(Orphans.BACK_LINKS, Names.ofNumber(branch.number), false);
   }
 

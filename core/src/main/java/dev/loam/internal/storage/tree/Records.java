@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * numbered  number | expiringBeneath | height | for a list: head | tail - head
  * </pre>
  *
- * The content is a scalar's bytes, an item's encoded value, or {@link PackedMembers}.
+ * The content is a scalar's bytes, an item's encoded value, {@link PackedMembers}, or the list of a
+ * numbered branch's {@link Index}es.
  */
 public final class Records {
   /** The parent of the two spaces. Branches are numbered from 1. */

@@ -5,8 +5,10 @@ import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.RecordBuilder;
 import dev.loam.internal.value.codec.Encoder;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +71,12 @@ public final class Renumbering {
   private int survey(Branch branch) {
     shape.set(shapeBits++);
     int number = surveyed++;
+    // Each index takes a number, as an empty branch ahead of the members would.
+    for (int i = 0; i < branch.indexes().size(); i++) {
+      shape.set(shapeBits);
+      shapeBits += 2;
+      surveyed++;
+    }
     int height = 0;
     Member.Cursor members = tree.members(branch, Member.NO_BYTES);
     for (Member member = members.next(); member != null; member = members.next()) {
@@ -104,8 +112,11 @@ public final class Renumbering {
   private void write(Branch branch, long number, int place, long endMillis, Sink sink)
       throws IOException {
     BitSet isNumbered = writeMembers(branch, number, place, endMillis, sink);
-    Member.Cursor members = tree.members(branch, Member.NO_BYTES);
     int taken = 0;
+    for (Index index : branch.indexes()) {
+      writeEntries(index, number + 1 + taken++, Math.min(endMillis, branch.dueMillis), sink);
+    }
+    Member.Cursor members = tree.members(branch, Member.NO_BYTES);
     for (int i = 0; i < isNumbered.length(); ) {
       if (members.next() instanceof Branch child && isNumbered.get(i++)) {
         int childPlace = place + 1 + 2 * taken;
@@ -121,7 +132,7 @@ public final class Renumbering {
       throws IOException {
     BitSet isNumbered = new BitSet();
     int branches = 0;
-    int taken = 0;
+    int taken = branch.indexes().size();
     Member.Cursor members = tree.members(branch, Member.NO_BYTES);
     for (Member member = members.next(); member != null; member = members.next()) {
       long weight = DueIndex.isMark(member) ? 0 : member.weight();
@@ -132,6 +143,7 @@ public final class Renumbering {
           copy = child.copy();
           copy.number = number + 1 + taken;
           copy.hasNumberedMembers = numbers > 1;
+          renumberIndexes(copy);
           copy.height = heights[(int) copy.number];
           copy.packedRevision = 0;
           taken += numbers;
@@ -146,6 +158,22 @@ public final class Renumbering {
       advance(weight);
     }
     return isNumbered;
+  }
+
+  private static void renumberIndexes(Branch copy) {
+    List<Index> indexes = new ArrayList<>();
+    for (Index index : copy.indexes()) {
+      indexes.add(new Index(index.definition, copy.number + 1 + indexes.size(), index.isReady));
+    }
+    copy.setIndexes(indexes);
+  }
+
+  private void writeEntries(Index index, long number, long endMillis, Sink sink)
+      throws IOException {
+    Member.Cursor entries = tree.members(index.entries, Member.NO_BYTES);
+    for (Member entry = entries.next(); entry != null; entry = entries.next()) {
+      sink.add(Records.build(builder, number, entry, endMillis).showIn(record));
+    }
   }
 
   private static long inheritedEnd(long parent, Member member, long endMillis) {
@@ -185,6 +213,7 @@ public final class Renumbering {
   private boolean packMembers(Branch branch) {
     boolean isList = branch.type == Value.Type.LIST;
     if (branch.implicit
+        || branch.isIndexed()
         || (isList
             && (branch.head != Items.FIRST_INDEX || branch.tail - branch.head != branch.size))) {
       return false;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.Value;
 import dev.loam.internal.value.Packed;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Carries changes out on a draft's records, and keeps the branches' totals true. */
@@ -20,6 +21,9 @@ final class Rewriter {
 
   /** The parent of the spaces. Its totals mean nothing. */
   private final Branch top = new Branch(Member.NO_BYTES, Value.Type.OBJECT);
+
+  /** What the next {@link Change.Kind#INDEX} gives its branch. Without, it only numbers that. */
+  @Nullable List<Index> nextIndexes;
 
   private long revision;
   private long lastMessageRevision;
@@ -274,7 +278,9 @@ final class Rewriter {
   private Node update(Branch parent, Node old, Change change, long dueMillis, long inheritedEnd) {
     Change.Kind kind = change.kind();
 
-    boolean isOpened = old instanceof Branch branch && (kind.changesItems() || !branch.isPacked());
+    boolean isOpened =
+        old instanceof Branch branch
+            && (kind.changesItems() || kind == Change.Kind.INDEX || !branch.isPacked());
     Node node = isOpened ? editable(parent, (Branch) old, inheritedEnd) : old.copy();
     node.dueMillis = dueMillis;
     switch (kind) {
@@ -288,6 +294,12 @@ final class Rewriter {
               change.value(),
               Records.endBeneath(node, inheritedEnd));
       case LIFETIME, SET_DEADLINE -> node.deadline = change.deadline();
+      case INDEX -> {
+        if (nextIndexes != null) {
+          ((Branch) node).setIndexes(nextIndexes);
+          nextIndexes = null;
+        }
+      }
       default -> {}
     }
     stamp(node, change);

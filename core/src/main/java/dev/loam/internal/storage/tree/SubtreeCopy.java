@@ -1,6 +1,7 @@
 package dev.loam.internal.storage.tree;
 
 import dev.loam.Value;
+import java.util.List;
 
 /**
  * Writes a subtree's records again under new numbers, without building its values. The new nodes
@@ -42,7 +43,7 @@ final class SubtreeCopy {
   private void copyMembers(Branch source, byte[] from, Branch copy, long end) {
     boolean isList = source.type == Value.Type.LIST;
     copy.number = rewriter.takeNumber();
-    copy.holding(Member.NO_BYTES, 0, 0);
+    copy.setIndexes(List.of());
     copy.height = Heights.of(source);
     copy.packedRevision = 0;
     copy.hasUncountedHoles = false;

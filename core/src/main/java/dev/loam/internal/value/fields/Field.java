@@ -5,6 +5,7 @@ import dev.loam.Value;
 import dev.loam.internal.value.codec.Utf8;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A place inside a member, such as {@code owner.city} or {@code tags.0}, or a fact about the
@@ -151,7 +152,7 @@ public final class Field {
 
   /** Two fields are equal if they stand for the same, however they are spelled. */
   @Override
-  public boolean equals(Object other) {
+  public boolean equals(@Nullable Object other) {
     return other instanceof Field field && kind == field.kind && names.equals(field.names);
   }
 
