@@ -21,6 +21,8 @@ import java.util.OptionalInt;
  * @param next when it is due, which may be in the past
  * @param holders who runs it now
  * @param backlog a queue's unclaimed items, or the callers that wait for any other step
+ * @param delayed those of a queue's unclaimed items that wait for their time, or pause after a
+ *     failure
  * @param failed the items that a queue has given up on
  */
 public record StepStatus(
@@ -33,6 +35,7 @@ public record StepStatus(
     Optional<Instant> next,
     List<String> holders,
     long backlog,
+    long delayed,
     long failed) {
 
   /** Returns whether the last run has ended without success, or a queue has failed items. */
@@ -64,6 +67,7 @@ public record StepStatus(
       members.put("holders", Value.of(holders.size()));
     }
     if (verb.equals("claim")) {
+      members.put("delayed", Value.of(delayed));
       members.put("failed", Value.of(failed));
     }
     return Value.object(members);

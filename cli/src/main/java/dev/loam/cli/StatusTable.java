@@ -89,6 +89,7 @@ final class StatusTable {
   private static String backlog(StepStatus row) {
     String waiting =
         row.backlog() > 0 || row.verb().equals("claim") ? Long.toString(row.backlog()) : NONE;
+    waiting += row.delayed() > 0 ? " (" + row.delayed() + " delayed)" : "";
     return row.failed() > 0 ? waiting + ", " + row.failed() + " failed" : waiting;
   }
 

@@ -64,6 +64,7 @@ class QueueVerbsTest {
 
   @Test
   void badInputIsRefusedWithAnExample() {
+    box.loam("--version").ok(); // A first run may build, and say so.
     assertThat(box.bash("loam q --claim --backoff 5 -- true").failure(2)).contains("1s..1m");
     assertThat(box.bash("loam q --claim --give-up-on 0 -- true").failure(2)).contains("2,64");
     assertThat(box.bash("loam q + x --delay 5m").failure(2)).contains("before the path");

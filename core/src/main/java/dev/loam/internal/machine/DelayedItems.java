@@ -163,7 +163,7 @@ public final class DelayedItems {
     ItemNotes.remove(context, table.child("due").child(name));
   }
 
-  private boolean isEmpty() {
+  public boolean isEmpty() {
     return context.find(table) == null;
   }
 

@@ -1,8 +1,8 @@
 package dev.loam.internal.steps;
 
-import dev.loam.internal.commands.steps.Backlog;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.Lease;
+import dev.loam.internal.commands.steps.QueueCounts;
 import dev.loam.internal.value.Limits;
 
 /**
@@ -36,7 +36,7 @@ public record ClaimPatience(long itemMillis, long pauseMillis) {
    *
    * @param backlog counted after the decision, so an item may have become ready
    */
-  public long sleepMillis(Decision empty, Backlog backlog, long waitedMillis) {
+  public long sleepMillis(Decision empty, QueueCounts backlog, long waitedMillis) {
     long millis = Math.max(itemMillis, backlog.paused() > 0 ? pauseMillis : 0) - waitedMillis;
     if (millis <= 0) {
       return OVER;

@@ -4,9 +4,9 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.internal.backend.CommandExecutor;
 import dev.loam.internal.backend.Feed;
-import dev.loam.internal.commands.steps.Backlog;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.QueueCommands;
+import dev.loam.internal.commands.steps.QueueCounts;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +42,7 @@ public final class ItemWait implements AutoCloseable {
         if (decision.outcome() != Decision.Outcome.EMPTY || patience.isNone()) {
           return decision;
         }
-        Backlog backlog = backend.execute(new QueueCommands.Count(list));
+        QueueCounts backlog = backend.execute(new QueueCommands.Count(list));
         long waitedMillis = (System.nanoTime() - startNanos) / 1_000_000;
         long millis = patience.sleepMillis(decision, backlog, waitedMillis);
         if (millis == ClaimPatience.OVER || !sleep(millis)) {

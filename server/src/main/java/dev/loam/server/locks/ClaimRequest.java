@@ -5,10 +5,10 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Interest;
-import dev.loam.internal.commands.steps.Backlog;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.steps.QueueCommands;
+import dev.loam.internal.commands.steps.QueueCounts;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.steps.ClaimPatience;
 import dev.loam.server.http.Answer;
@@ -84,7 +84,7 @@ final class ClaimRequest {
 
   private Answer whenEmpty(Decision empty) {
     long revision = request.backend().execute(new Reads.Revision());
-    Backlog backlog = request.execute(new QueueCommands.Count(list));
+    QueueCounts backlog = request.execute(new QueueCommands.Count(list));
     Response nothing =
         Response.json(
             200,

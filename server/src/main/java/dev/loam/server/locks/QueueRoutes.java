@@ -4,8 +4,8 @@ import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.commands.steps.Backlog;
 import dev.loam.internal.commands.steps.QueueCommands;
+import dev.loam.internal.commands.steps.QueueCounts;
 import dev.loam.internal.steps.Failures;
 import dev.loam.internal.value.Marks;
 import dev.loam.server.http.Answer;
@@ -46,7 +46,7 @@ public final class QueueRoutes {
                     page.next() == 0 ? Value.NULL : Value.of(Long.toString(page.next())))));
   }
 
-  private static Response counts(Backlog backlog) {
+  private static Response counts(QueueCounts backlog) {
     return ok(
         Map.of(
             "ready", Value.of(backlog.ready()),

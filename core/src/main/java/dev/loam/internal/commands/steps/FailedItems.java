@@ -41,7 +41,7 @@ final class FailedItems {
   }
 
   long count() {
-    return Backlog.itemsIn(context, lists.get(0)) + Backlog.itemsIn(context, lists.get(1));
+    return QueueCounts.itemsIn(context, lists.get(0)) + QueueCounts.itemsIn(context, lists.get(1));
   }
 
   /** Describes the failures after a place, which is 0 or what the previous page ended with. */

@@ -122,7 +122,10 @@ public final class JobReports {
         encodeTime(row.started(), out)
             .signed(row.took().isEmpty() ? -1 : row.took().get().toMillis());
         encodeTime(row.next(), RunLog.encodeExit(row.exit(), out));
-        Holder.encodeIds(out, row.holders()).number(row.backlog()).number(row.failed());
+        Holder.encodeIds(out, row.holders())
+            .number(row.backlog())
+            .number(row.delayed())
+            .number(row.failed());
         rows[i] = Value.of(out.toByteArray());
       }
       return Packed.list(rows);
@@ -143,6 +146,7 @@ public final class JobReports {
                 RunLog.decodeExit(in),
                 decodeTime(in),
                 Holder.decodeIds(in),
+                in.number(),
                 in.number(),
                 in.number()));
       }

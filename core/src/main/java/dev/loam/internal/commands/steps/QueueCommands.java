@@ -116,11 +116,11 @@ public final class QueueCommands {
     }
   }
 
-  /** Gives a queue's {@link Backlog}. */
-  public record Count(Key key) implements ReadCommand<Backlog> {
+  /** Gives a queue's {@link QueueCounts}. */
+  public record Count(Key key) implements ReadCommand<QueueCounts> {
     @Override
-    public Backlog run(Context context) {
-      return Backlog.of(context, key);
+    public QueueCounts run(Context context) {
+      return QueueCounts.of(context, key);
     }
 
     @Override
@@ -129,7 +129,7 @@ public final class QueueCommands {
     }
 
     @Override
-    public Value encodeResult(Backlog backlog) {
+    public Value encodeResult(QueueCounts backlog) {
       return Value.list(
           Value.of(backlog.ready()),
           Value.of(backlog.delayed()),
@@ -139,9 +139,9 @@ public final class QueueCommands {
     }
 
     @Override
-    public Backlog decodeResult(@Nullable Value encoded) {
+    public QueueCounts decodeResult(@Nullable Value encoded) {
       Value[] counts = Packed.children(requireNonNull(encoded));
-      return new Backlog(
+      return new QueueCounts(
           counts[0].asLong(),
           counts[1].asLong(),
           counts[2].asLong(),

@@ -7,6 +7,7 @@ import dev.loam.PastRun;
 import dev.loam.StepStatus;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.DelayedItems;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
@@ -88,6 +89,7 @@ final class StatusWalk {
   private boolean isQueue(Key list, LiveNode parent) {
     return leases.containsKey(list)
         || !new RunLog(context, list).isEmpty()
+        || !new DelayedItems(context, list).isEmpty()
         || parent.member(Utf8.encode(list.name(list.size() - 1) + ".failed")) != null;
   }
 
@@ -110,13 +112,14 @@ final class StatusWalk {
             record.time(StepRecord.NEXT),
             holders,
             waiters(key, holders),
+            0,
             0),
         revision);
   }
 
   private void visitList(Key key, LiveNode list) {
     RunLog log = new RunLog(context, key);
-    Backlog backlog = Backlog.of(context, key);
+    QueueCounts backlog = QueueCounts.of(context, key);
     List<String> holders = takeHolders(key);
     List<PastRun> runs = log.newestFirst(wanted.dead());
     PastRun last = runs.isEmpty() ? null : runs.get(0);
@@ -136,6 +139,7 @@ final class StatusWalk {
             next,
             holders,
             list.size(),
+            backlog.delayed(),
             backlog.failed()),
         list.revision());
   }
@@ -157,6 +161,7 @@ final class StatusWalk {
               Optional.empty(),
               holders,
               waiters(key, holders),
+              0,
               0),
           context.revision());
     }

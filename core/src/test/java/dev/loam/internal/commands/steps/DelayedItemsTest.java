@@ -10,6 +10,7 @@ import dev.loam.Backoff;
 import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Lifetime;
+import dev.loam.StepStatus;
 import dev.loam.Value;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Lifetimes;
@@ -47,7 +48,7 @@ class DelayedItemsTest extends LeaseFixture {
             KEY, id, RunEnding.FAILED, Value.of(7), null, Value.of("why"), retry));
   }
 
-  private Backlog backlog() {
+  private QueueCounts backlog() {
     return run(new QueueCommands.Count(KEY));
   }
 
@@ -64,10 +65,11 @@ class DelayedItemsTest extends LeaseFixture {
     delay("later", 5_000);
     delay("now", 0);
     assertThat(tree()).isEqualTo("{'jobs':{'q':['later','now']}}");
+    assertThat(store.status(JOBS)).singleElement().returns(1L, StepStatus::delayed);
     assertThat(claimAndSucceed()).isEqualTo("now");
     clock.advance(Duration.ofMillis(4_999));
     assertThat(claimAndSucceed()).isNull();
-    assertThat(backlog()).isEqualTo(new Backlog(0, 1, 0, 0, 1));
+    assertThat(backlog()).isEqualTo(new QueueCounts(0, 1, 0, 0, 1));
     close();
     open();
     assertThat(claimAndSucceed()).isNull();
@@ -90,7 +92,7 @@ class DelayedItemsTest extends LeaseFixture {
     begin(CLAIM, "c");
     fail("c", PAUSING);
 
-    assertThat(backlog()).isEqualTo(new Backlog(0, 0, 1, 0, 0));
+    assertThat(backlog()).isEqualTo(new QueueCounts(0, 0, 1, 0, 0));
     assertThat(run(new QueueCommands.ListFailures(KEY, 0, 10)).failures().get(0).asMap())
         .containsEntry("item", Value.of("x"))
         .containsEntry("exit", Value.of(7))
@@ -131,7 +133,7 @@ class DelayedItemsTest extends LeaseFixture {
       store.delete(KEY);
       delay("old", HOUR.toMillis());
       end.run();
-      assertThat(backlog()).isEqualTo(new Backlog(0, 0, 0, 0, 0));
+      assertThat(backlog()).isEqualTo(new QueueCounts(0, 0, 0, 0, 0));
       delay("new", 0);
       assertThat(claimAndSucceed()).isEqualTo("new");
     }
@@ -179,11 +181,11 @@ class DelayedItemsTest extends LeaseFixture {
     close();
     open();
     for (Key queue : List.of(Key.of("moved", "q"), Key.of("copied", "q"))) {
-      assertThat(run(new QueueCommands.Count(queue))).isEqualTo(new Backlog(0, 1, 1, 0, 5_000));
+      assertThat(run(new QueueCommands.Count(queue))).isEqualTo(new QueueCounts(0, 1, 1, 0, 5_000));
       assertThat(store.failures(queue).get(0).output()).contains("why");
     }
     delay("new", 0);
-    assertThat(backlog()).isEqualTo(new Backlog(1, 0, 0, 0, 0));
+    assertThat(backlog()).isEqualTo(new QueueCounts(1, 0, 0, 0, 0));
     store.move(KEY, Key.of("moved", "q"), IfExists.REPLACE);
     assertThat(run(new QueueCommands.Count(Key.of("moved", "q"))).delayed()).isZero();
   }
@@ -253,7 +255,7 @@ class DelayedItemsTest extends LeaseFixture {
     assertThat(store.failures(KEY).get(0).output()).contains("why");
     clock.advance(Duration.ofSeconds(5));
     assertThat(claimAndSucceed()).isEqualTo("later");
-    assertThat(backlog()).isEqualTo(new Backlog(0, 1, 1, 0, 4_000));
+    assertThat(backlog()).isEqualTo(new QueueCounts(0, 1, 1, 0, 4_000));
   }
 
   @ParameterizedTest
@@ -294,7 +296,7 @@ class DelayedItemsTest extends LeaseFixture {
         new Composites.Guarded<>(
             list, new QueueCommands.Enqueue(KEY, Value.list(Value.of(1)), 5, null)));
     assertThat(run(new Composites.Guarded<>(list, new QueueCommands.Count(KEY))))
-        .isEqualTo(new Backlog(0, 1, 0, 0, 5));
+        .isEqualTo(new QueueCounts(0, 1, 0, 0, 5));
     assertThatThrownBy(
             () -> run(new Composites.Guarded<>(list, new QueueCommands.ListFailures(KEY, 0, 1))))
         .hasMessageContaining("limited to");

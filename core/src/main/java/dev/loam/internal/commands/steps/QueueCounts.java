@@ -15,15 +15,15 @@ import dev.loam.internal.machine.LiveNode;
  * @param paused those that have come back with a pause, whether or not that is over
  * @param dueInMillis how long it is until the first delayed item can be claimed, if none is ready
  */
-public record Backlog(long ready, long delayed, long failed, long paused, long dueInMillis) {
+public record QueueCounts(long ready, long delayed, long failed, long paused, long dueInMillis) {
   /** Counts the items of a queue. To a token that reaches only the list, none has failed. */
-  public static Backlog of(Context context, Key queue) {
+  public static QueueCounts of(Context context, Key queue) {
     long items = itemsIn(context, queue);
     DelayedItems delays = new DelayedItems(context, queue);
     long delayed = items == 0 ? 0 : delays.countWaiting();
     boolean seesSiblings = queue.size() > context.access().scope().size();
     long failed = seesSiblings ? new FailedItems(context, queue).count() : 0;
-    return new Backlog(
+    return new QueueCounts(
         items - delayed,
         delayed,
         failed,
