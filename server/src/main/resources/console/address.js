@@ -12,7 +12,8 @@ export function fragment(view, key, settings = {}) {
 export function parseAddress() {
   const [path, query] = location.hash.slice(1).split(/\?(.*)/s);
   const [view, ...segments] = path.split("/");
-  return { view, key: segments.map(decode), settings: new URLSearchParams(query) };
+  // Bookmarks of Loam 0.1.0 call the jobs locks.
+  return { view: view === "locks" ? "jobs" : view, key: segments.map(decode), settings: new URLSearchParams(query) };
 }
 
 function decode(segment) {

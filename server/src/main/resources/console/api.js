@@ -55,7 +55,7 @@ export async function send(request, transport = usual) {
 export const openStream = (target, signal) =>
   usual.open({ method: "GET", target, effect: "read", waitMillis: 15_000, signal }).catch(refused);
 
-export const get = async (target) => JSON.parse(await send({ target }));
+export const get = async (target, transport) => JSON.parse(await send({ target }, transport));
 
 /** Reads from one of the console's own routes, whose replies hold stored values only as text. */
 export async function call(name, fields, transport) {

@@ -25,7 +25,7 @@ export function end(key) {
   show();
 }
 
-/** Lists the unsaved edits beneath the header. */
+/** Lists the unsaved edits beneath every view. */
 export function show() {
   const keys = unsaved().map(({ key }) => key);
   redraw(byId("drafts"), keys, () =>

@@ -50,7 +50,7 @@ function draw() {
   enable(byId("edit"), isChangeable && node.whole);
   enable(byId("move"), isChangeable);
   enable(byId("expire"), isChangeable && !node.inList);
-  enable(byId("policy"), node?.type === "object" && !node.inList);
+  enable(byId("policy"), Boolean(node) && !node.inList);
   enable(byId("delete"), isChangeable);
   enable(byId("add"), node === null || isBranch(node));
   byId("as-table").hidden = !isBranch(node);

@@ -5,8 +5,8 @@ import { readSession, refreshSoon, session, token } from "./api.js";
 import * as cluster from "./cluster.js";
 import { byId } from "./dom.js";
 import * as drafts from "./drafts.js";
+import * as jobs from "./jobs.js";
 import { distrustStream, keepFresh } from "./live.js";
-import * as locks from "./locks.js";
 import * as metrics from "./metrics.js";
 import "./query.js";
 import * as search from "./search.js";
@@ -19,7 +19,7 @@ import * as tree from "./tree.js";
 import { startsWith } from "./words.js";
 
 /** Each view may have `enter(key, settings)`, `refresh()` and `leave()`. */
-const VIEWS = { tree, table, search, locks, topics, tokens, cluster, metrics };
+const VIEWS = { tree, table, search, jobs, topics, tokens, cluster, metrics };
 const THEME = "loam-theme";
 const tabs = [...document.querySelectorAll("nav a")];
 let view = null;

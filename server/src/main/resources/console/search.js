@@ -1,10 +1,10 @@
 // Search. The server walks a stretch at a time, so results come early and a search can be dropped.
 
 import { link, remember } from "./address.js";
-import { call, isOutage, session } from "./api.js";
+import { call, isOutage } from "./api.js";
 import { byId, code, element } from "./dom.js";
 import { onSubmit, showProblem } from "./forms.js";
-import { counted, same, spell, split } from "./words.js";
+import { counted, same, spell, typedKey } from "./words.js";
 
 const HITS_AT_A_TIME = 50;
 let search;
@@ -64,7 +64,6 @@ async function goOn() {
 
 onSubmit(byId("search"), byId("search-problem"), async () => {
   const text = byId("search-text").value;
-  const typed = await split(byId("search-key").value);
-  start(typed.length > 0 ? typed : session.scope, text);
+  start(await typedKey(byId("search-key").value), text);
 });
 byId("search-more").onclick = goOn;

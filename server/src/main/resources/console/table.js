@@ -1,30 +1,30 @@
 // An object's members or a list's items as a table, which the server filters, sorts and pages.
 
 import { link, remember } from "./address.js";
-import { call, get, isOutage, nullIfMissing, patient, refreshSoon, send, session } from "./api.js";
+import { call, get, nullIfMissing, patient, send } from "./api.js";
 import { target } from "./client/keys.js";
 import { button, byId, element, enable, setText } from "./dom.js";
-import { onSubmit, showProblem } from "./forms.js";
+import { onSubmit } from "./forms.js";
 import { Grid } from "./grid.js";
 import { addIndex } from "./policy.js";
-import { asPathWord, counted, fieldsIn, quote, same, spell, split } from "./words.js";
+import { Scan } from "./scan.js";
+import { asPathWord, extent, fieldsIn, quote, same, spell, split, typedKey } from "./words.js";
 import { Writer } from "./writes.js";
 
-/** After a reading, the table rests this many times as long, so a busy store is not kept scanning. */
-const REST_FACTOR = 10;
 const NAME = ":name";
 
-const grid = new Grid(byId("rows"), ({ name }) => name, heading);
+const grid = new Grid(byId("table-results"), ({ name }) => name, heading);
+const scan = new Scan("table", read, draw);
 const writer = new Writer(patient);
 
 /** What is asked for: the `key`, and the `filter`, `columns`, `sort` and `reverse` as typed. */
 let wanted = null;
 /** The cursors of the pages up to the present one. */
 let cursors = [""];
-/** The last reading: the `find` that it ran, the `page`, and the `revision` that it saw. */
-let shown = {};
-let isReading = false;
-let restsUntil = 0;
+/** The key's metadata as last read. */
+let stat = null;
+/** The last reading: the `find` that it ran, its `page`, and the `stat` from just before it. */
+let shown = null;
 
 export function enter(key, settings) {
   const [filter, columns, sort, reverse] = ["filter", "columns", "sort", "reverse"].map(
@@ -39,7 +39,7 @@ export function enter(key, settings) {
 }
 
 function want(settings) {
-  if (!same(settings.key, wanted?.key)) draw({});
+  if (!same(settings.key, wanted?.key)) draw(null);
   wanted = settings;
   const { key, ...rest } = wanted;
   remember("table", key, rest);
@@ -48,46 +48,25 @@ function want(settings) {
 
 function turnTo(pages) {
   cursors = pages;
-  shown = { ...shown, revision: undefined };
-  restsUntil = 0;
-  byId("rows").ariaBusy = "true";
-  refreshSoon();
+  scan.restart();
 }
 
 export async function refresh() {
-  const stat = await get(target("/v1/tree", wanted.key, { stat: true })).catch(nullIfMissing);
-  const isCurrent = (stat?.revision ?? 0) === shown.revision;
-  // A scan may take long, and is no sign of a stale page, so the header does not wait for it.
-  if (!isCurrent && !isReading && performance.now() >= restsUntil) read(stat);
-  byId("table-behind").hidden = isCurrent || isReading;
+  const { key } = wanted;
+  const found = await get(target("/v1/tree", key, { stat: true })).catch(nullIfMissing);
+  if (key !== wanted.key) return;
+  stat = found;
+  if (scan.isPending || stat?.revision !== shown?.stat?.revision) scan.poll();
 }
 
-async function read(stat) {
-  const [pages, started] = [cursors, performance.now()];
-  const revision = stat?.revision ?? 0;
-  isReading = true;
-  try {
-    const reading = await readPage(wanted, pages.at(-1), stat);
-    if (pages === cursors) draw({ ...reading, revision });
-    showProblem(byId("table-problem"), null);
-  } catch (failure) {
-    if (pages === cursors && !isOutage(failure)) draw({ revision });
-    if (pages === cursors) showProblem(byId("table-problem"), failure);
-  }
-  isReading = false;
-  if (pages !== cursors) return refreshSoon();
-  byId("rows").ariaBusy = null;
-  restsUntil = performance.now() + REST_FACTOR * (performance.now() - started);
-}
-
-async function readPage({ key, filter, columns, sort, reverse }, cursor, stat) {
+async function read() {
+  const [{ key, filter, columns, sort, reverse }, cursor, seen] = [wanted, cursors.at(-1), stat];
   const where = filter ? await split(filter) : [];
   const find = { key, where, sort, reverse: reverse !== "", fields: fieldsIn(columns) };
-  const counting = { target: target("/v1/tree", key, { find: true, count: true, where }) };
   const page = await call("table", { ...find, cursor }, patient);
-  const total = stat?.size ?? page.rows.length;
-  const count = where.length > 0 ? JSON.parse(await send(counting, patient)).count : total;
-  return { find, page, count, total, unit: stat?.type === "list" ? "item" : "member" };
+  const counting = target("/v1/tree", key, { find: true, count: true, where });
+  const count = where.length > 0 ? (await get(counting, patient)).count : null;
+  return { find, page, count, stat: seen };
 }
 
 function heading(column) {
@@ -110,7 +89,7 @@ function cell({ type, json }) {
 
 function draw(reading) {
   shown = reading;
-  const { find, page, count, total, unit } = reading;
+  const { find, page, count } = reading ?? {};
   const columns = new Map([[NAME, ({ name }) => link("tree", [...find.key, name], quote(name))]]);
   page?.columns.forEach((column, at) => {
     if (column !== NAME) columns.set(column, ({ cells }) => cells[at] && cell(cells[at]));
@@ -120,8 +99,9 @@ function draw(reading) {
   byId("table-tools").hidden = !page;
   byId("table-index").hidden = !page?.index.length;
   if (!page) return;
-  const matching = find.where.length > 0 ? `${count.toLocaleString()} of ` : "";
-  setText(byId("table-count"), `Page ${cursors.length} · ${matching}${counted(total, unit)}`);
+  const matching = count === null ? "" : `${count.toLocaleString()} of `;
+  const all = reading.stat ? extent(reading.stat) : "";
+  setText(byId("table-count"), `Page ${cursors.length} · ${matching}${all}`);
   setText(byId("index-fields"), page.index.join(", "));
   enable(byId("table-back"), cursors.length > 1);
   enable(byId("table-next"), page.next !== null);
@@ -148,18 +128,20 @@ async function download() {
 }
 
 onSubmit(byId("table-form"), byId("table-problem"), async () => {
-  const typed = await split(byId("table-key").value);
-  const key = typed.length > 0 ? typed : session.scope;
+  const key = await typedKey(byId("table-key").value);
   const { sort, reverse } = same(key, wanted.key) ? wanted : { sort: "", reverse: "" };
   const [filter, columns] = [byId("table-filter").value, byId("table-columns").value];
   want({ key, filter, columns, sort, reverse });
 });
-onSubmit(byId("table-download"), byId("table-problem"), download);
-onSubmit(byId("table-index"), byId("table-problem"), async () => {
+onSubmit(byId("table-download"), byId("table-tool-problem"), download);
+onSubmit(byId("table-index"), byId("table-tool-problem"), async () => {
   await addIndex(shown.find.key, shown.page.index, writer);
-  turnTo(cursors.slice());
+  scan.restart();
 });
-// The next page's cursor is known only once this one has been read.
-const isTurning = () => shown.revision === undefined;
-byId("table-back").onclick = () => void (cursors.length > 1 && turnTo(cursors.slice(0, -1)));
-byId("table-next").onclick = () => void (isTurning() || turnTo([...cursors, shown.page.next]));
+byId("table-back").onclick = () => {
+  if (cursors.length > 1) turnTo(cursors.slice(0, -1));
+};
+byId("table-next").onclick = () => {
+  // The next page's cursor is known only once this one has been read.
+  if (!scan.isPending) turnTo([...cursors, shown.page.next]);
+};

@@ -28,7 +28,8 @@ function tick(badge) {
   badge.parentElement?.style.setProperty("--life", life.toFixed(3));
 }
 
-export function countdown(expires, spanMillis) {
+/** Returns the time left. Without a span its bar stays full, as suits a lease that is renewed. */
+export function countdown(expires, spanMillis = 1) {
   const badge = element("time", {
     className: "countdown",
     dateTime: expires,
@@ -47,4 +48,19 @@ export function countdownOf({ expires, spanMillis, modified }) {
 
 export const local = (time) => new Date(time).toLocaleString();
 
-setInterval(() => document.querySelectorAll(".countdown").forEach(tick), 500);
+function tell(time) {
+  const ahead = Date.parse(time.dateTime) - Date.now() - session.skewMillis;
+  setText(time, ahead > 0 ? `in ${brief(ahead)}` : `${brief(-ahead)} ago`);
+}
+
+/** Returns a time as its distance from now, such as "4m 05s ago". */
+export function moment(dateTime) {
+  const time = element("time", { className: "moment", dateTime, title: local(dateTime) });
+  tell(time);
+  return time;
+}
+
+setInterval(() => {
+  document.querySelectorAll(".countdown").forEach(tick);
+  document.querySelectorAll(".moment").forEach(tell);
+}, 500);

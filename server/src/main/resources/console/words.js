@@ -1,9 +1,12 @@
 // Keys and queries as a shell spells them.
 
-import { call } from "./api.js";
+import { call, session } from "./api.js";
 
 /** Returns a line's words. The server splits it, so that quotes mean what they do in `loam --shell`. */
 export const split = async (line) => (await call("words", { line })).words;
+
+/** Returns the key that was typed into a field. An empty field stands for all that the token sees. */
+export const typedKey = async (text) => (text.trim() === "" ? session.scope : split(text));
 
 /** Returns the word that splits into this name. What is invisible is spelled out. */
 export function quote(name) {

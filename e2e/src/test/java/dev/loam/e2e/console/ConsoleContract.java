@@ -8,4 +8,5 @@ interface ConsoleContract
         RepliesContract,
         QueryLineContract,
         MonitoringContract,
-        TableContract {}
+        TableContract,
+        JobsContract {}

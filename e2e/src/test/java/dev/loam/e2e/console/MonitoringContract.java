@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-/** The views of what goes on: topics, locks and metrics. */
+/** The views of what goes on: topics and metrics. */
 interface MonitoringContract {
   @Test
   default void aTopicIsHeardAcrossViewsAndReloads(Site site, Browser browser) {
@@ -51,17 +51,6 @@ interface MonitoringContract {
     site.show("topics");
     browser.sees("#subscribers", "orders", "http://ada:•••@" + rest);
     assertThat(browser.evaluate("document.body.outerHTML")).doesNotContain("hunter2");
-  }
-
-  @Test
-  default void aLockKeepsTheFocusWhileItsTableChanges(Site site, Browser browser) {
-    site.send("POST", "/v1/locks/nightly/backup", "{\"holder\":\"db-1\",\"lease\":\"10m\"}");
-    site.show("locks/nightly");
-    browser.sees("#locks", "nightly backup", "db-1", " left");
-    browser.evaluate("document.querySelector('#locks a').focus()");
-    site.send("POST", "/v1/locks/nightly/audit", "{\"holder\":\"db-2\",\"lease\":\"10m\"}");
-    browser.sees("#locks", "db-2");
-    assertThat(browser.evaluate("document.activeElement.textContent")).isEqualTo("nightly backup");
   }
 
   @Test

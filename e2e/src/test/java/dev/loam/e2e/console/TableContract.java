@@ -22,18 +22,18 @@ interface TableContract {
     browser.sees("#table-count", "1,200 members");
     browser.fill("#table-filter", "'home\\.town=San José' age>=1000" + Keys.ENTER);
     browser.sees("#table-count", "100 of 1,200");
-    browser.click("#rows", "age");
-    browser.sees("#rows [aria-sort=ascending]", "age");
+    browser.click("#table-results", "age");
+    browser.sees("#table-results [aria-sort=ascending]", "age");
     browser.press(Keys.ENTER);
-    browser.sees("#rows tbody tr", "p1199", "San José");
+    browser.sees("#table-results tbody tr", "p1199", "San José");
     browser.click("#table-next");
-    browser.sees("#rows tbody tr", "p1099");
+    browser.sees("#table-results tbody tr", "p1099");
     browser.click("#table-back");
     site.put("people/p1199/age", "123456789012345678901234567890");
-    browser.sees("#rows tbody tr", "123456789012345678901234567890");
+    browser.sees("#table-results tbody tr", "123456789012345678901234567890");
 
     browser.reload();
-    browser.sees("#rows [aria-sort=descending]", "age");
+    browser.sees("#table-results [aria-sort=descending]", "age");
     browser.sees("#table-index", "home\\.town, age");
   }
 
@@ -43,6 +43,6 @@ interface TableContract {
     site.show("table/--sheet?filter=n%3D1&columns=x");
     browser.fill("#table-filter", "a..b=1" + Keys.ENTER);
     browser.sees("#table-problem", "is no field");
-    assertThat(browser.text("#rows")).isEmpty();
+    assertThat(browser.text("#table-results")).isEmpty();
   }
 }

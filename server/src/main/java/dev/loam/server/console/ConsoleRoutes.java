@@ -11,6 +11,7 @@ import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.ShellWords;
 import dev.loam.internal.commands.query.Vocabulary;
+import dev.loam.internal.commands.steps.QueueCommands;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Access;
@@ -56,6 +57,7 @@ public final class ConsoleRoutes {
         new Route("POST", API + "search", request -> Fields.read(request, ConsoleRoutes::search)),
         new Route("POST", API + "table", request -> Fields.read(request, ConsoleRoutes::table)),
         new Route("POST", API + "token", request -> Fields.read(request, ConsoleRoutes::token)),
+        new Route("POST", API + "retry", request -> Fields.read(request, ConsoleRoutes::retry)),
         new Route("POST", API + "save", request -> Fields.read(request, Save::answer)),
         new Route("POST", API + "words", request -> Fields.read(request, ConsoleRoutes::words)),
         new Route("POST", API + "query", ConsoleRoutes::query),
@@ -116,6 +118,11 @@ public final class ConsoleRoutes {
       throw LoamException.invalid("a secret is loam_ and 256 random bits in the Base64 of URLs");
     }
     return Answer.json(TokenRoutes.command(Token.of(secret), body));
+  }
+
+  /** One commit, unlike {@code POST /v1/queues?retry}, so that an idempotency key covers it. */
+  private static Answer retry(Fields body) {
+    return Answer.json(new QueueCommands.RetryFailed(body.key("key"), body.count("limit", 1)));
   }
 
   /** Splits a line as {@code loam --shell} does, and counts the words of a pasted command. */

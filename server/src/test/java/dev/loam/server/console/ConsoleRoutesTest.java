@@ -5,13 +5,16 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.server.TestServer;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -21,6 +24,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ConsoleRoutesTest {
+  private static final String TABLE =
+      "{\"key\":[\"KEY\"],\"where\":[],\"fields\":[],\"sort\":\"\",\"reverse\":false,\"cursor\":\"\"}";
+
   @AutoClose private TestServer server;
 
   @BeforeEach
@@ -58,16 +64,43 @@ class ConsoleRoutesTest {
     }
     assertThat(paged).isEqualTo(names);
 
-    List<Value> found = new ArrayList<>();
-    for (Value after = Value.list(); !after.equals(Value.NULL); ) {
-      Value stretch =
-          call("search", "{\"key\":[],\"text\":\"Needle\",\"after\":" + after.toJson() + "}");
-      List<Value> hits = stretch.fetch("hits").asList();
-      assertThat(hits).hasSizeLessThanOrEqualTo(Search.MOST_HITS);
-      hits.forEach(hit -> found.add(hit.fetch("key")));
-      after = stretch.fetch("next");
-    }
-    assertThat(found).hasSize(2 * names.size()).doesNotHaveDuplicates();
+    assertThat(search("Needle")).hasSize(2 * names.size()).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aSearchGoesOnInsideItemsAndTheirLists() {
+    String item = "{\"tags\":[" + "\"hay\",\"pin\",".repeat(35) + "0]}";
+    put("log", "[" + String.join(",", Collections.nCopies(4, item)) + "]");
+    assertThat(search("pin"))
+        .hasSize(4 * 35)
+        .doesNotHaveDuplicates()
+        .endsWith(Key.of("log", "3", "tags", "69").toValue());
+  }
+
+  @Test
+  void aListIsPagedByIndexFromEitherEnd() {
+    put("list", IntStream.range(0, 120).boxed().toList().toString());
+    Map<String, String> firstItems =
+        Map.of("from\":\"", "0", "from\":\"-3", "117", "before\":\"70", "20", "before\":\"x", "70");
+    firstItems.forEach(
+        (place, first) -> {
+          Value page = call("page", "{\"key\":[\"list\"],\"" + place + "\"}");
+          assertThat(page.fetch("members").asList().get(0).fetch("preview").asString())
+              .isEqualTo(first);
+        });
+  }
+
+  @Test
+  void aTableGuessesItsColumnsAndCutsItsCells() {
+    put("mixed", "{\"a\":{\"x.y\":1.10,\"\":0},\"b\":\"" + "z".repeat(999) + "\"}");
+    Value table = call("table", TABLE.replace("KEY", "mixed"));
+    assertThat(table.fetch("columns")).isEqualTo(Value.list(Value.of("."), Value.of("x\\.y")));
+    List<Value> rows = table.fetch("rows").asList();
+    assertThat(rows.get(0).fetch("cells").asList().get(1).fetch("json").asString())
+        .isEqualTo("1.10");
+    assertThat(rows.get(1).fetch("cells").toJson())
+        .hasSizeLessThan(250)
+        .endsWith("…\",\"type\":\"string\"},null]");
   }
 
   @Test
@@ -98,6 +131,7 @@ class ConsoleRoutesTest {
     eventually(() -> Instant.now().plusSeconds(3600).isAfter(deadline.plusMillis(2)));
     call("page", "{\"key\":[\"visit\"],\"from\":\"\"}");
     call("node", "{\"key\":[\"visit\",\"page\"]}");
+    call("table", TABLE.replace("KEY", "visit"));
     call("search", "{\"key\":[\"visit\"],\"text\":\"home\",\"after\":[\"visit\"]}");
     assertThat(call("query", "[\"visit\",\"page\"]").fetch("text").asString()).isEqualTo("home\n");
 
@@ -139,6 +173,21 @@ class ConsoleRoutesTest {
     assertThat(call("words", "{\"line\":\"loam = 1\"}").fetch("commandLength").asLong()).isZero();
     put("loam", "{}");
     assertThat(call("words", "{\"line\":\"loam a\"}").fetch("commandLength").asLong()).isZero();
+  }
+
+  private List<Value> search(String text) {
+    List<Value> found = new ArrayList<>();
+    for (Value after = Value.list(); !after.equals(Value.NULL); ) {
+      Value stretch =
+          call(
+              "search",
+              "{\"key\":[],\"text\":\"%s\",\"after\":%s}".formatted(text, after.toJson()));
+      List<Value> hits = stretch.fetch("hits").asList();
+      assertThat(hits).hasSizeLessThanOrEqualTo(Search.MOST_HITS);
+      hits.forEach(hit -> found.add(hit.fetch("key")));
+      after = stretch.fetch("next");
+    }
+    return found;
   }
 
   private Value call(String route, String body) {
