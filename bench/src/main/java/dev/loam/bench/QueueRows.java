@@ -112,9 +112,11 @@ final class QueueRows {
       "date",
       "+%N"
     };
-    String first = Bench.output(hit);
+    String[] miss = hit.clone();
+    miss[0] = Bench.LOAM;
+    String first = Bench.output(miss);
     if (!Bench.output(hit).equals(first)) {
-      throw new IOException("the second call of loamc was no hit");
+      throw new IOException("loamc has not found what loam stored");
     }
     Bench.output(
         "sqlite3",

@@ -11,7 +11,6 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -61,6 +60,7 @@ class ScriptExamplesTest {
         {"requirements": {"network": "test -e online"},
          "events": {
            "tidy up": {"action": "echo tidying", "interval": 3600},
+           "nightly": {"action": "echo reporting", "schedule": "30 2 29 2 *"},
            "later": {"action": "echo early", "interval": 60, "when": 99999999999},
            "fetch": {"action": "echo fetching", "interval": "daily",
                      "require": "!devbot requirements network"}}}
@@ -71,8 +71,12 @@ class ScriptExamplesTest {
     assertThat(box.start(devbot).await().ok()).isEqualTo("tidying\n");
     box.write("online", "");
     assertThat(box.start(devbot).await().ok()).isEqualTo("fetching\n");
-    long when = Long.parseLong(box.loam("devbot", "events", "fetch", "when").ok().strip());
-    assertThat(Instant.ofEpochSecond(when)).isAfter(Instant.now().plus(Duration.ofHours(23)));
+    assertThat(box.loam("devbot", "runs", "fetch", "--runs").ok().lines())
+        .satisfiesExactly(
+            run -> assertThat(run).contains("\"output\":\"fetching\\n\""),
+            run -> assertThat(run).contains("\"exit\":75"));
+    assertThat(box.start(List.of(devbot.get(0), "--force", "nightly")).await().ok())
+        .isEqualTo("reporting\n");
   }
 
   @ParameterizedTest
