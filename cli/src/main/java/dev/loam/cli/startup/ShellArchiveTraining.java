@@ -92,6 +92,11 @@ public final class ShellArchiveTraining {
     "e --every 1h -- true",
     "e --every 1h -- true",
     "l --lock -- true",
+    "s --schedule @daily -- true",
+    "h --hold x --keep-output -- true",
+    "r --rate 1/1s -- true",
+    "--status",
+    "l --runs",
     "p lines --claim -- true",
     "--compact",
     "a",
@@ -113,9 +118,20 @@ public final class ShellArchiveTraining {
     for (String line : LINES) {
       run(line, environment);
     }
+    trainWaiting(environment);
     trainShortcut(environment);
     loadWhatOnlyAServerBringsOut();
     ShellMain.main(new String[] {"--version"});
+  }
+
+  /** One of two callers waits, and what it loads on being woken would delay the hand-over. */
+  private static void trainWaiting(Map<String, String> environment)
+      throws IOException, InterruptedException {
+    String line = "l --lock -- sleep 0.15";
+    Thread other = Daemons.create(new FutureTask<>(() -> run(line, environment)), "loam-training");
+    other.start();
+    run(line, environment);
+    other.join(PATIENCE_MILLIS);
   }
 
   /** A listener of its own that hangs up takes a client through most of what a server would. */

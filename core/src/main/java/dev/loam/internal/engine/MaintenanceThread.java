@@ -19,6 +19,10 @@ final class MaintenanceThread implements Runnable {
   static final long TICK_MILLIS = 50;
 
   private static final long WATCHED_TICK_MILLIS = 4;
+
+  /** For this long after being woken the thread looks each half millisecond, as a sync is brief. */
+  private static final long EAGER_NANOS = 5_000_000;
+
   private static final long IDLE_TICK_MILLIS = 250;
 
   /** The longest pause of a watched store whose source cannot tell of a write. */
@@ -39,6 +43,7 @@ final class MaintenanceThread implements Runnable {
 
   private volatile boolean willBeWoken;
   private volatile long lastActivityNanos = System.nanoTime();
+  private volatile long wokenNanos = System.nanoTime() - EAGER_NANOS;
   private long lastRevision;
   private long millisUntilDue;
 
@@ -92,6 +97,10 @@ final class MaintenanceThread implements Runnable {
   }
 
   private void pause() {
+    if (System.nanoTime() - wokenNanos < EAGER_NANOS) {
+      LockSupport.parkNanos(EAGER_NANOS / 10);
+      return;
+    }
     long millis =
         history.hasFeeds()
             ? Math.max(WATCHED_TICK_MILLIS, Math.min(millisUntilDue, watchedPauseMillis()))
@@ -121,6 +130,7 @@ final class MaintenanceThread implements Runnable {
   /** Makes the thread poll at once, and often for a while. */
   void wake() {
     lastActivityNanos = System.nanoTime();
+    wokenNanos = lastActivityNanos;
     willBeWoken = false;
     LockSupport.unpark(thread);
   }

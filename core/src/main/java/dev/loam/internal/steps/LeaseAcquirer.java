@@ -93,14 +93,19 @@ public final class LeaseAcquirer {
 
   private Decision await(String id, long waitMillis, ReleaseWait wait) throws InterruptedException {
     long startNanos = System.nanoTime();
+    int wakesAtTheFront = 0;
+    boolean expectsTurn = false;
     while (true) {
-      Decision decision = tryOnce(id, waitMillis > 0);
+      Decision decision =
+          tryOnce(id, waitMillis > 0, expectsTurn ? Decision.OPEN : peek(id, waitMillis > 0));
       isQueued = waitMillis > 0 && decision.outcome() == Decision.Outcome.BUSY;
       long waitedMillis = (System.nanoTime() - startNanos) / 1_000_000;
       if (!isQueued || waitedMillis >= waitMillis) {
         return decision;
       }
-      wait.sleep(decision, waitedMillis, waitMillis - waitedMillis);
+      boolean isWoken = wait.sleep(decision, waitedMillis, waitMillis - waitedMillis);
+      // The first in line saves itself a read, but only once, since each miss costs a commit.
+      expectsTurn = isWoken && decision.ahead() == 0 && wakesAtTheFront++ == 0;
     }
   }
 
@@ -143,10 +148,14 @@ public final class LeaseAcquirer {
         counted(both.resultOf(next, results)));
   }
 
-  private Decision tryOnce(String id, boolean queues) {
-    Command<Decision> peek =
-        new LeaseCommands.Peek(request, ProcessLiveness.machine(), queues ? id : "");
-    Decision seen = backend.execute(peek);
+  private Decision peek(String id, boolean queues) {
+    return backend.execute(
+        new LeaseCommands.Peek(request, ProcessLiveness.machine(), queues ? id : ""));
+  }
+
+  /** Asks for the lease with a write, unless what a read has shown settles the matter. */
+  private Decision tryOnce(String id, boolean queues, Decision first) {
+    Decision seen = first;
     List<String> dead = deadAmong(seen.leases());
     while (seen.outcome() == Decision.Outcome.OPEN || !dead.isEmpty()) {
       LeaseCommands.Begin begin = new LeaseCommands.Begin(request, holders.apply(id), dead);

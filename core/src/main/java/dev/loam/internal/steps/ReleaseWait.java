@@ -30,8 +30,11 @@ public final class ReleaseWait implements AutoCloseable {
     this.follow = follow;
   }
 
-  /** Returns when the decision may have changed, and after {@code leftMillis} at the latest. */
-  void sleep(Decision busy, long waitedMillis, long leftMillis) throws InterruptedException {
+  /**
+   * Sleeps until the decision may have changed, or for {@code leftMillis} at most, and returns
+   * whether a release has ended the sleep.
+   */
+  boolean sleep(Decision busy, long waitedMillis, long leftMillis) throws InterruptedException {
     Feed feed = releases;
     if (feed != null) {
       if (feed.poll(Duration.ofMillis(Math.min(untilLook(busy), leftMillis))).isPresent()) {
@@ -40,6 +43,7 @@ public final class ReleaseWait implements AutoCloseable {
         while (feed.pollNow() != null) {
           // One look at the key answers all the releases so far.
         }
+        return true;
       }
     } else if (follow == null || waitedMillis < BRIEF_MILLIS || busy.ahead() >= MOST_FOLLOWERS) {
       long millis = Math.max(1 + busy.ahead(), follow == null ? waitedMillis / 4 : 0);
@@ -48,6 +52,7 @@ public final class ReleaseWait implements AutoCloseable {
       // A release may come before the feed begins, so the caller looks once more.
       startFollowing(follow);
     }
+    return false;
   }
 
   private void startFollowing(Supplier<Feed> feeds) {

@@ -32,6 +32,9 @@ public record Decision(
     this(outcome, leases, value, 0, 0, 0);
   }
 
+  /** What a caller goes by when it has not looked. */
+  public static final Decision OPEN = of(Outcome.OPEN, List.of());
+
   /** What the caller is told. The order is encoded. */
   public enum Outcome {
     /** The caller has the lease. */
