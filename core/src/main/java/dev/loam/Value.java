@@ -191,6 +191,17 @@ public final class Value {
     return ObjectMapping.fromValue(this, target);
   }
 
+  /** Returns this value as a generic type, such as {@code new GenericType<List<Octopus>>() {}}. */
+  public <T> T as(GenericType<T> target) {
+    JacksonAnnotations.requireRecent();
+    return ObjectMapping.fromValue(this, target.type());
+  }
+
+  /** Returns what a codec makes of this value. */
+  public <T> T as(Codec<T> codec) {
+    return codec.decode(this);
+  }
+
   /** Returns the kind of value. */
   public Type type() {
     return type;

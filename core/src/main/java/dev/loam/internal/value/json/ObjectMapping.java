@@ -2,6 +2,7 @@ package dev.loam.internal.value.json;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
+import java.lang.reflect.Type;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -15,6 +16,7 @@ import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
+import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.SerializationConfig;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.SerializationFeature;
@@ -73,10 +75,22 @@ public final class ObjectMapping {
 
   /** Maps an object to a value, and refuses it if mapping the value back would not restore it. */
   public static Value toValue(@Nullable Object object) {
+    Value value = write(MAPPER.writer(), object);
+    RoundTrip.check(object);
+    return value;
+  }
+
+  /** Maps an object as its declared type, and refuses it if that type would not restore it. */
+  public static Value toValue(Object object, Type declared) {
+    JavaType type = MAPPER.constructType(declared);
+    Value value = write(MAPPER.writerFor(type), object);
+    RoundTrip.check(object, read(value.toJson(), type, object.getClass()));
+    return value;
+  }
+
+  private static Value write(ObjectWriter writer, @Nullable Object object) {
     try {
-      Value value = Value.parse(MAPPER.writeValueAsString(object));
-      RoundTrip.check(object);
-      return value;
+      return Value.parse(writer.writeValueAsString(object));
     } catch (JacksonException e) {
       if (e.getCause() instanceof LoamException refusal) {
         throw refusal;
@@ -98,8 +112,12 @@ public final class ObjectMapping {
   }
 
   private static @Nullable Object readBack(Object object, JavaType target, Class<?> blamed) {
+    return read(MAPPER.writeValueAsString(object), target, blamed);
+  }
+
+  private static @Nullable Object read(String json, JavaType target, Class<?> blamed) {
     try {
-      return MAPPER.readValue(MAPPER.writeValueAsString(object), target);
+      return MAPPER.readValue(json, target);
     } catch (JacksonException e) {
       throw RoundTrip.refusal(blamed, "it could not be read back: " + problem(e));
     }
@@ -140,10 +158,12 @@ public final class ObjectMapping {
         .replaceAll("\\s+", " ");
   }
 
-  public static <T> T fromValue(Value value, Class<T> type) {
-    String problem = "the value does not fit " + type.getName() + ": ";
+  /** Maps a value to the type that {@code T} stands for. */
+  @SuppressWarnings("TypeParameterUnusedInFormals") // Its callers hold the type's token.
+  public static <T> T fromValue(Value value, Type type) {
+    String problem = "the value does not fit " + type.getTypeName() + ": ";
     try {
-      T mapped = MAPPER.readValue(value.toJson(), type);
+      T mapped = MAPPER.readValue(value.toJson(), MAPPER.constructType(type));
       if (mapped == null) {
         throw new LoamException(LoamException.Kind.WRONG_TYPE, problem + "it is null");
       }

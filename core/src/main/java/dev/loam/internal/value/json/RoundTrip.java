@@ -42,6 +42,15 @@ final class RoundTrip {
     new RoundTrip().checkAsOwnClass(object);
   }
 
+  /** Refuses an object that differs from the copy that its declared type has given. */
+  static void check(Object object, @Nullable Object copy) {
+    RoundTrip trip = new RoundTrip();
+    if (object instanceof Number) {
+      trip.checkAsOwnClass(object);
+    }
+    trip.compare(object, copy, "an object of the class " + object.getClass().getName());
+  }
+
   /** Refuses another library's JSON tree, whose getters describe the node and not its content. */
   static void checkClass(Class<?> type) {
     if (FOREIGN_TREES.stream().anyMatch(type.getName()::startsWith)) {
