@@ -9,6 +9,7 @@ from ._errors import (
     ConflictError,
     DamagedError,
     DeniedError,
+    DuplicateError,
     InternalError,
     InvalidError,
     LimitError,
@@ -20,9 +21,13 @@ from ._errors import (
     UnavailableError,
     WrongTypeError,
 )
+from ._find import Field, Member, Page, Where
 from ._humus import Entity, Humus
 from ._lease import Lease, current_lease
 from ._operations import Entry, Stat
+from ._queues import Backlog, FailedItem
+from ._reports import Run, StepStatus
+from ._tokens import Token
 from ._transaction import AsyncTransaction, Transaction
 from ._values import Duration
 from ._watch import AsyncWatch, Change, Event, Watch
@@ -44,6 +49,7 @@ __all__ = [
     "AsyncClient",
     "AsyncTransaction",
     "AsyncWatch",
+    "Backlog",
     "BusyError",
     "Change",
     "Client",
@@ -51,10 +57,13 @@ __all__ = [
     "ConflictError",
     "DamagedError",
     "DeniedError",
+    "DuplicateError",
     "Duration",
     "Entity",
     "Entry",
     "Event",
+    "FailedItem",
+    "Field",
     "Humus",
     "InternalError",
     "InvalidError",
@@ -62,13 +71,19 @@ __all__ = [
     "LimitError",
     "LoamError",
     "LockLostError",
+    "Member",
     "MissingError",
     "OutcomeUnknownError",
+    "Page",
+    "Run",
     "Stat",
+    "StepStatus",
     "TimedOutError",
+    "Token",
     "Transaction",
     "UnavailableError",
     "Watch",
+    "Where",
     "WrongTypeError",
     "current_lease",
 ]

@@ -6,12 +6,11 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any, TypeVar, cast
 
 from ._base_client import BaseClient
-from ._lease import Lease
 from ._tasks import Tasks
 from ._topics import topic_target
 from ._transaction import AsyncTransaction
 from ._twofold import Awaiting
-from ._values import Duration, durations, target
+from ._values import Duration, Name, durations, target
 from ._watch import AsyncWatch
 
 T = TypeVar("T")
@@ -27,7 +26,7 @@ class AsyncClient(BaseClient, Awaiting):
 
     async def apply(
         self,
-        *key: str,
+        *key: Name,
         func: Callable[[Any], Awaitable[T] | T],
         default: Any = None,
         ttl: Duration | None = None,
@@ -45,17 +44,11 @@ class AsyncClient(BaseClient, Awaiting):
         """Runs the body in a transaction, again after each conflict, as Client.update does."""
         return cast(T, await self._update(AsyncTransaction, self._runtime.adopt(body)))
 
-    def lock(
-        self, *key: str, wait: Duration | None = None, lease: Duration | None = None
-    ) -> AbstractAsyncContextManager[Lease]:
-        """Holds the key's lock during the body of an async with, as Client.lock does."""
-        return self._lock(key, wait, lease)
-
-    def watch(self, *key: str, after: int | None = None) -> AsyncWatch:
+    def watch(self, *key: Name, after: int | None = None) -> AsyncWatch:
         """Follows the commits at or beneath a key, from when it is entered or after a revision."""
         return AsyncWatch(self._transport, target("/v1/watch", key), after)
 
-    def listen(self, *topic: str, after: int | None = None) -> AsyncWatch:
+    def listen(self, *topic: Name, after: int | None = None) -> AsyncWatch:
         """Follows the messages from when it is entered, or after a revision."""
         return AsyncWatch(self._transport, topic_target(topic), after)
 

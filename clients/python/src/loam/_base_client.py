@@ -2,22 +2,41 @@
 
 import contextlib
 import copy
+import math
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any, ClassVar, TypeVar
 
-from ._errors import ConditionFailedError, ConflictError, InvalidError, MissingError
+from ._errors import ConditionFailedError, ConflictError, InvalidError, MissingError, TimedOutError
+from ._find import Field, Where, selection
 from ._operations import Operation, Operations, Result, reading, writing
+from ._policies import Policies
+from ._queues import Queues
+from ._reports import Reports
 from ._reservation import Reservation
 from ._runtime import Runtime
 from ._settings import discover
 from ._steps import Steps
+from ._tokens import Tokens
 from ._topics import Topics
 from ._transaction import Abort, BaseTransaction
 from ._transport import Effect, Request, Transport
 from ._twofold import twofold
-from ._values import Duration, Key, checked, durations, encode, exact_number, target, url_path
+from ._values import (
+    Duration,
+    Key,
+    Name,
+    checked,
+    durations,
+    encode,
+    exact_number,
+    seconds,
+    target,
+    url_path,
+)
+from ._watch import BaseWatch
 
 Tx = TypeVar("Tx", bound=BaseTransaction)
 
@@ -29,7 +48,7 @@ _transactions: ContextVar[tuple[tuple["BaseClient", BaseTransaction], ...]] = Co
 )
 
 
-class BaseClient(Operations, Topics, Steps):
+class BaseClient(Operations, Policies, Topics, Steps, Queues, Reports, Tokens):
     _runtime: ClassVar[Runtime]
 
     def __init__(
@@ -52,7 +71,7 @@ class BaseClient(Operations, Topics, Steps):
         self._transport = Transport(self._runtime, settings, timeout, parse_float)
 
     @twofold
-    async def get_stale(self, *key: str, default: Any = None) -> Any:
+    async def get_stale(self, *key: Name, default: Any = None) -> Any:
         """Returns the value in one cluster node's own copy, which may be behind.
 
         It needs no majority. A single server is never behind.
@@ -62,7 +81,7 @@ class BaseClient(Operations, Topics, Steps):
     @twofold
     async def set_if_revision(
         self,
-        *key: str,
+        *key: Name,
         revision: int,
         value: object,
         ttl: Duration | None = None,
@@ -74,11 +93,41 @@ class BaseClient(Operations, Topics, Steps):
 
     @twofold
     async def set_if_absent(
-        self, *key: str, value: object, ttl: Duration | None = None, idle: Duration | None = None
+        self, *key: Name, value: object, ttl: Duration | None = None, idle: Duration | None = None
     ) -> bool:
         """Sets the value only if the key is missing, and returns whether it was."""
         put = writing("put", key, value=value, **durations(ttl=ttl, idle=idle))
         return await self._write_if(0, put)
+
+    @twofold
+    async def wait_for(
+        self,
+        *key: Name,
+        until: Callable[[Any], object] | None = None,
+        timeout: Duration | None = None,
+    ) -> Any:
+        """Returns the value once the key exists and until accepts it, or raises TimedOutError.
+
+        It is woken by each change, and may miss a value that lasts only a moment.
+        """
+        accepts = self._runtime.adopt(until or (lambda value: True))
+        deadline = time.monotonic() + (math.inf if timeout is None else seconds(timeout))
+        watch = BaseWatch(self._transport, target("/v1/watch", key), None)
+        try:
+            await watch._begin()
+            while True:
+                found = await self._get(key)
+                if found and await accepts(found["value"]):
+                    return found["value"]
+                if time.monotonic() >= deadline or not await watch._poll(
+                    deadline - time.monotonic()
+                ):
+                    raise TimedOutError(f"{list(key)} did not get the awaited value in time")
+                # One reading covers all the commits that have arrived.
+                while time.monotonic() < deadline and await watch._poll(0):
+                    pass
+        finally:
+            watch._close()
 
     @twofold
     async def query(self, *words: str) -> str:
@@ -87,32 +136,23 @@ class BaseClient(Operations, Topics, Steps):
         return (await self._transport.send(request)).body.decode(errors="surrogateescape")
 
     @twofold
-    async def policy(self, *key: str) -> dict[str, Any]:
-        """Returns the fields of the key's own policy."""
-        where = target("/v1/tree", key, policy=True)
-        return dict(await self._transport.call("GET", where, Effect.READ))
-
-    @twofold
-    async def set_policy(
+    async def explain(
         self,
-        *key: str,
-        ttl: Duration | None = None,
-        idle: Duration | None = None,
-        jitter: float | None = None,
-        fade: bool | None = None,
-        capacity: int | None = None,
-    ) -> None:
-        """Replaces the policy for the key's new members. With no field, it removes the policy."""
-        given = {"jitter": jitter, "fade": fade, "capacity": capacity}
-        fields = {name: value for name, value in given.items() if value is not None}
-        policy = {**fields, **durations(ttl=ttl, idle=idle)}
-        where = target("/v1/tree", key, policy=True)
-        await self._transport.call("PUT", where, Effect.WRITE, policy)
+        *key: Name,
+        where: Where | Iterable[Where] = (),
+        sort: str | Field | None = None,
+        reverse: bool = False,
+        prefix: str | None = None,
+    ) -> str:
+        """Says how a find would reach its matches, in a line that starts with index or scan."""
+        find = selection(where, sort, reverse=reverse, prefix=prefix)
+        asked = target("/v1/tree", key, find=True, explain=True, **find)
+        return str((await self._transport.call("GET", asked, Effect.READ))["explain"])
 
     async def _apply(
         self,
         kind: type[BaseTransaction],
-        key: Key,
+        key: tuple[Name, ...],
         func: Callable[[Any], object],
         default: Any,
         lifetime: dict[str, str],
@@ -164,7 +204,7 @@ class BaseClient(Operations, Topics, Steps):
             tx._discard()
             _transactions.reset(outer)
 
-    async def _get(self, key: Key) -> Result:
+    async def _get(self, key: tuple[Name, ...]) -> Result:
         path = url_path(key)
         if len(path) > _MAX_PATH_BYTES or "//" in path or "/%2E" in path:
             # A proxy may also merge slashes, and resolve dots that it has unescaped.

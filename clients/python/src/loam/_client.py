@@ -4,13 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from ._base_client import BaseClient
-from ._eager import Scope
-from ._lease import Lease
+from ._scope import Scope
 from ._threads import Threads
 from ._topics import topic_target
 from ._transaction import Transaction
 from ._twofold import Blocking, finish
-from ._values import Duration, durations, target
+from ._values import Duration, Name, durations, target
 from ._watch import Watch
 
 T = TypeVar("T")
@@ -26,7 +25,7 @@ class Client(BaseClient, Blocking):
 
     def apply(
         self,
-        *key: str,
+        *key: Name,
         func: Callable[[Any], T],
         default: Any = None,
         ttl: Duration | None = None,
@@ -54,17 +53,11 @@ class Client(BaseClient, Blocking):
         """
         return cast(T, finish(self._update(Transaction, self._runtime.adopt(body))))
 
-    def lock(
-        self, *key: str, wait: Duration | None = None, lease: Duration | None = None
-    ) -> Scope[Lease]:
-        """Holds the key's lock during the body. Leaving raises LockLostError if it was lost."""
-        return Scope(lambda: self._lock(key, wait, lease))
-
-    def watch(self, *key: str, after: int | None = None) -> Watch:
+    def watch(self, *key: Name, after: int | None = None) -> Watch:
         """Follows the commits at or beneath a key, from now on or after a revision."""
         return Watch(self._transport, target("/v1/watch", key), after)
 
-    def listen(self, *topic: str, after: int | None = None) -> Watch:
+    def listen(self, *topic: Name, after: int | None = None) -> Watch:
         """Follows the messages from now on, or after a revision. Each is a change's value."""
         return Watch(self._transport, topic_target(topic), after)
 

@@ -1,17 +1,11 @@
 """Refuses functions whose work would happen after the lease or the transaction around them."""
 
-import functools
 import inspect
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
-from types import TracebackType
-from typing import Any, Generic, ParamSpec, TypeVar
-
-from ._twofold import finish
+from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
 R = TypeVar("R")
-T = TypeVar("T")
 
 
 class DeferredWorkError(TypeError):
@@ -55,36 +49,3 @@ def eager(func: Callable[P, R]) -> Callable[P, R]:
         return result
 
     return checked
-
-
-class Scope(Generic[T]):
-    """An async context manager of the blocking runtime, as a plain one.
-
-    It may also decorate a function, if that one is eager. The managers of contextlib would let an
-    async def escape them.
-    """
-
-    def __init__(self, make: Callable[[], AbstractAsyncContextManager[T]]) -> None:
-        self._make = make
-        self._manager = make()
-
-    def __enter__(self) -> T:
-        return finish(self._manager.__aenter__())
-
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        failure: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> bool | None:
-        return finish(self._manager.__aexit__(kind, failure, traceback))
-
-    def __call__(self, func: Callable[P, R]) -> Callable[P, R]:
-        checked = eager(func)
-
-        @functools.wraps(func)
-        def inside(*args: P.args, **kwargs: P.kwargs) -> Any:
-            with Scope(self._make):
-                return checked(*args, **kwargs)
-
-        return inside

@@ -35,6 +35,10 @@ class ConflictError(LoamError):
     """What a transaction read has changed since."""
 
 
+class DuplicateError(LoamError):
+    """Two members would have the same value in a field that a policy makes unique."""
+
+
 class DeniedError(LoamError):
     """The token is missing or wrong, or does not allow this."""
 
@@ -74,6 +78,7 @@ _BY_KIND: dict[str, type[LoamError]] = {
     "missing": MissingError,
     "condition_failed": ConditionFailedError,
     "conflict": ConflictError,
+    "duplicate": DuplicateError,
     "denied": DeniedError,
     "busy": BusyError,
     "lock_lost": LockLostError,

@@ -1,16 +1,19 @@
 """Optimistic transactions: note the revisions that were read, and commit only if they stand."""
 
 import os
-from collections import defaultdict
+import re
 from typing import NoReturn
 
-from ._errors import InvalidError
+from ._errors import DeniedError, DuplicateError, InvalidError, LoamError, UnavailableError
 from ._operations import Operation, Operations, Result, reading, writing
-from ._readset import ReadSet
+from ._read_set import ReadSet
 from ._reservation import Reservation
 from ._transport import Effect, Transport
 from ._twofold import Awaiting, Blocking, twofold
-from ._values import Frozen, Key
+from ._values import Frozen, Key, Name, checked
+from ._write_set import WriteSet
+
+_INDEX = re.compile(r"-?[0-9]+")
 
 
 class Abort(BaseException):
@@ -21,27 +24,10 @@ class Abort(BaseException):
         self.transaction = transaction
 
 
-class _Writes:
-    """A transaction's writes in order, with an index of the keys that they change."""
-
-    def __init__(self) -> None:
-        self.all: list[Frozen] = []
-        self._at: defaultdict[Key, list[int]] = defaultdict(list)
-        self._beneath: defaultdict[Key, list[int]] = defaultdict(list)
-
-    def add(self, write: Frozen, *keys: Key) -> None:
-        for key in keys:
-            self._at[key].append(len(self.all))
-            for size in range(len(key)):
-                self._beneath[key[:size]].append(len(self.all))
-        self.all.append(write)
-
-    def overlapping(self, key: Key) -> list[Frozen]:
-        """Returns the writes at, above and beneath a key."""
-        places = set(self._beneath.get(key, ()))
-        for size in range(len(key) + 1):
-            places.update(self._at.get(key[:size], ()))
-        return [self.all[place] for place in sorted(places)]
+def _keys_of(operation: Operation) -> list[Key]:
+    if operation["op"] in ("move", "copy"):
+        return [operation["key"], operation["target"]]
+    return [] if operation["op"] == "publish" else [operation["key"]]
 
 
 class BaseTransaction(Operations):
@@ -49,59 +35,113 @@ class BaseTransaction(Operations):
         self._reservation = reservation
         self._keys: set[Key] = set()
         self._reads = ReadSet(transport)
-        self._writes = _Writes()
+        self._writes = WriteSet()
+        self._found: set[Key] = set()
+        # Whether a key holds a list after so many writes at or above it.
+        self._lists: dict[tuple[Key, int], bool] = {}
         # Each call builds on the one before, so those of several tasks take turns.
         self._turn = transport.runtime.limit(1)
         self._is_over = False
         self._process = os.getpid()
 
     @twofold
-    async def publish(self, *topic: str, value: object) -> None:
+    async def publish(self, *topic: Name, value: object) -> None:
         """Publishes a message if the transaction commits."""
-        write = Frozen(writing("publish", topic, value=value))
-        async with self._turn:
-            self._check_open()
-            self._writes.add(write)
+        await self._write(writing("publish", topic, value=value))
 
     def abort(self) -> NoReturn:
         """Leaves the body, and discards the writes."""
         self._discard()
         raise Abort(self)
 
-    async def _get(self, key: Key) -> Result:
+    async def _get(self, key: tuple[Name, ...]) -> Result:
         # What may be written back must not have faded.
         result = await self._read(reading("entry", key))
         return {"value": result["value"]["value"]} if result else result
 
     async def _read(self, operation: Operation) -> Result:
         async with self._turn:
-            return await self._rehearse(operation)
+            return await self._rehearse(operation, Effect.READ)
 
     async def _change(self, operation: Operation) -> Result:
         async with self._turn:
-            result = await self._rehearse(operation)
+            result = await self._rehearse(operation, Effect.WRITE)
             self._note(operation)
             return result
 
     async def _write(self, operation: Operation) -> None:
         async with self._turn:
+            key = operation["key"]
+            # A member that a find has given keeps its deadline only if it counts as read.
+            for member in self._found.intersection(key[: size + 1] for size in range(len(key))):
+                if operation["op"] == "put" and member not in self._reads:
+                    await self._rehearse(reading("stat", member), Effect.READ)
             self._note(operation)
 
     def _note(self, operation: Operation) -> None:
         self._check_open()
-        self._keys.add(operation["key"])
-        self._writes.add(Frozen(operation), operation["key"])
+        self._keys.update(_keys_of(operation))
+        self._writes.add(Frozen(operation), _keys_of(operation))
 
-    async def _rehearse(self, operation: Operation) -> Result:
+    async def _rehearse(self, operation: Operation, effect: Effect) -> Result:
         """Returns what an operation gives after the writes so far, and commits nothing."""
         self._check_open()
-        key, op = operation["key"], operation["op"]
-        self._keys.add(key)
-        earlier = self._writes.overlapping(key)
-        if not earlier and op in ("entry", "stat"):
-            return (await self._reads.read(key, [operation], rehearse=False))[0]
-        operations = [reading("stat", key), *earlier, operation]
-        return (await self._reads.read(key, operations, rehearse=bool(earlier) or op != "keys"))[-1]
+        op = operation["op"]
+        keys, earlier = await self._dependencies(_keys_of(operation))
+        self._keys.update(keys)
+        if not earlier and op in ("find", "count"):
+            result = await self._reads.find(operation)
+            members = result["value"]["members"] if op == "find" else ()
+            self._found.update((*operation["key"], member["name"]) for member in members)
+            return result
+        describes_itself = not earlier and op in ("entry", "stat")
+        stats = [] if describes_itself else [reading("stat", key) for key in keys]
+        rehearse = effect is Effect.WRITE or bool(earlier)
+        try:
+            return await self._reads.read(keys, [*stats, *earlier, operation], rehearse=rehearse)
+        except DuplicateError:
+            # A write to another member may have freed the unique value.
+            everything = [*stats, *self._writes.all, operation]
+            return await self._reads.read(keys, everything, rehearse=True)
+
+    async def _dependencies(self, pending: list[Key]) -> tuple[list[Key], list[Frozen]]:
+        """Returns the keys on which a read of some depends, and the writes that bear on them."""
+        keys: set[Key] = set()
+        places: set[int] = set()
+        while pending:
+            key = await self._extent(pending.pop())
+            if key not in keys:
+                keys.add(key)
+                found = self._writes.overlapping(key) - places
+                places |= found
+                pending += self._writes.ends(found)
+        return list(keys), self._writes.in_order(places)
+
+    async def _extent(self, key: Key) -> Key:
+        """A write to one item can change what another index means, so a list counts as a whole."""
+        for size in range(1, len(key)):
+            may_matter = _INDEX.fullmatch(key[size]) and self._writes.touches(key[:size])
+            if may_matter and await self._may_be_list(key[:size]):
+                return checked(key[:size])
+        return key
+
+    async def _may_be_list(self, key: Key) -> bool:
+        """Members are often named by numbers too, and then must not depend on each other."""
+        above = self._writes.above(key)
+        if self._writes.ends(above):
+            return True
+        if (key, len(above)) not in self._lists:
+            operations = [*self._writes.in_order(above), reading("stat", key)]
+            try:
+                found = (await self._reads.send_unchecked("/v1/txn?rehearse", operations))[-1]
+                is_list = bool(found) and found["value"]["type"] == "list"
+            except UnavailableError:
+                raise
+            except LoamError as refusal:
+                # A token's subtree never passes through a list. The read meets any other refusal.
+                is_list = not isinstance(refusal, DeniedError)
+            self._lists[key, len(above)] = is_list
+        return self._lists[key, len(above)]
 
     async def _commit(self) -> None:
         async with self._turn:
@@ -120,7 +160,7 @@ class BaseTransaction(Operations):
             self._reservation.is_held = False
 
     def _discard(self) -> None:
-        self._writes = _Writes()
+        self._writes = WriteSet()
         self._is_over = True
 
     def _check_open(self) -> None:

@@ -1,6 +1,7 @@
 """HTTP to whichever server answers, with retries that apply a write once."""
 
 import enum
+import math
 import os
 import random
 import ssl
@@ -126,8 +127,8 @@ class Transport:
         self._settings = settings
         self._parse_float = parse_float
         self._patience = _values.seconds(timeout)
-        if self._patience <= 0:
-            raise InvalidError("the timeout must be more than zero")
+        if not 0 < self._patience < math.inf:
+            raise InvalidError("the timeout must be more than zero, and have an end")
         # With several servers, a silent one must leave time for the next.
         self._silence = self._patience / min(len(settings.addresses), 2)
         self._credentials = f"Authorization: Bearer {settings.token}\r\n" if settings.token else ""

@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from json.encoder import encode_basestring
 from typing import Any, TypeAlias
@@ -16,6 +16,12 @@ from ._errors import InvalidError, LimitError
 
 Duration: TypeAlias = timedelta | float | str
 """A timedelta, a number of seconds, or text such as "1h30m"."""
+
+When: TypeAlias = int | datetime | timedelta | str
+"""A revision, a time, a time ago, or text as loam takes it."""
+
+Name: TypeAlias = str | int
+"""An int stands for its digits, as a list's index does."""
 
 Key: TypeAlias = tuple[str, ...]
 
@@ -150,27 +156,40 @@ def _name(name: object) -> str:
     return name
 
 
-def checked(key: Sequence[str]) -> Key:
-    return _Names(map(_name, key))
+def _key_name(name: Name) -> str:
+    if isinstance(name, str):
+        return name
+    return f"{name:d}" if isinstance(name, int) and not isinstance(name, bool) else _name(name)
 
 
-def below_root(key: Sequence[str]) -> Key:
+def checked(key: Sequence[Name]) -> Key:
+    return _Names(map(_key_name, key))
+
+
+def below_root(key: Sequence[Name]) -> Key:
     """Refuses an empty key, so that a slip such as delete(*[]) cannot cost the whole tree."""
     if not key:
         raise InvalidError("the key has no name; give at least one")
     return checked(key)
 
 
-def url_path(key: Sequence[str]) -> str:
+def other_key(key: Sequence[Name]) -> Key:
+    """Checks a key that is given as one argument."""
+    if isinstance(key, str):
+        raise InvalidError("the target is a list of names; for one, write [name]")
+    return below_root(key)
+
+
+def url_path(key: Sequence[Name]) -> str:
     """The server lets only a read go through an empty name."""
     path = ""
     for name in key:
-        path += "/" + _escaped(_name(name))
+        path += "/" + _escaped(_key_name(name))
     # The server passes over one slash at the end.
     return path + "/" if path.endswith("/") else path
 
 
-def target(route: str, key: Sequence[str], **parameters: object) -> str:
+def target(route: str, key: Sequence[Name], /, **parameters: object) -> str:
     """A parameter that is True is a switch, False or None is left out, and a list is repeated."""
     query = [
         name if value is True else f"{name}={_escaped(str(value))}"
@@ -198,6 +217,8 @@ def seconds(duration: Duration) -> float:
         if not math.isfinite(duration):
             raise InvalidError(f"{duration} is not a duration")
         return duration
+    if duration == "forever":
+        return math.inf
     if not duration or _DURATION_PART.sub("", duration):
         raise InvalidError(f"{duration!r} is not a duration; write it as 500ms, 30s or 1h30m")
     return sum(int(n) * _UNIT_SECONDS[unit] for n, unit in _DURATION_PART.findall(duration))
@@ -214,3 +235,24 @@ def durations(**given: Duration | None) -> dict[str, str]:
 
 def instant(text: str) -> datetime:
     return datetime.fromisoformat(text.replace("Z", "+00:00"))
+
+
+def optional_instant(text: str | None) -> datetime | None:
+    return None if text is None else instant(text)
+
+
+def optional_span(text: str | None) -> timedelta | None:
+    return None if text is None else timedelta(seconds=seconds(text))
+
+
+def time_text(time: datetime) -> str:
+    """A time with no zone is local."""
+    return time.astimezone(timezone.utc).isoformat("T", "milliseconds").replace("+00:00", "Z")
+
+
+def when_text(when: When | None) -> str | None:
+    if isinstance(when, datetime):
+        return time_text(when)
+    if isinstance(when, timedelta):
+        return duration_text(when)
+    return None if when is None else str(when)

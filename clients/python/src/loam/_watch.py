@@ -1,6 +1,7 @@
 """Server-Sent Events, read as an iterator that resumes by itself."""
 
 import contextlib
+import math
 import os
 import threading
 from collections.abc import Callable, Generator
@@ -12,7 +13,7 @@ from ._errors import LoamError, UnavailableError, from_problem
 from ._runtime import Mailbox
 from ._transport import Effect, Reply, Request, Transport
 from ._twofold import Awaiting, Blocking, finish, twofold
-from ._values import Duration, Key, instant, seconds
+from ._values import Duration, Key, optional_instant, seconds
 
 # A quiet server sends a heartbeat at least this often.
 _HEARTBEAT_SECONDS = 15
@@ -50,7 +51,7 @@ def to_event(fields: dict[str, Any]) -> Event:
         Change(change["op"], tuple(change["key"]), change.get("value"))
         for change in fields.get("changes", ())
     )
-    time = instant(fields["time"]) if "time" in fields else None
+    time = optional_instant(fields.get("time"))
     return Event(fields["revision"], time, changes, fields.get("by"))
 
 
@@ -164,7 +165,7 @@ class _Follower:
                     self.returned = self._received
 
 
-class _BaseWatch:
+class BaseWatch:
     def __init__(self, transport: Transport, target: str, after: int | None) -> None:
         self._transport = transport
         self._target = target
@@ -180,12 +181,18 @@ class _BaseWatch:
     @twofold
     async def poll(self, timeout: Duration | None = None) -> Event | None:
         """Waits for the next event; None if the time runs out or the watch is closed."""
-        follower = await self._begin()
-        wait = None if timeout is None else seconds(timeout)
-        return await follower.take(wait) if follower else None
+        return await self._poll(math.inf if timeout is None else seconds(timeout))
 
     @twofold
     async def close(self) -> None:
+        self._close()
+
+    async def _poll(self, timeout: float) -> Event | None:
+        follower = await self._begin()
+        wait = None if timeout == math.inf else max(timeout, 0)
+        return await follower.take(wait) if follower else None
+
+    def _close(self) -> None:
         self._is_closed = True
         if self._follower:
             self._follower.close()
@@ -207,7 +214,7 @@ class _BaseWatch:
         return follower
 
 
-class Watch(_BaseWatch, Blocking):
+class Watch(BaseWatch, Blocking):
     """The events of a key or a topic, in commit order. Iterate over it, or poll it.
 
     It has begun when it is returned, and reconnects until it is closed, which any thread may do.
@@ -234,7 +241,7 @@ class Watch(_BaseWatch, Blocking):
         self.close()
 
 
-class AsyncWatch(_BaseWatch, Awaiting):
+class AsyncWatch(BaseWatch, Awaiting):
     """A Watch for asyncio. It begins when it is entered, awaited or first read."""
 
     def __await__(self) -> Generator[Any, None, "AsyncWatch"]:
