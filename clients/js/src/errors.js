@@ -3,7 +3,7 @@
 /**
  * @typedef {"invalid" | "wrong_type" | "limit" | "missing" | "condition_failed" | "conflict"
  *   | "denied" | "busy" | "lock_lost" | "timed_out" | "outcome_unknown" | "damaged"
- *   | "unavailable" | "internal"} Kind
+ *   | "duplicate" | "unavailable" | "internal"} Kind
  */
 
 /** A failure or a refusal. Nothing was changed, unless its kind is outcome_unknown or internal. */

@@ -29,6 +29,15 @@ export class Decimal {
   }
 }
 
+/** A value as it was when it was given, whatever its owner does to it afterwards. */
+export class Frozen {
+  /** @param {unknown} value */
+  constructor(value) {
+    /** @readonly */
+    this.text = stringify(value);
+  }
+}
+
 /**
  * Returns a `number` if that has the same value, and else a `bigint` or a Decimal.
  * @param {string} text
@@ -160,7 +169,7 @@ function spell(value, depth) {
     return `[${items}]`;
   }
   if (isPlain(value)) return spellObject(value, depth);
-  if (value instanceof Decimal) return value.text;
+  if (value instanceof Decimal || value instanceof Frozen) return value.text;
   if (value instanceof Uint8Array) return `{"$bytes":"${toBase64(value)}"}`;
   throw unfit(`a ${value.constructor?.name}`);
 }

@@ -12,6 +12,16 @@ import { invalid } from "./errors.js";
  * @typedef {number | string} Duration
  */
 
+/**
+ * A revision, a time, or text as loam takes it, such as "2h" for two hours ago.
+ * @typedef {number | Date | string} When
+ */
+
+/**
+ * A parameter that is true is a switch, false or undefined is left out, and an array is repeated.
+ * @typedef {Record<string, string | number | boolean | readonly string[] | undefined>} Parameters
+ */
+
 /** @type {Record<string, number>} */
 const UNIT_MILLIS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const DURATION_PART = /(\d+)(ms|s|m|h|d)/g;
@@ -42,11 +52,16 @@ export function belowRoot(key) {
 }
 
 /**
- * Returns a route's target for a key. A parameter that is true is a switch, one that is false or
- * undefined is left out, and an array is repeated.
+ * Returns what stands for a key in a Map.
+ * @param {string[]} key
+ */
+export const keyId = (key) => JSON.stringify(key);
+
+/**
+ * Returns a route's target for a key.
  * @param {string} route
  * @param {Key} key
- * @param {Record<string, string | number | boolean | readonly string[] | undefined>} [parameters]
+ * @param {Parameters} [parameters]
  */
 export function target(route, key, parameters) {
   const all = names(key);
@@ -88,6 +103,15 @@ export function millis(duration) {
   return parts.reduce((sum, [, count, unit]) => sum + Number(count) * UNIT_MILLIS[unit], 0);
 }
 
-/** @param {Duration | undefined} duration */
+/**
+ * @template T
+ * @param {Duration | T} duration
+ */
 export const durationText = (duration) =>
   typeof duration === "number" ? `${Math.round(duration)}ms` : duration;
+
+/** @param {When | undefined} when */
+export const whenText = (when) => (when instanceof Date ? when.toISOString() : when?.toString());
+
+/** @param {string | null | undefined} text */
+export const optionalDate = (text) => (text ? new Date(text) : undefined);

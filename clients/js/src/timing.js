@@ -26,6 +26,17 @@ export function sleep(millis, signal) {
 }
 
 /**
+ * Waits, and returns whether the time ran out before the signal came.
+ * @param {number} millis
+ * @param {AbortSignal} [signal]
+ */
+export const elapses = (millis, signal) =>
+  sleep(Math.max(millis, 0), signal).then(
+    () => true,
+    () => false,
+  );
+
+/**
  * Returns ever longer pauses, scattered so that rivals do not keep meeting.
  * @param {number} count how many pauses came before
  * @param {number} longestMillis

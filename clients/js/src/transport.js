@@ -35,7 +35,7 @@ import { backoff, LONGEST_TIMER_MILLIS, randomId, sleep } from "./timing.js";
  * @typedef {{how: "unsent" | "unanswered" | "turned away" | "undecided", cause: string}} Miss
  */
 
-const DEFAULT_URL = "http://127.0.0.1:7373";
+export const DEFAULT_URL = "http://127.0.0.1:7373";
 const MAX_REQUEST_BYTES = 32 << 20;
 
 export class Transport {
@@ -71,10 +71,11 @@ export class Transport {
    * @param {string} target
    * @param {Request["effect"]} effect
    * @param {unknown} [value]
+   * @param {Pick<Request, "headers" | "waitMillis" | "signal">} [more]
    */
-  async call(method, target, effect, value) {
+  async call(method, target, effect, value, more) {
     const body = value === undefined ? undefined : stringify(value);
-    return this.json({ method, target, effect, body });
+    return this.json({ method, target, effect, body, ...more });
   }
 
   /**

@@ -2,6 +2,8 @@
 
 import { fromProblem, hasKind } from "./errors.js";
 import { NetworkFailure } from "./http.js";
+import { optionalDate } from "./keys.js";
+import { known } from "./options.js";
 import { backoff, sleep } from "./timing.js";
 
 /** @import { OpenReply } from "./http.js" */
@@ -65,7 +67,7 @@ export async function* serverSentEvents(chunks) {
  * @returns {WatchEvent}
  */
 export function toEvent({ revision, time, by, changes = [], gap = false }) {
-  return { revision, changes, time: time && new Date(time), by: by ?? undefined, isGap: gap };
+  return { revision, changes, time: optionalDate(time), by: by ?? undefined, isGap: gap };
 }
 
 /** The events of a key or a topic, in commit order. It reconnects until it is closed. */
@@ -91,7 +93,8 @@ export class Watch {
    * @param {(after: number | undefined) => string} target
    * @param {WatchOptions} [options]
    */
-  static async open(transport, target, { after, signal, onStatus } = {}) {
+  static async open(transport, target, options = {}) {
+    const { after, signal, onStatus } = known(options, "after", "signal", "onStatus");
     signal?.throwIfAborted();
     const watch = new Watch(transport, target, onStatus);
     signal?.addEventListener("abort", () => watch.close(), { signal: watch.#closing.signal });

@@ -27,14 +27,14 @@ class ManualExamplesTest {
   private static final Pattern EXTRA = Pattern.compile("\\b(curl|jq|nc|python3|ruby|openssl)\\b");
 
   /** The clients' defaults are the usual ports, so their own settings redirect them. */
-  private static final String PYTHON =
+  private static final String CLIENT_SETTINGS =
       "LOAM_SERVER=http://127.0.0.1:7373 HUMUS_SOCKET_ADDRESS=127.0.0.1:3030 ";
 
   @RegisterExtension final Sandbox box = new Sandbox();
 
   static List<ManualPage> pages() throws IOException {
     List<ManualPage> pages = new ArrayList<>();
-    for (String directory : List.of(".", "docs", "clients/python")) {
+    for (String directory : List.of(".", "docs", "clients/python", "clients/js")) {
       try (Stream<Path> files = Files.list(Sandbox.PROJECT.resolve(directory))) {
         for (Path file : files.filter(f -> f.toString().endsWith(".md")).sorted().toList()) {
           pages.add(ManualPage.read(file));
@@ -103,22 +103,37 @@ class ManualExamplesTest {
       }
       ManualPage page = new ManualPage(original.file(), ports.substitute(original.text()));
       List<ManualPage.Block> python = page.examples("python");
+      List<ManualPage.Block> js = page.examples("js");
       List<ExampleStep> steps = new ArrayList<>();
       for (ManualPage.Block block : page.examples()) {
         if (block.language().equals("console")) {
           steps.addAll(ExampleStep.of(block));
         } else if (block.language().equals("java")) {
           steps.add(compile(page, block));
+        } else if (block.language().equals("js")) {
+          if (block.equals(js.get(js.size() - 1))) {
+            steps.add(ExampleStep.ofProgram(js, ports.substitute(CLIENT_SETTINGS) + module(js)));
+          }
         } else if (block.equals(python.get(python.size() - 1))) {
           String code = python.stream().map(ManualPage.Block::code).collect(joining());
           box.write(".programs/example.py", page.hidden("given python") + code);
           steps.add(
               ExampleStep.ofProgram(
-                  python, ports.substitute(PYTHON) + "python3 .programs/example.py"));
+                  python, ports.substitute(CLIENT_SETTINGS) + "python3 .programs/example.py"));
         }
       }
       return ConsoleExample.mismatches(box, steps);
     }
+  }
+
+  /** Writes the blocks as one module, beside the package, and returns the command that runs it. */
+  private String module(List<ManualPage.Block> blocks) throws IOException {
+    Extras.assume("node");
+    String code = blocks.stream().map(ManualPage.Block::code).collect(joining());
+    Path modules = box.write(".programs/example.mjs", code).resolveSibling("node_modules");
+    Files.createSymbolicLink(
+        Files.createDirectories(modules).resolve("loam"), Sandbox.PROJECT.resolve("clients/js"));
+    return "node .programs/example.mjs";
   }
 
   private void installExtras(ManualPage page) {

@@ -29,7 +29,7 @@ public record ManualPage(Path file, String text) {
     List<Block> blocks = new ArrayList<>();
     for (int i = 0; i < fences.size(); i++) {
       MatchResult fence = fences.get(i);
-      if (fence.group(2).matches("console|java|python")) {
+      if (fence.group(2).matches("console|java|python|js")) {
         Optional<String> output =
             fences.stream()
                 .skip(i + 1)
@@ -57,7 +57,7 @@ public record ManualPage(Path file, String text) {
   }
 
   boolean needsServer() {
-    return hidden("needs").contains("server") || !examples("python").isEmpty();
+    return hidden("needs").contains("server") || !examples("python").isEmpty() || !examples("js").isEmpty();
   }
 
   private static String body(MatchResult fence) {

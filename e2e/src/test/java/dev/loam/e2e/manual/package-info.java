@@ -11,10 +11,11 @@
  *       {@code <!-- given: MEMBERS -->} declares what the statements only allude to.
  *   <li>{@code python}: those of a page are one program, which runs in the place of the last. A
  *       comment {@code <!-- given python: CODE -->} goes before it.
- *   <li>{@code output}: what the Java or Python block before it prints.
+ *   <li>{@code js}: those of a page are one module, which Node runs in the place of the last.
+ *   <li>{@code output}: what the Java, Python or JavaScript block before it prints.
  * </ul>
  *
- * <p>A page that starts with {@code <!-- needs: server -->}, or has Python, gets a server on its
+ * <p>A page that starts with {@code <!-- needs: server -->}, or has Python or JavaScript, gets a server on its
  * store with every listener. Free ports stand in for the usual ones.
  */
 package dev.loam.e2e.manual;

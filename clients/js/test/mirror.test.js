@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
+import { LoamError } from "../src/index.js";
+import { CLIENTS, dice, FaultyProxy, setUp, until } from "./support.js";
+
+/** @import { Transaction } from "../src/index.js" */
+
+/**
+ * Makes one random write, which may well not fit what is stored.
+ * @param {Omit<Transaction, "publish">} db
+ * @param {string} top
+ * @param {(bound: number) => number} roll
+ */
+function randomWrite(db, top, roll) {
+  const names = ["a", "__proto__", "0", "-1"];
+  const key = () => [top, ...Array.from({ length: 1 + roll(3) }, () => names[roll(4)])];
+  const value = () => [roll(3), [1, 2, { a: 1 }, 1], { a: { 0: [] } }][roll(3)];
+  const writes = [
+    () => db.set(key(), value()),
+    () => db.set(key(), value(), { ttl: 5 }),
+    () => db.merge(key(), { a: roll(2) ? null : value() }),
+    () => db.delete(key().slice(0, 1 + roll(5))),
+    () => db.extend(key(), [value(), value()]),
+    () => db.prepend(key(), value()),
+    () => db.remove(key(), value()),
+    () => db.pop(key()),
+    () => db.shift(key()),
+    () => db.increment(key()),
+    () => db.trim(key(), roll(3)),
+    () => db.move(key(), key(), { replace: true }),
+    () => db.copy(key(), key(), { replace: true }),
+    () => db.deleteAll(key(), { where: [[".", "=", roll(3)]] }),
+  ];
+  return writes[roll(writes.length)]();
+}
+
+/** @param {unknown} failure */
+const passOverRefusal = (failure) => assert.ok(failure instanceof LoamError, String(failure));
+
+for (const [name, connect] of Object.entries(CLIENTS)) {
+  test(`mirrors follow random writes through lost connections on ${name}`, async (t) => {
+    const { db, top } = setUp(t);
+    const proxy = await FaultyProxy.start(t);
+    const roll = dice(name.length);
+    const keys = [[top], [top, "a"], [top, "a", "-1"]];
+    const mirrors = await Promise.all(keys.map((key) => connect({ url: proxy.url }).mirror(key)));
+    t.after(() => mirrors.map((mirror) => mirror.close()));
+    /** @type {[unknown, unknown][]} */
+    const handedOut = [];
+    mirrors[0].subscribe((value) => handedOut.push([value, structuredClone(value)]));
+
+    for (let round = 0; round < 60; round++) {
+      if (round % 20 === 10) proxy.cut();
+      for (let i = 0; i < 4; i++) await randomWrite(db, top, roll).catch(passOverRefusal);
+      await db
+        .update((tx) => Promise.all([randomWrite(tx, top, roll), randomWrite(tx, top, roll)]))
+        .catch(passOverRefusal);
+      for (const [i, key] of keys.entries()) {
+        await until(async () => isDeepStrictEqual(await db.get(key), mirrors[i].value));
+      }
+    }
+    assert.ok(handedOut.length > 10);
+    for (const [value, copy] of handedOut) assert.deepEqual(value, copy);
+  });
+}
+
+test("what has not changed keeps its identity", async (t) => {
+  const { db, top } = setUp(t);
+  await db.set(top, { same: [1], other: 1 });
+  const mirror = await db.mirror(top);
+  t.after(() => mirror.close());
+  const before = mirror.value;
+
+  await db.increment([top, "other"]);
+  await until(() => mirror.value !== before);
+
+  assert.equal(mirror.value.same, before.same);
+  assert.equal(mirror.revision, (await db.stat(top))?.revision);
+});
+
+test("a mirror whose token is revoked ends with an error, and tells its listeners", async (t) => {
+  const { db, top } = setUp(t);
+  const { id, secret } = await db.createToken(top);
+  const mirror = await CLIENTS.fetch({ token: secret }).mirror(top);
+  t.after(() => mirror.close());
+  /** @type {unknown} */
+  let told;
+  mirror.subscribe(() => (told = mirror.error));
+
+  await db.revokeToken(id);
+  await until(() => told);
+  assert.ok(told instanceof LoamError && told.kind === "denied" && !mirror.isLive);
+});
