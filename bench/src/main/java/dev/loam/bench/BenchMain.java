@@ -27,6 +27,7 @@ public final class BenchMain implements Callable<Integer> {
     TOPICS,
     VERBS,
     JOBS,
+    LIBRARIES,
     CLUSTER,
     SURVEY
   }
@@ -109,6 +110,7 @@ public final class BenchMain implements Callable<Integer> {
       case TOPICS -> TopicsSuite.run(bench, table);
       case VERBS -> VerbsSuite.run(bench, table);
       case JOBS -> JobsSuite.run(bench, table);
+      case LIBRARIES -> LibrariesSuite.run(bench, table);
       case CLUSTER -> ClusterSuite.run(bench, table);
       case SURVEY -> {
         return Survey.run(bench);
