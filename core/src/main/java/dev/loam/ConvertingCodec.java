@@ -5,12 +5,14 @@ record ConvertingCodec<T>(Codec.Conversion<T, Value> encoder, Codec.Conversion<V
     implements Codec<T> {
   @Override
   public Value encode(T object) {
-    return convert(encoder, object, LoamException.Kind.INVALID, "the codec cannot write the object");
+    return convert(
+        encoder, object, LoamException.Kind.INVALID, "the codec cannot write the object");
   }
 
   @Override
   public T decode(Value value) {
-    return convert(decoder, value, LoamException.Kind.WRONG_TYPE, "the value does not fit the codec");
+    return convert(
+        decoder, value, LoamException.Kind.WRONG_TYPE, "the value does not fit the codec");
   }
 
   private static <A, B> B convert(

@@ -59,10 +59,12 @@ class CodecTest {
   void whatWouldComeBackChangedIsRefused() {
     Codec<List<Animal>> animals = Codec.of(new GenericType<List<Animal>>() {});
 
-    assertRefused(LoamException.Kind.INVALID, "read back", () -> animals.encode(List.of(new Hen())));
+    assertRefused(
+        LoamException.Kind.INVALID, "read back", () -> animals.encode(List.of(new Hen())));
     assertRefused(
         LoamException.Kind.INVALID, "read back", () -> Codec.of(Animal.class).encode(new Hen()));
-    assertRefused(LoamException.Kind.INVALID, "NaN", () -> Codec.of(Double.class).encode(Double.NaN));
+    assertRefused(
+        LoamException.Kind.INVALID, "NaN", () -> Codec.of(Double.class).encode(Double.NaN));
   }
 
   @Test
@@ -96,7 +98,8 @@ class CodecTest {
 
     assertThat(diary.encode(days)).isEqualTo(Value.parse("{\"a\": [2]}"));
     assertThat(diary.encode(days).as(diary)).isEqualTo(days);
-    assertRefused(LoamException.Kind.WRONG_TYPE, "list", () -> diary.decode(Value.parse("{\"a\":2}")));
+    assertRefused(
+        LoamException.Kind.WRONG_TYPE, "list", () -> diary.decode(Value.parse("{\"a\":2}")));
   }
 
   private static void assertRefused(LoamException.Kind kind, String words, Runnable call) {

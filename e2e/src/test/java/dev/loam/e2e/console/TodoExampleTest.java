@@ -35,7 +35,8 @@ class TodoExampleTest {
       server.kill();
       ann.sees("#status", "1 left, offline");
       box.loam("todo", "script", "--set", "{\"text\": \"bread\", \"done\": false}").ok();
-      server = LoamServer.start(box, "--allow-origin=" + origin, "--listen=" + server.uri().getPort());
+      server =
+          LoamServer.start(box, "--allow-origin=" + origin, "--listen=" + server.uri().getPort());
       ann.sees("#status", "2 left, live");
       ann.click("#clear");
       bob.sees("li:first-child", MARKUP);

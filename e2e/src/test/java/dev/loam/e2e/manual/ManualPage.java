@@ -57,7 +57,9 @@ public record ManualPage(Path file, String text) {
   }
 
   boolean needsServer() {
-    return hidden("needs").contains("server") || !examples("python").isEmpty() || !examples("js").isEmpty();
+    return hidden("needs").contains("server")
+        || !examples("python").isEmpty()
+        || !examples("js").isEmpty();
   }
 
   private static String body(MatchResult fence) {

@@ -15,7 +15,7 @@
  *   <li>{@code output}: what the Java, Python or JavaScript block before it prints.
  * </ul>
  *
- * <p>A page that starts with {@code <!-- needs: server -->}, or has Python or JavaScript, gets a server on its
- * store with every listener. Free ports stand in for the usual ones.
+ * <p>A page that starts with {@code <!-- needs: server -->}, or has Python or JavaScript, gets a
+ * server on its store with every listener. Free ports stand in for the usual ones.
  */
 package dev.loam.e2e.manual;
