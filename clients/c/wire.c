@@ -208,10 +208,11 @@ static int open_socket(const char *store) {
 
 static _Noreturn void conclude(struct frame *frame) {
   int status = (int)take_byte(frame);
-  if (status != DONE) {
+  /* The answer of --exists is a status with an empty message, whose length takes one byte. */
+  if (status != DONE && frame->end - frame->at > 1) {
     fail_with_text(status, "", frame);
   }
-  exit(DONE);
+  exit(status);
 }
 
 const char *run_on_socket(const char *store, char **words) {

@@ -20,6 +20,8 @@ final class ScaleSuite {
     RemovalRows.run(bench, table);
     DiskRows.run(bench, table);
     bench.runIfWanted(Row.SMALL_HEAP, () -> smallHeap(bench, table));
+    bench.runIfWanted(Row.TABLE_IMPORT, () -> TableRows.imports(bench, table));
+    bench.runIfWanted(Row.MOVES_AND_ITEMS, () -> TableRows.movesAndItems(bench, table));
   }
 
   private static void edits(Bench bench, ResultTable table) throws Exception {

@@ -11,7 +11,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The words for items, moves and reading, each on the same small store. */
 class ListWordsTest {
-  private static final String TREE = "{\"l\":[{\"n\":1,\"t\":[1,2,1]},\"b\",\"c\"],\"o\":{\"x\":{\"y\":1}}}";
+  private static final String TREE =
+      "{\"l\":[{\"n\":1,\"t\":[1,2,1]},\"b\",\"c\"],\"o\":{\"x\":{\"y\":1}}}";
 
   @TempDir Path home;
   private InProcessShell shell;

@@ -45,6 +45,34 @@ class TreeRoutesTest extends ServerFixture {
   }
 
   @Test
+  void itemsAreReachedSlicedAndTrimmed() {
+    status("PUT", A, "[0,{'n':1},2,3]");
+    String tag = etag(server.get(A + "/1/n"));
+    assertThat(status("PUT", A + "/-3/n", "5", "If-Match", tag)).isEqualTo(204);
+    assertThat(status("DELETE", A + "/0", "", "If-Match", tag)).isEqualTo(412);
+    problem(404, server.get(A + "/4"));
+    problem(400, server.send("PUT", A + "/4", "1"));
+    assertThat(server.get(A + "?slice&from=1&to=-1").body()).isEqualTo("[{\"n\":5},2]");
+    problem(400, server.get(A + "?slice&from=x"));
+    assertThat(server.send("POST", A + "?trim=1", "").body()).isEqualTo("3");
+    assertThat(server.get(A).body()).isEqualTo("[3]");
+  }
+
+  @Test
+  void aKeyIsMovedAndCopied() {
+    status("PUT", A, "1");
+    assertThat(status("POST", A + "?copy", "['b']")).isEqualTo(201);
+    assertThat(status("POST", A + "?move", "['b']")).isEqualTo(409);
+    assertThat(status("POST", A + "?move", "['a','x']")).isEqualTo(400);
+    assertThat(status("POST", A + "?move&replace", "['b']")).isEqualTo(204);
+    assertThat(status("POST", A + "?move", "['c']")).isEqualTo(404);
+    String txn =
+        "{'operations':[{'op':'copy','key':['b'],'target':['c']},{'op':'move','key':['c'],'target':['b'],'replace':true}]}";
+    assertThat(status("POST", "/v1/txn", txn)).isEqualTo(200);
+    assertThat(store.keys()).containsExactly("b");
+  }
+
+  @Test
   void aKeyIsCreatedReplacedAndDeleted() {
     assertThat(problem(404, server.get(A))).contains("a");
     assertThat(status("PUT", A, "1")).isEqualTo(201);

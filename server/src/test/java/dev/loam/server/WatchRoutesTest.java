@@ -3,10 +3,15 @@ package dev.loam.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Loam;
 import dev.loam.Store;
 import dev.loam.Value;
+import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.machine.Access;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,6 +53,30 @@ class WatchRoutesTest extends ServerFixture {
       assertThat(changes(http.event())).isEqualTo("[{'key':['a','z'],'op':'expire'}]");
     }
     await().atMost(Duration.ofMinutes(1)).until(() -> metric("loam_event_streams") == 0);
+  }
+
+  @Test
+  void aTokenSeesOneEndOfAMoveAndNothingThroughAList() throws IOException {
+    String token = Token.newSecret();
+    Key scope = Key.of("a", "0");
+    BackedStore.backendOf(store)
+        .execute(new TokenCommands.Create(Token.of(token), new Access(scope, false)));
+    String[] limited = {"Authorization", "Bearer " + token};
+    try (RawHttp http = connect()) {
+      http.send(RawHttp.request("GET", "/v1/watch/a/0", "").replace(TestServer.TOKEN, token))
+          .head();
+      http.event();
+      store.put(Key.of("a"), Value.parse("[\"secret\"]"));
+      store.prepend(Key.of("a"), Value.of("secret"));
+      assertThat(server.get("/v1/tree/a/0", limited).statusCode()).isEqualTo(404);
+      assertThat(server.send("PUT", "/v1/tree/a/0", "1", limited).statusCode()).isEqualTo(403);
+      store.put(Key.of("secret"), Value.parse("{\"0\":1}"));
+      store.move(Key.of("secret"), Key.of("a"), IfExists.REPLACE);
+      assertThat(changes(http.event())).isEqualTo("[{'key':['a','0'],'op':'delete'}]");
+      assertThat(changes(http.event())).isEqualTo("[{'key':['a','0'],'op':'put','value':1}]");
+      assertThat(server.send("POST", "/v1/tree/a/0?copy", "[\"b\"]", limited).statusCode())
+          .isEqualTo(403);
+    }
   }
 
   @Test

@@ -121,14 +121,20 @@ public record Layout(char delimiter, long headerLine, boolean hasTitle) {
     while (first < sample.size() - 1 && isTitle(sample.get(first), used)) {
       first++;
     }
-    for (int i = first; i < sample.size(); i++) {
-      if (sample.get(i).filled.equals(used)) {
-        return sample.get(i).followsEmptyRow && isNarrower(sample.subList(first, i), used)
-            ? i
-            : first;
+    int header = first;
+    BitSet below = new BitSet();
+    for (int i = sample.size() - 1; i > first; i--) {
+      Shape shape = sample.get(i);
+      boolean hasRows = !below.isEmpty();
+      below.or(shape.filled);
+      if (hasRows
+          && shape.followsEmptyRow
+          && shape.filled.equals(below)
+          && isNarrower(sample.subList(first, i), below)) {
+        header = i;
       }
     }
-    return first;
+    return header;
   }
 
   private static boolean isTitle(Shape shape, BitSet used) {

@@ -67,7 +67,16 @@ class TablesTest {
 
   @Test
   void whatCannotBeFoundCanBeNamed() {
-    assertThat(importing("a:b\nid:price\n007:3,5\n8:4,5\n", "csv", "--delimiter", ":", "--header-line", "2").err()).isEmpty();
+    assertThat(
+            importing(
+                    "a:b\nid:price\n007:3,5\n8:4,5\n",
+                    "csv",
+                    "--delimiter",
+                    ":",
+                    "--header-line",
+                    "2")
+                .err())
+        .isEmpty();
     assertThat(stored()).isEqualTo(GOODS);
     assertThat(importing("Title\nid,n\n1,2\n", "csv").err()).contains("took line 2 for the header");
     importing("name\na;b\nc\nd\n", "csv").ok();
@@ -94,7 +103,8 @@ class TablesTest {
           yaml  | - id: 1                | not with yaml
           """)
   void aFaultyFileChangesNothingAndItsLineIsNamed(String format, String file, String cause) {
-    assertThat(importing(file.replace('/', '\n'), format, "--key", "id").failure(2)).contains(cause);
+    assertThat(importing(file.replace('/', '\n'), format, "--key", "id").failure(2))
+        .contains(cause);
     assertThat(stored()).isEmpty();
   }
 
@@ -103,11 +113,14 @@ class TablesTest {
     importing("{\"o\":{\"id\":1}}\n", "jsonl", "--key", "o.id").ok();
     importing("id,n\n1,x\n2,y\n", "csv", "--key", "id", "--append").ok();
     assertThat(stored())
-        .isEqualTo("{\"1\":{\"id\":\"1\",\"n\":\"x\",\"o\":{\"id\":1}},\"2\":{\"id\":\"2\",\"n\":\"y\"}}\n");
+        .isEqualTo(
+            "{\"1\":{\"id\":\"1\",\"n\":\"x\",\"o\":{\"id\":1}},\"2\":{\"id\":\"2\",\"n\":\"y\"}}\n");
     shell.pipe("n\n1\n", "l", "--import", "-", "--format", "tsv").ok();
-    assertThat(shell.pipe("n\n2\n", "l", "--import", "-", "--format", "tsv").failure(2)).contains("--append");
+    assertThat(shell.pipe("n\n2\n", "l", "--import", "-", "--format", "tsv").failure(2))
+        .contains("--append");
     shell.pipe("n\n2\n", "l", "--import", "-", "--format", "tsv", "--append").ok();
-    assertThat(shell.loam("l", "--export", "jsonl").ok()).isEqualTo("{\"n\":\"1\"}\n{\"n\":\"2\"}\n");
+    assertThat(shell.loam("l", "--export", "jsonl").ok())
+        .isEqualTo("{\"n\":\"1\"}\n{\"n\":\"2\"}\n");
     assertThat(importing("n\n1\n", "csv", "--key", "").failure(2)).contains("--key is empty");
   }
 
@@ -115,9 +128,16 @@ class TablesTest {
   @ValueSource(strings = {"csv", "tsv", "jsonl"})
   void anyTextComesBackAndNoneIsAFormula(String format) {
     Random random = new Random(format.length() + format.charAt(0));
-    List<String> pieces = List.of("=", "+", "-", "@", "'", "\"", ",", ";", "\t", "\r", "\n", " ", "1", "é", "\\", ".", ":name", "!");
+    List<String> pieces =
+        List.of(
+            "=", "+", "-", "@", "'", "\"", ",", ";", "\t", "\r", "\n", " ", "1", "é", "\\", ".",
+            ":name", "!");
     Supplier<String> text =
-        () -> random.ints(random.nextInt(4), 0, pieces.size()).mapToObj(pieces::get).collect(Collectors.joining());
+        () ->
+            random
+                .ints(random.nextInt(4), 0, pieces.size())
+                .mapToObj(pieces::get)
+                .collect(Collectors.joining());
     for (int round = 0; round < 12; round++) {
       Set<String> columns = new HashSet<>(List.of(".", ":name").subList(0, round % 3));
       columns.add(text.get() + "c");
@@ -135,21 +155,34 @@ class TablesTest {
       importing(exported, format, isKeyed ? new String[] {"--key", ":name"} : new String[0]).ok();
       assertThat(Value.parse(stored())).as(exported).isEqualTo(table);
       if (!format.equals("jsonl")) {
-        CsvReader.builder().fieldSeparator(format.equals("csv") ? ',' : '\t').ofCsvRecord(exported)
-            .forEach(row -> assertThat(row.getFields()).noneMatch(cell -> cell.matches("(?s)\\s*[-=+@].*") && !cell.matches("-[0-9.]+")));
+        CsvReader.builder()
+            .fieldSeparator(format.equals("csv") ? ',' : '\t')
+            .ofCsvRecord(exported)
+            .forEach(
+                row ->
+                    assertThat(row.getFields())
+                        .noneMatch(
+                            cell -> cell.matches("(?s)\\s*[-=+@].*") && !cell.matches("-[0-9.]+")));
       }
     }
   }
 
   @Test
   void anExportHasAColumnForEachFieldOfAnyRow() {
-    shell.loam("t", "--set", "{\"a\":{\"n\":-1,\"l\":[1,2]},\"b\":{\"m\":null},\"c\":\"text\"}").ok();
+    shell
+        .loam("t", "--set", "{\"a\":{\"n\":-1,\"l\":[1,2]},\"b\":{\"m\":null},\"c\":\"text\"}")
+        .ok();
     assertThat(shell.loam("t", "--export", "csv").ok())
         .isEqualTo(":name,.,l,m,n\na,,\"[1,2]\",,-1\nb,,,null,\nc,text,,,\n");
-    assertThat(shell.loam("t", "--find", "--where", "n", "--fields", "n,:name,l.0", "--export", "tsv").ok())
+    assertThat(
+            shell
+                .loam("t", "--find", "--where", "n", "--fields", "n,:name,l.0", "--export", "tsv")
+                .ok())
         .isEqualTo(":name\tn\tl.0\na\t-1\t1\n");
-    assertThat(shell.loam("t", "c", "--export", "csv").failure(2)).contains("name an object or a list");
-    assertThat(shell.loam("t", "--find", "--count", "--export", "csv").failure(2)).contains("not both");
+    assertThat(shell.loam("t", "c", "--export", "csv").failure(2))
+        .contains("name an object or a list");
+    assertThat(shell.loam("t", "--find", "--count", "--export", "csv").failure(2))
+        .contains("not both");
     assertThat(shell.loam("missing", "--export", "csv").ok()).isEmpty();
     shell.loam("-s", "missing", "--export", "csv").failure(1);
   }
@@ -160,7 +193,8 @@ class TablesTest {
     for (int i = 0; i < 70_000; i++) {
       file.append(i).append(",,,,,,,,,\n");
     }
-    assertThat(importing(file + "69999,,,,,,,,,\n", "csv", "--key", "id").failure(2)).contains("repeated");
+    assertThat(importing(file + "69999,,,,,,,,,\n", "csv", "--key", "id").failure(2))
+        .contains("repeated");
     assertThat(stored()).isEmpty();
     importing(file.toString(), "csv").ok();
     assertThat(shell.loam("t", "--find", "--count").ok()).isEqualTo("70000\n");

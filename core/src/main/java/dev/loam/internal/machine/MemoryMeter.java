@@ -7,4 +7,12 @@ public interface MemoryMeter {
    * refuse with a {@link dev.loam.LoamException}, and the command then changes nothing.
    */
   void require(long bytes);
+
+  /**
+   * Is asked for the heap that a copy takes. Returns false if the fixed limit on a write is to hold
+   * for it, as it must where every node has to decide alike. It may refuse.
+   */
+  default boolean admitsCopy(long bytes) {
+    return false;
+  }
 }

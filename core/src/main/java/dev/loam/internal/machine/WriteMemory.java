@@ -22,6 +22,7 @@ public final class WriteMemory {
 
   private final Context context;
   private long limitBytes = UNLIMITED;
+  private long copiedBytes;
   long usedBytes;
 
   /** Whether the innermost {@link NestedCommand} can undo any number of changes. */
@@ -75,6 +76,14 @@ public final class WriteMemory {
   void take(long heapBytes) {
     require(heapBytes);
     usedBytes += heapBytes;
+  }
+
+  /** Counts what a copy adds to the memtable, without loading or logging it. */
+  void takeForCopy(long heapBytes) {
+    copiedBytes += heapBytes;
+    if (context.meter == null || !context.meter.admitsCopy(usedBytes + copiedBytes)) {
+      take(heapBytes);
+    }
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.MemoryMeter;
 import dev.loam.internal.machine.ReadPostponedException;
+import dev.loam.internal.memory.Heap;
 import dev.loam.internal.memory.MemoryBudget;
 import dev.loam.internal.value.Limits;
 import io.netty.buffer.ByteBuf;
@@ -233,6 +234,15 @@ public abstract class PendingRequest implements Reply<Object>, MemoryMeter, Runn
         && !reservation().tryGrow(bytes + bytes / 8)) {
       throw MemoryBudget.exhausted();
     }
+  }
+
+  @Override
+  public final boolean admitsCopy(long bytes) {
+    if (bytes > Heap.MAX_BYTES / 2) {
+      throw Limits.exceeded("the copy", "half of the server's heap; make it in parts");
+    }
+    require(bytes);
+    return true;
   }
 
   @Override
