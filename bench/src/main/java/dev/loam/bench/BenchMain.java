@@ -22,6 +22,7 @@ public final class BenchMain implements Callable<Integer> {
     EMBEDDED,
     SCALE,
     SHELL,
+    FIND,
     SERVER,
     LIFETIMES,
     TOPICS,
@@ -105,6 +106,7 @@ public final class BenchMain implements Callable<Integer> {
       case EMBEDDED -> EmbeddedSuite.run(bench, table);
       case SCALE -> ScaleSuite.run(bench, table);
       case SHELL -> ShellSuite.run(bench, table);
+      case FIND -> FindSuite.run(bench, table);
       case SERVER -> ServerSuite.run(bench, table);
       case LIFETIMES -> LifetimesSuite.run(bench, table);
       case TOPICS -> TopicsSuite.run(bench, table);

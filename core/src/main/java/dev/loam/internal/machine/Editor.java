@@ -53,6 +53,9 @@ public final class Editor {
   /** Null until the commit depends on some key's revision. */
   @Nullable KeptDeadlines keptDeadlines;
 
+  /** What the writer to an index may see. {@link Uniqueness} runs after its access has ended. */
+  @Nullable Key narrowestScope;
+
   Editor(Context context) {
     this.context = context;
   }
@@ -414,6 +417,9 @@ public final class Editor {
     boolean meetsIndex = firstNewLevel >= 0 || passesIndex(change);
     if (meetsIndex) {
       mayBeRefusedByIndex();
+      Key scope = context.access().scope();
+      narrowestScope =
+          narrowestScope == null || scope.startsWith(narrowestScope) ? scope : narrowestScope;
     }
     Dependents.prepareFor(context, change, deadlinesInside);
     StepNotes.prepareFor(context, change);

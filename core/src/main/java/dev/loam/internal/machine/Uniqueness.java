@@ -146,7 +146,7 @@ final class Uniqueness extends FieldReader {
       shown = Long.toString(position).getBytes(US_ASCII);
     }
     Key key = Packed.child(claim.key(), shown);
-    if (!key.startsWith(context.access().scope())) {
+    if (!key.startsWith(requireNonNull(context.edit().narrowestScope))) {
       return "a member outside the token's subtree";
     }
     // This notes its deadline, so that a stored reply does not keep the name for longer.
