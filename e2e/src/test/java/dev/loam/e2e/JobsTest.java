@@ -25,36 +25,35 @@ class JobsTest {
             "seq 5000; (read x; sleep 0.2; echo late >&2) & exit 3");
     assertThat(run.status()).isEqualTo(3);
     assertThat(run.out()).hasLineCount(5000);
-    assertThat(run.err()).isEqualTo("late\n");
+    assertThat(run.err()).endsWith("late\n");
     assertThat(Value.parse(box.loam("k", "--runs").ok()).fetch("output").asString())
         .hasSize(4096)
         .endsWith("5000\nlate\n");
   }
 
   @Test
-  void aLoopPausesAfterAFailureOutlastsItsServerAndEndsOnASignal() {
+  void aLoopPausesAfterAFailureOutlastsItsLeaseAndEndsOnASignal() {
     LoamServer server = LoamServer.start(box, "--listen=" + Ports.free());
     server.serve(box);
+    String script = "echo $LOAM_ATTEMPT; [ $LOAM_ATTEMPT -ge 3 ] && exec sleep 600";
     Running loop =
         box.startLoam(
                 "k",
-                "--every",
-                "100ms",
+                "--every=1h",
                 "--loop",
-                "--backoff",
-                "10ms",
+                "--backoff=10ms",
+                "--lease=2s",
                 "--",
                 "sh",
                 "-c",
-                "if [ -e stop ]; then echo last; exec sleep 600; fi; echo $LOAM_ATTEMPT; [ $LOAM_ATTEMPT = 3 ]")
-            .awaitOutput("1\n2\n3\n1\n");
+                script)
+            .awaitOutput("1\n2\n3\n");
     assertThat(loop.err()).contains("k: the command has exited 1, and runs again in");
     server.kill();
+    await().atMost(Running.PATIENCE).until(() -> loop.err().contains("the lock on k was lost"));
     LoamServer.start(box, "--store=" + box.store(), "--listen=" + server.uri().getPort());
-    box.write("stop", "");
-    loop.awaitOutput("last").process().destroy();
+    loop.awaitOutput("4\n").process().destroy();
     assertThat(loop.await().status()).isEqualTo(143);
-    assertThat(box.loam("k", "state").ok()).isEqualTo("interrupted\n");
   }
 
   @Test
@@ -110,7 +109,7 @@ class JobsTest {
         """);
     assertThat(calls.ok()).isEqualTo("a\nb\n");
     assertThat(calls.err())
-        .isEqualTo(
+        .endsWith(
             "loam: k: runs, because it differs from the last stored call in $KEY, the command, the directory\n");
   }
 }

@@ -25,7 +25,7 @@ final class ErrorRelay implements Runnable, Closeable {
     try {
       this.pipe = new NamedPipe();
     } catch (IOException e) {
-      throw new IOException("--keep-output needs a writable TMPDIR: " + e, null);
+      throw new IOException("--keep-output needs a writable TMPDIR: " + e);
     }
     this.in = new FileInputStream(pipe.file());
     command.redirectError(pipe.file());

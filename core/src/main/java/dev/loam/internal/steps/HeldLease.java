@@ -74,7 +74,12 @@ public final class HeldLease {
   public void startForCommand() {
     long limitNanos = Math.min(ProcessLiveness.START_WITHIN_MILLIS * 1_000_000, safeNanos / 2);
     if (System.nanoTime() - confirmedNanos() > limitNanos) {
-      renewNow(ProcessLiveness.starting());
+      try {
+        renewNow(ProcessLiveness.starting());
+      } catch (LoamException failure) {
+        abandon();
+        throw failure;
+      }
     }
     LeaseRenewer.add(this);
   }
@@ -138,13 +143,21 @@ public final class HeldLease {
           LockSupport.parkNanos(RETRY_NANOS);
         }
       }
-    } finally {
+    } catch (LoamException failure) {
       abandon();
+      throw failure;
+    } finally {
+      stopRenewing();
     }
   }
 
   /** Stops renewing, and lets the lease expire. */
   public void abandon() {
+    ProcessLiveness.disown(lease.holder());
+    stopRenewing();
+  }
+
+  private void stopRenewing() {
     LeaseRenewer.remove(this);
     synchronized (this) {
       isClosed = true;

@@ -13,7 +13,6 @@ import dev.loam.internal.commands.steps.Lease;
 import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.tree.Composites;
-import dev.loam.internal.machine.Command;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -138,11 +137,17 @@ public final class LeaseAcquirer {
    * no dead holders.
    */
   public Handover finishAndBegin(HeldLease ending, LeaseCommands.Finish finish) {
-    Command<Decision> next =
+    LeaseCommands.Begin next =
         new LeaseCommands.Begin(request, holders.apply(newHolderId()), List.of());
     sentNanos = System.nanoTime();
     Composites.Batch both = Composites.Batch.of(finish, next);
-    List<@Nullable Object> results = ending.close(both);
+    List<@Nullable Object> results;
+    try {
+      results = ending.close(both);
+    } catch (LoamException failure) {
+      ProcessLiveness.disown(next.holder());
+      throw failure;
+    }
     return new Handover(
         both.resultOf(finish, results).orRefuse(request.key()),
         counted(both.resultOf(next, results)));
@@ -160,7 +165,13 @@ public final class LeaseAcquirer {
     while (seen.outcome() == Decision.Outcome.OPEN || !dead.isEmpty()) {
       LeaseCommands.Begin begin = new LeaseCommands.Begin(request, holders.apply(id), dead);
       sentNanos = System.nanoTime();
-      seen = counted(backend.execute(queues ? new LeaseCommands.Join(begin) : begin));
+      try {
+        seen = counted(backend.execute(queues ? new LeaseCommands.Join(begin) : begin));
+      } catch (LoamException failure) {
+        // The lease may have been granted, with only the answer lost.
+        ProcessLiveness.disown(begin.holder());
+        throw failure;
+      }
       // Behind a dead holder there may be dead waiters.
       dead = seen.outcome() == Decision.Outcome.BUSY ? deadAmong(seen.leases()) : List.of();
     }

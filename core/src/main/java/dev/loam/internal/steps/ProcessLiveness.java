@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +41,20 @@ public final class ProcessLiveness {
   private static final String MACHINE = findMachine();
   private static final String LABEL = findLabel();
 
+  /** The holders whose leases this process may still have in the store, but no longer keeps. */
+  private static final Set<String> DISOWNED = ConcurrentHashMap.newKeySet();
+
   private ProcessLiveness() {}
+
+  /**
+   * Counts a holder of this process as dead. On this machine a command's lease lasts as long as its
+   * process, so a loop that could not give one up would otherwise wait for itself.
+   */
+  static void disown(Holder holder) {
+    if (holder.runsCommand()) {
+      DISOWNED.add(holder.id());
+    }
+  }
 
   /** Returns a new holder for work that runs inside this JVM. */
   static Holder holderInProcess(String id, long leaseMillis) {
@@ -120,7 +135,9 @@ public final class ProcessLiveness {
   /** Returns whether the holder was on this machine, and none of its processes is left. */
   static boolean isDead(Holder holder) {
     long[] trace = traceOf(holder);
-    if (trace.length < 2 || isAlive(trace[0], trace[1])) {
+    if (DISOWNED.contains(holder.id())) {
+      return true;
+    } else if (trace.length < 2 || isAlive(trace[0], trace[1])) {
       return false;
     } else if (!holder.runsCommand()) {
       return true;
