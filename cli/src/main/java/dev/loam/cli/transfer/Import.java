@@ -140,10 +140,13 @@ public final class Import {
       return;
     }
     if (destination.mode() == Destination.Mode.GUARDED && holdsMembers(backend)) {
-      read(part -> dryRun(part, backend));
+      read(part -> dryRun(part, backend), destination);
     }
     try {
-      read(part -> start(part, backend));
+      Destination tried =
+          new Destination(
+              destination.key(), Destination.Mode.RECURSIVE, destination.makesReferences());
+      read(part -> start(part, backend), tried);
       lastCommit.join();
     } catch (CompletionException failed) {
       if (failed.getCause() instanceof LoamException cause) {
@@ -215,13 +218,13 @@ public final class Import {
         failure);
   }
 
-  private void read(Consumer<Part> parts) throws IOException {
+  private void read(Consumer<Part> parts, Destination ofLaterRows) throws IOException {
     explained(
         () -> {
           if (rows == null) {
             readValues(parts);
           } else {
-            rows.read(parts);
+            rows.read(parts, ofLaterRows);
           }
         });
   }

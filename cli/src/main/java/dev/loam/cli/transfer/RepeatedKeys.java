@@ -35,6 +35,10 @@ final class RepeatedKeys implements Closeable {
   private final int capacity;
   private long[] hashes = new long[16];
   private int count;
+
+  /** The last key, for as long as each has come after the one before, so that none is repeated. */
+  private byte @Nullable [] ascended = {};
+
   private @Nullable FileChannel spilled;
   private final Set<Long> suspects = new HashSet<>();
   private final Map<String, Long> lineOfSuspect = new HashMap<>();
@@ -52,6 +56,7 @@ final class RepeatedKeys implements Closeable {
   void add(String key, byte[] utf8, long line) throws IOException {
     long hash = Names.hash(seed, 0, utf8);
     if (suspects.isEmpty()) {
+      ascended = ascended != null && Arrays.compareUnsigned(ascended, utf8) < 0 ? utf8 : null;
       if (count == capacity) {
         spill();
       }
@@ -71,7 +76,10 @@ final class RepeatedKeys implements Closeable {
 
   /** Ends the first pass, and returns whether a second is needed. */
   boolean mayHaveRepeats() throws IOException {
-    if (spilled != null) {
+    if (ascended != null) {
+      hashes = new long[0];
+      return false;
+    } else if (spilled != null) {
       spill();
       compareSpilled(spilled);
     } else {

@@ -77,9 +77,9 @@ final class RowImport {
   /** Refuses a faulty file. It makes parts only for as long as they are wanted. */
   void check(Consumer<Part> parts, BooleanSupplier wantsParts) throws IOException {
     try (RepeatedKeys keys = new RepeatedKeys(source)) {
-      check(keys, new Batch(parts), wantsParts);
+      check(keys, new Batch(parts, destination), wantsParts);
       if (keys.mayHaveRepeats()) {
-        check(keys, new Batch(part -> {}), () -> false);
+        check(keys, new Batch(part -> {}, destination), () -> false);
       }
     }
   }
@@ -118,9 +118,13 @@ final class RowImport {
     return name;
   }
 
-  /** Makes the parts of a file that has been checked. */
-  void read(Consumer<Part> parts) throws IOException {
-    Batch batch = new Batch(parts);
+  /**
+   * Makes the parts of a file that has been checked.
+   *
+   * @param later where the parts after the first go, which need no guard once they have been tried
+   */
+  void read(Consumer<Part> parts, Destination later) throws IOException {
+    Batch batch = new Batch(parts, later);
     try (Reader text = source.text()) {
       for (Rows rows = rowsOf(text); rows.next(); ) {
         String key = rows.key();
@@ -141,6 +145,7 @@ final class RowImport {
   /** The rows of the next part. */
   private final class Batch {
     private final Consumer<Part> parts;
+    private final Destination later;
     private final List<Row> rows = new ArrayList<>();
     private final long keyBytes = Packed.size(destination.key().toValue());
     private long bytes;
@@ -148,8 +153,9 @@ final class RowImport {
     private long markable;
     private boolean isFirst = true;
 
-    Batch(Consumer<Part> parts) {
+    Batch(Consumer<Part> parts, Destination later) {
       this.parts = parts;
+      this.later = later;
     }
 
     void add(byte @Nullable [] name, Value value) {
@@ -181,7 +187,7 @@ final class RowImport {
       // The first piece of a list replaces what was stored, and the others are added to it.
       Command<?> write =
           isFirst || options.key() != null
-              ? destination.write(take())
+              ? (isFirst ? destination : later).write(take())
               : destination.append(destination.key(), take());
       parts.accept(new Part(List.of(write), bytes, nodes));
       isFirst = false;

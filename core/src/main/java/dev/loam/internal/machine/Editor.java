@@ -99,7 +99,9 @@ public final class Editor {
     if ((policies != null || old != null) && beforeLongEdit == null) {
       beforeLongEdit = context.draft.savepoint();
     }
-    holdDeadlinesInside(key, value);
+    if (policies != null) {
+      holdDeadlinesInside(key, value);
+    }
     int firstNewLevel = preparePath(key);
     Policy ofParent = policies == null || key.isRoot() ? null : policies[key.size() - 1];
     Deadline deadline = given != null ? given : Policies.deadline(context, key, lifetime, ofParent);

@@ -1,5 +1,7 @@
 package dev.loam.internal.storage.layer;
 
+import java.util.Arrays;
+
 /**
  * Keys that are about to be looked up. One look-up waits for each fetch from memory in turn, while
  * a tight loop over many lets the processor wait for all of them at once. Afterwards it knows, for
@@ -65,10 +67,19 @@ public final class Lookups {
     }
   }
 
-  /** Returns how many of the newest layers lack a key, if it is one of the next two, and else 0. */
+  /** Notes that so many layers are known to lack all of the keys. */
+  public void closeAll(int layers) {
+    Arrays.fill(missedLayers, layers);
+    openCount = 0;
+  }
+
+  /**
+   * Returns how many of the newest layers lack a key, if it is the last one or one of the next two,
+   * and else 0.
+   */
   @SuppressWarnings("ReferenceEquality") // Only the very name that was added is known for certain.
   public int missedLayers(long parent, byte[] name) {
-    for (int key = next; key < Math.min(count, next + 2); key++) {
+    for (int key = Math.max(0, next - 1); key < Math.min(count, next + 2); key++) {
       if (names[key] == name && parents[key] == parent) {
         next = key + 1;
         return missedLayers[key];

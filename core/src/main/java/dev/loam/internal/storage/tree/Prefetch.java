@@ -2,9 +2,15 @@ package dev.loam.internal.storage.tree;
 
 import dev.loam.Key;
 import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.internal.storage.layer.LayerRecord;
+import dev.loam.internal.storage.layer.Layers;
 import dev.loam.internal.storage.layer.Lookups;
+import dev.loam.internal.storage.layer.MergeCursor;
 import dev.loam.internal.storage.layer.Names;
+import dev.loam.internal.storage.layer.RecordCursor;
 import dev.loam.internal.value.Packed;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +64,41 @@ public final class Prefetch {
     } catch (LoamException damage) {
       // The command that needs the damaged part will meet it too, and report it.
     }
+  }
+
+  /** Fetches for some of an object's names, from one on, among the members of a numbered branch. */
+  public static void members(Draft draft, long parent, Value object, int from) {
+    int to = Math.min(Packed.children(object).length, from + KEYS);
+    Lookups lookups = new Lookups(to - from);
+    for (int i = from; i < to; i++) {
+      byte[] name = Packed.name(object, i);
+      lookups.add(Names.hash(draft.base().lower.seed, parent, name), parent, name);
+    }
+    draft.prefetch(lookups);
+  }
+
+  /**
+   * Lets the look-ups of all of an object's names pass over the lower layers, if those hold nothing
+   * between the first and the last, and returns whether that is so. It is when sorted data is
+   * loaded.
+   */
+  public static boolean noteAbsent(Draft draft, long parent, Value object) {
+    int count = Packed.children(object).length;
+    byte[] last = Packed.name(object, count - 1);
+    Layers lower = draft.base().lower;
+    List<RecordCursor> cursors = new ArrayList<>();
+    lower.addCursors(parent, Packed.name(object, 0), cursors);
+    LayerRecord first = new MergeCursor(cursors).next();
+    if (first != null && first.compareTo(parent, last, 0, last.length) <= 0) {
+      return false;
+    }
+    Lookups lookups = new Lookups(count);
+    for (int i = 0; i < count; i++) {
+      lookups.add(0, parent, Packed.name(object, i));
+    }
+    lookups.closeAll(lower.list().size());
+    draft.prefetch(lookups);
+    return true;
   }
 
   private static @Nullable Member ancestorAt(Draft draft, Key key, int level) {

@@ -1,0 +1,38 @@
+package dev.loam.internal.machine;
+
+import dev.loam.Value;
+import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.Draft;
+import dev.loam.internal.storage.tree.Prefetch;
+import dev.loam.internal.value.Packed;
+
+/**
+ * Speeds up the look-ups of many names in one stored object, which a merge makes in their order. It
+ * changes no result.
+ */
+public final class MemberForesight {
+  private final Draft draft;
+  private final long parent;
+  private final Value object;
+  private final boolean isOver;
+
+  /** Prepares to look for each of an object's names in a node. */
+  public MemberForesight(Context context, LiveNode node, Value object) {
+    this.draft = context.draft;
+    this.parent = node.node() instanceof Branch branch ? branch.number : -1;
+    this.object = object;
+    this.isOver = parent < 0 || Prefetch.noteAbsent(draft, parent, object);
+  }
+
+  /** Returns whether an object is wide enough to gain by it. */
+  public static boolean suits(Value object) {
+    return Packed.children(object).length >= Prefetch.KEYS;
+  }
+
+  /** Is called before the look-up of each name. */
+  public void next(int member) {
+    if (!isOver && member % Prefetch.KEYS == 0) {
+      Prefetch.members(draft, parent, object, member);
+    }
+  }
+}
