@@ -34,15 +34,17 @@ final class FindSuite {
   private static final List<String> PRIORITIES = List.of("required", "optional", "extra");
   private static final String POLICY = "{\"index\": [\"size\", [\"section\", \"size\"]]}";
 
-  /** SQLite is quickest if it makes the indexes last. */
-  private static final String SQLITE_IMPORT =
+  private static final String SQLITE_TABLE =
       """
       pragma journal_mode=wal;
       pragma synchronous=full;
+      pragma cache_size=-262144;
       create table pkgs (name text primary key, value text) without rowid;
       .mode ascii
       .separator "\\t" "\\n"
-      .import '%s' pkgs
+      """;
+  private static final String SQLITE_INDEXES =
+      """
       create index by_size on pkgs (json_extract(value, '$.size'));
       create index by_section on pkgs (json_extract(value, '$.section'), json_extract(value, '$.size'));
       """;
@@ -97,25 +99,38 @@ final class FindSuite {
     Path json = bench.path("pkgs.json");
     Path lines = bench.path("pkgs.tsv");
     writeRecords(json, lines);
-    Path script = Files.writeString(bench.path("import.sql"), SQLITE_IMPORT.formatted(lines));
+    String rows = ".import '" + lines + "' pkgs\n";
+    Bench.Trial loam =
+        () -> {
+          imports++;
+          return Bench.process(loam("--policy", POLICY)).run()
+              + Bench.process(loam("--import", json.toString())).run();
+        };
+    Bench.Trial indexedLast = () -> sqlite(database(), SQLITE_TABLE + rows + SQLITE_INDEXES);
+    if (!bench.wants(Row.INDEXED_IMPORT)) {
+      Bench.compare(1, loam, indexedLast);
+      return;
+    }
     double[] millis =
-        Bench.compare(
-            bench.wants(Row.INDEXED_IMPORT) ? bench.rounds : 1,
-            () -> {
-              imports++;
-              return Bench.process(loam("--policy", POLICY)).run()
-                  + Bench.process(loam("--import", json.toString())).run();
-            },
-            () -> Bench.process("sqlite3", "-bail", database(), ".read '" + script + "'").run());
-    if (bench.wants(Row.INDEXED_IMPORT)) {
+        bench.compare(
+            loam,
+            () -> sqlite(database() + "-first", SQLITE_TABLE + SQLITE_INDEXES + rows),
+            indexedLast);
+    for (int i = 1; i <= 2; i++) {
       table.add(
           "Import " + ResultTable.figure(records) + " records with two indexes",
           "/s",
           1000.0 * records / millis[0],
-          "`sqlite3`",
-          1000.0 * records / millis[1],
+          i == 1 ? "`sqlite3` with the same" : "`sqlite3` adding them afterwards",
+          1000.0 * records / millis[i],
           atLeast(2).withFloor(1));
     }
+  }
+
+  /** Returns the milliseconds that {@code sqlite3} takes for a script. */
+  private double sqlite(String database, String script) throws Exception {
+    Path file = Files.writeString(bench.path("script.sql"), script);
+    return Bench.process("sqlite3", "-bail", database, ".read '" + file + "'").run();
   }
 
   private void writeRecords(Path json, Path lines) throws IOException {

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.zip.ZipException;
@@ -87,6 +88,7 @@ public final class Import {
     kept.clear();
     bytes = 0;
     nodes = 0;
+    isKeptWhole = true;
     explained(
         () -> {
           Format actual = source.format(format);
@@ -95,7 +97,7 @@ public final class Import {
             destination = rows.destination();
             rows.check(this::keep, () -> isKeptWhole);
           } else {
-            readValues(this::keep);
+            readValues(this::keep, () -> isKeptWhole);
           }
         });
   }
@@ -222,15 +224,15 @@ public final class Import {
     explained(
         () -> {
           if (rows == null) {
-            readValues(parts);
+            readValues(parts, () -> true);
           } else {
             rows.read(parts, ofLaterRows);
           }
         });
   }
 
-  private void readValues(Consumer<Part> parts) throws IOException {
-    Partitioner partitioner = new Partitioner(destination, parts);
+  private void readValues(Consumer<Part> parts, BooleanSupplier wantsParts) throws IOException {
+    Partitioner partitioner = new Partitioner(destination, parts, wantsParts);
     parse(new DistinctMembers(repeats, partitioner));
     repeats.complete();
     partitioner.finish();

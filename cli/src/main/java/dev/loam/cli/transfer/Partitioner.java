@@ -12,6 +12,7 @@ import dev.loam.internal.value.codec.Utf8;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ final class Partitioner {
   private final Destination destination;
   private final Key key;
   private final Consumer<Part> parts;
+  private final BooleanSupplier wantsParts;
 
   /** The objects and lists that have begun and not ended, outermost first. */
   private final List<Container> open = new ArrayList<>();
@@ -40,7 +42,9 @@ final class Partitioner {
   /** The bytes of the keys that the writes may come to name, which count towards a commit too. */
   private long keyBytes;
 
-  Partitioner(Destination destination, Consumer<Part> parts) {
+  /** Once the parts are not wanted, they only tell their sizes, and no values are put together. */
+  Partitioner(Destination destination, Consumer<Part> parts, BooleanSupplier wantsParts) {
+    this.wantsParts = wantsParts;
     this.destination = destination;
     this.key = destination.key();
     this.parts = parts;
@@ -64,6 +68,14 @@ final class Partitioner {
       this.isObject = type == Value.Type.OBJECT;
       this.hasKey = parent == null || (parent.hasKey && parent.isObject);
       this.keyBytes = keyBytes;
+    }
+
+    void add(Value value) {
+      if (isObject) {
+        members.put(currentName, value);
+      } else {
+        items.add(value);
+      }
     }
 
     Value take() {
@@ -117,7 +129,7 @@ final class Partitioner {
     }
     open.remove(open.size() - 1);
     if (!ended.isCut) {
-      add(ended.take());
+      add(wantsParts.getAsBoolean() ? ended.take() : Value.NULL);
     }
   }
 
@@ -154,10 +166,8 @@ final class Partitioner {
     Container parent = innermost();
     if (parent == null) {
       writes.add(destination.write(value));
-    } else if (parent.isObject) {
-      parent.members.put(parent.currentName, value);
-    } else {
-      parent.items.add(value);
+    } else if (wantsParts.getAsBoolean()) {
+      parent.add(value);
     }
     boolean isFull = bytes + keyBytes >= PART_BYTES || nodes >= PART_NODES;
     if (isFull && (parent == null || parent.hasKey)) {

@@ -34,12 +34,10 @@ public record FindCheck(
 
   private static final int HASHED_BYTES = 16 << 10;
 
-  /** In a transaction, makes its commit depend on the answer of a find. */
+  /** In a transaction's trial run, makes its commit depend on the answer of a find. */
   static void dependOn(Context context, Find find, boolean isCount) {
     Key key = find.key();
-    if (!context.isTrialRun()) {
-      return;
-    } else if (!context.isAsInSnapshot(key)) {
+    if (!context.isAsInSnapshot(key)) {
       // The check runs ahead of the transaction's writes, and so could not give the same answer.
       context.inspect(key);
       return;

@@ -122,7 +122,7 @@ public final class Finds {
   public record Tag(Find find) implements ReadCommand<Value>, Returns.OfValue {
     @Override
     public Value run(Context context) {
-      FindCheck.dependOn(context, find, false);
+      Matches.dependOn(context, find, false);
       return Value.of(FindCheck.tagOf(context, find, false));
     }
 

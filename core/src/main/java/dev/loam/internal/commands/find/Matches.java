@@ -53,13 +53,13 @@ public final class Matches implements Data.Children {
 
   /** Starts a walk. A transaction then depends on which members it gives, and on their values. */
   public static Matches of(Context context, Find find) {
-    FindCheck.dependOn(context, find, false);
+    dependOn(context, find, false);
     return new Matches(context, find, false);
   }
 
   /** Returns the number of matches. A transaction then depends on just that number. */
   public static long count(Context context, Find find) {
-    FindCheck.dependOn(context, find, true);
+    dependOn(context, find, true);
     return new Matches(context, find, true).countAll();
   }
 
@@ -68,6 +68,12 @@ public final class Matches implements Data.Children {
     context.inspect(find.key());
     Plan plan = new Matches(context, find, false).plan;
     return plan == null ? "scan of nothing: " + find.key() + " is missing" : plan.explanation();
+  }
+
+  static void dependOn(Context context, Find find, boolean isCount) {
+    if (context.isTrialRun()) {
+      FindCheck.dependOn(context, find, isCount);
+    }
   }
 
   long countAll() {

@@ -6,11 +6,13 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.internal.commands.tree.MergeRule;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.RulesVersion;
 import dev.loam.internal.value.Packed;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses a write without {@code -r} that would destroy everything that a node holds. An unset
@@ -47,7 +49,7 @@ final class LossGuard {
   private static void checkSinceV2(Query query, Context context, Key key, LiveNode node) {
     switch (query.operator) {
       case SET, REVISE -> checkReplacement(key, node, query.operand());
-      case MERGE -> checkImport(key, node, query.operand());
+      case MERGE -> checkImport(key, node);
       case EXPIRE -> checkDeadline(key, node, requireNonNull(query.lifetime), context.nowMillis());
       default -> {}
     }
@@ -67,6 +69,10 @@ final class LossGuard {
         return;
       }
     }
+    refuseSeveralMembers(key, node);
+  }
+
+  private static void refuseSeveralMembers(Key key, LiveNode node) {
     if (hasSeveralMembers(node)) {
       throw refusal("cannot replace " + key + ": none of its members would be kept; " + REMEDY);
     }
@@ -76,7 +82,7 @@ final class LossGuard {
    * Whoever imports onto a list may well mean to add to it. A list further down is taken for a
    * setting, and is replaced.
    */
-  private static void checkImport(Key key, LiveNode node, Value value) {
+  private static void checkImport(Key key, LiveNode node) {
     if (node.type() == Value.Type.LIST && !node.isEmpty()) {
       throw Editor.wrongType(
           "import into",
@@ -85,21 +91,13 @@ final class LossGuard {
           "put -r before the path to replace its items, or write --import FILE --append to add to"
               + " them");
     }
-    checkMerge(key, node, value);
   }
 
-  private static void checkMerge(Key key, LiveNode node, Value value) {
-    if (value.type() != Value.Type.OBJECT) {
-      checkReplacement(key, node, value);
-      return;
-    }
-    Value[] members = Packed.children(value);
-    for (int i = 0; i < members.length; i++) {
-      LiveNode stored = node.member(Packed.name(value, i));
-      if (stored != null && stored.type() == Value.Type.OBJECT) {
-        checkMerge(Packed.child(key, Packed.name(value, i)), stored, members[i]);
-      }
-    }
+  /** Returns the guard of the objects that a merge comes upon, or null if the query needs none. */
+  static MergeRule.@Nullable Guard ofMerge(Query query, Context context) {
+    return query.has(Option.RECURSIVE) || context.rules() == RulesVersion.V1
+        ? null
+        : LossGuard::refuseSeveralMembers;
   }
 
   /**

@@ -64,7 +64,9 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
         printer.result(key, Data.of(sum));
       }
       case EXPIRE -> context.edit().setLifetime(key, requireNonNull(query.lifetime));
-      case MERGE -> MergeRule.OVERLAY.apply(context, key, toStore(key, node), null);
+      case MERGE ->
+          MergeRule.OVERLAY.apply(
+              context, key, toStore(key, node), null, LossGuard.ofMerge(query, context));
       case REVISE -> MergeRule.REVISE.apply(context, key, toStore(key, node), null);
       case POLICY -> Policies.set(context, key, Policy.fromValue(query.operand()));
       default -> throw new IllegalStateException("nothing carries out " + query.operator);

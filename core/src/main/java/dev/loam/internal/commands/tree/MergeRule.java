@@ -26,15 +26,29 @@ public enum MergeRule {
   /** Makes the node equal to the value, by editing in place only what differs. */
   REVISE;
 
+  /** May refuse a merge that would replace an object by something else. */
+  public interface Guard {
+    void check(Key key, LiveNode object);
+  }
+
   /**
    * Merges a value into the node at a key.
    *
    * @param lifetime the node's lifetime if it is created or replaced as a whole
    */
   public void apply(Context context, Key key, Value value, @Nullable Lifetime lifetime) {
+    apply(context, key, value, lifetime, null);
+  }
+
+  /** Does the same with a guard, which so needs no look-ups of its own. */
+  public void apply(
+      Context context, Key key, Value value, @Nullable Lifetime lifetime, @Nullable Guard guard) {
     boolean isObject = value.type() == Value.Type.OBJECT;
     // A transaction depends on what it inspects, so a node is inspected only if that matters.
-    LiveNode node = isObject || this == REVISE ? context.inspect(key) : null;
+    LiveNode node = isObject || this == REVISE || guard != null ? context.inspect(key) : null;
+    if (guard != null && !isObject && node != null && node.type() == Value.Type.OBJECT) {
+      guard.check(key, node);
+    }
     if (!isObject || node == null || node.type() != Value.Type.OBJECT) {
       if (this != REVISE) {
         context.edit().put(key, this == PATCH ? withoutNulls(value) : value, lifetime);
@@ -55,7 +69,7 @@ public enum MergeRule {
       if (this == PATCH && members[i].type() == Value.Type.NULL) {
         dropped.add(Packed.name(value, i));
       } else {
-        apply(context, Packed.child(key, Packed.name(value, i)), members[i], null);
+        apply(context, Packed.child(key, Packed.name(value, i)), members[i], null, guard);
       }
     }
     // Deletions come last, because an implicit parent is removed with its last member.
