@@ -4,6 +4,7 @@
  * <p>To map its own classes with {@link dev.loam.Value#from} and {@link dev.loam.Value#as}, a
  * module opens their package to {@code tools.jackson.databind} and {@code dev.loam}.
  */
+@SuppressWarnings("requires-automatic") // The cron library names its module in its manifest.
 module dev.loam {
   requires com.fasterxml.jackson.annotation;
   requires tools.jackson.core;

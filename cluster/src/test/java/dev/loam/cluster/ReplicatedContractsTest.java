@@ -1,8 +1,8 @@
 package dev.loam.cluster;
 
-import dev.loam.JobsContract;
 import dev.loam.Key;
 import dev.loam.Policy;
+import dev.loam.SchedulingContract;
 import dev.loam.StepsContract;
 import dev.loam.Store;
 import dev.loam.StoreContract;
@@ -61,7 +61,7 @@ class ReplicatedContractsTest {
   }
 
   @Nested
-  class Jobs extends JobsContract {
+  class Jobs extends SchedulingContract {
     @Override
     protected Store open() {
       return next();

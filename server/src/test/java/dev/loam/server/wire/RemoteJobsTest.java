@@ -1,10 +1,10 @@
 package dev.loam.server.wire;
 
-import dev.loam.JobsContract;
+import dev.loam.SchedulingContract;
 import dev.loam.Store;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-class RemoteJobsTest extends JobsContract {
+class RemoteJobsTest extends SchedulingContract {
   @RegisterExtension final Served served = new Served();
 
   @Override

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** What schedules, loops, slots, rates and holds promise wherever the store lives. */
-public abstract class JobsContract extends StoreFixture {
+public abstract class SchedulingContract extends StoreFixture {
   private static final int RACERS = 20;
   private static final StepOptions NO_WAIT = StepOptions.DEFAULTS.withWait(Duration.ZERO);
 
