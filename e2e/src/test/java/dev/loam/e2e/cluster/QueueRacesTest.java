@@ -73,6 +73,7 @@ class QueueRacesTest {
       box.write(file, "");
     }
     box.write("work.sh", WORK);
+    box.loam("--version").ok(); // A first run may build, which the racers would hold up.
     Running reactor = box.startBash("exec loam phase --on-change -- loam phase");
     List<Running> waiters =
         Stream.generate(() -> box.startLoam("phase", "--await", "over")).limit(WORKERS).toList();
