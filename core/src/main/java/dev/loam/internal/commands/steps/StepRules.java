@@ -80,7 +80,7 @@ final class StepRules implements VerbRules {
     if (verb != Verb.SCHEDULE || request.terms().isForced()) {
       return null;
     }
-    StepRecord record = new StepRecord(context, key);
+    StepRecord record = recordToWrite();
     Cadence cadence = new Cadence(context, request, record);
     if (cadence.isDue()) {
       return null;
@@ -135,7 +135,7 @@ final class StepRules implements VerbRules {
 
   @Override
   public Decision start(LeaseTable table, Holder holder) {
-    StepRecord record = new StepRecord(context, key);
+    StepRecord record = recordToWrite();
     Verb owner = record.verb();
     boolean isRetry =
         owner == verb
@@ -210,7 +210,7 @@ final class StepRules implements VerbRules {
   @Override
   public FinishResult end(Lease lease, LeaseCommands.Finish finish) {
     boolean mayWriteAnew = context.rules() == RulesVersion.V1 || takeMark(lease);
-    StepRecord record = new StepRecord(context, key);
+    StepRecord record = recordToWrite();
     if (!record.isWritable() || belongsToAnother(record.verb())) {
       // A lock has done its job even so.
       return verb == Verb.LOCK ? FinishResult.RECORDED : FinishResult.DISPLACED;
@@ -244,6 +244,17 @@ final class StepRules implements VerbRules {
     return FinishResult.RECORDED;
   }
 
+  /**
+   * Returns the record after sweeping what has expired in it, such as a dead holder's marker. To
+   * replace that unswept would start an erasure, and end the step's notes.
+   */
+  private StepRecord recordToWrite() {
+    if (context.rules() != RulesVersion.V1) {
+      context.settled(key);
+    }
+    return new StepRecord(context, key);
+  }
+
   private void giveLifetime() {
     if (request.lifetime() != null) {
       context.edit().setLifetime(key, request.lifetime());
@@ -253,7 +264,7 @@ final class StepRules implements VerbRules {
   @Override
   public FinishResult abandon(Lease lease) {
     takeMark(lease);
-    StepRecord record = new StepRecord(context, key);
+    StepRecord record = recordToWrite();
     if (record.count(FENCE) == lease.fence() && record.isWritable()) {
       record.write(verb, fields(record, lease, RunEnding.INTERRUPTED.label()));
     }

@@ -70,6 +70,26 @@ class RunLogTest extends LeaseFixture {
         .containsExactly("running", "interrupted");
   }
 
+  @Test
+  void runsOutlastAMarkerThatHasExpiredAndIsYetToBeSwept() {
+    print(LOCK, "first");
+    begin(LOCK, "dies");
+    clock.advance(Duration.ofDays(2));
+    print(LOCK, "last");
+    assertThat(store.runs(KEY))
+        .extracting(PastRun::state)
+        .containsExactly("done", "interrupted", "done");
+  }
+
+  @Test
+  void runsOutlastACachedResultThatHasExpired() {
+    for (int i = 0; i < 3; i++) {
+      store.cached(KEY, HOUR, () -> Value.NULL);
+      clock.advance(HOUR);
+    }
+    assertThat(store.runs(KEY)).hasSize(3);
+  }
+
   @ParameterizedTest
   @EnumSource
   void runsGoWithTheirStepAndLeaveTheDisk(End end) throws IOException {
