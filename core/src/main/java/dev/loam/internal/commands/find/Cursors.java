@@ -1,6 +1,7 @@
 package dev.loam.internal.commands.find;
 
 import dev.loam.LoamException;
+import dev.loam.internal.storage.tree.RangeWalk;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.fields.SortKeys;
@@ -35,6 +36,7 @@ final class Cursors {
       in.require(in.u8() == orderOf(selection));
       key = in.bytes();
       name = in.bytes();
+      in.require(Arrays.compareUnsigned(name, RangeWalk.END) < 0);
       in.require(!in.hasMore() && (key.length == 0) == (selection.sortField == null));
     } catch (IllegalArgumentException | LoamException malformed) {
       throw LoamException.invalid(

@@ -4,6 +4,7 @@ import static dev.loam.internal.commands.find.Selection.earlier;
 import static dev.loam.internal.commands.find.Selection.endOf;
 import static dev.loam.internal.commands.find.Selection.joined;
 import static dev.loam.internal.commands.find.Selection.later;
+import static java.util.Objects.requireNonNull;
 
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.value.fields.SortKeys;
@@ -31,7 +32,8 @@ final class IndexOrder implements Candidates {
   private byte[] to = {};
   private boolean isInSecondHalf;
   private @Nullable IndexScan scan;
-  private @Nullable Candidates ties;
+  private @Nullable SortedCandidates ties;
+  private boolean isAmongTies;
 
   IndexOrder(Context context, Selection selection, IndexRange range, long wanted) {
     this.context = context;
@@ -43,7 +45,7 @@ final class IndexOrder implements Candidates {
 
   @Override
   public void rewind() {
-    ties = null;
+    isAmongTies = false;
     begin(false);
   }
 
@@ -87,8 +89,8 @@ final class IndexOrder implements Candidates {
 
   @Override
   public boolean next() {
-    while (ties == null || !ties.next()) {
-      ties = null;
+    while (!isAmongTies || !requireNonNull(ties).next()) {
+      isAmongTies = false;
       if (scan == null && Arrays.compareUnsigned(from, to) < 0) {
         scan = new IndexScan(selection, range, from, to, selection.isReversed);
       }
@@ -110,7 +112,12 @@ final class IndexOrder implements Candidates {
 
   private void sortTies(byte[] start) {
     IndexScan group = new IndexScan(selection, range, start, endOf(start), false);
-    ties = new SortedCandidates(context, selection, group, wanted);
+    if (ties == null) {
+      ties = new SortedCandidates(context, selection, group, wanted);
+    } else {
+      ties.sortInstead(group);
+    }
+    isAmongTies = true;
     from = selection.isReversed ? from : endOf(start);
     to = selection.isReversed ? start : to;
     scan = null;

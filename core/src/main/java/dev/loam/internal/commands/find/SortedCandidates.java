@@ -18,10 +18,10 @@ final class SortedCandidates implements Candidates {
 
   private final Context context;
   private final Selection selection;
-  private final Candidates source;
   private final long wanted;
   private final long budgetBytes;
 
+  private Candidates source;
   private final List<byte[]> kept = new ArrayList<>();
   private long keptBytes;
   private long countedBytes;
@@ -68,6 +68,12 @@ final class SortedCandidates implements Candidates {
     next = 0;
     last = selection.start;
     needsPass = true;
+  }
+
+  /** Starts again on other candidates, within the memory that has been counted already. */
+  void sortInstead(Candidates others) {
+    source = others;
+    rewind();
   }
 
   private void pass() {

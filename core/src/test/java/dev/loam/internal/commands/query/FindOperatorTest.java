@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.LoamException;
+import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.value.Limits;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -109,6 +112,20 @@ class FindOperatorTest {
     assertThat(run("s --find --where n=1 --count")).isEqualTo("3\n");
     runner.nowMillis += 1;
     assertThat(run("s --find --where !m --fields n")).isEqualTo("b\t1\nc\t1\n");
+  }
+
+  @Test
+  void whatDoesNotFitOnePassOfAServersSortIsFoundByTheNext() {
+    String start = "x".repeat(4 << 20);
+    for (int i = 0; i < 10; i++) {
+      runner.loam("big", Integer.toString(i), "=", start + i * 7 % 10);
+    }
+    Query sort = (Query) Query.parse(List.of("big", "--find", "--sort", ".", "--fields", "none"));
+    assertThat(
+            runner
+                .run(new Composites.Bounded<>(Limits.REPLY_MEMORY_BYTES, sort))
+                .replaceAll("\\s", ""))
+        .isEqualTo("0369258147");
   }
 
   @Test
