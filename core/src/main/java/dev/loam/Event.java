@@ -1,9 +1,10 @@
 package dev.loam;
 
+import dev.loam.internal.value.Timestamps;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -15,11 +16,18 @@ import java.util.Optional;
  *     last commit that was missed.
  * @param time the time of the commit, or when the gap was found
  * @param changes what the commit did, in order; empty for a gap
+ * @param by who made the commit: a user of the system, or a token's name. It is empty for what the
+ *     store did by itself, such as an expiry.
  */
-public record Event(long revision, Instant time, List<Change> changes) {
+public record Event(long revision, Instant time, List<Change> changes, String by) {
   /** Keeps its own copy of the changes. */
   public Event {
     changes = List.copyOf(changes);
+  }
+
+  /** Makes an event without an author. */
+  public Event(long revision, Instant time, List<Change> changes) {
+    this(revision, time, changes, "");
   }
 
   /** The things that can happen to a node. */
@@ -45,7 +53,18 @@ public record Event(long revision, Instant time, List<Change> changes) {
     /** It was given another lifetime. */
     LIFETIME,
     /** A message was published; the key is the topic and the value is the message. */
-    PUBLISH
+    PUBLISH,
+    /** Nothing happened: this starts a watch, and the value is what the key holds, if anything. */
+    SNAPSHOT;
+
+    /** Returns the name in lower case, as events print it. */
+    public String label() {
+      char[] letters = name().toCharArray();
+      for (int i = 0; i < letters.length; i++) {
+        letters[i] = (char) (letters[i] - 'A' + 'a');
+      }
+      return new String(letters);
+    }
   }
 
   /**
@@ -59,7 +78,7 @@ public record Event(long revision, Instant time, List<Change> changes) {
     /** Returns an object with {@code op}, {@code key} and, if there is one, {@code value}. */
     public Value toValue() {
       Map<String, Value> fields = new HashMap<>();
-      fields.put("op", Value.of(op.name().toLowerCase(Locale.ROOT)));
+      fields.put("op", Value.of(op.label()));
       fields.put("key", key.toValue());
       value.ifPresent(present -> fields.put("value", present));
       return Value.object(fields);
@@ -72,5 +91,21 @@ public record Event(long revision, Instant time, List<Change> changes) {
    */
   public boolean isGap() {
     return changes.isEmpty();
+  }
+
+  /** Returns an object with {@code revision}, {@code time}, {@code changes} and any {@code by}. */
+  public Value toValue() {
+    List<Value> values = new ArrayList<>(changes.size());
+    for (Change change : changes) {
+      values.add(change.toValue());
+    }
+    Map<String, Value> fields = new HashMap<>();
+    fields.put("revision", Value.of(revision));
+    fields.put("time", Value.of(Timestamps.format(time.toEpochMilli())));
+    fields.put("changes", Value.list(values));
+    if (!by.isEmpty()) {
+      fields.put("by", Value.of(by));
+    }
+    return Value.object(fields);
   }
 }

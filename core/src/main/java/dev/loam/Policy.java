@@ -2,10 +2,12 @@ package dev.loam;
 
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.fields.Field;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Rules that belong to a key, whether or not anything is stored there. They come in {@linkplain
@@ -21,6 +23,8 @@ import java.util.Map;
  *     those closest to expiry are evicted.
  * @param indexes the fields of each index on the key's members
  * @param unique the fields of each index in which no two members may have the same values
+ * @param history for how long the history at and beneath the key is kept, whatever its size. Zero
+ *     keeps none. Only full access may set it.
  * @param removed the groups that setting this policy removes. A stored policy has none.
  */
 public record Policy(
@@ -30,6 +34,7 @@ public record Policy(
     long capacity,
     List<List<String>> indexes,
     List<List<String>> unique,
+    Optional<Duration> history,
     List<Group> removed) {
   /** No rules. Setting this removes a key's policy, with all of its groups. */
   public static final Policy NONE = new Policy(Lifetime.sticky(), 0, false, 0);
@@ -44,7 +49,9 @@ public record Policy(
     /** The {@link #indexes}. */
     INDEX,
     /** The {@link #unique} fields. */
-    UNIQUE
+    UNIQUE,
+    /** The {@link #history}. */
+    HISTORY
   }
 
   /** Refuses a jitter or a capacity that is out of range, and a field that cannot be indexed. */
@@ -54,6 +61,12 @@ public record Policy(
     }
     if (capacity < 0) {
       throw badCapacity();
+    }
+    if (history.isPresent()) {
+      // It is stored in whole milliseconds, and within the limit on durations.
+      history =
+          Optional.of(
+              history.get().isZero() ? Duration.ZERO : Lifetime.ttl(history.get()).duration());
     }
     indexes = checked(indexes);
     unique = checked(unique);
@@ -68,7 +81,7 @@ public record Policy(
 
   /** Makes a policy that has only the lifetime's group. */
   public Policy(Lifetime lifetime, double jitter, boolean fade, long capacity) {
-    this(lifetime, jitter, fade, capacity, List.of(), List.of(), List.of());
+    this(lifetime, jitter, fade, capacity, List.of(), List.of(), Optional.empty(), List.of());
   }
 
   /** Returns the policy that gives new members this lifetime and does nothing else. */
@@ -111,6 +124,13 @@ public record Policy(
     return parts.policy();
   }
 
+  /** Returns this policy with the key's history kept for so long, or for zero not at all. */
+  public Policy withHistory(Duration keep) {
+    Parts parts = new Parts(this);
+    parts.history = Optional.of(keep);
+    return parts.policy();
+  }
+
   /** Returns this policy without a group, which setting it then removes from the key. */
   public Policy without(Group group) {
     Parts parts = new Parts(this);
@@ -128,6 +148,7 @@ public record Policy(
           lifetime.kind() != Lifetime.Kind.STICKY || jitter > 0 || fade || capacity > 0;
       case INDEX -> !indexes.isEmpty();
       case UNIQUE -> !unique.isEmpty();
+      case HISTORY -> history.isPresent();
     };
   }
 
@@ -142,8 +163,8 @@ public record Policy(
 
   /**
    * Reads a policy from a JSON object with the optional fields {@code ttl} or {@code idle}, {@code
-   * jitter}, {@code fade}, {@code capacity}, {@code index} and {@code unique}. A field that is null
-   * removes its group.
+   * jitter}, {@code fade}, {@code capacity}, {@code index}, {@code unique} and {@code history}. A
+   * field that is null removes its group.
    */
   public static Policy fromValue(Value value) {
     if (value.type() != Value.Type.OBJECT) {
@@ -173,9 +194,10 @@ public record Policy(
       case "ttl", "idle", "jitter", "fade", "capacity" -> Group.LIFETIME;
       case "index" -> Group.INDEX;
       case "unique" -> Group.UNIQUE;
+      case "history" -> Group.HISTORY;
       default ->
           throw LoamException.invalid(
-              "the fields are ttl, idle, jitter, fade, capacity, index and unique");
+              "the fields are ttl, idle, jitter, fade, capacity, index, unique and history");
     };
   }
 
@@ -194,6 +216,7 @@ public record Policy(
       }
       case "index" -> parts.indexes = readIndexes(value);
       case "unique" -> parts.unique = readIndexes(value);
+      case "history" -> parts.history = Optional.of(readHistory(value));
       default -> throw new IllegalStateException("nothing reads " + field);
     }
     return parts.policy();
@@ -216,6 +239,16 @@ public record Policy(
       throw LoamException.invalid("give either ttl or idle, not both");
     }
     return given;
+  }
+
+  private static Duration readHistory(Value value) {
+    if (value.type() == Value.Type.STRING) {
+      return Durations.parse(value.asString());
+    } else if (value.equals(Value.of(false))) {
+      return Duration.ZERO;
+    }
+    throw LoamException.invalid(
+        "write a duration such as \"30d\", false for none, or null for the default");
   }
 
   private static LoamException badCapacity() {
@@ -289,6 +322,7 @@ public record Policy(
             case LIFETIME -> "ttl";
             case INDEX -> "index";
             case UNIQUE -> "unique";
+            case HISTORY -> "history";
           };
       fields.put(field, Value.NULL);
     }
@@ -303,6 +337,11 @@ public record Policy(
     }
     if (capacity > 0) {
       fields.put("capacity", Value.of(capacity));
+    }
+    if (history.isPresent()) {
+      fields.put(
+          "history",
+          history.get().isZero() ? Value.of(false) : Value.of(Durations.format(history.get())));
     }
     if (has(Group.INDEX)) {
       fields.put("index", indexesValue(indexes));
@@ -333,6 +372,7 @@ public record Policy(
     long capacity;
     List<List<String>> indexes;
     List<List<String>> unique;
+    Optional<Duration> history;
     final List<Group> removed;
 
     Parts(Policy from) {
@@ -342,6 +382,7 @@ public record Policy(
       capacity = from.capacity;
       indexes = new ArrayList<>(from.indexes);
       unique = new ArrayList<>(from.unique);
+      history = from.history;
       removed = new ArrayList<>(from.removed);
     }
 
@@ -355,11 +396,12 @@ public record Policy(
         }
         case INDEX -> indexes.clear();
         case UNIQUE -> unique.clear();
+        case HISTORY -> history = Optional.empty();
       }
     }
 
     Policy policy() {
-      return new Policy(lifetime, jitter, fade, capacity, indexes, unique, removed);
+      return new Policy(lifetime, jitter, fade, capacity, indexes, unique, history, removed);
     }
   }
 }

@@ -33,6 +33,7 @@ class ArchitectureTest extends PackageRules {
           "storage.disk",
           "storage.log",
           "storage.layer",
+          "storage.history",
           "storage.tree",
           "storage.format1",
           "storage.checkpoint",
@@ -104,7 +105,13 @@ class ArchitectureTest extends PackageRules {
                 .and(
                     not(
                         resideInAnyPackage(
-                            packages(List.of("value", "storage.tree", "machine", "commands"))))))
+                            packages(
+                                List.of(
+                                    "value",
+                                    "storage.history",
+                                    "storage.tree",
+                                    "machine",
+                                    "commands"))))))
         .check(classes);
   }
 
@@ -125,7 +132,8 @@ class ArchitectureTest extends PackageRules {
   void theStateMachineHasNoClockRandomnessOrFilesOfItsOwn() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(List.of("storage.tree", "machine", "commands")))
+        .resideInAnyPackage(
+            packages(List.of("storage.history", "storage.tree", "machine", "commands")))
         .or()
         .implement(Command.class)
         .should()

@@ -8,9 +8,14 @@ import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
+import dev.loam.When;
 import dev.loam.Where;
 import dev.loam.internal.commands.find.FindCheck;
 import dev.loam.internal.commands.find.Finds;
+import dev.loam.internal.commands.history.Authored;
+import dev.loam.internal.commands.history.PastReads;
+import dev.loam.internal.commands.history.RetentionCommands;
+import dev.loam.internal.commands.history.Reverts;
 import dev.loam.internal.commands.humus.Entities;
 import dev.loam.internal.commands.humus.EntityPath;
 import dev.loam.internal.commands.query.Query;
@@ -50,7 +55,10 @@ import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.IndexBuilds;
+import dev.loam.internal.machine.Retention;
 import dev.loam.internal.machine.SubtreeEditor;
+import dev.loam.internal.storage.history.HistoryEdit;
+import dev.loam.internal.storage.history.Moment;
 import dev.loam.internal.value.codec.Encoder;
 import java.net.URL;
 import java.time.Duration;
@@ -88,6 +96,10 @@ public final class EveryCommand {
         new FindCheck(Find.in(key), true, 0, "1", Reads.Purpose.CONDITION),
         Query.parse(List.of(name, "--find", "--where", ".~*")),
         new Lifetimes.GetPolicy(key),
+        new PastReads.At<>(key, When.ago(Duration.ZERO), new Reads.Get(key)),
+        new PastReads.ListChanges(key, null, Long.MAX_VALUE, 10, 1000),
+        new PastReads.TakeSnapshot(key),
+        Query.parse(List.of(name, "--history", "--limit", "3")),
         Query.parse(List.of(name)),
         Query.parse(List.of(name, "--tree")),
         Query.parse(List.of("-c", name, "@", "1")),
@@ -138,6 +150,10 @@ public final class EveryCommand {
                     SubtreeEditor.Mode.COPY, list, Key.of("mine", "copied"), IfExists.REPLACE),
                 new Lifetimes.SetPolicy(key, Policy.NONE.withIndex(".", "a").withUnique("b")),
                 new IndexBuilds.Step(key),
+                new Authored<>(new byte[] {'a'}, put),
+                new Reverts.Revert(key, When.revision(0)),
+                new Reverts.Undo(key),
+                new Reverts.Forget(key),
                 new Finds.DeleteAll(Find.in(list).limit(1)),
                 new Lifetimes.Expire(key, BRIEF),
                 new Lifetimes.SetPolicy(key, Policy.of(BRIEF).withCapacity(1)),
@@ -197,6 +213,14 @@ public final class EveryCommand {
         new Reservations.GiveWay("r"),
         new Reservations.Release("r"),
         new JobReports.Now(),
+        new PastReads.Resolve(When.revision(0)),
+        new PastReads.FirstVisible(),
+        new RetentionCommands.CutHistory(
+            List.of(new Retention.Cut(new long[] {-1}, 0, 1, 1)),
+            new HistoryEdit.Reviewed(1, 2, 3)),
+        new RetentionCommands.CutAllHistory(),
+        new RetentionCommands.EmptyTrash(List.of(new Moment(1, 0))),
+        new RetentionCommands.AllowErasure(),
         new TokenCommands.ListTokens(key),
         new TokenCommands.Revoke("id"),
         new TokenCommands.Verify(Token.of("made")),

@@ -67,7 +67,7 @@ public final class Replica extends PatchedStateMachine {
     this.divergenceCheck = new DivergenceCheck(raft, state.checksums(), directory);
     this.maintenance =
         new ReplicaMaintenance(
-            state, snapshots, new LogTrimmer(raft, followers, snapshots), proposer, settings);
+            raft, state, snapshots, new LogTrimmer(raft, followers, snapshots), proposer, settings);
   }
 
   /** Starts the Ratis server. The handler answers other nodes' requests to join. */

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.Settings;
 import dev.loam.cluster.ratis.LogTrimmer;
+import dev.loam.cluster.ratis.Raft;
 import dev.loam.cluster.ratis.Snapshots;
 import dev.loam.cluster.records.ClusterCommands;
 import dev.loam.internal.engine.BackgroundTask;
 import dev.loam.internal.engine.Maintenance;
 import dev.loam.internal.engine.OpenMode;
 import dev.loam.internal.engine.StoreView;
+import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.memory.Heap;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
@@ -33,6 +35,7 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
   private static final long IDLE_FLUSH_BYTES = 1 << 20;
   private static final long POLL_NANOS = 10_000_000;
 
+  private final Raft raft;
   private final ReplicaState state;
   private final Snapshots snapshots;
   private final LogTrimmer log;
@@ -49,11 +52,13 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
   private long lastNeededIndex = Long.MAX_VALUE;
 
   ReplicaMaintenance(
+      Raft raft,
       ReplicaState state,
       Snapshots snapshots,
       LogTrimmer log,
       Proposer proposer,
       Settings settings) {
+    this.raft = raft;
     this.state = state;
     this.snapshots = snapshots;
     this.log = log;
@@ -175,10 +180,13 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
   }
 
   @Override
-  public Checkpoint flushAndRedact() throws IOException {
-    Checkpoint checkpoint = flushAndDropLog();
-    state.history().redactThrough(checkpoint.manifest().revision());
-    return checkpoint;
+  public boolean decidesRetention() {
+    return raft.division().getInfo().isLeaderReady();
+  }
+
+  @Override
+  public void commit(Command<?> command) {
+    proposer.write(command);
   }
 
   /** This waits for new entries, so it must not hold the monitor, which applying them may need. */

@@ -7,8 +7,9 @@ import dev.loam.Key;
  *
  * @param key the subtree, or the topic
  * @param scope the subtree of the watcher's token, which never passes through a list
+ * @param firstVisible the oldest revision after which the watcher's token may be shown commits
  */
-public record Interest(Kind kind, Key key, Key scope) {
+public record Interest(Kind kind, Key key, Key scope, long firstVisible) {
   /** The things that can be followed. */
   public enum Kind {
     /** Changes at or beneath the key. */
@@ -20,12 +21,17 @@ public record Interest(Kind kind, Key key, Key scope) {
   }
 
   public Interest(Kind kind, Key key) {
-    this(kind, key, Key.root());
+    this(kind, key, Key.root(), 0);
   }
 
   /** Returns this interest as that of a watcher who may reach only one subtree. */
   public Interest within(Key subtree) {
-    return new Interest(kind, key, subtree);
+    return new Interest(kind, key, subtree, firstVisible);
+  }
+
+  /** Returns this interest as that of a watcher who may see nothing up to a revision. */
+  public Interest after(long revision) {
+    return new Interest(kind, key, scope, revision);
   }
 
   public static Interest subtree(Key key) {

@@ -7,6 +7,11 @@ import dev.loam.Policy;
 import dev.loam.internal.commands.find.FindCheck;
 import dev.loam.internal.commands.find.FindCodec;
 import dev.loam.internal.commands.find.Finds;
+import dev.loam.internal.commands.history.Authored;
+import dev.loam.internal.commands.history.PastReads;
+import dev.loam.internal.commands.history.RetentionCommands;
+import dev.loam.internal.commands.history.Reverts;
+import dev.loam.internal.commands.history.Whens;
 import dev.loam.internal.commands.humus.Entities;
 import dev.loam.internal.commands.humus.EntityPath;
 import dev.loam.internal.commands.query.Query;
@@ -190,6 +195,19 @@ public final class Commands {
       case FIND_CHECK -> FindCheck.decode(in);
       case FIND_DELETE -> new Finds.DeleteAll(FindCodec.decode(in));
 
+      case AUTHORED -> new Authored<>(in.utf8(), decode(in));
+      case READ_AT -> new PastReads.At<>(in.key(), Whens.decode(in), decode(in));
+      case RESOLVE_WHEN -> new PastReads.Resolve(Whens.decode(in));
+      case LIST_CHANGES -> PastReads.ListChanges.decode(in);
+      case TAKE_SNAPSHOT -> new PastReads.TakeSnapshot(in.key());
+      case FIRST_VISIBLE -> new PastReads.FirstVisible();
+      case REVERT -> new Reverts.Revert(in.key(), Whens.decode(in));
+      case UNDO -> new Reverts.Undo(in.key());
+      case FORGET -> new Reverts.Forget(in.key());
+      case CUT_HISTORY -> RetentionCommands.CutHistory.decode(in);
+      case CUT_ALL_HISTORY -> new RetentionCommands.CutAllHistory();
+      case EMPTY_TRASH -> RetentionCommands.EmptyTrash.decode(in);
+      case ALLOW_ERASURE -> new RetentionCommands.AllowErasure();
       case HUMUS_ADD -> Entities.Add.decode(in);
       case HUMUS_GATHER ->
           new Entities.Gather(EntityPath.decode(in), in.choice(Entities.Renewing.values()));

@@ -194,9 +194,10 @@ final class EmbeddedMaintenance {
         hasMore = sweepOneBatch();
       } while (mustFinish && hasMore);
     }
+    maintenance.reviewRetention();
     appender.dropSpare();
     appender.persistHeader();
-    if (maintenance.isErasureDue(tailer.current().erasureSinceMillis())) {
+    if (maintenance.isErasureDue(tailer.current())) {
       maintenance.erase();
     }
   }

@@ -2,9 +2,11 @@ package dev.loam.internal.embedded;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.LoamException;
 import dev.loam.internal.engine.History;
 import dev.loam.internal.engine.Maintenance;
 import dev.loam.internal.engine.StoreView;
+import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
 import dev.loam.internal.storage.disk.Disk;
@@ -20,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the embedded log into checkpoints, and deletes the segments that they replace. */
 final class LogCheckpointer implements Maintenance.Log {
-  /** How much of the log is retained after a checkpoint covers it, for watchers that resume. */
+  /**
+   * How much of the log is retained after a checkpoint covers it, for watchers that fall behind.
+   */
   private static final long HISTORY_BYTES = 16 << 20;
 
   private static final int HISTORY_SEGMENTS = 16;
@@ -111,24 +115,28 @@ final class LogCheckpointer implements Maintenance.Log {
   }
 
   @Override
-  public Checkpoint flushAndDrop() throws IOException {
-    return flushAll(false);
+  public boolean decidesRetention() {
+    return true;
   }
 
   @Override
-  public Checkpoint flushAndRedact() throws IOException {
-    Checkpoint written = flushAll(true);
-    return HistoryRedaction.apply(disk, written.manifest()) ? written : flushAll(false);
+  public void commit(Command<?> command) throws IOException {
+    WriteBatch batch = WriteBatch.of(command);
+    appender.commitForMaintenance(batch);
+    LoamException failure = batch.failure(0);
+    if (failure != null) {
+      throw new IOException(failure.getMessage(), failure);
+    }
   }
 
   /** Returns a checkpoint that holds every commit so far, and ends where a new segment starts. */
-  private synchronized Checkpoint flushAll(boolean keepsHistory) throws IOException {
+  @Override
+  public synchronized Checkpoint flushAndDrop() throws IOException {
     while (true) {
       StoreView view = appender.startSegmentAndFreeze();
       StoreView.Frozen frozen = requireNonNull(view.frozen());
       long last = Position.segment(frozen.position());
-      long mark = view.checkpoint().manifest().mark();
-      Checkpoint written = flushFrozen(view, keepsHistory ? oldestOfHistory(mark, last) : last);
+      Checkpoint written = flushFrozen(view, last);
       // The memtable may be one that was frozen earlier, whose flush had failed.
       if (written != null && frozen.position() == view.position()) {
         history.forgetThrough(frozen.tree().revision());

@@ -12,9 +12,7 @@ import dev.loam.internal.storage.disk.LockWait;
 import dev.loam.internal.storage.disk.SharedHeader;
 import dev.loam.internal.storage.log.Frame;
 import dev.loam.internal.storage.log.LogReader;
-import dev.loam.internal.storage.log.Position;
 import dev.loam.internal.storage.log.Recovery;
-import dev.loam.internal.storage.log.Segment;
 import dev.loam.internal.storage.tree.Commit;
 import dev.loam.internal.storage.tree.Draft;
 import java.io.Closeable;
@@ -182,10 +180,7 @@ final class LogTailer implements Closeable {
     for (Frame frame = reader.next(end); frame != null; frame = reader.next(end)) {
       long revisionBefore = draft.revision();
       for (Commit commit : Commit.decodeAll(frame.payload())) {
-        if (commit.isRedacted()) {
-          // Only what a checkpoint covers is redacted, so this goes on as if the segment were gone.
-          throw new NoSuchFileException(Segment.name(Position.segment(frame.end())));
-        }
+
         draft.replay(commit);
       }
       if (history.wants(frame.payload().length)) {

@@ -22,6 +22,7 @@ import dev.loam.internal.storage.tree.Commit;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Member;
 import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.storage.tree.Trash;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.Packed;
 import java.io.IOException;
@@ -79,6 +80,7 @@ final class Salvage {
     }
     SalvageLogReader.read(damaged, this::copyCommits, losses::add);
     commit();
+    target.execute(new Reapply.HistoryPolicies());
     // A watcher that resumes here must get a gap, and not the commits that made the copy.
     target.compact();
     if (skippedRemovals > 0) {
@@ -107,7 +109,10 @@ final class Salvage {
     Member.Cursor cursor = tree.members(branch, Member.NO_BYTES);
     for (Member member = cursor.next(); member != null; member = cursor.next()) {
       if (member instanceof Node node) {
-        copyNode(tree, Packed.child(key, node.name), node);
+        Key child = Packed.child(key, node.name);
+        if (!child.equals(Trash.AREA)) {
+          copyNode(tree, child, node);
+        }
         reading = key;
       } else if (branch.type == Value.Type.LIST) {
         add(Change.of(Change.Kind.APPEND, key, Value.list(Items.value(member))));
@@ -139,10 +144,7 @@ final class Salvage {
       if (before > revision) {
         losses.add("the commits from revision " + (revision + 1) + " to " + before + " are lost");
       }
-      if (before >= revision && commit.isRedacted()) {
-        losses.add(
-            "parts of the commits that only the log has left are lost, since they were erased");
-      }
+
       if (before >= revision) {
         commit.changes().forEach(this::add);
         revision = commit.revision();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class WriteBatch {
   private final List<Command<?>> commands = new ArrayList<>();
   private final List<Reply<?>> replies = new ArrayList<>();
-  private final CommitBatch outcomes = new CommitBatch();
+  private final CommitBatch outcomes = CommitBatch.ofThisUser();
 
   /** Whether an event loop sent each write, and may run it. */
   boolean suitsLoop = true;

@@ -5,6 +5,7 @@ import dev.loam.internal.backend.Bugs;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Machine;
 import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.process.SystemUser;
 import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.codec.Encoder;
@@ -20,11 +21,21 @@ public final class CommitBatch {
   /** The commits, encoded. The buffer is kept from one batch to the next. */
   private Encoder payload = new Encoder();
 
+  /** The author of the commits that name no other. */
+  private byte[] usualAuthor = {};
+
   /** The tree after them. */
   private Tree tree = Tree.empty();
 
   private final List<@Nullable Object> results = new ArrayList<>();
   private final List<@Nullable LoamException> failures = new ArrayList<>();
+
+  /** Returns a batch whose commits are by the user of this process, unless they name another. */
+  public static CommitBatch ofThisUser() {
+    CommitBatch batch = new CommitBatch();
+    batch.usualAuthor = SystemUser.NAME;
+    return batch;
+  }
 
   /**
    * Runs the first few commands on a tree, and returns how many. A command that fails with anything
@@ -36,6 +47,7 @@ public final class CommitBatch {
     results.clear();
     failures.clear();
     Machine machine = new Machine(base, payload, rules);
+    machine.setUsualAuthor(usualAuthor);
     int count = 0;
     for (; count < commands.size() && payload.size() < FULL_BYTES && !machine.isFull(); count++) {
       // A lone write, as in a process that has just started, is spared making the lambda.

@@ -1,7 +1,6 @@
 package dev.loam.internal.engine;
 
 import dev.loam.internal.storage.tree.Commit;
-import dev.loam.internal.storage.tree.Redaction;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.Limits;
 import java.lang.ref.WeakReference;
@@ -143,35 +142,6 @@ public final class History {
     long through = unneededThrough(revision);
     while (!byRevisionAfter.isEmpty() && byRevisionAfter.firstKey() <= through) {
       dropOldest();
-    }
-  }
-
-  /** Like {@link #forgetThrough}, but it takes only expired data out of those commits. */
-  public void redactThrough(long revision) {
-    List<CommitRange> ranges;
-    synchronized (this) {
-      ranges = List.copyOf(byRevisionAfter.values());
-    }
-    Redaction redaction = new Redaction();
-    for (CommitRange range : ranges) {
-      if (!redaction.note(range.encoded)) {
-        forgetThrough(revision);
-        return;
-      }
-    }
-    long through = unneededThrough(revision);
-    for (CommitRange range : ranges) {
-      byte[] redacted = range.revisionAfter <= through ? redaction.apply(range.encoded) : null;
-      if (redacted != null) {
-        replace(range, redacted);
-      }
-    }
-  }
-
-  private synchronized void replace(CommitRange range, byte[] encoded) {
-    CommitRange redacted = new CommitRange(range.revisionBefore, range.revisionAfter, encoded);
-    if (byRevisionAfter.replace(range.revisionAfter, range, redacted)) {
-      bytes += encoded.length - range.encoded.length;
     }
   }
 

@@ -11,6 +11,7 @@ import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.history.RetentionCommands;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
@@ -317,6 +318,10 @@ public final class LocalBackend implements Backend {
     // The sweep runs even with nothing due. In a backup it is the first write, which makes the
     // revisions jump, and after compaction the store could no longer be recognized as a backup.
     sweepAll();
+    source.commit(new RetentionCommands.CutAllHistory());
+    for (Command<?> command : RetentionReview.emptyTrash(source.current())) {
+      source.commit(command);
+    }
     source.compact();
   }
 

@@ -3,8 +3,8 @@ package dev.loam.internal.engine;
 import dev.loam.Event;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
+import dev.loam.internal.machine.Events;
 import dev.loam.internal.storage.tree.Commit;
-import dev.loam.internal.storage.tree.Redaction;
 import dev.loam.internal.storage.tree.Tree;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -19,8 +19,8 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A feed that is a cursor into the {@link History}. Its reader pulls events, so a slow reader holds
- * up nobody else.
+ * A feed that is a cursor into the recent commits, and before those into the tree's history. Its
+ * reader pulls events, so a slow reader holds up nobody else.
  */
 final class LocalFeed implements Feed {
   private final CommitSource source;
@@ -29,6 +29,13 @@ final class LocalFeed implements Feed {
   private final Semaphore wakeUps = new Semaphore(0);
   private final ArrayDeque<History.CommitRange> ranges = new ArrayDeque<>();
   private Iterator<Commit> commits = Collections.emptyIterator();
+  private @Nullable PastFeed past;
+
+  /**
+   * The revision up to which it reads the tree's history, because the recent commits start there.
+   */
+  private long pastEnd;
+
   private volatile long position;
 
   /**
@@ -40,7 +47,10 @@ final class LocalFeed implements Feed {
   private volatile @Nullable Runnable listener;
   private volatile boolean isClosed;
 
-  /** Where to go on from, if the feed was asked to start after a revision that is yet to come. */
+  /**
+   * Where to go on from, if the feed was asked to start after a revision that is yet to come, or
+   * that its token may not see.
+   */
   private volatile long restartAt = -1;
 
   LocalFeed(CommitSource source, Interest interest, long afterRevision, InstantSource clock) {
@@ -51,6 +61,8 @@ final class LocalFeed implements Feed {
     position = afterRevision < 0 ? revision : afterRevision;
     if (position > revision) {
       restartAt = revision;
+    } else if (position < interest.firstVisible()) {
+      restartAt = interest.firstVisible();
     }
     source.history().register(this);
   }
@@ -75,19 +87,18 @@ final class LocalFeed implements Feed {
           // original store may have used.
           return gapThrough(commit.revision());
         } else if (commit.revision() > position) {
-          if (interest.kind() != Interest.Kind.TOPIC && Redaction.mayHide(commit, interest.key())) {
-            return gapThrough(commit.revision());
-          }
+
           position = commit.revision();
-          Event event = Events.of(commit, interest, source.known());
+          Event event = eventOf(commit);
           if (event != null) {
             return event;
           }
         }
-      } else if (ranges.isEmpty() && !ranges.addAll(source.history().after(position))) {
-        return gapThrough(known);
-      } else if (ranges.element().revisionBefore > position) {
-        return gapThrough(ranges.element().revisionBefore);
+      } else if (recentStart(known) > position) {
+        Event event = nextFromHistory(Math.min(known, recentStart(known)));
+        if (event != null) {
+          return event;
+        }
       } else {
         commits = Collections.emptyIterator();
         if (!mayDecode.test(ranges.element().heapBytes())) {
@@ -101,6 +112,33 @@ final class LocalFeed implements Feed {
       commits = Collections.emptyIterator();
     }
     return null;
+  }
+
+  private @Nullable Event eventOf(Commit commit) {
+    return switch (interest.kind()) {
+      case SUBTREE -> Events.of(commit, interest.key(), interest.scope(), source.known());
+      case TOPIC -> Events.ofTopic(commit, interest.key());
+      case RELEASES -> Events.ofReleases(commit, interest.key());
+    };
+  }
+
+  /** Returns the revision from which the recent commits go on, and fetches the first of them. */
+  private long recentStart(long known) {
+    if (position < pastEnd) {
+      return pastEnd;
+    } else if (ranges.isEmpty() && !ranges.addAll(source.history().after(position))) {
+      return known;
+    }
+    return ranges.element().revisionBefore;
+  }
+
+  /** Moves on through the tree's history, towards the recent commits. */
+  private @Nullable Event nextFromHistory(long through) {
+    past = past == null ? new PastFeed(interest) : past;
+    pastEnd = through;
+    PastFeed.Step step = past.next(source.known(), position, through, clock.millis());
+    position = step.position();
+    return step.isGap() ? gapThrough(position) : step.event();
   }
 
   private Event gapThrough(long revision) {

@@ -1,6 +1,8 @@
 package dev.loam.internal.engine;
 
 import dev.loam.Settings;
+import dev.loam.internal.commands.history.RetentionCommands;
+import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
 import dev.loam.internal.storage.checkpoint.MergePolicy;
@@ -8,21 +10,27 @@ import dev.loam.internal.storage.checkpoint.RetiredParts;
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.LockName;
 import dev.loam.internal.storage.disk.Locking;
+import dev.loam.internal.storage.history.HistoryLedger;
 import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.storage.tree.Trash;
+import dev.loam.internal.storage.tree.Tree;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Flushes, merges, erasure and compaction, and the decision when each is due: the work that keeps
- * the log short, the runs few and expired data off the disk. Embedded and replicated stores differ
- * only in their {@link Log}.
+ * Flushes, merges, erasure, retention and compaction, and the decision when each is due: the work
+ * that keeps the log short, the runs few and expired data off the disk. Embedded and replicated
+ * stores differ only in their {@link Log}.
  */
 public final class Maintenance {
   private static final long IDLE_NANOS = 500_000_000;
 
   /** Erasure starts this long before it must be done, or half-way if that is later. */
   private static final long ERASURE_LEAD_MILLIS = 60_000;
+
+  /** A review of retention reads the memtable too, if that is no larger than this. */
+  private static final long REVIEWED_MEMTABLE_BYTES = 2 << 20;
 
   /** A store's log, and the checkpoints that replace it. Its monitor serializes flushes. */
   public interface Log {
@@ -47,8 +55,11 @@ public final class Maintenance {
     /** Flushes everything, deletes the part of the log that held it, and returns the checkpoint. */
     Checkpoint flushAndDrop() throws IOException;
 
-    /** The same, but what has not expired may stay in the history for watchers. */
-    Checkpoint flushAndRedact() throws IOException;
+    /** Commits a write of maintenance, and waits for that. */
+    void commit(Command<?> command) throws IOException;
+
+    /** Returns whether this process decides what history is kept: in a cluster, only the leader. */
+    boolean decidesRetention();
 
     /** Frees the disk space that the log does not need while nobody writes. */
     void shrink() throws IOException;
@@ -125,8 +136,10 @@ public final class Maintenance {
       lastChangeNanos = System.nanoTime();
       isIdleWorkDone = false;
     }
-    if (isErasureDue(view.erasureSinceMillis())) {
+    if (isErasureDue(view)) {
       merging.start(this::eraseWhileBusy);
+    } else if (isReviewDue(view)) {
+      merging.start(this::reviewAndMerge);
     } else if (!isIdleWorkDone && System.nanoTime() - lastChangeNanos > IDLE_NANOS) {
       isIdleWorkDone = true;
       if (!merging.start(this::doIdleWork)) {
@@ -138,6 +151,57 @@ public final class Maintenance {
   /** Notes that there is something to tidy up, though nobody may have written. */
   public void repeatIdleWork() {
     isIdleWorkDone = false;
+  }
+
+  /** Returns whether it is time to start erasing, from the data or from the history. */
+  public boolean isErasureDue(StoreView view) {
+    long due = view.historyDueMillis();
+    return isErasureDue(view.erasureSinceMillis())
+        || (due <= settings.clock().millis() && isErasureDue(due));
+  }
+
+  private boolean isReviewDue(StoreView view) {
+    Tree tree = view.tree();
+    return log.decidesRetention()
+        && HistoryLedger.of(tree.layers())
+            .isReviewDue(Trash.weight(tree), settings.clock().millis());
+  }
+
+  /**
+   * Drops the history that is too old or too much, if it is time to look. Returns whether it was.
+   */
+  public boolean reviewRetention() throws IOException {
+    StoreView view = log.view();
+    if (!isReviewDue(view)) {
+      return false;
+    }
+    Tree tree =
+        view.unflushedBytes() > REVIEWED_MEMTABLE_BYTES ? view.checkpoint().tree() : view.tree();
+    log.commit(new RetentionReview(tree, settings.clock().millis()).plan(view.tree()));
+    emptyTrash();
+    return true;
+  }
+
+  private void emptyTrash() throws IOException {
+    for (Command<?> command : RetentionReview.emptyTrash(log.view().tree())) {
+      log.commit(command);
+    }
+  }
+
+  private void reviewAndMerge() throws IOException {
+    reviewRetention();
+    merge(MergePolicy.BUSY);
+    repeatIdleWork();
+  }
+
+  /** Returns whether something in the history has expired, after letting erasure take it out. */
+  private boolean allowErasureOfHistory() throws IOException {
+    boolean isDue = log.view().historyDueMillis() <= settings.clock().millis();
+    if (isDue) {
+      log.commit(new RetentionCommands.AllowErasure());
+      emptyTrash();
+    }
+    return isDue;
   }
 
   /** Returns whether it is time to start erasing what ended at this time. */
@@ -175,8 +239,8 @@ public final class Maintenance {
   public void erase() throws IOException {
     try (Closeable unused = log.holdDirectory()) {
       try (Closeable ignored = log.checkpoints().lockMerging()) {
-        if (log.view().erasureSinceMillis() != Node.NEVER) {
-          log.checkpoints().erase(log.flushAndRedact());
+        if (allowErasureOfHistory() || log.view().erasureSinceMillis() != Node.NEVER) {
+          log.checkpoints().erase(log.flushAndDrop());
         }
       }
       log.rebase();
@@ -185,6 +249,8 @@ public final class Maintenance {
 
   /** Rewrites the store as one run and an empty log. It waits for other merges without a limit. */
   public void compact() throws IOException {
+    reviewRetention();
+    allowErasureOfHistory();
     try (Closeable unused = log.holdDirectory()) {
       try (Closeable ignored = Locking.acquire(log.disk(), LockName.MERGE)) {
         log.checkpoints().mergeAll(log.flushAndDrop());
@@ -208,6 +274,7 @@ public final class Maintenance {
   }
 
   private void mergeWhileBusy() throws IOException {
+    reviewRetention();
     merge(MergePolicy.BUSY);
     reclaimWhileBusy();
   }

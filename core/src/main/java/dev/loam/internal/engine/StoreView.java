@@ -87,4 +87,10 @@ public record StoreView(
     long since = Math.min(tree.erasureSinceMillis(), checkpoint.manifest().erasureSinceMillis());
     return frozen == null ? since : Math.min(since, frozen.tree().erasureSinceMillis());
   }
+
+  /** Returns when something in the history expires that is still in files, if ever. */
+  public long historyDueMillis() {
+    long due = Math.min(tree.historyDueMillis(), checkpoint.manifest().historyDueMillis());
+    return frozen == null ? due : Math.min(due, frozen.tree().historyDueMillis());
+  }
 }

@@ -1,5 +1,6 @@
 package dev.loam.internal.machine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -28,6 +29,9 @@ public final class Context {
   private static final int LARGE_SCALAR_BYTES = 256 << 10;
   private static final int SMALL_ITEM_BYTES = 16 << 10;
 
+  /** The author of what the store does by itself. */
+  public static final byte[] NOBODY = {};
+
   final Draft draft;
   private final long nowMillis;
   private final @Nullable Editor editor;
@@ -52,6 +56,16 @@ public final class Context {
   private boolean entersLists = true;
   private @Nullable PendingReads pendingReads;
 
+  /** In UTF-8. It is null where changes leave no history: in a trial, and by the rules of 0.1.0. */
+  byte @Nullable [] author;
+
+  private boolean hasToken;
+
+  /** The creation of the caller's token, if that is a limited one. It sees no earlier history. */
+  long firstVisibleRevision;
+
+  long firstVisibleMillis = Long.MIN_VALUE;
+
   private Access access = Access.FULL;
   private long roomBytes = Long.MAX_VALUE;
   private long heldBytes;
@@ -71,6 +85,52 @@ public final class Context {
   /** Returns a context in which nothing can be changed. */
   public static Context reading(Tree tree, long nowMillis) {
     return new Context(new Draft(tree), nowMillis, false, null);
+  }
+
+  /** Returns a context that reads another draft, with the access and the limits of this one. */
+  Context reading(Draft other) {
+    Context context = new Context(other, nowMillis, false, null);
+    context.access = access;
+    context.entersLists = entersLists;
+    context.canSweep = false;
+    context.roomBytes = roomBytes;
+    context.meter = writeMemory == null ? meter : null;
+    context.firstVisibleRevision = firstVisibleRevision;
+    context.firstVisibleMillis = firstVisibleMillis;
+    return context;
+  }
+
+  /** Returns whether it reads the tree as it once was, of which no index knows. */
+  public boolean isPast() {
+    return draft.isPast();
+  }
+
+  /** Names the commit's author, unless it has begun or a token has named one. */
+  public void suggestAuthor(byte[] name) {
+    boolean leavesHistory = editor != null && observer == null && rules != RulesVersion.V1;
+    if (leavesHistory && !hasToken && edit().changes.isEmpty()) {
+      author = name;
+      draft.setAuthor(name);
+    }
+  }
+
+  /** Notes the token that the command runs under. Only the first one counts. */
+  public void presentToken(byte[] name, Access granted, LiveNode record) {
+    suggestAuthor(name);
+    if (!hasToken && !granted.equals(Access.FULL)) {
+      firstVisibleRevision = record.revision();
+      firstVisibleMillis = record.modifiedMillis();
+    }
+    hasToken = true;
+  }
+
+  public String author() {
+    return author == null ? "" : new String(author, UTF_8);
+  }
+
+  /** Returns the oldest revision of the history that the caller may see. */
+  public long firstVisibleRevision() {
+    return firstVisibleRevision;
   }
 
   /** The reads of idle nodes that this process has answered, and has yet to store. */
@@ -483,6 +543,13 @@ public final class Context {
       earliestDeadlineRead = Math.min(earliestDeadlineRead, Math.min(expiresMillis, beneath));
     }
     return LiveNode.ifVisible(this, node, expiresMillis, arrivedRevision, null);
+  }
+
+  /** Postpones a read that must be brief, since what follows may take any time. */
+  void requireTime() {
+    if (walkBytesLeft < Long.MAX_VALUE / 2) {
+      throw new ReadPostponedException(ReadPostponedException.Need.TIME);
+    }
   }
 
   /** Counts bytes that a walk is about to read. */

@@ -56,7 +56,7 @@ public final class Dependents {
     }
     Deadline deadline = node.deadline;
     switch (change.kind()) {
-      case EXPIRE, EVICT, DELETE, PUT, MOVE_OUT, MOVE_IN, COPY ->
+      case EXPIRE, EVICT, DELETE, PUT, MOVE_OUT, MOVE_IN, COPY, RESTORE ->
           removeOrReplace(context, change, deadline, deadlinesInside);
       case LIFETIME, SET_DEADLINE -> BoundSibling.follow(context, key, change.deadline());
       case APPEND, PREPEND, SHIFT, POP, REMOVE, SET_ITEM, DELETE_ITEM -> {

@@ -55,6 +55,8 @@ public final class LiveNode implements Data {
       @Nullable Fading fading) {
     if (expiresMillis <= context.nowMillis()) {
       return null;
+    } else if (node instanceof Branch branch && branch.past != null) {
+      branch.past.count();
     }
     LiveNode live = new LiveNode(context, node, expiresMillis, arrivedRevision, fading);
     // An implicit parent, which was created only to hold its members, disappears with the last of
@@ -74,11 +76,11 @@ public final class LiveNode implements Data {
   }
 
   public long version() {
-    return node.version;
+    return node.stamped().version;
   }
 
   public long revision() {
-    return Math.max(node.revision, arrivedRevision);
+    return Math.max(node.stamped().revision, arrivedRevision);
   }
 
   /** Returns the revision at which the node had version 0. */
@@ -87,7 +89,7 @@ public final class LiveNode implements Data {
   }
 
   public long modifiedMillis() {
-    return node.modifiedMillis;
+    return node.stamped().modifiedMillis;
   }
 
   /** Returns when the node expires, by its own lifetime or an ancestor's, or {@link Node#NEVER}. */

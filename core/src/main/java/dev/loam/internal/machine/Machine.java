@@ -18,6 +18,7 @@ public final class Machine {
   private final Draft draft;
   private final Encoder commits;
   private final RulesVersion rules;
+  private byte[] usualAuthor = Context.NOBODY;
 
   /** Starts from a tree. The commits are encoded after whatever the encoder already holds. */
   public Machine(Tree base, Encoder commits) {
@@ -31,6 +32,11 @@ public final class Machine {
     this.commits = commits;
   }
 
+  /** Names the author of the commits that name no other. */
+  public void setUsualAuthor(byte[] author) {
+    usualAuthor = author;
+  }
+
   /**
    * Runs a command as one commit, and returns its result. After a {@link LoamException} nothing has
    * changed and the machine can go on. After anything else it must be thrown away.
@@ -40,6 +46,7 @@ public final class Machine {
     Context context = Context.writing(draft, timeMillis, null);
     context.machine = this;
     context.rules = rules;
+    context.suggestAuthor(usualAuthor);
     R result = NestedCommand.run(command, context);
     seal(context);
     return result;
@@ -51,6 +58,7 @@ public final class Machine {
     context.edit().changes.clear();
     context.edit().keptDeadlines = null;
     draft.begin(context.nowMillis());
+    draft.setAuthor(context.author);
   }
 
   /** Logs the changes. It must refuse nothing, since the draft has them for good. */
@@ -60,7 +68,8 @@ public final class Machine {
       reserveFor(editor);
     }
     if (!editor.changes.isEmpty()) {
-      new Commit(draft.revision(), context.nowMillis(), editor.changes).encode(commits);
+      new Commit(draft.revision(), context.nowMillis(), context.author, editor.changes)
+          .encode(commits);
     }
   }
 

@@ -36,7 +36,7 @@ public final class Policies {
     context.access().checkRead(key);
     LiveNode record = context.inspect(SystemKeys.recordOf(AREA, key));
     Policy lifetimes = record == null ? Policy.NONE : decode(record.bytes());
-    return IndexPolicies.addTo(lifetimes, context, key);
+    return Retention.addTo(IndexPolicies.addTo(lifetimes, context, key), context, key);
   }
 
   /**
@@ -45,6 +45,9 @@ public final class Policies {
    */
   public static void set(Context context, Key key, Policy policy) {
     context.access().checkWrite(key);
+    if (policy.sets(Policy.Group.HISTORY)) {
+      Retention.setPolicy(context, key, policy.history().orElse(null));
+    }
     if (policy.sets(Policy.Group.LIFETIME)) {
       setLifetimes(context, key, policy);
     }

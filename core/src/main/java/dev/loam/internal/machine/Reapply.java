@@ -35,6 +35,20 @@ public record Reapply(List<Change> changes) implements WriteCommand<Long>, Retur
     return leftOut;
   }
 
+  /** Puts the history's policies into effect, once their records have been copied. */
+  public record HistoryPolicies() implements WriteCommand<Void>, Returns.Nothing {
+    @Override
+    public Void run(Context context) {
+      Retention.applyStoredPolicies(context);
+      return null;
+    }
+
+    @Override
+    public void encode(Encoder out) {
+      throw new UnsupportedOperationException("salvage runs only on a store in a directory");
+    }
+  }
+
   private static boolean apply(Context context, Change change) {
     Key key = change.key();
     @Nullable Node[] trail = context.draft.trail(key);
@@ -107,7 +121,11 @@ public record Reapply(List<Change> changes) implements WriteCommand<Long>, Retur
         return node instanceof Branch && emit(context, change);
       }
       // A move is made with its second half, since the two may come in different batches.
-      case MOVE_OUT, PUBLISH, REFILE, JUMP, REDACTED -> {}
+      case RESTORE -> {
+        // The past that it would restore from is not copied.
+        return false;
+      }
+      case MOVE_OUT, PUBLISH, REFILE, JUMP, REDACTED, DISCARD, EDIT_HISTORY -> {}
     }
     return true;
   }

@@ -128,8 +128,8 @@ public final class Wire {
     /** {@code kind:1 | text}. */
     FAILURE,
     /**
-     * {@code revision:number | millis:signed | count:number | (op:1 | key | present:1 |
-     * value?)...}.
+     * {@code revision:number | millis:signed | count:number | (op:1 | key | present:1 | value?)...
+     * | by:text}.
      */
     EVENT,
     /** Empty; nothing was done, because the command line needs {@link Request#WORDS_AND_CALLER}. */
@@ -174,7 +174,7 @@ public final class Wire {
     for (Event.Change change : event.changes()) {
       out.choice(change.op()).key(change.key()).optionalValue(change.value().orElse(null));
     }
-    return out;
+    return out.text(event.by());
   }
 
   static Event readEvent(Decoder in) {
@@ -185,6 +185,7 @@ public final class Wire {
       changes.add(
           new Event.Change(in.choice(OPS), in.key(), Optional.ofNullable(in.optionalValue())));
     }
-    return new Event(revision, time, changes);
+    // A server of 0.1.0 names no author.
+    return new Event(revision, time, changes, in.hasMore() ? in.text() : "");
   }
 }

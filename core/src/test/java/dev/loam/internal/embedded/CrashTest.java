@@ -29,8 +29,7 @@ class CrashTest {
       Set.of(
           // Spares the commit that starts the next segment; that one syncs the file again.
           "LogWriter.prepareSpare file",
-          // Makes erasure in the log's history durable, oldest segment first.
-          "HistoryRedaction.rewrite directory",
+
           // Makes the deletion of erased files durable.
           "Checkpoints.noteErased directory");
 
@@ -85,7 +84,7 @@ class CrashTest {
           };
       new CrashScenario(call, notesSite).run(Fault.KILL, call);
     }
-    assertThat(sites).hasSizeGreaterThan(10).containsAll(NOT_FOR_DURABILITY);
+    assertThat(sites).hasSizeGreaterThan(9).containsAll(NOT_FOR_DURABILITY);
     sites.removeAll(NOT_FOR_DURABILITY);
     for (String removed : sites) {
       assertThatThrownBy(

@@ -7,13 +7,17 @@ import dev.loam.FakeClock;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
+import dev.loam.Policy;
 import dev.loam.Schedule;
 import dev.loam.Settings;
 import dev.loam.StepOptions;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
+import dev.loam.When;
 import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.commands.history.PastReads;
+import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.embedded.SimulatedMachine.Fault;
 import dev.loam.internal.engine.LocalBackend;
 import dev.loam.internal.engine.OpenMode;
@@ -51,6 +55,8 @@ class ErasureTest {
   /** The names and values that no file may hold once erasure has had its time. */
   private final Set<String> ended = new HashSet<>();
 
+  private final Set<String> values = new HashSet<>();
+
   private void open() {
     Settings settings = Settings.DEFAULTS.withClock(clock).withEraseWithin(ERASE_WITHIN);
     backend = Embedded.open(machine.process(), settings, mode);
@@ -71,11 +77,23 @@ class ErasureTest {
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
   void nothingThatHasEndedIsLeftInAnyFile(long seed) {
+    endAtRandom(seed, Policy.NONE.withHistory(Duration.ZERO));
+  }
+
+  /** A deleted value stays until its deadline. A name may stay for the sake of an earlier value. */
+  @ParameterizedTest
+  @ValueSource(longs = {11, 12, 13, 14, 15, 16})
+  void nothingThatHasLeftTheHistoryIsLeftInAnyFile(long seed) {
+    endAtRandom(seed, Policy.NONE);
+  }
+
+  private void endAtRandom(long seed, Policy ofRoot) {
     machine = new SimulatedMachine(seed);
     random = new Random(seed);
     mode = mode.withPartBytes(1024 << random.nextInt(9));
     ended.clear();
     open();
+    store.policy(Key.root(), ofRoot);
     for (int round = 0; round < 25; round++) {
       for (int left = random.nextInt(50); left > 0; left--) {
         change();
@@ -88,19 +106,25 @@ class ErasureTest {
       before.removeAll(visibleTags());
       ended.addAll(before);
       Set<String> alive = visibleTags();
+      Set<String> gone = new HashSet<>(ended);
+      gone.removeAll(tagsInHistory());
+      if (ofRoot.history().isEmpty()) {
+        gone.retainAll(values);
+      }
       if (random.nextBoolean()) {
         eraseUntilAFault();
       }
       erase();
       machine.cutPower();
       open();
+
       machine
           .files()
           .forEach(
               (name, bytes) ->
                   assertThat(tagsIn(new String(bytes, ISO_8859_1)))
                       .as("%s with seed %d", name, seed)
-                      .noneMatch(ended::contains));
+                      .noneMatch(gone::contains));
       alive.removeAll(visibleTags());
       ended.addAll(alive);
       assertThat(store.check()).startsWith("ok");
@@ -112,6 +136,7 @@ class ErasureTest {
   @Tag("long")
   void nothingIsLeftWithManySeeds() {
     LongStream.range(100, 600).forEach(this::nothingThatHasEndedIsLeftInAnyFile);
+    LongStream.range(600, 800).forEach(this::nothingThatHasLeftTheHistoryIsLeftInAnyFile);
   }
 
   private void eraseUntilAFault() {
@@ -194,7 +219,9 @@ class ErasureTest {
   private Value value(int depth) {
     int kind = random.nextInt(depth == 0 ? 1 : 4);
     if (kind == 0) {
-      return Value.of(tag() + " ".repeat(random.nextInt(12) == 0 ? 1100 : 0));
+      String tag = tag();
+      values.add(tag);
+      return Value.of(tag + " ".repeat(random.nextInt(12) == 0 ? 1100 : 0));
     } else if (kind == 1) {
       return Value.list(value(0), value(0));
     }
@@ -207,6 +234,26 @@ class ErasureTest {
 
   private Set<String> visibleTags() {
     return tagsIn(store.fetch(Key.root()).toJson());
+  }
+
+  /** Returns the names and values that can be read at some revision. */
+  private Set<String> tagsInHistory() {
+    Set<String> tags = new HashSet<>();
+    for (long revision = backend.execute(new Reads.Revision()); revision >= 0; revision--) {
+      When when = When.revision(revision);
+      try {
+        tags.addAll(
+            tagsIn(
+                backend
+                    .execute(new PastReads.At<>(Key.root(), when, new Reads.Get(Key.root())))
+                    .orElseThrow()
+                    .toJson()));
+      } catch (LoamException refusal) {
+        assertThat(refusal).hasMessageContaining("history");
+        break;
+      }
+    }
+    return tags;
   }
 
   private static Set<String> tagsIn(String text) {

@@ -74,7 +74,7 @@ final class WatchedCopy {
   private static Value apply(Event.Change change, Value old) {
     Value given = change.value().orElse(null);
     return switch (change.op()) {
-      case PUT -> given;
+      case PUT, SNAPSHOT -> given;
       case DELETE, EXPIRE, EVICT -> null;
       case LIFETIME, PUBLISH -> old;
       case APPEND, PREPEND, SHIFT, POP, REMOVE -> editList(change.op(), old, given);

@@ -44,6 +44,10 @@ final class Evaluation {
   void run() throws IOException {
     if (query.operator == Operator.FIND || query.operator == Operator.FIND_AND_DELETE) {
       FindOperator.run(query, context, printer);
+    } else if (query.operator == Operator.HISTORY
+        || query.operator == Operator.REVERT
+        || query.operator == Operator.UNDO) {
+      HistoryOperators.run(query, context, printer);
     } else {
       walk(query.route, Purpose.OPERATE);
     }

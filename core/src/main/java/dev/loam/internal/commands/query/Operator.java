@@ -58,6 +58,9 @@ public enum Operator implements OperatorWord {
   COPY(34, "--copy NAME...", "", CHANGE),
   EXISTS(35, "--exists", "", SHOW, Syntax.Trait.NEEDS_PATH),
   SLICE(36, "--slice FROM [TO]", "", SHOW, RENEWS),
+  HISTORY(50, "--history [--since WHEN] [--limit N]", "", INSPECT),
+  REVERT(51, "--revert WHEN", "", CHANGE),
+  UNDO(52, "--undo", "", CHANGE, PRINTS),
   /** Has no word of its own. See {@link Query#revise}. */
   REVISE(18, "", "", CHANGE),
   /** Has no word of its own. See {@link Query#merge}. */

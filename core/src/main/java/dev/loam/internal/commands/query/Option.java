@@ -21,6 +21,7 @@ public enum Option {
   STDIN(10, "--stdin", "", ""),
   STALE(11, "--stale", "", ""),
   DEFAULT(16, "--default", "", "WORD"),
+  AT(20, "--at", "", "WHEN"),
   FORCE(26, "--force", "", ""),
   VERBOSE(27, "--verbose", "", ""),
   STORE(12, "--store", "", "DIR"),

@@ -8,6 +8,9 @@ import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Policy;
 import dev.loam.Value;
+import dev.loam.When;
+import dev.loam.internal.commands.history.PastReads;
+import dev.loam.internal.commands.history.Whens;
 import dev.loam.internal.commands.query.Syntax.Category;
 import dev.loam.internal.commands.query.Syntax.Trait;
 import dev.loam.internal.commands.tree.Lifetimes;
@@ -97,6 +100,17 @@ public final class Query implements StreamingCommand {
 
   /** Returns the query of a line, given its {@linkplain QueryLine#values values}. */
   public static StreamingCommand of(QueryLine line, Value[] words) {
+    StreamingCommand query = inThePresent(line, words);
+    return line.has(Option.AT) ? at(line, query) : query;
+  }
+
+  /** Returns a read as of the point that a line's {@code --at} gives, if it has one. */
+  public static StreamingCommand at(QueryLine line, StreamingCommand read) {
+    String when = line.value(Option.AT);
+    return when == null ? read : new PastReads.PrintAt(line.route().head(), When.parse(when), read);
+  }
+
+  private static StreamingCommand inThePresent(QueryLine line, Value[] words) {
     if (!(line.operator() instanceof Operator spelled)) {
       throw needsShell(line.syntax().spelling());
     } else if (spelled == Operator.FIND) {
@@ -181,6 +195,8 @@ public final class Query implements StreamingCommand {
       case MOVE, COPY -> TypedOperands.target(operator.syntax(), line.arguments().operands());
       case SLICE -> TypedOperands.range(line.arguments().operands());
       case TREE -> TypedOperands.depth(line);
+      case HISTORY -> HistoryOperators.listingOperand(line.arguments());
+      case REVERT -> Whens.toValue(When.parse(words[0].asString()));
       default -> operand(operator.encodedAs(), words);
     };
   }
@@ -255,6 +271,7 @@ public final class Query implements StreamingCommand {
           case PUT, APPEND_JSON -> false;
           case FIND, FIND_AND_DELETE -> FindOperator.fits(operand);
           case TREE -> true;
+          case HISTORY -> operand != null && Packed.children(operand).length > 0;
           case PRINT, GET -> operand != null || !has(Option.DEFAULT);
           case SLICE -> operand != null && Packed.children(operand).length == 2;
           default ->

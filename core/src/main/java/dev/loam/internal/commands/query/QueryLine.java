@@ -353,6 +353,7 @@ public final class QueryLine {
     refuseBoth(Option.TTL, Option.IDLE);
     refuseBoth(Option.IF_REVISION, Option.IF_ABSENT);
     refuseBoth(Option.STALE, Option.TIME);
+    refuseBoth(Option.STALE, Option.AT);
     refuseBoth(Option.DEFAULT, Option.TIME);
     refuseBoth(Option.DEFAULT, Option.STRICT);
     refuseBoth(Option.STORE, Option.SERVER);
@@ -372,6 +373,7 @@ public final class QueryLine {
       case IF_REVISION, IF_ABSENT -> syntax().changesNode();
       case STDIN ->
           syntax().has(Trait.TAKES_DATA) || syntax().parameterOf(option.spelling()) != null;
+      case AT -> syntax().is(Category.SHOW) || operator == Operator.STAT;
       case STALE -> syntax().is(Category.SHOW);
       default -> true;
     };

@@ -248,7 +248,7 @@ final class StepRecord {
     return null;
   }
 
-  private static @Nullable Verb verbOf(LiveNode node) {
+  static @Nullable Verb verbOf(LiveNode node) {
     Verb verb = member(node, STATE) == null ? null : Verb.labelled(text(node, VERB));
     boolean isRecord =
         verb == Verb.SCHEDULE

@@ -1,5 +1,7 @@
 package dev.loam.internal.commands.tokens;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -221,7 +223,10 @@ public final class TokenCommands {
       } else if (isMetricsOnly(description)) {
         throw onlyMetrics();
       }
-      return new Composites.Guarded<>(access(description), command);
+      Access access = access(description);
+      LiveNode record = requireNonNull(context.inspect(AREA.child(token.id())));
+      context.presentToken(Utf8.encode(name(description)), access, record);
+      return new Composites.Guarded<>(access, command);
     }
 
     @Override

@@ -134,6 +134,7 @@ public final class Lifetimes {
 
     @Override
     public Optional<Long> run(Context context) {
+      context.suggestAuthor(Context.NOBODY);
       boolean isUserSpaceDone = Sweep.expired(context, Key.root(), STEPS);
       return Sweep.expired(context, Packed.systemRoot(), STEPS) && isUserSpaceDone
           ? Optional.of(context.nowMillis())

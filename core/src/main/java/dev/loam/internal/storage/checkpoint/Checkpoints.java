@@ -8,11 +8,13 @@ import dev.loam.internal.storage.disk.LockName;
 import dev.loam.internal.storage.disk.Locking;
 import dev.loam.internal.storage.disk.TempFile;
 import dev.loam.internal.storage.format1.OldLayer;
+import dev.loam.internal.storage.history.HistoryRecords;
 import dev.loam.internal.storage.layer.Layer;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.Layers;
 import dev.loam.internal.storage.layer.MergeCursor;
 import dev.loam.internal.storage.layer.RecordCursor;
+import dev.loam.internal.storage.tree.HistoryFilter;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.storage.tree.Tree;
 import java.io.Closeable;
@@ -199,7 +201,7 @@ public final class Checkpoints {
   public void mergeAll(Checkpoint checkpoint) throws IOException {
     int count = checkpoint.manifest().runs().size();
     if (count > 0) {
-      RunMerge.ofNewest(this, checkpoint, count);
+      RunMerge.ofAll(this, checkpoint);
       noteErased(1);
     }
   }
@@ -237,13 +239,13 @@ public final class Checkpoints {
     void writeTo(OutputStream out) throws IOException;
   }
 
-  /** Writes a whole tree as one part, for {@link #restore}. */
+  /** Writes a whole tree, without its history, as one part, for {@link #restore}. */
   public static void backUp(Tree tree, OutputStream out) throws IOException {
     if (tree.nextNumber() >= OldLayer.NEXT_NUMBER) {
       Migration.backUp(tree, out);
       return;
     }
-    Layers layers = tree.layers();
+    Layers layers = HistoryFilter.withoutHistory(tree).layers();
     List<RecordCursor> cursors = new ArrayList<>();
     for (Layer layer : layers.list()) {
       cursors.add(layer.records());
@@ -252,7 +254,7 @@ public final class Checkpoints {
     PartWriter writer = new PartWriter(out, layers.seed);
     MergeCursor records = new MergeCursor(cursors);
     for (LayerRecord record = records.next(); record != null; record = records.next()) {
-      if (!garbage.includes(record)) {
+      if (!HistoryRecords.holdsPast(record.parent) && !garbage.includes(record)) {
         writer.add(record);
       }
     }
@@ -279,8 +281,7 @@ public final class Checkpoints {
       }
       file.checkAll();
       long id = old.generation() + 1;
-      Manifest.Part part =
-          new Manifest.Part(id, file.size(), ExpiryClass.STICKY, 0, file.recordCount(), 0);
+      Manifest.Part part = new Manifest.Part(id, file.size(), file.recordCount());
       temp.renameTo(part.fileName());
       disk.syncDirectory();
       return new Manifest(

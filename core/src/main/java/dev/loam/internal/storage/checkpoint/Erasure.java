@@ -1,10 +1,12 @@
 package dev.loam.internal.storage.checkpoint;
 
+import dev.loam.internal.storage.history.HistoryRecords;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.Layers;
 import dev.loam.internal.storage.layer.MergeCursor;
 import dev.loam.internal.storage.layer.Names;
 import dev.loam.internal.storage.tree.ErasureOrder;
+import dev.loam.internal.storage.tree.HistoryFilter;
 import dev.loam.internal.storage.tree.Orphans;
 import java.io.Closeable;
 import java.io.IOException;
@@ -27,6 +29,7 @@ final class Erasure implements LongConsumer {
   private final int runCount;
   private final List<RunLayer> layers;
   private final Orphans orphans;
+  private final HistoryFilter history;
   private final Set<PartFile> affected = new HashSet<>();
 
   private Erasure(Checkpoints checkpoints, Checkpoint checkpoint) {
@@ -35,6 +38,7 @@ final class Erasure implements LongConsumer {
     this.runCount = checkpoint.manifest().runs().size();
     this.layers = checkpoint.runLayers(0, runCount);
     this.orphans = new Orphans(checkpoint.layers());
+    this.history = historyFilter(checkpoint);
   }
 
   /** Erases. The caller has held the lock for merging since before the checkpoint. */
@@ -46,7 +50,45 @@ final class Erasure implements LongConsumer {
     }
   }
 
+  /** Returns the filter that takes what has expired out of a checkpoint's history. */
+  static HistoryFilter historyFilter(Checkpoint checkpoint) {
+    HistoryFilter filter = new HistoryFilter(checkpoint.tree());
+    List<RunLayer> due = new ArrayList<>();
+    for (Manifest.Run run : checkpoint.manifest().runs()) {
+      List<Manifest.Part> parts = new ArrayList<>();
+      for (Manifest.Part part : run.parts()) {
+        if (part.historyDueMillis() <= filter.horizonMillis()) {
+          parts.add(part);
+        }
+      }
+      due.addAll(checkpoint.layersOf(parts));
+    }
+    filter.prepareErasure(new Layers(checkpoint.layers().seed, due));
+    return filter;
+  }
+
+  private void findAffectedHistory() {
+
+    for (RunLayer layer : layers) {
+      MergeCursor chunks =
+          history.suspectChunks(new Layers(checkpoint.layers().seed, List.of(layer)));
+      for (LayerRecord chunk = chunks.next(); chunk != null; chunk = chunks.next()) {
+        PartFile part = layer.partFor(chunk.parent, chunk.name());
+        if (history.erasesFrom(chunk)) {
+          affected.add(part);
+        }
+      }
+    }
+    for (Manifest.Part part : checkpoint.manifest().parts()) {
+      if (part.historyDueMillis() <= history.horizonMillis()
+          || (part.historyBytes() > 0 && history.suspectsOtherRecords())) {
+        affected.add(checkpoint.file(part));
+      }
+    }
+  }
+
   private void findAffectedParts() {
+    findAffectedHistory();
     boolean hasSubtree = false;
     MergeCursor orders = checkpoint.layers().members(ErasureOrder.PARENT);
     for (LayerRecord record = orders.next(); record != null; record = orders.next()) {
@@ -134,10 +176,15 @@ final class Erasure implements LongConsumer {
         new RunWriter(
             checkpoints, Checkpoints.MERGE_PREFIX, checkpoint.tree(), revision, highestClass)) {
       MergeCursor records = new MergeCursor(cursors);
+      if (highestClass != ExpiryClass.STICKY) {
+        writer.avoidStickyParts();
+      }
       long count = 0;
       for (LayerRecord record = records.next(); record != null; record = records.next()) {
-        if (isKept(record, garbage, newer)) {
-          writer.add(record);
+        LayerRecord kept = isKept(record, garbage, newer) ? record : null;
+        kept = kept != null && HistoryRecords.holdsPast(kept.parent) ? history.apply(kept) : kept;
+        if (kept != null) {
+          writer.add(kept);
         }
         if (++count % RunMerge.PAUSE_RECORDS == 0) {
           RunMerge.ofPiledUp(checkpoints, runCount);

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * manifest  "loam" | format:4 | salt:8 | seed:8 | generation | position | mark | revision
  *           | nextNumber | density | runCount | run... | crc32c:4
  * run       revision | erasureSince | partCount | part...
- * part      id | bytes | expiryClass | start | records | tombstones
+ * part      id | bytes | expiryClass | start | records | tombstones | historyBytes
+ *           | historyDue
  * </pre>
  *
  * Fields without a width are numbers as {@link Encoder} writes them. The first eight bytes and the
@@ -82,15 +83,30 @@ public record Manifest(
    * One file of a run.
    *
    * @param start where the records begin that a merge under way has not yet copied; mostly 0
+   * @param historyBytes how many of its bytes are the history's
+   * @param historyDueMillis when something in that history expires, if ever
    */
   public record Part(
-      long id, long bytes, int expiryClass, long start, long records, long tombstones) {
+      long id,
+      long bytes,
+      int expiryClass,
+      long start,
+      long records,
+      long tombstones,
+      long historyBytes,
+      long historyDueMillis) {
+    /** Makes a sticky part without any history. */
+    Part(long id, long bytes, long records) {
+      this(id, bytes, ExpiryClass.STICKY, 0, records, 0, 0, Node.NEVER);
+    }
+
     public String fileName() {
       return PartFile.PREFIX + id;
     }
 
     Part from(long newStart) {
-      return new Part(id, bytes, expiryClass, newStart, records, tombstones);
+      return new Part(
+          id, bytes, expiryClass, newStart, records, tombstones, historyBytes, historyDueMillis);
     }
   }
 
@@ -155,6 +171,25 @@ public record Manifest(
 
   public long bytes() {
     return bytesOf(runs);
+  }
+
+  /** Returns when something in the history of these files expires, if ever. */
+  public long historyDueMillis() {
+    long earliest = Node.NEVER;
+    for (Part part : parts()) {
+      earliest = Math.min(earliest, part.historyDueMillis());
+    }
+    return earliest;
+  }
+
+  static long historyBytesOf(List<Run> some) {
+    long total = 0;
+    for (Run run : some) {
+      for (Part part : run.parts()) {
+        total += part.historyBytes();
+      }
+    }
+    return total;
   }
 
   static long bytesOf(List<Run> some) {
@@ -225,7 +260,15 @@ public record Manifest(
       for (int parts = in.count(); parts > 0; parts--) {
         run.parts()
             .add(
-                new Part(in.number(), in.number(), in.u8(), in.number(), in.number(), in.number()));
+                new Part(
+                    in.number(),
+                    in.number(),
+                    in.u8(),
+                    in.number(),
+                    in.number(),
+                    in.number(),
+                    in.number(),
+                    in.number()));
       }
       runs.add(run);
     }
@@ -246,6 +289,7 @@ public record Manifest(
       for (Part part : run.parts()) {
         out.number(part.id()).number(part.bytes()).u8(part.expiryClass()).number(part.start());
         out.number(part.records()).number(part.tombstones());
+        out.number(part.historyBytes()).number(part.historyDueMillis());
       }
     }
     disk.replace(

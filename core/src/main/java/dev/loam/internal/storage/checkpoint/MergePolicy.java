@@ -1,5 +1,6 @@
 package dev.loam.internal.storage.checkpoint;
 
+import dev.loam.internal.storage.history.HistoryLedger;
 import dev.loam.internal.storage.tree.Tree;
 
 /** Decides which runs to merge. It is always some number of the newest. */
@@ -43,7 +44,14 @@ public enum MergePolicy {
   /** Returns whether the runs take so much more than the tree needs that all should be merged. */
   public static boolean isWasteful(Manifest manifest, Tree tree) {
     long bytes = manifest.bytes() - SLACK_BYTES;
-    return bytes > 0 && bytes > tree.weight() * manifest.density() / Manifest.UNIT_DENSITY * 7 / 4;
+    long excess = bytes - tree.weight() * manifest.density() / Manifest.UNIT_DENSITY * 7 / 4;
+    // The history is bounded by its budget, of which the disk may take only a little more.
+    return excess > 0
+        && excess
+            > Math.min(
+                    Manifest.historyBytesOf(manifest.runs()), HistoryLedger.of(tree.layers()).bytes)
+                * 5
+                / 4;
   }
 
   /** Each new process would have to walk past them once. */

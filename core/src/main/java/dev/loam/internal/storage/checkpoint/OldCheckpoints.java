@@ -27,7 +27,7 @@ final class OldCheckpoints {
     OldManifest old = OldManifest.decode(in);
     List<Manifest.Run> runs = new ArrayList<>();
     for (OldManifest.Run run : old.runs()) {
-      Manifest.Part part = new Manifest.Part(run.id(), run.bytes(), ExpiryClass.STICKY, 0, 0, 0);
+      Manifest.Part part = new Manifest.Part(run.id(), run.bytes(), 0);
       runs.add(new Manifest.Run(run.revision(), run.erasureSinceMillis(), List.of(part)));
     }
     return new Manifest(

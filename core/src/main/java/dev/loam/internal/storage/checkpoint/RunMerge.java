@@ -1,7 +1,9 @@
 package dev.loam.internal.storage.checkpoint;
 
+import dev.loam.internal.storage.history.HistoryRecords;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.MergeCursor;
+import dev.loam.internal.storage.tree.HistoryFilter;
 import dev.loam.internal.storage.tree.Tree;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,6 +37,9 @@ final class RunMerge {
   /** How many of the manifest's runs are this merge's inputs or its output. */
   private int ownRuns;
 
+  /** Null until the first record of the history is met. */
+  private @Nullable HistoryFilter history;
+
   private RunMerge(Checkpoints checkpoints, Checkpoint checkpoint, int count, boolean isInner) {
     this.checkpoints = checkpoints;
     this.checkpoint = checkpoint;
@@ -49,6 +54,15 @@ final class RunMerge {
       throws IOException {
     checkpoints.deleteTemporaries(Checkpoints.MERGE_PREFIX);
     new RunMerge(checkpoints, checkpoint, count, false).run();
+  }
+
+  /** Like {@link #ofNewest} for all runs. It also erases from the history what has expired. */
+  static void ofAll(Checkpoints checkpoints, Checkpoint checkpoint) throws IOException {
+    checkpoints.deleteTemporaries(Checkpoints.MERGE_PREFIX);
+    RunMerge merge =
+        new RunMerge(checkpoints, checkpoint, checkpoint.manifest().runs().size(), false);
+    merge.history = Erasure.historyFilter(checkpoint);
+    merge.run();
   }
 
   /** Merges the runs that have piled up on top of some, while those are being rewritten. */
@@ -88,17 +102,27 @@ final class RunMerge {
   }
 
   /** Copies records from the given one on, and returns the first that it has not copied. */
-  private static @Nullable LayerRecord copySome(
+  private @Nullable LayerRecord copySome(
       LayerRecord first, MergeCursor records, Garbage garbage, RunWriter writer)
       throws IOException {
     LayerRecord record = first;
     for (int left = PAUSE_RECORDS; record != null && left > 0 && !writer.isFull(); left--) {
-      if (!garbage.includes(record)) {
+      if (HistoryRecords.holdsPast(record.parent)) {
+        copyHistory(record, writer);
+      } else if (!garbage.includes(record)) {
         writer.add(record);
       }
       record = records.next();
     }
     return record;
+  }
+
+  private void copyHistory(LayerRecord record, RunWriter writer) throws IOException {
+    history = history == null ? new HistoryFilter(checkpoint.tree()) : history;
+    LayerRecord kept = history.apply(record);
+    if (kept != null) {
+      writer.add(kept);
+    }
   }
 
   private MergeCursor openInputs() {
@@ -134,8 +158,8 @@ final class RunMerge {
       runs.subList(first, first + ownRuns).clear();
       runs.addAll(first, own);
       boolean isAll = olderRuns == 0 && own.size() == 1;
-      long density =
-          isAll ? own.get(0).bytes() * Manifest.UNIT_DENSITY / tree.weight() : old.density();
+      long dataBytes = Manifest.bytesOf(own) - Manifest.historyBytesOf(own);
+      long density = isAll ? dataBytes * Manifest.UNIT_DENSITY / tree.weight() : old.density();
       checkpoints.installWith(added, old.withRuns(runs, density));
       ownRuns = own.size();
     }

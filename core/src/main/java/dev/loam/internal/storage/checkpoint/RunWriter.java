@@ -2,7 +2,9 @@ package dev.loam.internal.storage.checkpoint;
 
 import dev.loam.internal.storage.disk.Disk;
 import dev.loam.internal.storage.disk.TempFile;
+import dev.loam.internal.storage.history.HistoryRecords;
 import dev.loam.internal.storage.layer.LayerRecord;
+import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.storage.tree.Tree;
 import java.io.Closeable;
 import java.io.IOException;
@@ -40,6 +42,7 @@ final class RunWriter implements Closeable {
   private final @Nullable NewPart[] open = new NewPart[ExpiryClass.LAST + 1];
   private final List<NewPart> unnamed = new ArrayList<>();
   private long openBytes;
+  private boolean takesSticky = true;
 
   private static final class NewPart {
     final TempFile temp;
@@ -49,6 +52,8 @@ final class RunWriter implements Closeable {
     long bytes;
     long records;
     long tombstones;
+    long historyBytes;
+    long historyDueMillis = Node.NEVER;
 
     NewPart(TempFile temp, int expiryClass) {
       this.temp = temp;
@@ -77,6 +82,11 @@ final class RunWriter implements Closeable {
             checkpoints.partBytes, Math.min(LARGEST_PART_BYTES, tree.weight() / PARTS_IN_A_STORE));
   }
 
+  /** Keeps what has become sticky in the highest class, for a run whose sticky parts stay. */
+  void avoidStickyParts() {
+    takesSticky = false;
+  }
+
   /** Returns whether the next record would begin new parts. */
   boolean isFull() {
     return openBytes >= partBytes;
@@ -88,6 +98,7 @@ final class RunWriter implements Closeable {
       endParts();
     }
     int expiryClass = Math.min(highestClass, ExpiryClass.of(record.likelyEndMillis(), nowMillis));
+    expiryClass = expiryClass == ExpiryClass.STICKY && !takesSticky ? highestClass : expiryClass;
     NewPart part = open[expiryClass];
     if (part == null) {
       part =
@@ -105,6 +116,10 @@ final class RunWriter implements Closeable {
       Thread.yield();
     }
     part.tombstones += record.isTombstone() ? 1 : 0;
+    if (HistoryRecords.holdsPast(record.parent)) {
+      part.historyBytes += HistoryRecords.storedBytes(record);
+      part.historyDueMillis = Math.min(part.historyDueMillis, HistoryRecords.dueMillis(record));
+    }
   }
 
   /** Finishes and syncs the open parts. */
@@ -130,7 +145,15 @@ final class RunWriter implements Closeable {
     for (NewPart part : unnamed) {
       long id = old.generation() + 1 + named.size();
       named.add(
-          new Manifest.Part(id, part.bytes, part.expiryClass, 0, part.records, part.tombstones));
+          new Manifest.Part(
+              id,
+              part.bytes,
+              part.expiryClass,
+              0,
+              part.records,
+              part.tombstones,
+              part.historyBytes,
+              part.historyDueMillis));
       part.temp.renameTo(PartFile.PREFIX + id);
     }
     close();

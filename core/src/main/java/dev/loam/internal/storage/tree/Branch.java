@@ -54,6 +54,9 @@ public final class Branch extends Node {
   /** What a numbered branch's content lists, once it has been read. Threads race on it freely. */
   private @Nullable List<Index> indexes;
 
+  /** The way to its members, if it is a branch as it once was. A copy does not have it. */
+  public @Nullable PastBranch past;
+
   /** The rest is the writer's, for a branch among its {@link OpenBranches}. */
   long parent;
 
@@ -101,6 +104,26 @@ public final class Branch extends Node {
     holding(content, 0, content.length).large = null;
     hasNumberedMembers |= !all.isEmpty();
     indexes = null;
+  }
+
+  @Override
+  public Node stamped() {
+    if (past != null) {
+      past.stamp();
+    }
+    return this;
+  }
+
+  /** Makes a copy of a branch an empty one with a number of its own, which is then filled. */
+  void startAfresh(long newNumber) {
+    setIndexes(List.of());
+    number = newNumber;
+    packedRevision = 0;
+    hasUncountedHoles = false;
+    size = 0;
+    weightBeneath = 0;
+    head = type == Value.Type.LIST ? Items.FIRST_INDEX : 0;
+    tail = head;
   }
 
   boolean hasHoles() {

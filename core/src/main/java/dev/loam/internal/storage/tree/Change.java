@@ -2,6 +2,7 @@ package dev.loam.internal.storage.tree;
 
 import dev.loam.Key;
 import dev.loam.Value;
+import dev.loam.internal.storage.history.HistoryEdit;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
@@ -15,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  *     message; else JSON's null
  * @param index for a change to a list, the item's index. For the removal of a node, how many
  *     ancestors went with it because it was their last member. For a jump, its distance. For a put,
- *     0 or {@link #OVER_HOUSEKEEPING}. For an arrival, 1 if the value is left out.
+ *     0 or {@link #OVER_HOUSEKEEPING}. For an arrival, 1 if the value is left out. For a
+ *     restoration, one more than its revision.
  * @param deadline the node's deadline after a put or a change of lifetime
- * @param endsLifetime whether it has removed or replaced a user's data that must be erased
  * @param other the other end of a move or a copy
  * @param place where a user's list was changed; null for a change that Loam 0.1.0 made
  */
@@ -27,7 +28,6 @@ public record Change(
     Value value,
     long index,
     @Nullable Deadline deadline,
-    boolean endsLifetime,
     @Nullable Key other,
     @Nullable Place place) {
   /** The index of a put which replaces no deadlines beneath its key but those of housekeeping. */
@@ -37,7 +37,7 @@ public record Change(
   private static final int SYSTEM = 1;
   private static final int HAS_DEADLINE = 2;
   private static final int HAS_INDEX = 4;
-  private static final int ENDS_LIFETIME = 8;
+
   private static final int HAS_OTHER = 16;
   private static final int HAS_PLACE = 32;
 
@@ -72,7 +72,7 @@ public record Change(
     REFILE,
     /** Raises the revision by the index. It is the first change of its commit. */
     JUMP,
-    /** Stands in the history for a change that {@link Redaction} has taken out. */
+    /** Stands for a change that the history cannot tell, because it has expired. No log has it. */
     REDACTED,
     /** Replaces the item at the index. */
     SET_ITEM,
@@ -93,21 +93,40 @@ public record Change(
      * Gives a branch just the indexes that the value lists, and writes about index more entries in
      * those that are not ready.
      */
-    INDEX;
+    INDEX,
+    /** Puts the key's own node as it was at an earlier revision. */
+    RESTORE,
+    /** Takes something out of the {@link Trash}. It takes no revision. */
+    DISCARD,
+    /** Makes the {@link HistoryEdit} that its value holds. It takes no revision. */
+    EDIT_HISTORY;
+
+    @SuppressWarnings("EnumOrdinal") // The order is the format.
+    int code() {
+      return ordinal();
+    }
+
+    static Kind withCode(int code) {
+      return KINDS[code];
+    }
 
     /** Returns whether the change takes a revision and is shown to watchers. */
     public boolean counts() {
-      return this != SET_DEADLINE && this != REFILE && this != INDEX;
+      return this != SET_DEADLINE
+          && this != REFILE
+          && this != DISCARD
+          && this != EDIT_HISTORY
+          && this != INDEX;
     }
 
     /** Returns whether the change removes a node with all beneath it. */
     public boolean isRemoval() {
-      return this == DELETE || this == MOVE_OUT || isEnding();
+      return this == DELETE || this == MOVE_OUT || this == DISCARD || isEnding();
     }
 
-    /** Returns whether the change brings a node from another key. */
+    /** Returns whether the change brings a node from another key, or from the past. */
     public boolean isArrival() {
-      return this == MOVE_IN || this == COPY;
+      return this == MOVE_IN || this == COPY || this == RESTORE;
     }
 
     /** Returns whether the change puts a new node in place of whatever its key holds. */
@@ -133,7 +152,7 @@ public record Change(
   }
 
   public Change(Kind kind, Key key, Value value, long index, @Nullable Deadline deadline) {
-    this(kind, key, value, index, deadline, false, null, null);
+    this(kind, key, value, index, deadline, null, null);
   }
 
   public static Change of(Kind kind, Key key) {
@@ -150,27 +169,34 @@ public record Change(
 
   /** Returns the first half of a move. */
   public static Change ofDeparture(Key from, Key to) {
-    return new Change(Kind.MOVE_OUT, from, Value.NULL, 0, null, false, to, null);
+    return new Change(Kind.MOVE_OUT, from, Value.NULL, 0, null, to, null);
   }
 
   /** Returns a copy, or the second half of a move. Only watchers need the value. */
   public static Change ofArrival(
       Kind kind, Key to, Key from, @Nullable Value value, @Nullable Deadline deadline) {
     return new Change(
-        kind,
-        to,
-        value == null ? Value.NULL : value,
-        value == null ? 1 : 0,
-        deadline,
-        false,
-        from,
-        null);
+        kind, to, value == null ? Value.NULL : value, value == null ? 1 : 0, deadline, from, null);
+  }
+
+  public static Change ofRestoration(Key key, long revision, @Nullable Deadline deadline) {
+    return new Change(Kind.RESTORE, key, Value.NULL, revision + 1, deadline);
+  }
+
+  public static Change of(HistoryEdit edit) {
+    Encoder out = new Encoder();
+    edit.encode(out);
+    Value encoded = Packed.scalar(Value.Type.BYTES, out.toByteArray());
+    return of(Kind.EDIT_HISTORY, Packed.systemRoot(), encoded);
+  }
+
+  HistoryEdit historyEdit() {
+    return HistoryEdit.decode(Decoder.trusted(Packed.bytes(value), 0, Packed.bytes(value).length));
   }
 
   /** Returns this change with its {@link Place}. */
   public Change at(long position, long listSize) {
-    return new Change(
-        kind, key, value, index, deadline, endsLifetime, other, new Place(position, listSize));
+    return new Change(kind, key, value, index, deadline, other, new Place(position, listSize));
   }
 
   /** Returns whether it is an arrival that is too large for the log to quote. */
@@ -183,11 +209,11 @@ public record Change(
   }
 
   /** Returns this change with what applying it has shown, which matters only to a few kinds. */
-  Change withOutcome(int emptiedAncestors, boolean hasEndedLifetime) {
+  Change withOutcome(int emptiedAncestors) {
     long newIndex = kind.isRemoval() ? emptiedAncestors : index;
-    return newIndex == index && hasEndedLifetime == endsLifetime
+    return newIndex == index
         ? this
-        : new Change(kind, key, value, newIndex, deadline, hasEndedLifetime, other, place);
+        : new Change(kind, key, value, newIndex, deadline, other, place);
   }
 
   /**
@@ -198,7 +224,6 @@ public record Change(
         (Packed.isSystem(key) ? SYSTEM : 0)
             | (deadline != null ? HAS_DEADLINE : 0)
             | (index != 0 ? HAS_INDEX : 0)
-            | (endsLifetime ? ENDS_LIFETIME : 0)
             | (other != null ? HAS_OTHER : 0)
             | (place != null ? HAS_PLACE : 0);
     out.choice(kind).u8(flags).key(key).value(value);
@@ -225,8 +250,7 @@ public record Change(
     Deadline deadline = (flags & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null;
     Key other = (flags & HAS_OTHER) != 0 ? decodeKey(in, flags) : null;
     Place place = (flags & HAS_PLACE) != 0 ? new Place(in.number(), in.number()) : null;
-    return new Change(
-        kind, key, value, index, deadline, (flags & ENDS_LIFETIME) != 0, other, place);
+    return new Change(kind, key, value, index, deadline, other, place);
   }
 
   /** Both keys of a change lie in the same space. */

@@ -4,13 +4,17 @@ import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Changes that happen together or not at all.
  *
  * @param revision the store's revision after them, which is new only if one of them counts
+ * @param author in UTF-8, and empty for the store itself. It is null in a commit of Loam 0.1.0,
+ *     which leaves no history.
  */
-public record Commit(long revision, long timeMillis, List<Change> changes) {
+public record Commit(
+    long revision, long timeMillis, byte @Nullable [] author, List<Change> changes) {
   /** Returns the store's revision before the changes. */
   public long revisionBefore() {
     for (Change change : changes) {
@@ -21,7 +25,7 @@ public record Commit(long revision, long timeMillis, List<Change> changes) {
     return revision;
   }
 
-  /** Returns whether some of its changes were taken out, so that it cannot be applied again. */
+  /** Returns whether it comes from the history, which can no longer tell some of its changes. */
   public boolean isRedacted() {
     for (int i = 0; i < changes.size(); i++) {
       if (changes.get(i).kind() == Change.Kind.REDACTED) {
@@ -31,9 +35,16 @@ public record Commit(long revision, long timeMillis, List<Change> changes) {
     return false;
   }
 
-  /** Writes {@code revision:number | time:number | count:number | change...}. */
+  /**
+   * Writes {@code revision | time | (0 | author)? | count | change...}. No commit is empty, so the
+   * 0 cannot be taken for a count.
+   */
   public void encode(Encoder out) {
-    out.number(revision).number(timeMillis).number(changes.size());
+    out.number(revision).number(timeMillis);
+    if (author != null) {
+      out.number(0).bytes(author);
+    }
+    out.number(changes.size());
     for (int i = 0; i < changes.size(); i++) {
       changes.get(i).encode(out);
     }
@@ -50,10 +61,12 @@ public record Commit(long revision, long timeMillis, List<Change> changes) {
       }
       long timeMillis = in.number();
       List<Change> changes = new ArrayList<>();
-      for (int left = in.count(); left > 0; left--) {
+      int count = in.count();
+      byte[] author = count == 0 ? in.bytes() : null;
+      for (int left = author == null ? count : in.count(); left > 0; left--) {
         changes.add(Change.decode(in));
       }
-      commits.add(new Commit(revision, timeMillis, changes));
+      commits.add(new Commit(revision, timeMillis, author, changes));
     }
     return commits;
   }

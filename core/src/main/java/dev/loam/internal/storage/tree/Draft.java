@@ -35,12 +35,17 @@ public final class Draft {
   private @Nullable List<UniqueClaim> uniqueClaims;
   private boolean visitsMayShorten;
 
+  /** The tree that it reads in place of the users' space, if it reads the past. */
+  private @Nullable PastTree past;
+
   /** A draft's changes up to some moment. */
   public static final class Savepoint {
     private final int address;
     private final Tally tally;
+    private final Recorder.Mark history;
 
-    private Savepoint(int address, Tally tally) {
+    private Savepoint(int address, Tally tally, Recorder.Mark history) {
+      this.history = history;
       this.address = address;
       this.tally = tally;
     }
@@ -48,6 +53,16 @@ public final class Draft {
 
   public Draft(Tree base) {
     this.base = base;
+  }
+
+  Draft(Tree base, PastTree past) {
+    this.base = base;
+    this.past = past;
+  }
+
+  /** Returns whether it reads the past, of which no index knows. */
+  public boolean isPast() {
+    return past != null;
   }
 
   /** Returns a draft in which a visit can bring a deadline nearer, as it could in Loam 0.1.0. */
@@ -76,24 +91,36 @@ public final class Draft {
   }
 
   public Savepoint savepoint() {
-    return new Savepoint(rewriter().records.savepoint(), rewriter().tally());
+    Rewriter writer = rewriter();
+    return new Savepoint(writer.records.savepoint(), writer.tally(), writer.recorder.mark());
   }
 
   /** Forgets the changes since a savepoint, which must be later than the last {@link #finish}. */
   public void restore(Savepoint savepoint) {
     rewriter().records.restore(savepoint.address);
     rewriter().restore(savepoint.tally);
+    rewriter().recorder.restore(savepoint.history);
     forgetLookUps();
   }
 
   /** Between two commits: returns the tree with all changes so far, and goes on from there. */
   public Tree finish() {
     if (rewriter != null) {
+      rewriter.recorder.writer.finish();
       base = rewriter.records.finish(rewriter.tally());
       rewriter = null;
       forgetLookUps();
     }
     return base;
+  }
+
+  /** Returns a tree with all changes so far, and their history, for use until any is undone. */
+  public Tree snapshot() {
+    if (rewriter == null) {
+      return base;
+    }
+    rewriter.recorder.writer.seal();
+    return rewriter.records.snapshot(rewriter.tally());
   }
 
   private void forgetLookUps() {
@@ -112,7 +139,10 @@ public final class Draft {
   }
 
   public long revision() {
-    return rewriter == null ? base.revision() : rewriter.revision();
+    if (rewriter != null) {
+      return rewriter.revision();
+    }
+    return past == null ? base.revision() : past.revision();
   }
 
   /** Starts the next commit, and returns the revision that it will take if it counts. */
@@ -121,9 +151,17 @@ public final class Draft {
     return rewriter().begin(timeMillis);
   }
 
+  /**
+   * Names the author of the current commit, ahead of its changes. Without one it has no history.
+   */
+  public void setAuthor(byte @Nullable [] author) {
+    rewriter().recorder.author = author;
+  }
+
   /** Applies a commit again, from a log. */
   public void replay(Commit commit) {
     begin(commit.timeMillis());
+    setAuthor(commit.author());
     for (Change change : commit.changes()) {
       apply(change);
     }
@@ -143,7 +181,7 @@ public final class Draft {
 
   Branch space(boolean isSystem) {
     if (rewriter == null) {
-      return base.space(isSystem);
+      return past == null || isSystem ? base.space(isSystem) : past.root();
     }
     byte[] name = isSystem ? Tree.SYSTEM_SPACE : Tree.USER_SPACE;
     int level = isSystem ? Tree.SHARED_LEVELS : 0;
@@ -156,7 +194,9 @@ public final class Draft {
   }
 
   @Nullable Member find(int level, Branch parent, byte[] name) {
-    if (parent.isPacked()) {
+    if (parent.past != null) {
+      return parent.past.findCounted(name);
+    } else if (parent.isPacked()) {
       return parent.size == 0 ? null : PackedMembers.find(parent, name);
     }
     return rewriter == null
@@ -180,6 +220,9 @@ public final class Draft {
 
   /** Starts a walk over a branch's members and due marks, from a name on. */
   public Member.Cursor members(Branch parent, byte[] from) {
+    if (parent.past != null) {
+      return parent.past.members(from);
+    }
     return rewriter == null ? base.members(parent, from) : rewriter.records.members(parent, from);
   }
 
@@ -190,9 +233,9 @@ public final class Draft {
         : rewriter.records.range(parent, from, to, isBackward);
   }
 
-  /** Returns false for a store of format 1, whose files can only be read forwards. */
+  /** Returns false for the past and for a store of format 1, which can only be read forwards. */
   public boolean canWalkBackward() {
-    return base.lower.canWalkBackward();
+    return past == null && base.lower.canWalkBackward();
   }
 
   /** Starts a walk over an object's due marks, earliest first. */
@@ -208,6 +251,9 @@ public final class Draft {
   public @Nullable Node[] trail(Key key) {
     if (key == trailKey && trail != null) {
       return trail;
+    }
+    if (past != null && !Packed.isSystem(key)) {
+      past.past.requireKept(key, past.revision());
     }
     @Nullable Node[] nodes = new Node[key.size() + 1];
     nodes[0] = space(Packed.isSystem(key));
@@ -234,9 +280,23 @@ public final class Draft {
     } else if (change.kind() == Change.Kind.JUMP) {
       writer.jump(change.index());
       return change;
+    } else if (change.kind() == Change.Kind.EDIT_HISTORY) {
+      writer.recorder.apply(change.historyEdit(), revision());
+      return change;
     } else if (change.kind() == Change.Kind.COPY) {
       prepareCopy(writer, change);
+    } else if (change.kind() == Change.Kind.RESTORE) {
+      prepareRestoration(writer, change);
     }
+    Change applied = rewrite(writer, change);
+    Recorder.Cutting cutting = writer.recorder.takeCutting();
+    if (cutting != null) {
+      putInTrash(writer, change.key(), cutting);
+    }
+    return applied;
+  }
+
+  private Change rewrite(Rewriter writer, Change change) {
     if (change.kind() == Change.Kind.INDEX) {
       return new IndexWriter(this, writer, change).define();
     }
@@ -277,6 +337,31 @@ public final class Draft {
 
   public int uniqueClaimCount() {
     return uniqueClaims == null ? 0 : uniqueClaims.size();
+  }
+
+  private void putInTrash(Rewriter writer, Key key, Recorder.Cutting cutting) {
+    long end = cutting.endMillis();
+    Deadline deadline = end == Node.NEVER ? null : new Deadline(Deadline.Kind.TTL, 1, end);
+    writer.prepareLink(cutting.branch());
+    Key place = Trash.keyOf(cutting.removal(), key);
+    rewrite(writer, Change.ofArrival(Change.Kind.MOVE_IN, place, key, null, deadline));
+    for (Key exempt : writer.recorder.exemptKeys(key)) {
+      Key inside = Trash.keyOf(cutting.removal(), exempt);
+      if (trail(inside)[inside.size()] != null) {
+        rewrite(writer, Change.of(Change.Kind.DISCARD, inside));
+      }
+    }
+  }
+
+  private void prepareRestoration(Rewriter writer, Change restore) {
+    Key key = restore.key();
+    PastTree then = new Past(snapshot(), writer.commitMillis()).at(restore.index() - 1);
+    Key place = Restoration.placeInTrash(then, key);
+    if (place == null) {
+      writer.prepareCopy(then, key, trail(key));
+    } else {
+      rewrite(writer, Change.ofDeparture(place, key));
+    }
   }
 
   private void prepareCopy(Rewriter writer, Change copy) {

@@ -138,7 +138,7 @@ public class FieldReader {
     Node dated = member() instanceof Node own ? own : collection;
     long millis =
         kind == Field.Kind.MODIFIED
-            ? dated.modifiedMillis
+            ? dated.stamped().modifiedMillis
             : Math.min(collectionExpiresMillis(), dated.deadlineMillis());
     return millis != Node.NEVER
         && be(Value.Type.STRING, Timestamps.formatFixed(millis).getBytes(US_ASCII));
@@ -191,7 +191,7 @@ public class FieldReader {
   }
 
   private boolean enterMember(byte[] name) {
-    if (node instanceof Branch object && !object.isPacked()) {
+    if (node instanceof Branch object && (!object.isPacked() || object.past != null)) {
       if (draft.find(object, name) instanceof Node found && shows(found)) {
         enter(found);
         return true;

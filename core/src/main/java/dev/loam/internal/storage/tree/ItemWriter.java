@@ -9,9 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** Changes the items of a list that has been opened, and keeps its ends and its totals true. */
 final class ItemWriter {
   private final RecordWriter records;
+  private final Recorder recorder;
 
-  ItemWriter(RecordWriter records) {
+  ItemWriter(RecordWriter records, Recorder recorder) {
     this.records = records;
+    this.recorder = recorder;
   }
 
   void push(Branch list, Change change, long inheritedEnd) {
@@ -31,6 +33,8 @@ final class ItemWriter {
 
   /** Takes an item, and moves the list's ends past any holes so that both hold items. */
   void take(Branch list, long index) {
+    long head = list.head;
+    long tail = list.tail;
     if (list.hasHoles() || (index != list.head && index != list.tail - 1)) {
       takeAmongHoles(list, index);
     } else if (index == list.head) {
@@ -40,6 +44,13 @@ final class ItemWriter {
     }
     countOut(list, index);
     records.putTombstone(list.number, Items.name(index), false);
+    // The holes that an end has passed may be filled again, and must not look so in the past.
+    for (long hole = head + 1; hole < list.head; hole++) {
+      recorder.item(list, hole, null);
+    }
+    for (long hole = list.tail; hole < tail - 1; hole++) {
+      recorder.item(list, hole, null);
+    }
   }
 
   private void takeAmongHoles(Branch list, long index) {
@@ -89,6 +100,7 @@ final class ItemWriter {
 
   private void countOut(Branch list, long index) {
     Member item = records.find(Tree.SHARED_LEVELS, list.number, Items.name(index));
+    recorder.item(list, index, item);
     list.weightBeneath -= requireNonNull(item).weight();
     list.size--;
   }

@@ -31,9 +31,53 @@ public sealed class Node extends Member permits Branch {
   /** The time at which the parent has this node filed. No deadline at or beneath it is earlier. */
   public long dueMillis = NEVER;
 
+  /**
+   * The revision of the last change of this very key, or 0 if that is {@link #revision}. With the
+   * step it names that change's entry in the history.
+   */
+  long ownRevision;
+
+  int ownStep;
+
+  /** Whether that entry holds an earlier version. If not, the key was missing before. */
+  boolean hasEarlier;
+
+  /**
+   * When all that the key has held before, or that an implicit object has held, will have expired.
+   */
+  long pastEndMillis;
+
   public Node(byte[] name, Value.Type type) {
     super(name);
     this.type = type;
+  }
+
+  /** Returns the revision of the last change of this very key, rather than of one beneath it. */
+  public final long ownRevision() {
+    return ownRevision == 0 ? revision : ownRevision;
+  }
+
+  /** Returns this node, once its version, its revision and its time are true. */
+  public Node stamped() {
+    return this;
+  }
+
+  /**
+   * Notes that the change at a step of the commit which has stamped the node was of its own key.
+   */
+  final void changedAt(int step, boolean keepsEarlier) {
+    ownRevision = 0;
+    ownStep = step;
+    hasEarlier = keepsEarlier;
+  }
+
+  final void takeStampsOf(Node other) {
+    version = other.version;
+    revision = other.revision;
+    modifiedMillis = other.modifiedMillis;
+    ownRevision = other.ownRevision;
+    ownStep = other.ownStep;
+    hasEarlier = other.hasEarlier;
   }
 
   public final long deadlineMillis() {
@@ -60,9 +104,8 @@ public sealed class Node extends Member permits Branch {
 
   final <T extends Node> T copyTo(T copy) {
     copy.holdingThatOf(this);
-    copy.version = version;
-    copy.revision = revision;
-    copy.modifiedMillis = modifiedMillis;
+    copy.takeStampsOf(this);
+    copy.pastEndMillis = pastEndMillis;
     copy.bornRevision = bornRevision;
     copy.deadline = deadline;
     copy.dueMillis = dueMillis;

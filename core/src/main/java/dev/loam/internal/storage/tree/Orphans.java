@@ -1,5 +1,6 @@
 package dev.loam.internal.storage.tree;
 
+import dev.loam.internal.storage.history.HistoryRecords;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.Layers;
 import dev.loam.internal.storage.layer.Names;
@@ -49,14 +50,14 @@ public final class Orphans {
 
   public boolean include(LayerRecord record) {
     if (record.parent < BACK_LINKS) {
-      return isGone(record.parent);
+      return !HistoryRecords.owns(record.parent) && isGone(record.parent);
     }
     return record.parent == BACK_LINKS
         && !record.isTombstone()
         && isGone(record.metadata().number());
   }
 
-  private boolean isGone(long number) {
+  boolean isGone(long number) {
     if (number <= Records.ROOT) {
       return number != Records.ROOT;
     }

@@ -26,13 +26,14 @@ public final class RangeWalk {
   private final byte[] to;
   private final boolean isBackward;
 
-  /** Just one of these three is set, until the walk has ended. */
+  /** Just one of these four is set, until the walk has ended. */
   private @Nullable MemberWalk forwards;
 
   private @Nullable MergeCursor backwards;
   private @Nullable List<Member> packed;
+  private Member.@Nullable Cursor past;
 
-  /** The current member, as its record or else, in a packed branch, as itself. */
+  /** The current member, as its record or else, in a packed branch or the past, as itself. */
   @Nullable LayerRecord record;
 
   @Nullable Member member;
@@ -42,7 +43,9 @@ public final class RangeWalk {
     this.from = from;
     this.to = to;
     this.isBackward = isBackward;
-    if (branch.isPacked()) {
+    if (branch.past != null) {
+      past = branch.past.members(from);
+    } else if (branch.isPacked()) {
       packed = unpack(branch);
     } else if (!isBackward) {
       forwards = new MemberWalk(tree, snapshot, parent, from);
@@ -74,7 +77,13 @@ public final class RangeWalk {
   /** Moves to the next member, at first to the first, and returns whether there is one. */
   @SuppressWarnings("ReferenceEquality") // Storing a reference costs the collector, even the same.
   public boolean next() {
-    if (packed != null) {
+    if (past != null) {
+      member = past.next();
+      if (member instanceof Branch child && child.past != null) {
+        child.past.count();
+      }
+      return member != null && Arrays.compareUnsigned(member.name, to) < 0;
+    } else if (packed != null) {
       member = packed.isEmpty() ? null : packed.remove(packed.size() - 1);
       return member != null;
     }

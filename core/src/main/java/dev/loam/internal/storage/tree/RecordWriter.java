@@ -1,5 +1,7 @@
 package dev.loam.internal.storage.tree;
 
+import dev.loam.internal.storage.layer.LayerRecord;
+import dev.loam.internal.storage.layer.Layers;
 import dev.loam.internal.storage.layer.Lookups;
 import dev.loam.internal.storage.layer.Memtable;
 import dev.loam.internal.storage.layer.Names;
@@ -98,6 +100,32 @@ final class RecordWriter {
 
   void putTombstone(long parent, byte[] name, boolean isToBeErased) {
     memtable.put(hash(parent, name), Records.tombstone(record, parent, name, isToBeErased));
+  }
+
+  void put(RecordBuilder built) {
+    memtable.put(built);
+  }
+
+  /** Looks up a record that is no member. */
+  @Nullable LayerRecord findRecord(long parent, byte[] name) {
+    long hash = hash(parent, name);
+    int address = memtable.locate(memtable.end(), hash, parent, name);
+    return address == 0
+        ? base.lower.find(0, hash, parent, name)
+        : memtable.read(address, new LayerRecord());
+  }
+
+  TopLayer top() {
+    return base.top;
+  }
+
+  /** Returns a tree of all changes so far. It is for reading, while nothing of it is undone. */
+  Tree snapshot(Tally tally) {
+    return new Tree(base.top, writeBranches(), base.lower, tally, 0);
+  }
+
+  Layers layers() {
+    return snapshot(base.tally).layers();
   }
 
   void put(ErasureOrder order) {

@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * flags     8 times: 0 an item or a due mark, else 1 + the ordinal of the node's type;
  *           plus 64 if there is a deadline, and 128 if there is a due time
- * node      version | revision | revision - born | modified | deadline? | due? | branch?
+ * node      2 * version + 1 with links | revision | revision - born | modified | links?
+ *           | deadline? | due? | branch?
+ * links     which:1 | revision - ownRevision? | ownStep? | pastEnd?, all for the history
+ * which     1 with an earlier version, 2, 4 and 8 with those three, 16 if the past never ends
  * branch    shape:1 | size | weightBeneath | packing? | arrived? | numbered?
  * shape     1 if numbered, 2 if implicit, 4 if a member has had a number, 8 with packing,
  *           16 with arrived, 32 with uncounted holes
@@ -52,6 +55,12 @@ public final class Records {
   private static final int HAS_ARRIVED = 16;
   private static final int HAS_UNCOUNTED_HOLES = 32;
 
+  private static final int HAS_EARLIER = 1;
+  private static final int HAS_OWN_REVISION = 2;
+  private static final int HAS_OWN_STEP = 4;
+  private static final int HAS_PAST_END = 8;
+  private static final int PAST_NEVER_ENDS = 16;
+
   private Records() {}
 
   /** Returns the likely end that the root of a space passes on. Loam's own records are fleeting. */
@@ -88,19 +97,8 @@ public final class Records {
   public static RecordBuilder build(
       RecordBuilder record, long parent, Member member, long inheritedEndMillis) {
     if (member instanceof Node node) {
-      Encoder out =
-          record.begin(parent, node.name, flags(node), likelyEnd(node, inheritedEndMillis));
-      out.number(node.version).number(node.revision).number(node.revision - node.bornRevision);
-      out.number(node.modifiedMillis);
-      if (node.deadline != null) {
-        node.deadline.encode(out);
-      }
-      if (node.dueMillis != Node.NEVER) {
-        out.number(node.dueMillis);
-      }
-      if (node instanceof Branch branch) {
-        write(branch, out);
-      }
+      write(
+          node, record.begin(parent, node.name, flags(node), likelyEnd(node, inheritedEndMillis)));
     } else {
       boolean isDueMark = DueIndex.isMark(member) && !Holes.isCount(member);
       long end = isDueMark ? DueIndex.timeOf(member.name) : inheritedEndMillis;
@@ -119,13 +117,60 @@ public final class Records {
   }
 
   @SuppressWarnings("EnumOrdinal") // The order is the format.
-  private static int flags(Node node) {
+  static int flags(Node node) {
     return (node.type.ordinal() + 1) * TYPE_UNIT
         | (node.deadline != null ? HAS_DEADLINE : 0)
         | (node.dueMillis != Node.NEVER ? HAS_DUE : 0);
   }
 
-  private static void write(Branch branch, Encoder out) {
+  /** Writes a node's fields. */
+  static void write(Node node, Encoder out) {
+    int links =
+        (node.hasEarlier ? HAS_EARLIER : 0)
+            | (node.ownRevision() != node.revision ? HAS_OWN_REVISION : 0)
+            | (node.ownStep != 0 ? HAS_OWN_STEP : 0)
+            | (node.pastEndMillis == Node.NEVER
+                ? PAST_NEVER_ENDS
+                : node.pastEndMillis != 0 ? HAS_PAST_END : 0);
+    out.number(2 * node.version + (links == 0 ? 0 : 1)).number(node.revision);
+    out.number(node.revision - node.bornRevision).number(node.modifiedMillis);
+    if (links != 0) {
+      writeLinks(node, links, out);
+    }
+    if (node.deadline != null) {
+      node.deadline.encode(out);
+    }
+    if (node.dueMillis != Node.NEVER) {
+      out.number(node.dueMillis);
+    }
+    if (node instanceof Branch branch) {
+      writeShape(branch, out);
+    }
+  }
+
+  private static void writeLinks(Node node, int links, Encoder out) {
+    out.u8(links);
+    if ((links & HAS_OWN_REVISION) != 0) {
+      out.number(node.revision - node.ownRevision);
+    }
+    if ((links & HAS_OWN_STEP) != 0) {
+      out.number(node.ownStep);
+    }
+    if ((links & HAS_PAST_END) != 0) {
+      out.number(node.pastEndMillis);
+    }
+  }
+
+  private static void readLinks(Node node, Decoder in) {
+    int links = in.u8();
+    node.hasEarlier = (links & HAS_EARLIER) != 0;
+    node.ownRevision = (links & HAS_OWN_REVISION) != 0 ? node.revision - in.number() : 0;
+    node.ownStep = (links & HAS_OWN_STEP) != 0 ? (int) in.number() : 0;
+    node.pastEndMillis =
+        (links & HAS_PAST_END) != 0 ? in.number() : (links & PAST_NEVER_ENDS) != 0 ? Node.NEVER : 0;
+  }
+
+  private static void writeShape(Branch branch, Encoder out) {
     boolean hasPacking = branch.packedRevision != (branch.isPacked() ? branch.revision : 0);
     out.u8(
         (branch.isPacked() ? 0 : NUMBERED)
@@ -163,11 +208,19 @@ public final class Records {
     } else if (type != Value.Type.OBJECT && type != Value.Type.LIST) {
       return true;
     }
-    int shapeAt = record.metadataAt();
+    byte[] array = record.array;
+    int at = record.metadataAt();
+    boolean hasLinks = (array[at] & 1) != 0;
     for (int i = 0; i < NODE_NUMBERS; i++) {
-      shapeAt = EncodedValues.pastLength(record.array, shapeAt);
+      at = EncodedValues.pastLength(array, at);
     }
-    return (record.array[shapeAt] & NUMBERED) == 0;
+    int links = hasLinks ? array[at++] : 0;
+    for (int i = Integer.bitCount(links & (HAS_OWN_REVISION | HAS_OWN_STEP | HAS_PAST_END));
+        i > 0;
+        i--) {
+      at = EncodedValues.pastLength(array, at);
+    }
+    return (array[at] & NUMBERED) == 0;
   }
 
   /** Returns the member that a record holds, or null for none or a tombstone. */
@@ -176,7 +229,8 @@ public final class Records {
       return null;
     }
     Value.Type type = typeOf(record);
-    Member member = type == null ? new Member(name) : readNode(record, name, type);
+    Member member =
+        type == null ? new Member(name) : readNode(record.flags, record.metadata(), name, type);
     if (record.large != null) {
       return member.holding(record.large);
     }
@@ -184,15 +238,24 @@ public final class Records {
     return length == 0 ? member : member.holding(record.array, record.contentAt, length);
   }
 
-  private static Node readNode(LayerRecord record, byte[] name, Value.Type type) {
+  /** Reads a member without its content, given its record's flags and its fields. */
+  static Member read(int flags, Decoder in, byte[] name) {
+    int type = (flags & TYPE_MASK) / TYPE_UNIT;
+    return type == 0 ? new Member(name) : readNode(flags, in, name, TYPES[type - 1]);
+  }
+
+  private static Node readNode(int flags, Decoder in, byte[] name, Value.Type type) {
     Node node = type.isScalar() ? new Node(name, type) : new Branch(name, type);
-    Decoder in = record.metadata();
-    node.version = in.number();
+    long version = in.number();
+    node.version = version >>> 1;
     node.revision = in.number();
     node.bornRevision = node.revision - in.number();
     node.modifiedMillis = in.number();
-    node.deadline = (record.flags & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null;
-    node.dueMillis = (record.flags & HAS_DUE) != 0 ? in.number() : Node.NEVER;
+    if ((version & 1) != 0) {
+      readLinks(node, in);
+    }
+    node.deadline = (flags & HAS_DEADLINE) != 0 ? Deadline.decode(in) : null;
+    node.dueMillis = (flags & HAS_DUE) != 0 ? in.number() : Node.NEVER;
     if (node instanceof Branch branch) {
       read(branch, in);
     }

@@ -2,6 +2,7 @@ package dev.loam.internal.storage.tree;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.Key;
 import dev.loam.internal.value.Packed;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +19,6 @@ final class Removals {
 
   /** See {@link Tree#erasureSinceMillis}. */
   long erasureSinceMillis;
-
-  /** Whether the present change has taken out a user's data that is to be erased. */
-  boolean hasEndedLifetime;
 
   Removals(RecordWriter records) {
     this.records = records;
@@ -63,8 +61,9 @@ final class Removals {
   /** Cuts a node off, and returns whether it is to be erased. */
   private boolean retire(@Nullable Node[] trail, int level, Change change, long nowMillis) {
     Node node = requireNonNull(trail[level]);
-    boolean isSystem = Packed.isSystem(change.key());
-    boolean isToBeErased = hasLifetime(node, change) || (isSystem && change.kind().isRemoval());
+    boolean isSystem = isLoams(change.key());
+    boolean isToBeErased =
+        hasLifetime(node, change) || (Packed.isSystem(change.key()) && change.kind().isRemoval());
     if (startsErasure(node, requireNonNull(trail[trail.length - 1]), change)) {
       erasureSinceMillis = Math.min(erasureSinceMillis, Math.min(nowMillis, node.deadlineMillis()));
       isToBeErased = true;
@@ -73,7 +72,7 @@ final class Removals {
       records.remove(parentAt(trail, level), branch);
       isToBeErased |= isSystem || inheritsDeadline(trail, level);
     }
-    hasEndedLifetime |= isToBeErased && !isSystem;
+
     if (isToBeErased && records.mayBeStored(node)) {
       order(trail, level, node);
     }
@@ -82,11 +81,16 @@ final class Removals {
 
   /** The target is the node that the change names, with which an implicit ancestor may go. */
   private static boolean startsErasure(Node node, Node target, Change change) {
-    if (Packed.isSystem(change.key())) {
+    if (isLoams(change.key())) {
       return node.deadline != null && !isHousekeeping(node);
     }
     return (hasLifetime(node, change) && !isHousekeeping(node))
         || (change.kind().isEnding() && !isHousekeeping(target));
+  }
+
+  /** What lies in the trash is a user's data still. */
+  private static boolean isLoams(Key key) {
+    return Packed.isSystem(key) && !Trash.holds(key);
   }
 
   private static boolean hasLifetime(Node node, Change change) {

@@ -2,6 +2,7 @@ package dev.loam.internal.storage.tree;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.value.Packed;
 import java.util.List;
@@ -13,6 +14,7 @@ final class Rewriter {
   private static final int MESSAGE_OVERHEAD_BYTES = 48;
 
   final RecordWriter records;
+  final Recorder recorder;
   private final Removals removals;
   private final ItemWriter items;
 
@@ -42,7 +44,8 @@ final class Rewriter {
     this.visitsMayShorten = visitsMayShorten;
     records = new RecordWriter(base);
     removals = new Removals(records);
-    items = new ItemWriter(records);
+    recorder = new Recorder(records);
+    items = new ItemWriter(records, recorder);
     top.number = Records.ROOT;
     restore(base.tally);
   }
@@ -51,9 +54,18 @@ final class Rewriter {
     return revision;
   }
 
+  long commitMillis() {
+    return commitMillis;
+  }
+
   Tally tally() {
     return new Tally(
-        revision, lastMessageRevision, nextNumber, unstoredBytes, removals.erasureSinceMillis);
+        revision,
+        lastMessageRevision,
+        nextNumber,
+        unstoredBytes,
+        removals.erasureSinceMillis,
+        recorder.writer.dueMillis);
   }
 
   void restore(Tally tally) {
@@ -62,17 +74,20 @@ final class Rewriter {
     nextNumber = tally.nextNumber();
     unstoredBytes = tally.unstoredBytes();
     removals.erasureSinceMillis = tally.erasureSinceMillis();
+    recorder.writer.dueMillis = tally.historyDueMillis();
   }
 
   long begin(long timeMillis) {
     commitMillis = timeMillis;
     commitRevision = revision + 1;
+    recorder.begin(commitRevision, timeMillis);
     return commitRevision;
   }
 
   void jump(long distance) {
     commitRevision = revision + distance;
     revision = commitRevision;
+    recorder.jump(commitRevision);
     // Listeners to topics are woken too, to be told of the gap.
     lastMessageRevision = commitRevision;
   }
@@ -82,6 +97,7 @@ final class Rewriter {
   }
 
   void publish(Change message) {
+    recorder.message(message);
     lastMessageRevision = commitRevision;
     // A message is not in the tree, but whoever replays the log has to read past it.
     unstoredBytes += MESSAGE_OVERHEAD_BYTES + Packed.size(message.value());
@@ -90,12 +106,27 @@ final class Rewriter {
 
   /** Writes all that lies beneath a copy. It walks, and so comes ahead of the change's descent. */
   void prepareCopy(Node source, byte[] from, @Nullable Node[] targetTrail) {
+    arriving = new SubtreeCopy(this).of(source, from, inheritedEndOf(targetTrail));
+  }
+
+  /** The same for the copy of a node as it once was. */
+  void prepareCopy(PastTree past, Key key, @Nullable Node[] targetTrail) {
+    Node source = requireNonNull(past.node(key));
+    arriving = new Restoration(this, past).copy(source, inheritedEndOf(targetTrail));
+  }
+
+  /** Has the next arrival link a branch that was cut off. */
+  void prepareLink(Branch branch) {
+    arriving = branch;
+  }
+
+  private static long inheritedEndOf(@Nullable Node[] targetTrail) {
     long inheritedEnd = Node.NEVER;
     for (int level = 0; level < targetTrail.length - 1; level++) {
       Node ancestor = targetTrail[level];
       inheritedEnd = ancestor == null ? inheritedEnd : Records.endBeneath(ancestor, inheritedEnd);
     }
-    arriving = new SubtreeCopy(this).of(source, from, inheritedEnd);
+    return inheritedEnd;
   }
 
   long takeNumber() {
@@ -111,7 +142,7 @@ final class Rewriter {
     if (filedMillis.length < trail.length) {
       filedMillis = new long[2 * trail.length];
     }
-    removals.hasEndedLifetime = false;
+    recorder.prepare(change);
     int last = trail.length - 1;
     Node old = trail[last];
     // A walk writes the open branches out, so it must not come between their descent and ascent.
@@ -130,6 +161,7 @@ final class Rewriter {
       trail[level] = parent;
     }
     filedMillis[last] = countOut(parent, old);
+    recorder.change(trail, change);
     if (change.kind().replaces()) {
       trail[last] = replace(trail, parent, change, inheritedEnd);
     } else if (change.kind() == Change.Kind.MOVE_OUT) {
@@ -145,7 +177,7 @@ final class Rewriter {
       revision = commitRevision;
     }
     records.trim();
-    return change.withOutcome(emptied, removals.hasEndedLifetime);
+    return change.withOutcome(emptied);
   }
 
   /** Returns when a node is filed after a change that leaves it in place, at the latest. */
@@ -175,6 +207,7 @@ final class Rewriter {
       parent.height = Math.max(parent.height, ++height);
       member = parent;
       if (parent.implicit && parent.size == 0 && !awaitsArrival(change, level - 1)) {
+        recorder.emptied(trail, level - 1, change);
         removals.remove(trail, level - 1, change, commitMillis);
         member = null;
         emptied++;
@@ -243,7 +276,12 @@ final class Rewriter {
         change.kind() == Change.Kind.PUT
             ? build(parent, name, change.value(), change.deadline(), inheritedEnd)
             : arrive(trail, parent, name, change);
+    node.changedAt(recorder.changeStep, false);
+    if (!(node instanceof Branch branch && branch.implicit)) {
+      node.pastEndMillis = 0;
+    }
     if (seen != null) {
+      recorder.replaced(node, seen);
       node.version = seen.revision == commitRevision ? seen.version : seen.version + 1;
       node.bornRevision = Math.min(node.bornRevision, seen.bornRevision);
       node.dueMillis = Math.min(node.dueMillis, seen.dueMillis);
@@ -261,7 +299,7 @@ final class Rewriter {
     node.modifiedMillis = commitMillis;
     node.deadline = change.deadline();
     if (node instanceof Branch branch) {
-      branch.arrivedRevision = change.kind() == Change.Kind.MOVE_IN ? commitRevision : 0;
+      branch.arrivedRevision = change.kind() == Change.Kind.COPY ? 0 : commitRevision;
       if (!branch.isPacked()) {
         records.link(parent, branch);
       }
@@ -303,6 +341,9 @@ final class Rewriter {
       default -> {}
     }
     stamp(node, change);
+    if (kind.counts()) {
+      node.changedAt(recorder.changeStep, recorder.isRecording());
+    }
     settleDue(node);
     if (!isOpened) {
       records.put(parent.number, node, inheritedEnd);
@@ -321,6 +362,7 @@ final class Rewriter {
       return;
     }
     if (node.revision != commitRevision) {
+      node.ownRevision = node.ownRevision();
       node.version = node.revision == 0 ? 0 : node.version + 1;
       node.revision = commitRevision;
       node.modifiedMillis = commitMillis;
@@ -366,12 +408,15 @@ final class Rewriter {
   private Branch newParent(byte[] name) {
     Branch parent = born(new Branch(name, Value.Type.OBJECT));
     parent.implicit = true;
+    parent.ownStep = recorder.changeStep;
     return parent;
   }
 
   <T extends Node> T born(T node) {
     node.revision = commitRevision;
     node.bornRevision = commitRevision;
+    node.changedAt(0, false);
+    node.pastEndMillis = 0;
     node.modifiedMillis = commitMillis;
     return node;
   }

@@ -1,7 +1,6 @@
 package dev.loam.internal.storage.tree;
 
 import dev.loam.Value;
-import java.util.List;
 
 /**
  * Writes a subtree's records again under new numbers, without building its values. The new nodes
@@ -42,13 +41,8 @@ final class SubtreeCopy {
 
   private void copyMembers(Branch source, byte[] from, Branch copy, long end) {
     boolean isList = source.type == Value.Type.LIST;
-    copy.number = rewriter.takeNumber();
-    copy.setIndexes(List.of());
+    copy.startAfresh(rewriter.takeNumber());
     copy.height = Heights.of(source);
-    copy.packedRevision = 0;
-    copy.hasUncountedHoles = false;
-    copy.size = 0;
-    copy.weightBeneath = 0;
     Member.Cursor members = records.members(snapshot, source, from);
     for (Member member = members.next(); member != null; member = members.next()) {
       if (DueIndex.isMark(member)) {
@@ -61,17 +55,13 @@ final class SubtreeCopy {
       Member added =
           member instanceof Node node
               ? of(node, Member.NO_BYTES, end)
-              : new Member(Items.name(Items.FIRST_INDEX + copy.size)).holdingThatOf(member);
+              : new Member(Items.name(copy.tail++)).holdingThatOf(member);
       if (added instanceof Branch child && !child.isPacked()) {
         records.link(copy, child);
       }
       records.put(copy.number, added, end);
       copy.size++;
       copy.weightBeneath += added.weight();
-    }
-    if (isList) {
-      copy.head = Items.FIRST_INDEX;
-      copy.tail = Items.FIRST_INDEX + copy.size;
     }
   }
 }

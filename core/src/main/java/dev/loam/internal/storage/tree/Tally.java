@@ -10,4 +10,5 @@ record Tally(
     long lastMessageRevision,
     long nextNumber,
     long unstoredBytes,
-    long erasureSinceMillis) {}
+    long erasureSinceMillis,
+    long historyDueMillis) {}

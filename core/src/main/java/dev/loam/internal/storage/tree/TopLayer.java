@@ -1,6 +1,9 @@
 package dev.loam.internal.storage.tree;
 
+import dev.loam.internal.storage.history.Chunk;
+import dev.loam.internal.storage.history.Floor;
 import dev.loam.internal.storage.layer.Memtable;
+import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,10 @@ final class TopLayer {
 
   private volatile DeletedRange[] deletedRanges = {};
   private @Nullable OpenBranches openBranches;
+  private @Nullable Encoder chunkBuffer;
+
+  /** The history's floors as the writer last loaded them, or null if they may have changed. */
+  @Nullable Floor writersFloors;
 
   /** Where the newest tree ends, unless a draft is growing the memtable. */
   private int newestEnd;
@@ -84,6 +91,14 @@ final class TopLayer {
       openBranches = new OpenBranches();
     }
     return openBranches;
+  }
+
+  /** Returns the buffer in which the writer gathers the history's entries. */
+  Encoder chunkBuffer() {
+    if (chunkBuffer == null || chunkBuffer.array().length > 4 * Chunk.FULL_BYTES) {
+      chunkBuffer = new Encoder(256);
+    }
+    return chunkBuffer;
   }
 
   /** Returns the ranges that walks have noted, newest first. */

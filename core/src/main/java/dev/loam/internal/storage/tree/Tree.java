@@ -54,7 +54,7 @@ public final class Tree {
    * @param nextNumber is higher than the number of any branch that they have ever held
    */
   public static Tree of(Layers stored, long revision, long nextNumber) {
-    return of(stored, new Tally(revision, revision, nextNumber, 0, Node.NEVER));
+    return of(stored, new Tally(revision, revision, nextNumber, 0, Node.NEVER, Node.NEVER));
   }
 
   private static Tree of(Layers stored, Tally tally) {
@@ -77,7 +77,9 @@ public final class Tree {
 
   /** Returns the same tree with its memtable pushed down and an empty one in its place. */
   public Tree frozen() {
-    return of(layers(), new Tally(revision(), lastMessageRevision(), nextNumber(), 0, Node.NEVER));
+    return of(
+        layers(),
+        new Tally(revision(), lastMessageRevision(), nextNumber(), 0, Node.NEVER, Node.NEVER));
   }
 
   /** Returns all layers, the memtable included. */
@@ -135,6 +137,13 @@ public final class Tree {
    */
   public long erasureSinceMillis() {
     return tally.erasureSinceMillis();
+  }
+
+  /**
+   * Returns when something that the memtable's commits have put in the history expires, if ever.
+   */
+  public long historyDueMillis() {
+    return tally.historyDueMillis();
   }
 
   /** Returns a time before which nothing expires. */

@@ -71,6 +71,10 @@ class StepLifetimeTest extends LeaseFixture {
   @ParameterizedTest
   @MethodSource("everyEndInEveryPlace")
   void anItemEndsWithItsList(End end, Place place) throws IOException {
+    if (place.compareTo(Place.PUT_BACK) >= 0 && end.compareTo(End.GIVEN_LATER) >= 0) {
+      // The list that the item was taken from has gone, and its history keeps its own deadline.
+      store.policy(JOBS, Policy.NONE.withHistory(Duration.ZERO));
+    }
     fill(end);
     begin(place == Place.FAILED ? LAST_TRY : RETRIED, "a");
     if (place == Place.PUT_BACK || place == Place.FAILED) {

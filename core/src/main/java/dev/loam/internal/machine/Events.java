@@ -1,17 +1,15 @@
-package dev.loam.internal.engine;
+package dev.loam.internal.machine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Event;
 import dev.loam.Key;
+import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.backend.Interest;
-import dev.loam.internal.machine.Context;
-import dev.loam.internal.machine.ItemPath;
-import dev.loam.internal.machine.LiveNode;
-import dev.loam.internal.machine.SystemKeys;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Commit;
+import dev.loam.internal.storage.tree.Past;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.Packed;
 import java.time.Instant;
@@ -21,61 +19,88 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a commit into an event that holds only the changes that one feed may see. */
-final class Events {
+public final class Events {
   /** A value that the log does not hold is looked up, if it weighs no more than this. */
   private static final long MOST_LOOKED_UP_WEIGHT = 8 << 20;
 
   private final Commit commit;
-  private final Interest interest;
+  private final Key scope;
   private final Key watched;
   private final Tree newest;
+  private @Nullable Past past;
   private final List<Event.Change> shown = new ArrayList<>(0);
 
   /** The keys that were shown as the commit left them, which covers its later changes there. */
   private final List<Key> lookedUp = new ArrayList<>(0);
 
-  private Events(Commit commit, Interest interest, Tree newest) {
+  private Events(Commit commit, Key watched, Key scope, Tree newest, @Nullable Past past) {
     this.commit = commit;
-    this.interest = interest;
-    this.watched = interest.key();
+    this.watched = watched;
+    this.scope = scope;
     this.newest = newest;
+    this.past = past;
   }
 
   /**
-   * Returns the event, or null if the commit does not touch the interest.
+   * Returns the event, or null if the commit has changed nothing at or beneath the key.
    *
+   * @param scope the subtree of the watcher's token, which never passes through a list
    * @param newest a tree at the commit or after it
    */
-  static @Nullable Event of(Commit commit, Interest interest, Tree newest) {
-    Events events = new Events(commit, interest, newest);
-    for (Change change : commit.changes()) {
-      events.add(change);
-    }
-    return events.shown.isEmpty()
-        ? null
-        : new Event(commit.revision(), Instant.ofEpochMilli(commit.timeMillis()), events.shown);
+  public static @Nullable Event of(Commit commit, Key watched, Key scope, Tree newest) {
+    return new Events(commit, watched, scope, newest, null).narrow();
   }
 
-  private void add(Change change) {
-    boolean isMessage = change.kind() == Change.Kind.PUBLISH;
-    if (interest.kind() == Interest.Kind.RELEASES) {
-      if (shown.isEmpty() && isRelease(change)) {
-        shown.add(new Event.Change(Event.Op.DELETE, watched, Optional.empty()));
+  /** The same for a commit that comes from the history. */
+  public static @Nullable Event of(Commit commit, Key watched, Key scope, Past past) {
+    return new Events(commit, watched, scope, past.tree, past).narrow();
+  }
+
+  /** Returns the event with a commit's messages on a topic, or null if it has none. */
+  public static @Nullable Event ofTopic(Commit commit, Key topic) {
+    List<Event.Change> shown = new ArrayList<>(0);
+    for (Change change : commit.changes()) {
+      if (change.kind() == Change.Kind.PUBLISH && change.key().equals(topic)) {
+        shown.add(new Event.Change(Event.Op.PUBLISH, topic, Optional.of(change.value())));
       }
-    } else if (isMessage || interest.kind() == Interest.Kind.TOPIC) {
-      if (isMessage && interest.kind() == Interest.Kind.TOPIC && change.key().equals(watched)) {
-        show(Event.Op.PUBLISH, watched, change.value());
-      }
-    } else if (change.key().startsWith(watched)) {
-      addWhole(change, change.key());
-      addEmptiedAncestor(change);
-    } else if (watched.startsWith(change.key())) {
-      addOfAncestor(change);
     }
+    return event(commit, shown);
+  }
+
+  /** Returns an event that tells nothing more, if the commit may free a key for a waiter. */
+  public static @Nullable Event ofReleases(Commit commit, Key watched) {
+    for (Change change : commit.changes()) {
+      if (isRelease(change, watched)) {
+        List<Event.Change> shown =
+            List.of(new Event.Change(Event.Op.DELETE, watched, Optional.empty()));
+        return new Event(commit.revision(), Instant.ofEpochMilli(commit.timeMillis()), shown);
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable Event event(Commit commit, List<Event.Change> shown) {
+    if (shown.isEmpty()) {
+      return null;
+    }
+    String by = commit.author() == null ? "" : new String(commit.author(), UTF_8);
+    return new Event(commit.revision(), Instant.ofEpochMilli(commit.timeMillis()), shown, by);
+  }
+
+  private @Nullable Event narrow() {
+    for (Change change : commit.changes()) {
+      if (change.key().startsWith(watched)) {
+        addWhole(change, change.key());
+        addEmptiedAncestor(change);
+      } else if (watched.startsWith(change.key())) {
+        addOfAncestor(change);
+      }
+    }
+    return event(commit, shown);
   }
 
   /** Returns whether a change ends a lease or a waiter's place, or resets the step. */
-  private boolean isRelease(Change change) {
+  private static boolean isRelease(Change change, Key watched) {
     Key key = change.key();
     return change.kind().isRemoval()
         && (Packed.isSystem(key)
@@ -99,7 +124,7 @@ final class Events {
   /** Adds a change as watchers see it, and nothing for the kinds that are only bookkeeping. */
   private void addWhole(Change change, Key key) {
     switch (change.kind()) {
-      case PUT, MOVE_IN, COPY -> {
+      case PUT, MOVE_IN, COPY, RESTORE -> {
         if (change.omitsValue()) {
           lookUp(key, key.size());
         } else {
@@ -117,7 +142,7 @@ final class Events {
       case EXPIRE -> show(Event.Op.EXPIRE, key, null);
       case EVICT -> show(Event.Op.EVICT, key, null);
       case LIFETIME -> show(Event.Op.LIFETIME, key, null);
-      case PUBLISH, SET_DEADLINE, REFILE, INDEX, JUMP, REDACTED -> {}
+      case PUBLISH, SET_DEADLINE, REFILE, INDEX, JUMP, REDACTED, DISCARD, EDIT_HISTORY -> {}
     }
   }
 
@@ -134,7 +159,7 @@ final class Events {
       lookUp(watched, level);
     } else if (change.kind().replaces()) {
       showPart(change.value(), level);
-    } else if (change.kind().changesItems() && level >= interest.scope().size()) {
+    } else if (change.kind().changesItems() && level >= scope.size()) {
       long index = ItemPath.index(Packed.name(watched, level));
       if (index != ItemPath.NO_INDEX) {
         addOfList(change, index);
@@ -176,15 +201,15 @@ final class Events {
   private void showPart(Value value, int level) {
     Value part = value;
     for (int i = level; i < watched.size() && part != null; i++) {
-      boolean isBarred = part.type() == Value.Type.LIST && i < interest.scope().size();
+      boolean isBarred = part.type() == Value.Type.LIST && i < scope.size();
       part = isBarred ? null : ItemPath.child(part, watched, i);
     }
     show(part == null ? Event.Op.DELETE : Event.Op.PUT, watched, part);
   }
 
   /**
-   * Shows a key's value from the newest tree, if that still is what the commit left. Otherwise, or
-   * if it is too large, the put has no value and the watcher must read it.
+   * Shows a key's value as the commit left it. If that is too large, or the history no longer has
+   * it, the put has no value and the watcher must read it.
    *
    * @param changedLevel the number of names in the key that the commit has changed
    */
@@ -193,20 +218,31 @@ final class Events {
       return;
     }
     Context context = Context.reading(newest, commit.timeMillis());
-    int level = key.size();
-    LiveNode node = context.inspect(key);
-    while (node == null && level > changedLevel) {
-      node = context.inspect(key.prefix(--level));
-    }
-    Key list = context.enteredList(key);
-    if (node == null || node.revision() != commit.revision()) {
+    try {
+      if (past != null || !isAsCommitted(context, key, changedLevel)) {
+        past = past == null ? new Past(newest, commit.timeMillis()) : past;
+        context = context.reading(past.at(commit.revision()).draft());
+      }
+      LiveNode node = context.inspect(key);
+      Key list = context.enteredList(key);
+      if (node == null || (list != null && list.size() < scope.size())) {
+        show(Event.Op.DELETE, key, null);
+      } else {
+        show(Event.Op.PUT, key, node.weight() > MOST_LOOKED_UP_WEIGHT ? null : node.value());
+      }
+    } catch (LoamException refusal) {
+      Past.requireOnlyTooOld(refusal);
       show(Event.Op.PUT, key, null);
-    } else if (level < key.size() || (list != null && list.size() < interest.scope().size())) {
-      show(Event.Op.DELETE, key, null);
-    } else {
-      show(Event.Op.PUT, key, node.weight() > MOST_LOOKED_UP_WEIGHT ? null : node.value());
     }
     lookedUp.add(key);
+  }
+
+  private boolean isAsCommitted(Context newestContext, Key key, int changedLevel) {
+    LiveNode node = null;
+    for (int level = key.size(); node == null && level >= changedLevel; level--) {
+      node = newestContext.inspect(key.prefix(level));
+    }
+    return node != null && node.revision() == commit.revision();
   }
 
   private void show(Event.Op op, Key key, @Nullable Value value) {

@@ -1,0 +1,425 @@
+package dev.loam.internal.machine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Event;
+import dev.loam.Key;
+import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.When;
+import dev.loam.internal.storage.history.Floor;
+import dev.loam.internal.storage.history.HistoryEdit;
+import dev.loam.internal.storage.tree.Branch;
+import dev.loam.internal.storage.tree.Change;
+import dev.loam.internal.storage.tree.Deadline;
+import dev.loam.internal.storage.tree.Items;
+import dev.loam.internal.storage.tree.KeptCommit;
+import dev.loam.internal.storage.tree.KeyHistory;
+import dev.loam.internal.storage.tree.Member;
+import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.storage.tree.Past;
+import dev.loam.internal.storage.tree.PastTree;
+import dev.loam.internal.storage.tree.Restoration;
+import dev.loam.internal.value.Packed;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a key what it was at a revision. It compares the two trees, and changes only what differs.
+ * Where that is too much for one commit to list, it restores the whole key in one change.
+ */
+public final class Reversion {
+  /** Up to this weight a value is put, so that the log holds it for watchers and for salvage. */
+  private static final long QUOTED_WEIGHT = 64 << 10;
+
+  private static final long MOST_PLANNED_WEIGHT = 4 << 20;
+  private static final int CHANGE_WEIGHT = 200;
+
+  /** Tells the nodes that steps and leases keep, which are never rewound. */
+  public interface Guard {
+    boolean isManaged(LiveNode node);
+  }
+
+  private final Context context;
+  private final Lookback lookback;
+  private final Guard guard;
+  private final Key key;
+
+  private final List<Change> planned = new ArrayList<>();
+  private long plannedWeight;
+  private long revision;
+  private boolean removesMembers;
+
+  /** Whether something beneath the key must stay as it is, so that it cannot be replaced whole. */
+  private boolean sparesSomething;
+
+  private boolean listsAll;
+
+  /** Whether a value that was written again is put back although it is equal. */
+  private boolean isUndo;
+
+  public Reversion(Context context, Key key, Guard guard) {
+    context.access().checkWrite(key);
+    if (key.isRoot()) {
+      throw LoamException.invalid("the whole tree cannot be reverted at once; give a key");
+    } else if (context.isTrialRun()) {
+      throw LoamException.invalid(
+          "a revert or an undo is a commit of its own, not part of a transaction");
+    } else if (context.enteredList(key) != null) {
+      throw LoamException.invalid(
+          "an item has no history of its own; give its list, " + context.enteredList(key));
+    }
+    for (int size = context.access().scope().size(); size <= key.size(); size++) {
+      LiveNode node = context.find(key.prefix(size));
+      if (size > 0 && node != null && guard.isManaged(node)) {
+        throw LoamException.invalid(
+            key.prefix(size) + " belongs to a step or a lease, which is never rewound");
+      }
+    }
+    context.settled(key);
+    this.context = context;
+    this.key = key;
+    this.guard = guard;
+    this.lookback = new Lookback(context);
+  }
+
+  /** Plans the way back to a point. */
+  public void planRevert(When when) {
+    plan(lookback.resolveExactly(key, when));
+  }
+
+  /** What an undo is about to take back. */
+  public record Undone(Event event, boolean reachesBeyondKey) {}
+
+  /** Plans the way back to before the last commit that has changed the key, if one is kept. */
+  public @Nullable Undone planUndo() {
+    isUndo = true;
+    Past past = lookback.past;
+    long oldest = lookback.oldest(key);
+    KeyHistory history = new KeyHistory(past, key, past.revision(), oldest);
+    for (KeptCommit commit = history.previous(); commit != null; commit = history.previous()) {
+      if (commit.undoneTo >= 0 && commit.undoneDepth <= key.size()) {
+        history = new KeyHistory(past, key, commit.undoneTo, oldest);
+        continue;
+      }
+      Event event = lookback.eventOf(commit, key);
+      if (event != null && isUsers(event)) {
+        plan(commit.revision - 1);
+        if (!planned.isEmpty()) {
+          return new Undone(event, commit.reachesBeyond(key));
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Returns whether some of a commit's changes lie outside the records of steps and leases. */
+  private boolean isUsers(Event event) {
+    Context after = lookback.at(event.revision());
+    Context before = lookback.at(event.revision() - 1);
+    for (Event.Change change : event.changes()) {
+      if (!isManaged(change.op() == Event.Op.DELETE ? before : after, change.key())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isManaged(Context tree, Key changed) {
+    for (int size = changed.size(); size >= Math.max(key.size(), changed.size() - 2); size--) {
+      LiveNode node = tree.find(changed.prefix(size));
+      if (node != null && guard.isManaged(node)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns whether the plan takes members out of an object. */
+  public boolean removesMembers() {
+    return removesMembers;
+  }
+
+  private void plan(long target) {
+    revision = target;
+    listsAll = false;
+    compareAll();
+    if (plannedWeight > MOST_PLANNED_WEIGHT && sparesSomething) {
+      listsAll = true;
+      compareAll();
+    }
+  }
+
+  private void compareAll() {
+    planned.clear();
+    plannedWeight = 0;
+    removesMembers = false;
+    sparesSomething = false;
+    Context then = lookback.at(revision);
+    LiveNode old = then.find(key);
+    Deadline deadline = old == null ? null : deadlineOf(then, old);
+    boolean isSameLine = true;
+    @Nullable Node[] trail = context.draft.trail(key);
+    for (int level = 0; level < key.size(); level++) {
+      Node ancestor = trail[level];
+      isSameLine &= ancestor != null && ancestor.ownRevision() <= revision;
+    }
+    compare(key, context.find(key), old, deadline, isSameLine, lookback.past.floors.at(key));
+    if (plannedWeight > MOST_PLANNED_WEIGHT && !sparesSomething) {
+      planned.clear();
+      planned.add(old == null ? Change.of(Change.Kind.DELETE, key) : restoration(key, deadline));
+    }
+  }
+
+  /** Returns the key's old deadline, or an ancestor's if that would no longer end it in time. */
+  private @Nullable Deadline deadlineOf(Context then, LiveNode old) {
+    long inherited = Node.NEVER;
+    @Nullable Node[] trail = context.draft.trail(key);
+    for (int level = 1; level < key.size(); level++) {
+      Node ancestor = trail[level];
+      if (ancestor != null && ancestor.deadlineMillis() > context.nowMillis()) {
+        inherited = Math.min(inherited, ancestor.deadlineMillis());
+      }
+    }
+    long end = old.expiresMillis();
+    boolean keepsItsEnd = end == old.node().deadlineMillis() || inherited <= end;
+    for (int level = 1; level < key.size() && !keepsItsEnd; level++) {
+      // An idle ancestor that still lives has only been renewed since.
+      Node was = requireNonNull(then.draft.trail(key)[level]);
+      Node is = trail[level];
+      keepsItsEnd = was.deadlineMillis() == end && is != null && isSame(was.deadline, is.deadline);
+    }
+    return keepsItsEnd
+        ? old.deadline()
+        : new Deadline(Deadline.Kind.TTL, end - context.nowMillis(), end);
+  }
+
+  /**
+   * Plans the changes at and beneath one key.
+   *
+   * @param isSameLine whether no ancestor has been replaced since, so that a node which is no newer
+   *     than the revision is the very one of that time
+   */
+  private void compare(
+      Key at,
+      @Nullable LiveNode now,
+      @Nullable LiveNode old,
+      @Nullable Deadline deadline,
+      boolean isSameLine,
+      Floor floor) {
+    if (floor.isWhollyHidden(revision) || (now != null && guard.isManaged(now))) {
+      sparesSomething |= now != null;
+      return;
+    } else if (now == null) {
+      if (old != null && !guard.isManaged(old)) {
+        bringBack(at, old, deadline);
+      }
+      return;
+    } else if (isSameLine && now.node().revision <= revision && old != null) {
+      return;
+    }
+    boolean isObject = now.type() == Value.Type.OBJECT;
+    boolean staysObject = isObject && old != null && old.type() == Value.Type.OBJECT;
+    boolean isOwnLine = isSameLine && now.node().ownRevision() <= revision;
+    if (staysObject && !guard.isManaged(requireNonNull(old))) {
+      compareMembers(at, now, old, isOwnLine, floor);
+      if (!isSame(now.deadline(), deadline)) {
+        add(Change.ofDeadline(Change.Kind.LIFETIME, at, deadline), 0);
+      }
+    } else if (isObject && holdsSpared(now, floor)) {
+      compareMembers(at, now, null, false, floor);
+    } else if (old == null || guard.isManaged(old)) {
+      removesMembers |= at.size() > key.size() || (isObject && !now.isEmpty());
+      add(Change.of(Change.Kind.DELETE, at), 0);
+    } else if (!isEqual(now, old, deadline) || (isUndo && at.size() == key.size() && !isOwnLine)) {
+      removesMembers |= isObject && !now.isEmpty();
+      replace(at, old, deadline);
+    }
+  }
+
+  /**
+   * What comes back is planned before what goes, so that no implicit parent vanishes in between.
+   */
+  private void compareMembers(
+      Key at, LiveNode now, @Nullable LiveNode old, boolean isSameLine, Floor floor) {
+    LiveNode.Walk olds = old == null ? null : old.children();
+    while (olds != null && olds.next()) {
+      LiveNode was = olds.member();
+      byte[] name = olds.name();
+      compare(
+          Packed.child(at, name),
+          now.member(name),
+          was,
+          was.deadline(),
+          isSameLine,
+          floor.member(name));
+    }
+    for (LiveNode.Walk walk = now.children(); walk.next(); ) {
+      byte[] name = walk.name();
+      boolean wasThere =
+          old != null
+              && ((isSameLine
+                      && walk.member().node().revision <= revision
+                      && !floor.hidesSomething(revision))
+                  || old.member(name) != null);
+      if (!wasThere) {
+        compare(Packed.child(at, name), walk.member(), null, null, false, floor.member(name));
+      }
+    }
+    if (old != null
+        && old.isEmpty()
+        && ((Branch) now.node()).implicit
+        && !holdsSpared(now, floor)) {
+      add(Change.of(Change.Kind.PUT, at, Value.object(Map.of())), 0);
+    }
+  }
+
+  private boolean holdsSpared(LiveNode object, Floor floor) {
+    for (LiveNode.Walk walk = object.children(); walk.next(); ) {
+      LiveNode member = walk.member();
+      Floor own = floor.member(walk.name());
+      if (own.isWhollyHidden(revision)
+          || guard.isManaged(member)
+          || (member.type() == Value.Type.OBJECT && holdsSpared(member, own))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isEqual(LiveNode now, LiveNode old, @Nullable Deadline deadline) {
+    if (now.type() != old.type() || now.size() != old.size() || !isSame(now.deadline(), deadline)) {
+      return false;
+    } else if (now.type().isScalar()) {
+      return Arrays.equals(now.node().bytes(), old.node().bytes());
+    }
+    LiveNode.Walk items = now.children();
+    for (LiveNode.Walk olds = old.children(); olds.next() && items.next(); ) {
+      if (!items.isItem(Items.encode(olds.data().value()))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Renewals move an idle deadline, which is the same one nevertheless. */
+  private static boolean isSame(@Nullable Deadline one, @Nullable Deadline other) {
+    if (one == null || other == null) {
+      return one == null && other == null;
+    }
+    return one.kind() == other.kind()
+        && (one.isIdle()
+            ? one.spanMillis() == other.spanMillis()
+            : one.deadlineMillis() == other.deadlineMillis());
+  }
+
+  /** Plans the return of a node to a key that is free. */
+  private void bringBack(Key at, LiveNode old, @Nullable Deadline deadline) {
+    boolean isImplicit = old.node() instanceof Branch branch && branch.implicit;
+    if (!isImplicit || old.weight() > QUOTED_WEIGHT) {
+      replace(at, old, deadline);
+      return;
+    }
+    for (LiveNode.Walk walk = old.children(); walk.next(); ) {
+      bringBack(Packed.child(at, walk.name()), walk.member(), walk.member().deadline());
+    }
+    if (deadline != null) {
+      add(Change.ofDeadline(Change.Kind.SET_DEADLINE, at, deadline), 0);
+    }
+  }
+
+  private void replace(Key at, LiveNode old, @Nullable Deadline deadline) {
+    if (old.weight() <= QUOTED_WEIGHT && isPlainInside(old)) {
+      boolean isListed = listsAll || plannedWeight <= MOST_PLANNED_WEIGHT;
+      Value value = isListed ? old.value() : Value.NULL;
+      add(new Change(Change.Kind.PUT, at, value, 0, deadline), old.weight());
+    } else {
+      add(restoration(at, deadline), 0);
+    }
+  }
+
+  /** Returns whether a put of the node's value would give its members all that they had. */
+  private static boolean isPlainInside(LiveNode node) {
+    if (node.type() == Value.Type.OBJECT) {
+      for (LiveNode.Walk walk = node.children(); walk.next(); ) {
+        LiveNode member = walk.member();
+        boolean isImplicit = member.node() instanceof Branch branch && branch.implicit;
+        if (isImplicit || member.deadline() != null || !isPlainInside(member)) {
+          return false;
+        }
+      }
+    }
+    return !(node.node() instanceof Branch branch && branch.implicit);
+  }
+
+  private Change restoration(Key at, @Nullable Deadline deadline) {
+    return Change.ofRestoration(at, revision, deadline);
+  }
+
+  private void add(Change change, long weight) {
+    plannedWeight += CHANGE_WEIGHT + weight;
+    if (listsAll || plannedWeight <= MOST_PLANNED_WEIGHT) {
+      context.collect((CHANGE_WEIGHT + weight) / WriteMemory.COPIES);
+      planned.add(change);
+    }
+  }
+
+  /** What comes out of the trash has the indexes that it had, which a policy may have dropped. */
+  private void dropStaleIndexes(Key restored) {
+    List<Key> indexed = new ArrayList<>();
+    collectIndexed(restored, context.draft.trail(restored)[restored.size()], indexed);
+    for (Key each : indexed) {
+      IndexPolicies.adjust(context, each, Long.MAX_VALUE);
+    }
+  }
+
+  private void collectIndexed(Key at, @Nullable Member node, List<Key> indexed) {
+    if (node instanceof Branch branch) {
+      if (!branch.indexes().isEmpty()) {
+        indexed.add(at);
+      }
+      Member.Cursor members =
+          branch.hasNumberedMembers ? context.draft.members(branch, Member.NO_BYTES) : null;
+      for (Member next; members != null && (next = members.next()) != null; ) {
+        if (next instanceof Branch child
+            && (child.hasNumberedMembers || !child.indexes().isEmpty())) {
+          collectIndexed(Packed.child(at, child.name), child, indexed);
+        }
+      }
+    }
+  }
+
+  /** Makes the planned changes. */
+  public void apply() {
+    if (planned.isEmpty()) {
+      return;
+    }
+    Editor editor = context.edit();
+    if (isUndo) {
+      editor.emit(Change.of(new HistoryEdit.MarkUndo(revision, key.size())));
+    }
+    PastTree then = lookback.past.at(revision);
+    for (Change change : planned) {
+      Key at = change.key();
+      if (change.kind().replaces()) {
+        editor.preparePath(at);
+      } else if (context.draft.trail(at)[at.size()] == null) {
+        // It was an implicit parent, and has gone with its last member.
+        continue;
+      }
+      if (change.kind() == Change.Kind.RESTORE && Restoration.placeInTrash(then, at) == null) {
+        context.keep(requireNonNull(lookback.at(revision).find(at)).weight());
+      }
+      editor.emit(change);
+      if (change.kind() == Change.Kind.RESTORE) {
+        dropStaleIndexes(at);
+      }
+    }
+    for (Change change : planned) {
+      editor.keepWithinCapacity(change.key(), Policies.onTheWayTo(context, change.key()));
+    }
+  }
+}

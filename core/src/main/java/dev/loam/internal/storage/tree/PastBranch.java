@@ -1,0 +1,182 @@
+package dev.loam.internal.storage.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Key;
+import dev.loam.Value;
+import dev.loam.internal.storage.history.Floor;
+import dev.loam.internal.storage.history.Moment;
+import dev.loam.internal.storage.layer.LayerRecord;
+import dev.loam.internal.storage.layer.MergeCursor;
+import dev.loam.internal.storage.layer.Names;
+import dev.loam.internal.value.Packed;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way to the members that a branch had at a moment: its present ones and its graves, each taken
+ * back to that moment. The branch's totals and stamps may be those of a later time, until they are
+ * asked for here.
+ */
+public final class PastBranch {
+  private final PastTree tree;
+  private final Past past;
+  private final Branch branch;
+  private final Key key;
+  private final Floor floor;
+  private final boolean hasPresentMembers;
+
+  /** The entry that holds the branch, or null if it is still in the tree. */
+  final @Nullable Moment source;
+
+  private boolean isCounted;
+  private long newestMemberMillis;
+
+  PastBranch(
+      PastTree tree,
+      Branch branch,
+      Key key,
+      Floor floor,
+      @Nullable Moment source,
+      boolean hasPresentMembers) {
+    this.tree = tree;
+    this.past = tree.past;
+    this.branch = branch;
+    this.key = key;
+    this.floor = floor;
+    this.source = source;
+    this.hasPresentMembers = hasPresentMembers;
+  }
+
+  @Nullable Member find(byte[] name) {
+    return asItWas(name, hasPresentMembers ? past.tree.find(branch, name) : null);
+  }
+
+  /** The same, but a list is counted at once, since its items are found by its size. */
+  @Nullable Member findCounted(byte[] name) {
+    Member member = find(name);
+    if (member instanceof Branch list && list.past != null && list.type == Value.Type.LIST) {
+      list.past.count();
+    }
+    return member;
+  }
+
+  private @Nullable Member asItWas(byte[] name, @Nullable Member present) {
+    if (name.length > 0 && name[0] == (byte) 0xFF) {
+      return null;
+    } else if (branch.type == Value.Type.OBJECT) {
+      Past.Link link = past.member(branch, name, present, tree.moment);
+      // Only a branch needs its key, and most members are none.
+      Key own = link.node() instanceof Branch ? Packed.child(key, name) : key;
+      return tree.shown(link, own, floor.member(name));
+    }
+    long index = Names.number(name, 0);
+    if (index < branch.head || index >= branch.tail) {
+      return null;
+    }
+    return branch.isPacked() ? present : past.item(branch, name, present, tree.moment);
+  }
+
+  Member.Cursor members(byte[] from) {
+    byte[] head = branch.type == Value.Type.LIST ? Items.name(branch.head) : from;
+    return new Walk(Arrays.compareUnsigned(head, from) > 0 ? head : from);
+  }
+
+  /** Makes the branch's size and weight true. It walks all that has changed beneath it, once. */
+  public void count() {
+    if (isCounted) {
+      return;
+    }
+    long size = 0;
+    long weight = 0;
+    Member.Cursor members = members(Member.NO_BYTES);
+    for (Member member = members.next(); member != null; member = members.next()) {
+      long millis = member instanceof Node node ? node.modifiedMillis : 0;
+      if (member instanceof Branch child && child.past != null) {
+        child.past.count();
+        if (child.implicit && child.size == 0) {
+          continue;
+        }
+        millis = child.revision > tree.revision() ? child.past.newestMemberMillis : millis;
+      }
+      size++;
+      weight += member.weight();
+      newestMemberMillis = Math.max(newestMemberMillis, millis);
+    }
+    branch.size = size;
+    branch.weightBeneath = weight;
+    // The counts of a list's holes are those of the present.
+    branch.hasUncountedHoles = branch.type == Value.Type.LIST;
+    isCounted = true;
+  }
+
+  /** Makes the version, the revision and the time true, by counting the commits since. */
+  public void stamp() {
+    if (branch.revision <= tree.revision()) {
+      return;
+    }
+    long ownRevision = branch.ownRevision();
+    KeyHistory history = new KeyHistory(past, key, branch.revision, tree.revision());
+    for (KeptCommit commit = history.previous(); commit != null; commit = history.previous()) {
+      branch.version -= commit.changesBeneath(key) ? 1 : 0;
+    }
+    KeptCommit last = history.back(0).previous();
+    while (last != null && last.revision > ownRevision && !last.changesBeneath(key)) {
+      last = history.previous();
+    }
+    count();
+    branch.version = Math.max(0, branch.version);
+    branch.ownRevision = ownRevision;
+    branch.revision = last == null ? Math.max(ownRevision, floor.through()) : last.revision;
+    branch.modifiedMillis = last == null ? newestMemberMillis : last.timeMillis;
+  }
+
+  /** A walk over the present members and the graves together. */
+  private final class Walk implements Member.Cursor {
+    private final Member.@Nullable Cursor members;
+    private final @Nullable MergeCursor graves;
+    private @Nullable Member member;
+    private byte @Nullable [] grave;
+
+    Walk(byte[] from) {
+      members = hasPresentMembers ? past.tree.members(branch, from) : null;
+      graves = branch.isPacked() ? null : past.graves(branch, from);
+      passMember();
+      passGrave();
+    }
+
+    private void passMember() {
+      Member next = members == null ? null : members.next();
+      member = PastTree.isReal(next) ? next : null;
+    }
+
+    private void passGrave() {
+      LayerRecord next = graves == null ? null : graves.next();
+      grave = next == null ? null : next.name();
+    }
+
+    @Override
+    public @Nullable Member next() {
+      while (member != null || grave != null) {
+        int order =
+            member == null ? 1 : grave == null ? -1 : Arrays.compareUnsigned(member.name, grave);
+        Member present = order <= 0 ? member : null;
+        byte[] name = present != null ? present.name : requireNonNull(grave);
+        if (branch.type == Value.Type.LIST && Names.number(name, 0) >= branch.tail) {
+          break;
+        }
+        if (order <= 0) {
+          passMember();
+        }
+        if (order >= 0) {
+          passGrave();
+        }
+        Member found = asItWas(name, present);
+        if (found != null) {
+          return found;
+        }
+      }
+      return null;
+    }
+  }
+}
