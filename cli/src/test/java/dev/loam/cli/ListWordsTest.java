@@ -3,6 +3,8 @@ package dev.loam.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -116,5 +118,17 @@ class ListWordsTest {
     shell.pipe("{\n}", "new", "--append", "-").ok();
     shell.pipe("1\n[2]\n", "--stdin", "new", "--append").ok();
     assertThat(loam("new --json").ok()).isEqualTo("[{},1,[2]]\n");
+  }
+
+@Test
+  void salvageMakesTheSameChangesAgain() {
+    shell.pipe(Collections.nCopies(9_000, "1").toString(), "long", "--set", "-").ok();
+    for (String words : List.of("l 1 --del", "l -1 = x", "o x --move o z", "long --trim 4000", "long --copy o long", "-r o --move l 0", "long --move far away")) {
+      loam(words).ok();
+    }
+    String salvaged = home.resolve("salvaged").toString();
+    shell.loam("--salvage", salvaged).ok();
+    assertThat(shell.loam("--store", salvaged, "--json").ok()).isEqualTo(loam("--json").ok());
+    assertThat(loam("far away --find --count").ok()).isEqualTo("4000\n");
   }
 }
