@@ -102,6 +102,8 @@ public final class EveryCommand {
         Query.parse(List.of(name, "--history", "--limit", "3")),
         Query.parse(List.of(name)),
         Query.parse(List.of(name, "--tree")),
+Query.parse(List.of(name, "list", "--slice", "-1")),
+Query.parse(List.of(name, "none", "--default", "x")),
         Query.parse(List.of("-c", name, "@", "1")),
         new TopicCommands.Subscribers(key),
         new TopicCommands.Subscriptions(key),
@@ -145,6 +147,7 @@ public final class EveryCommand {
                 new Lists.Take(list, Editor.End.FRONT),
                 new Lists.Remove(list, ONE),
                 new Lists.Trim(list, 1),
+Query.parse(List.of(name, "list", "0", "--move", name, "first")),
                 new Relocate(SubtreeEditor.Mode.MOVE, list, key.child("moved"), IfExists.REPLACE),
                 new Relocate(
                     SubtreeEditor.Mode.COPY, list, Key.of("mine", "copied"), IfExists.REPLACE),
