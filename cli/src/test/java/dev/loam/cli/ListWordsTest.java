@@ -120,10 +120,18 @@ class ListWordsTest {
     assertThat(loam("new --json").ok()).isEqualTo("[{},1,[2]]\n");
   }
 
-@Test
+  @Test
   void salvageMakesTheSameChangesAgain() {
     shell.pipe(Collections.nCopies(9_000, "1").toString(), "long", "--set", "-").ok();
-    for (String words : List.of("l 1 --del", "l -1 = x", "o x --move o z", "long --trim 4000", "long --copy o long", "-r o --move l 0", "long --move far away")) {
+    for (String words :
+        List.of(
+            "l 1 --del",
+            "l -1 = x",
+            "o x --move o z",
+            "long --trim 4000",
+            "long --copy o long",
+            "-r o --move l 0",
+            "long --move far away")) {
       loam(words).ok();
     }
     String salvaged = home.resolve("salvaged").toString();

@@ -19,6 +19,7 @@ import dev.loam.internal.storage.log.SalvageLogReader;
 import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Commit;
+import dev.loam.internal.storage.tree.DueIndex;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Member;
 import dev.loam.internal.storage.tree.Node;
@@ -114,7 +115,7 @@ final class Salvage {
           copyNode(tree, child, node);
         }
         reading = key;
-      } else if (branch.type == Value.Type.LIST) {
+      } else if (branch.type == Value.Type.LIST && !DueIndex.isMark(member)) {
         add(Change.of(Change.Kind.APPEND, key, Value.list(Items.value(member))));
       }
     }

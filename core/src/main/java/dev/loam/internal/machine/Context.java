@@ -296,7 +296,7 @@ public final class Context {
 
   /** Counts bytes that a write adds to the memtable without loading or logging them. */
   void keep(long bytes) {
-    requireNonNull(writeMemory).take(bytes);
+    requireNonNull(writeMemory).takeForCopy(bytes);
   }
 
   /** Returns whether a write can store so many more bytes within its limit. */

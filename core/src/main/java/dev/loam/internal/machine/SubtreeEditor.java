@@ -98,7 +98,7 @@ public final class SubtreeEditor {
     if (mode == Mode.MOVE) {
       editor.emit(Change.ofDeparture(from, to));
     } else {
-      requireNonNull(context.writeMemory).takeForCopy(source.weight());
+      context.keep(source.weight());
     }
     editor.emit(arrival);
     notes.putDown();
@@ -254,7 +254,7 @@ public final class SubtreeEditor {
       editor.update(key, Value.list(items), null);
       return;
     }
-    requireNonNull(context.writeMemory).takeForCopy(weight);
+    context.keep(weight);
     Deadline deadline = editor.visited(list.deadline());
     editor.emit(
         Change.ofArrival(Change.Kind.COPY, key, key, null, deadline).at(first, list.size()));
