@@ -5,6 +5,7 @@ import static dev.loam.bench.ResultTable.Target.atMost;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Loam;
+import dev.loam.PastRun;
 import dev.loam.Store;
 import java.io.IOException;
 import java.net.URI;
@@ -28,7 +29,7 @@ final class JobsSuite {
   private static final String SHELL_HOLDERS =
       """
       for i in 1 2 3 4 5 6 7 8; do
-        "$0" --store "$1" lock --lock -- bash -c 'echo $EPOCHREALTIME; sleep 0.7; echo $EPOCHREALTIME' &
+        "$0" --store "$1" commands --lock -- bash -c 'echo $EPOCHREALTIME; sleep 0.7; echo $EPOCHREALTIME' &
       done
       wait
       """;
@@ -45,7 +46,9 @@ final class JobsSuite {
     Path path = bench.path("locks");
     try (Store store = Loam.open(path)) {
       addHandOver(table, "between threads", handOverMillis(store, store), store);
-      addHandOver(table, "between commands, from exit to start", betweenCommands(path), store);
+      double commandMillis = betweenCommands(path);
+      addHandOver(table, "between processes, from release to grant", asRecorded(store), store);
+      addHandOver(table, "between commands, with the start of the next", commandMillis, store);
     }
     Service server = Service.loam(bench, path);
     URI uri = URI.create("http://127.0.0.1:" + server.port);
@@ -95,6 +98,20 @@ final class JobsSuite {
             .toArray();
     double[] millis = new double[seconds.length / 2 - 1];
     Arrays.setAll(millis, i -> (seconds[2 * i + 2] - seconds[2 * i + 1]) * 1000);
+    return Bench.percentile(millis, 50);
+  }
+
+  /** Returns the usual gap between the shell's runs, by the store's record of them. */
+  private static double asRecorded(Store store) {
+    List<PastRun> runs = store.runs(Key.of("commands"));
+    double[] millis = new double[runs.size() - 1];
+    Arrays.setAll(
+        millis,
+        i ->
+            (double)
+                Duration.between(runs.get(i + 1).started(), runs.get(i).started())
+                    .minus(runs.get(i + 1).took())
+                    .toMillis());
     return Bench.percentile(millis, 50);
   }
 

@@ -5,6 +5,7 @@ import dev.loam.LoamException;
 import dev.loam.PastRun;
 import dev.loam.StepStatus;
 import dev.loam.Value;
+import dev.loam.When;
 import dev.loam.cli.environment.StoreLocation;
 import dev.loam.cli.environment.Streams;
 import dev.loam.cli.words.ShellOperator;
@@ -48,7 +49,11 @@ record JobReport(QueryLine line, Streams streams) {
     String since = line.arguments().value("--since", "a time, such as 12h or 2027-01-04");
     JobReports.Status wanted =
         JobReports.Status.of(
-            key, line.arguments().has("--failed"), since, nowMillis, Integer.MAX_VALUE);
+            key,
+            line.arguments().has("--failed"),
+            since == null ? null : When.parse(since),
+            nowMillis,
+            Integer.MAX_VALUE);
     List<StepStatus> rows = StepQueries.status(backend, wanted);
     if (!line.has(Option.JSON)) {
       new StatusTable(rows, nowMillis).print(streams.out());

@@ -30,7 +30,7 @@ final class StatusTable {
     }
     for (StepStatus row : rows) {
       add(
-          row.key().toString(),
+          printable(row.key().toString()),
           row.verb(),
           state(row),
           lastRun(row),

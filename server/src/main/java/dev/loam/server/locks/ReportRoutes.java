@@ -4,6 +4,7 @@ import dev.loam.LoamException;
 import dev.loam.PastRun;
 import dev.loam.StepStatus;
 import dev.loam.Value;
+import dev.loam.When;
 import dev.loam.internal.commands.steps.JobReports;
 import dev.loam.internal.steps.StepQueries;
 import dev.loam.server.http.Answer;
@@ -12,6 +13,7 @@ import dev.loam.server.http.Response;
 import dev.loam.server.http.Route;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Tells how steps fare: their status, and their last runs. */
@@ -30,16 +32,13 @@ public final class ReportRoutes {
   private static Answer status(Request request) {
     request.allowParameters("failed", "since", "limit");
     int limit = limit(request.parameter("limit"));
+    When since = Optional.ofNullable(request.parameter("since")).map(When::parse).orElse(null);
     return new Answer.Blocking(
         () -> {
           long nowMillis = request.execute(new JobReports.Now());
           JobReports.Status wanted =
               JobReports.Status.of(
-                  request.key(),
-                  request.isSet("failed"),
-                  request.parameter("since"),
-                  nowMillis,
-                  limit + 1);
+                  request.key(), request.isSet("failed"), since, nowMillis, limit + 1);
           List<StepStatus> rows = StepQueries.status(request::execute, wanted);
           Value steps = Value.list(rows.stream().limit(limit).map(StepStatus::toValue).toList());
           return Response.json(

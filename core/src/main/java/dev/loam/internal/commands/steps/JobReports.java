@@ -2,11 +2,11 @@ package dev.loam.internal.commands.steps;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.PastRun;
 import dev.loam.StepStatus;
 import dev.loam.Value;
+import dev.loam.When;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.ReadCommand;
@@ -85,12 +85,19 @@ public final class JobReports {
       return of(key, false, null, 0, Integer.MAX_VALUE);
     }
 
-    /** Returns the command for what users write, where {@code since} is a revision or a time. */
+    /** Returns the command that leaves out what has not run since a point, if one is given. */
     public static Status of(
-        Key key, boolean onlyFailed, @Nullable String since, long nowMillis, long limit) {
-      long sinceMillis =
-          since == null ? Long.MIN_VALUE : nowMillis - Durations.parse(since).toMillis();
-      return new Status(key, onlyFailed, sinceMillis, -1, limit, List.of());
+        Key key, boolean onlyFailed, @Nullable When since, long nowMillis, long limit) {
+      long sinceMillis = Long.MIN_VALUE;
+      long afterRevision = -1;
+      if (since != null) {
+        switch (since.kind()) {
+          case REVISION -> afterRevision = since.number();
+          case TIME -> sinceMillis = since.number();
+          case AGO -> sinceMillis = nowMillis - since.number();
+        }
+      }
+      return new Status(key, onlyFailed, sinceMillis, afterRevision, limit, List.of());
     }
 
     public Status knowing(List<String> deadHolders) {

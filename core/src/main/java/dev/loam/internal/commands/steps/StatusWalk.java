@@ -1,5 +1,6 @@
 package dev.loam.internal.commands.steps;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the steps, locks and queues at or beneath a key, in the order of their keys. It walks the
@@ -27,6 +29,8 @@ import java.util.OptionalInt;
 final class StatusWalk {
 
   private static final int HEAP_BYTES_PER_ROW = 400;
+  private static final int MOST_FIELDS = 20;
+  private static final byte[] VERB = Utf8.encode(StepRecord.VERB);
 
   private final Context context;
   private final JobReports.Status wanted;
@@ -68,21 +72,47 @@ final class StatusWalk {
   }
 
   private void visitObject(Key key, LiveNode node) {
-    StepRecord record = new StepRecord(context, key, node);
+    Map<String, LiveNode> members = node.member(VERB) == null ? null : fewMembers(node);
+    StepRecord record = new StepRecord(context, key, node, members);
     Verb verb = record.verb();
     if (verb != null) {
-      addStep(key, verb, record, node.revision());
+      // A nested step changes the record's revision too, but not that of its state.
+      addStep(key, verb, record, requireNonNull(record.field(StepRecord.STATE)).revision());
+      if (members != null && areScalars(members)) {
+        return;
+      }
     }
     for (LiveNode.Walk walk = node.children(); rows.size() < wanted.limit() && walk.next(); ) {
       LiveNode member = walk.member();
-      boolean mayCount = !member.type().isScalar() || (verb == null && member.isHousekeeping());
-      if (mayCount && (verb == null || !StepRecord.holdsResults(walk.name()))) {
+      if (!member.type().isScalar() || member.isHousekeeping()) {
         Key child = Packed.child(key, walk.name());
-        if (member.type() != Value.Type.LIST || isQueue(child, node)) {
+        boolean isResult = verb != null && StepRecord.holdsResults(child.name(key.size()));
+        if (!isResult && (member.type() != Value.Type.LIST || isQueue(child, node))) {
           visit(child, member);
         }
       }
     }
+  }
+
+  /** Returns an object's members, or null if it has more than a step's record would. */
+  private static @Nullable Map<String, LiveNode> fewMembers(LiveNode node) {
+    Map<String, LiveNode> members = new LinkedHashMap<>(32);
+    for (LiveNode.Walk walk = node.children(); walk.next(); ) {
+      if (members.size() == MOST_FIELDS) {
+        return null;
+      }
+      members.put(new String(walk.name(), UTF_8), walk.member());
+    }
+    return members;
+  }
+
+  private static boolean areScalars(Map<String, LiveNode> members) {
+    for (LiveNode member : members.values()) {
+      if (!member.type().isScalar() || member.isHousekeeping()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** A list that only Loam 0.1.0 has claimed from is known by its failures. */
@@ -95,6 +125,7 @@ final class StatusWalk {
 
   private void addStep(Key key, Verb verb, StepRecord record, long revision) {
     List<String> holders = takeHolders(key);
+    long waiters = holders.isEmpty() && verb != Verb.RATE ? 0 : new WaitQueue(context, key).size();
     String state = record.text(StepRecord.STATE);
     if (!holders.isEmpty()) {
       state = RunLog.RUNNING;
@@ -111,7 +142,7 @@ final class StatusWalk {
             StepRecord.exitStatus(record.text(StepRecord.EXIT)),
             record.time(StepRecord.NEXT),
             holders,
-            waiters(key, holders),
+            waiters,
             0,
             0),
         revision);
@@ -160,7 +191,7 @@ final class StatusWalk {
               OptionalInt.empty(),
               Optional.empty(),
               holders,
-              waiters(key, holders),
+              new WaitQueue(context, key).size(),
               0,
               0),
           context.revision());
@@ -179,10 +210,6 @@ final class StatusWalk {
       }
     }
     return List.copyOf(holders);
-  }
-
-  private long waiters(Key key, List<String> holders) {
-    return holders.isEmpty() ? 0 : new WaitQueue(context, key).size();
   }
 
   private void add(StepStatus row, long revision) {

@@ -78,25 +78,29 @@ final class StepRecord {
   /** Valid only until the next edit. */
   private final @Nullable LiveNode node;
 
+  /** The node's members, if they have all been read; each look-up would read through them again. */
+  private final @Nullable Map<String, LiveNode> members;
+
   StepRecord(Context context, Key key) {
-    this(context, key, context.inspect(key));
+    this(context, key, context.inspect(key), null);
   }
 
-  StepRecord(Context context, Key key, @Nullable LiveNode node) {
+  StepRecord(
+      Context context, Key key, @Nullable LiveNode node, @Nullable Map<String, LiveNode> members) {
     this.context = context;
     this.key = key;
     this.node = node;
+    this.members = members;
   }
 
   /** Returns whether a record's member holds what its runs have produced. */
-  static boolean holdsResults(byte[] name) {
-    String text = new String(name, UTF_8);
-    return text.equals(RESULT) || text.equals(RESULTS);
+  static boolean holdsResults(String name) {
+    return name.equals(RESULT) || name.equals(RESULTS);
   }
 
   /** Returns the verb whose record this is, or null if the key holds none. */
   @Nullable Verb verb() {
-    return node == null ? null : verbOf(node);
+    return node == null ? null : verbOf(node, members);
   }
 
   /** Returns whether a record can be written without harm to anything else. */
@@ -128,12 +132,12 @@ final class StepRecord {
   }
 
   @Nullable LiveNode field(String name) {
-    return node == null ? null : member(node, name);
+    return node == null ? null : member(node, members, name);
   }
 
   /** Returns a field's text, which is empty if there is none. */
   String text(String name) {
-    return node == null ? "" : text(node, name);
+    return text(field(name));
   }
 
   /** Returns a field's count, which is 0 if somebody has made it something else. */
@@ -239,8 +243,9 @@ final class StepRecord {
 
   private static @Nullable String nestedStepInTheWay(LiveNode node) {
     for (String name : FIELDS) {
-      LiveNode field = member(node, name);
-      boolean isOwnResult = name.equals(RESULT) && text(node, STATE).equals(RunEnding.DONE.label());
+      LiveNode field = member(node, null, name);
+      boolean isOwnResult =
+          name.equals(RESULT) && text(member(node, null, STATE)).equals(RunEnding.DONE.label());
       if (field != null && field.type() == Value.Type.OBJECT && !isOwnResult) {
         return name;
       }
@@ -249,20 +254,27 @@ final class StepRecord {
   }
 
   static @Nullable Verb verbOf(LiveNode node) {
-    Verb verb = member(node, STATE) == null ? null : Verb.labelled(text(node, VERB));
+    return verbOf(node, null);
+  }
+
+  private static @Nullable Verb verbOf(LiveNode node, @Nullable Map<String, LiveNode> members) {
+    Verb verb = Verb.labelled(text(member(node, members, VERB)));
+    if (verb == null || member(node, members, STATE) == null) {
+      return null;
+    }
     boolean isRecord =
         verb == Verb.SCHEDULE
-            ? member(node, SCHEDULE) != null
-            : verb != null && member(node, RUN) != null && member(node, FENCE) != null;
+            ? member(node, members, SCHEDULE) != null
+            : member(node, members, RUN) != null && member(node, members, FENCE) != null;
     return isRecord ? verb : null;
   }
 
-  private static String text(LiveNode node, String name) {
-    LiveNode field = member(node, name);
+  private static String text(@Nullable LiveNode field) {
     return field == null || !field.type().isScalar() ? "" : new String(field.bytes(), UTF_8);
   }
 
-  private static @Nullable LiveNode member(LiveNode node, String name) {
-    return node.member(name.getBytes(UTF_8));
+  private static @Nullable LiveNode member(
+      LiveNode node, @Nullable Map<String, LiveNode> members, String name) {
+    return members != null ? members.get(name) : node.member(name.getBytes(UTF_8));
   }
 }

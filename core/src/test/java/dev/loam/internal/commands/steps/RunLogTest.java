@@ -8,6 +8,7 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.PastRun;
 import dev.loam.Value;
+import dev.loam.When;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Lifetimes;
 import dev.loam.internal.machine.Access;
@@ -160,6 +161,7 @@ class RunLogTest extends LeaseFixture {
         JOBS.child("a"),
         () -> Value.parse("{\"verb\":\"once\",\"state\":1,\"run\":1,\"fence\":1}"));
     clock.advance(HOUR);
+    long revision = store.put(Key.of("mark"), Value.NULL);
     store.once(JOBS.child("a").child("nested"), () -> Value.NULL);
     store.append(KEY, Value.of(1), Value.of(2), Value.of(3));
     begin(request(Verb.CLAIM, 1), "a");
@@ -170,10 +172,13 @@ class RunLogTest extends LeaseFixture {
         .extracting(row -> row.key() + " " + row.state() + " " + row.backlog() + " " + row.failed())
         .containsExactly("jobs a done 0 0", "jobs a nested done 0 0", "jobs q running 1 1");
     assertThat(keys(true, null)).containsExactly("jobs q");
-    assertThat(keys(false, "30m")).containsExactly("jobs a nested", "jobs q");
+    for (When since :
+        List.of(When.parse("30m"), When.time(clock.instant()), When.revision(revision))) {
+      assertThat(keys(false, since)).containsExactly("jobs a nested", "jobs q");
+    }
   }
 
-  private List<String> keys(boolean onlyFailed, String since) {
+  private List<String> keys(boolean onlyFailed, When since) {
     return run(JobReports.Status.of(JOBS, onlyFailed, since, clock.millis(), 9)).stream()
         .map(row -> row.key().toString())
         .toList();
