@@ -7,7 +7,7 @@ import { reading } from "./operations.js";
 import { ReadSet } from "./read-set.js";
 import { WriteSet } from "./write-set.js";
 
-/** @import { Operation, Runner } from "./operations.js" */
+/** @import { Operation } from "./operations.js" */
 /** @import { Transport } from "./transport.js" */
 
 const INDEX = /^-?\d+$/;
@@ -18,10 +18,7 @@ function keysOf({ op, key, target }) {
   return op === "move" || op === "copy" ? [key, target] : [key];
 }
 
-/**
- * The inside of one run of a transaction.
- * @implements {Runner}
- */
+/** The inside of one run of a transaction, as the Runner of its operations. */
 export class Draft {
   /**
    * The keys that were read or written, by their ids.
@@ -130,9 +127,11 @@ export class Draft {
     const after = (/** @type {Frozen[]} */ writes) =>
       this.#reads.read(keys, [...stats, ...writes, frozen], { rehearse });
     return after(earlier).catch((failure) => {
-      // A write to another member may have freed the unique value.
-      if (hasKind(failure, "duplicate")) return after(this.#writes.all);
-      throw failure;
+      const isPartial = rehearse && earlier.length < this.#writes.all.length;
+      if (!isPartial || !hasKind(failure, "duplicate", "invalid", "missing", "wrong_type"))
+        throw failure;
+      // A write elsewhere may have made way, by freeing a unique value or emptying a parent.
+      return after(this.#writes.all);
     });
   }
 

@@ -7,7 +7,7 @@
  * @property {Record<string, string>} headers
  * @property {string | undefined} body
  * @property {number} silenceMillis how long the server may send nothing
- * @property {boolean} isLong whether the server holds the reply back until something happens
+ * @property {number} waitMillis how much longer it may hold a reply, or a stream's next event, back
  * @property {AbortSignal | undefined} signal
  */
 
@@ -58,7 +58,10 @@ export async function whole({ status, header, chunks }) {
  * @type {Http}
  */
 export const fetchHttp = {
-  send: async (server, message) => whole(await openWithFetch(server, message)),
+  async send(server, message) {
+    const silenceMillis = message.silenceMillis + message.waitMillis;
+    return whole(await openWithFetch(server, { ...message, silenceMillis, waitMillis: 0 }));
+  },
   open: openWithFetch,
   close() {},
 };
@@ -68,7 +71,8 @@ export const fetchHttp = {
  * @param {Message} message
  * @returns {Promise<OpenReply>}
  */
-async function openWithFetch(server, { method, target, headers, body, silenceMillis, signal }) {
+async function openWithFetch(server, message) {
+  const { method, target, headers, body, silenceMillis, waitMillis, signal } = message;
   const connection = new AbortController();
   const hangUp = () => {
     signal?.removeEventListener("abort", hangUp);
@@ -76,9 +80,9 @@ async function openWithFetch(server, { method, target, headers, body, silenceMil
   };
   signal?.addEventListener("abort", hangUp);
 
-  /** @type {<T>(step: Promise<T>) => Promise<T>} */
-  const inTime = async (step) => {
-    const timer = setTimeout(() => connection.abort(new Error("timed out")), silenceMillis);
+  /** @type {<T>(step: Promise<T>, millis: number) => Promise<T>} */
+  const inTime = async (step, millis) => {
+    const timer = setTimeout(() => connection.abort(new Error("timed out")), millis);
     try {
       return await step;
     } catch (failure) {
@@ -91,14 +95,14 @@ async function openWithFetch(server, { method, target, headers, body, silenceMil
 
   /** @type {RequestInit} */
   const options = { method, headers, body, signal: connection.signal, cache: "no-store" };
-  const response = await inTime(fetch(server + target, options));
+  const response = await inTime(fetch(server + target, options), silenceMillis);
 
   async function* chunks() {
     const reader = response.body?.getReader();
     const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
     try {
       while (reader) {
-        const { done, value } = await inTime(reader.read());
+        const { done, value } = await inTime(reader.read(), silenceMillis + waitMillis);
         if (done) return;
         yield decoder.decode(value, { stream: true });
       }

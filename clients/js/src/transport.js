@@ -26,7 +26,7 @@ import { backoff, LONGEST_TIMER_MILLIS, randomId, sleep } from "./timing.js";
  *   request writes, but a repeat changes nothing further; a write gets an Idempotency-Key.
  * @property {string} [body]
  * @property {Record<string, string>} [headers]
- * @property {number} [waitMillis] how long the server may hold the reply back on purpose
+ * @property {number} [waitMillis] how long the server may hold the reply, or a stream's next event, back
  * @property {AbortSignal} [signal]
  */
 
@@ -178,9 +178,9 @@ export class Transport {
     }
     if (effect === "write") headers["Idempotency-Key"] ??= randomId();
     // With several servers, a silent one must leave time for the next.
-    const silence = this.#patienceMillis / Math.min(this.#servers.length, 2) + waitMillis;
-    const silenceMillis = Math.min(silence, LONGEST_TIMER_MILLIS);
-    return { method, target, headers, body, silenceMillis, isLong: waitMillis > 0, signal };
+    const silence = this.#patienceMillis / Math.min(this.#servers.length, 2);
+    const silenceMillis = Math.min(silence, LONGEST_TIMER_MILLIS - waitMillis);
+    return { method, target, headers, body, silenceMillis, waitMillis, signal };
   }
 }
 

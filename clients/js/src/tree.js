@@ -31,7 +31,6 @@ import { Watch } from "./watch.js";
  * @property {Duration | false | null} [history]
  */
 
-/** A proxy may refuse a longer path. */
 const MAX_PATH_BYTES = 2000;
 
 /**
@@ -47,22 +46,36 @@ async function run(transport, effect, operation, conditions) {
 }
 
 /**
+ * Returns the key's own URL, which is quicker than /v1/txn, where nothing stands against it. A
+ * proxy may refuse a long path or merge slashes. A browser asks a foreign server about each new
+ * URL first, and logs each 404 as an error.
+ * @param {string[]} key
+ */
+function plainTarget(key) {
+  if (globalThis.location || key.includes("")) return undefined;
+  const path = target("/v1/tree", key);
+  return path.length <= MAX_PATH_BYTES ? path : undefined;
+}
+
+/**
  * @param {Transport} transport
  * @returns {Runner}
  */
 function runnerOn(transport) {
-  const read = (/** @type {Operation} */ operation) => run(transport, "read", operation);
-  const change = (/** @type {Operation} */ operation) => run(transport, "write", operation);
   const missing = recover("missing", undefined);
-  /** @param {string[]} key */
-  function get(key) {
-    // A browser asks a foreign server about each new URL first, and logs each 404 as an error.
-    const path = globalThis.location || key.includes("") ? "" : target("/v1/tree", key);
-    return path && path.length <= MAX_PATH_BYTES
-      ? transport.json({ method: "GET", target: path, effect: "read" }).catch(missing)
-      : read(reading("get", key)).then(({ value }) => value);
-  }
-  return { get, read, change, write: change };
+  return {
+    get(key) {
+      const path = plainTarget(key);
+      if (!path) return this.read(reading("get", key)).then(({ value }) => value);
+      return transport.json({ method: "GET", target: path, effect: "read" }).catch(missing);
+    },
+    read: (operation) => run(transport, "read", operation),
+    change: (operation) => run(transport, "write", operation),
+    write(operation) {
+      const path = operation.op === "put" && !("ttl" in operation) && plainTarget(operation.key);
+      return path ? transport.call("PUT", path, "write", operation.value) : this.change(operation);
+    },
+  };
 }
 
 /**

@@ -2,38 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { LoamError } from "../src/index.js";
-import { CLIENTS, dice, FaultyProxy, setUp, until } from "./support.js";
-
-/** @import { Transaction } from "../src/index.js" */
-
-/**
- * Makes one random write, which may well not fit what is stored.
- * @param {Omit<Transaction, "publish">} db
- * @param {string} top
- * @param {(bound: number) => number} roll
- */
-function randomWrite(db, top, roll) {
-  const names = ["a", "__proto__", "0", "-1"];
-  const key = () => [top, ...Array.from({ length: 1 + roll(3) }, () => names[roll(4)])];
-  const value = () => [roll(3), [1, 2, { a: 1 }, 1], { a: { 0: [] } }][roll(3)];
-  const writes = [
-    () => db.set(key(), value()),
-    () => db.set(key(), value(), { ttl: 5 }),
-    () => db.merge(key(), { a: roll(2) ? null : value() }),
-    () => db.delete(key().slice(0, 1 + roll(5))),
-    () => db.extend(key(), [value(), value()]),
-    () => db.prepend(key(), value()),
-    () => db.remove(key(), value()),
-    () => db.pop(key()),
-    () => db.shift(key()),
-    () => db.increment(key()),
-    () => db.trim(key(), roll(3)),
-    () => db.move(key(), key(), { replace: true }),
-    () => db.copy(key(), key(), { replace: true }),
-    () => db.deleteAll(key(), { where: [[".", "=", roll(3)]] }),
-  ];
-  return writes[roll(writes.length)]();
-}
+import { CLIENTS, dice, FaultyProxy, randomWrite, setUp, until } from "./support.js";
 
 /** @param {unknown} failure */
 const passOverRefusal = (failure) => assert.ok(failure instanceof LoamError, String(failure));

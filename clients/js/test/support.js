@@ -55,6 +55,36 @@ export const dice = (seed) => (/** @type {number} */ bound) => {
   return seed % bound;
 };
 
+/**
+ * Makes one random write, which may well not fit what is stored.
+ * @param {Omit<import("../src/index.js").Transaction, "publish">} db
+ * @param {string} top
+ * @param {(bound: number) => number} roll
+ * @param {number} [ttl] that of the values that expire
+ */
+export function randomWrite(db, top, roll, ttl = 5) {
+  const names = ["a", "__proto__", "0", "-1"];
+  const key = () => [top, ...Array.from({ length: 1 + roll(3) }, () => names[roll(4)])];
+  const value = () => [roll(3), [1, 2, { a: 1 }, 1], { a: { 0: [] } }][roll(3)];
+  const writes = [
+    () => db.set(key(), value()),
+    () => db.set(key(), value(), { ttl }),
+    () => db.merge(key(), { a: roll(2) ? null : value() }),
+    () => db.delete(key().slice(0, 1 + roll(5))),
+    () => db.extend(key(), [value(), value()]),
+    () => db.prepend(key(), value()),
+    () => db.remove(key(), value()),
+    () => db.pop(key()),
+    () => db.shift(key()),
+    () => db.increment(key()),
+    () => db.trim(key(), roll(3)),
+    () => db.move(key(), key(), { replace: true }),
+    () => db.copy(key(), key(), { replace: true }),
+    () => db.deleteAll(key(), { where: [[".", "=", roll(3)]] }),
+  ];
+  return writes[roll(writes.length)]();
+}
+
 export class FaultyProxy {
   url = "";
   sentBytes = 0;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
-import { CLIENTS, FaultyProxy, setUp, until } from "./support.js";
+import { CLIENTS, dice, FaultyProxy, randomWrite, setUp, until } from "./support.js";
 
 test("concurrent transfers keep their total", async (t) => {
   const { db, top } = setUp(t);
@@ -28,6 +28,25 @@ test("a value is stored as it was given, and the transaction ends with its body"
 
   await assert.rejects(leaked.set(top, 1), /is over/);
   assert.deepEqual(await db.get(top), [{ n: 1 }]);
+});
+
+test("a transaction gives what the same calls give one by one", async (t) => {
+  const { db, top } = setUp(t);
+  const { top: twin } = setUp(t);
+  const roll = dice(3);
+  for (let round = 0; round < 25; round++) {
+    await db.transaction(async (tx) => {
+      for (let i = 0; i < 8; i++) {
+        const seed = 1 + roll(1e9);
+        const direct = await randomWrite(db, twin, dice(seed), 600_000).catch(() => "refused");
+        if (direct === "refused") continue;
+        assert.deepEqual(await randomWrite(tx, top, dice(seed), 600_000), direct);
+        const names = Array.from({ length: roll(4) }, () => ["a", "__proto__", 0, -1][roll(4)]);
+        assert.deepEqual(await tx.get([top, ...names]), await db.get([twin, ...names]));
+      }
+    });
+  }
+  assert.deepEqual(await db.get(top), await db.get(twin));
 });
 
 test("ten times the reads send ten times the bytes", async (t) => {
@@ -90,6 +109,52 @@ test("a lease is renewed until its server is out of reach, and then its signal a
 
   const holder = CLIENTS.sockets({ url: proxy.url });
   await assert.rejects(holder.lock(top, work, { lease: "3s" }), { kind: "lock_lost" });
+});
+
+test("a lease that is won after a long wait is fresh", async (t) => {
+  const { db, top } = setUp(t);
+  await db.appendDelayed(top, "item", 1000);
+  assert.ok(await db.claim(top, (_, lease) => lease.check(), { wait: Infinity, lease: 1200 }));
+});
+
+test("a worker that is told to stop gives its item back, and waits for no other", async (t) => {
+  const { db, top } = setUp(t);
+  const stop = new AbortController();
+  const options = { signal: stop.signal, attempts: 1, wait: Infinity };
+  await db.append([top, "full"], "item");
+  const idle = assert.rejects(
+    db.claim([top, "empty"], () => {}, options),
+    { name: "AbortError" },
+  );
+  const work = () => {
+    stop.abort();
+    stop.signal.throwIfAborted();
+  };
+
+  await assert.rejects(db.claim([top, "full"], work, options), { name: "AbortError" });
+  await idle;
+  assert.deepEqual(await db.backlog([top, "full"]), { ready: 1, delayed: 0, failed: 0 });
+});
+
+test("a loop outlasts a failure, and ends with its signal", async (t) => {
+  const { db, top } = setUp(t);
+  const stop = new AbortController();
+  /** @type {unknown[]} */
+  const errors = [];
+  let count = 0;
+  const work = () => (++count === 2 ? Promise.reject("second") : count === 4 && stop.abort());
+  const onError = (/** @type {unknown} */ failure) => errors.push(failure);
+
+  await db.loop(top, work, { period: 20, backoff: 1, signal: stop.signal, onError });
+  assert.deepEqual([count, errors], [4, ["second"]]);
+  await assert.rejects(db.loop(top, work, { cron: "nightly" }), { kind: "invalid" });
+});
+
+test("waitFor is woken by the value that it accepts", async (t) => {
+  const { db, top } = setUp(t);
+  const until = async (/** @type {number} */ value) => value === 3 || !(await db.increment(top));
+  await db.set(top, 1);
+  assert.equal(await db.waitFor(top, { until }), 3);
 });
 
 test("work whose result cannot be stored is not repeated", async (t) => {

@@ -13,6 +13,10 @@ def fail(*unused: object) -> None:
     raise KeyError
 
 
+def interrupt(*unused: object) -> None:
+    raise KeyboardInterrupt
+
+
 async def coroutine(*unused: object) -> None:
     pass
 
@@ -82,9 +86,6 @@ class StepsTest(ServerTest):
             self.assertIsNone(once(top, name, func=fail, wait=0))
 
     def test_an_interrupted_step_is_not_repeated_at_most_once(self) -> None:
-        def interrupt() -> None:
-            raise KeyboardInterrupt
-
         once = self.db.once
         self.assertRaises(KeyboardInterrupt, once, self.top, func=interrupt, at_most_once=True)
         self.assertRaises(loam.OutcomeUnknownError, once, self.top, func=fail, at_most_once=True)
@@ -173,12 +174,39 @@ class StepsTest(ServerTest):
             take("holder")
         self.assertEqual(order, ["waiter", "holder"])
 
+    def test_an_interrupt_costs_an_item_no_attempt(self) -> None:
+        self.db.append(self.top, value="item")
+        self.assertRaises(KeyboardInterrupt, self.db.claim, self.top, func=interrupt, attempts=1)
+        self.assertEqual(self.db.backlog(self.top), loam.Backlog(ready=1, delayed=0, failed=0))
+
+    def test_a_lease_that_is_won_after_a_long_wait_is_fresh(self) -> None:
+        self.db.append_delayed(self.top, value="item", delay=1)
+
+        def check(item: object) -> None:
+            loam.current_lease().check()
+
+        self.assertTrue(self.db.claim(self.top, func=check, wait="forever", lease=1.2))
+
+    def test_a_loop_logs_a_failure_and_goes_on_until_it_is_interrupted(self) -> None:
+        works: Iterator[Callable[[], object]] = iter([list, fail, interrupt])
+        with self.assertLogs("loam") as log, self.assertRaises(KeyboardInterrupt):
+            self.db.loop(self.top, period=0.02, backoff=0.001, func=lambda: next(works)())
+        self.assertEqual(len(log.records), 1)
+        self.assertRaises(loam.InvalidError, self.db.loop, self.top, cron="nightly", func=fail)
+
+    def test_wait_for_is_woken_by_the_value_that_it_accepts(self) -> None:
+        self.db.set(self.top, value=1)
+        found = self.db.wait_for(
+            self.top, until=lambda n: n == 3 or not self.db.increment(self.top)
+        )
+        self.assertEqual(found, 3)
+
     def test_claim_removes_returns_and_buries(self) -> None:
         key = (self.top, "queue")
         done: list[str] = []
         self.db.extend(*key, values=["bad", "good"])
 
-        self.assertRaises(KeyError, self.db.claim, *key, func=fail, attempts=2)
+        self.assertRaises(KeyError, self.db.claim, *key, func=fail, attempts=2, backoff=0)
         self.assertTrue(self.db.claim(*key, func=done.append))
         self.assertRaises(KeyError, self.db.claim, *key, func=fail, attempts=2)
         self.assertFalse(self.db.claim(*key, func=fail))

@@ -1,10 +1,42 @@
 import contextlib
+import random
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import loam
 
 from .support import PATIENCE, ServerTest, server_url, wait_until
+
+
+def random_call(dice: random.Random) -> Callable[[Any, str], object]:
+    """Returns a call on a client or a transaction beneath a top, which may well be refused."""
+    key, other = (dice.choices(["a", "b", "0", "-1"], k=dice.randint(1, 3)) for _ in range(2))
+    value = dice.choice([1, [1, 2, {"a": 1}], {"a": {"0": []}}])
+    name = dice.choice(
+        [
+            "set",
+            "merge",
+            "append",
+            "remove",
+            "move",
+            "copy",
+            "delete",
+            "shift",
+            "get",
+            "get",
+            "count",
+        ]
+    )
+
+    def call(db: Any, top: str) -> object:
+        if name in ("move", "copy"):
+            return getattr(db, name)(top, *key, to=[top, *other], replace=True)
+        given = {"value": value} if name in ("set", "merge", "append", "remove") else {}
+        return getattr(db, name)(top, *key, **given)
+
+    return call
 
 
 class TransactionTest(ServerTest):
@@ -50,6 +82,19 @@ class TransactionTest(ServerTest):
             self.assertRaises(loam.ConflictError, tx.get, top, "b")
             tx.set(top, "b", value=1)
         self.assertEqual(other.get(top), {"a": 1})
+
+    def test_it_gives_what_the_same_calls_give_one_by_one(self) -> None:
+        dice, other, twin = random.Random(3), self.connect(server_url()), self.top + "-twin"
+        self.addCleanup(other.delete, twin)
+        for _ in range(25):
+            with self.db.transaction() as tx:
+                for call in (random_call(dice) for _ in range(16)):
+                    try:
+                        expected = call(other, twin)
+                    except loam.LoamError:
+                        continue
+                    self.assertEqual(call(tx, self.top), expected)
+        self.assertEqual(self.db.get(self.top), other.get(twin))
 
     def test_ten_times_the_reads_send_ten_times_the_bytes(self) -> None:
         proxy, top = self.proxy(), self.top

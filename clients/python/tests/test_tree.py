@@ -3,7 +3,7 @@ from array import array
 from collections import UserDict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 from http import HTTPStatus
 
@@ -135,6 +135,17 @@ class TreeTest(ServerTest):
         ]
         self.db.set(self.top, value=equal)
         self.assertEqual(self.db.get(self.top), equal)
+
+    def test_a_find_takes_typed_tests_only(self) -> None:
+        db, top, size = self.db, self.top, loam.Field("size")
+        before = datetime.now() - timedelta(minutes=1)
+        db.set(top, value={"a": {"size": 0.5}, "b": {"size": None}})
+
+        self.assertEqual(dict(db.find(top, where=size < 1)), {"a": {"size": 0.5}})
+        self.assertEqual(db.count(top, where=loam.Field(":modified") > before), 2)
+        self.assertRaises(loam.InvalidError, db.delete_all, top, where="size")
+        self.assertRaises(loam.InvalidError, db.delete_all, top, where=["size>0"])
+        self.assertRaises(TypeError, lambda: 0 < size < 1)
 
     def test_conditional_writes(self) -> None:
         self.assertTrue(self.db.set_if_absent(self.top, value=1))

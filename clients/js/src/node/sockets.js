@@ -20,7 +20,7 @@ const MAX_REQUESTS_AT_ONCE = 64;
  * @property {Call} [next] the call behind it in line
  */
 
-/** @implements {Http} */
+/** The Http that Node gets. */
 export class SocketHttp {
   /** @type {Map<string, Pool>} */
   #pools = new Map();
@@ -42,7 +42,7 @@ export class SocketHttp {
    * A stream's start is not worth hurrying, so Node's own client opens it.
    * @type {Http["open"]}
    */
-  open(server, { method, target, headers, silenceMillis, signal }) {
+  open(server, { method, target, headers, silenceMillis, waitMillis, signal }) {
     const url = new URL(server);
     const path = prefixOf(url) + target;
     const options = { method, path, headers, signal, agent: false, ca: this.#ca };
@@ -50,7 +50,11 @@ export class SocketHttp {
     request.setTimeout(silenceMillis, () => request.destroy(new Error("timed out")));
     return new Promise((resolve, reject) => {
       request.on("error", (failure) => reject(new NetworkFailure(failure, "unanswered")));
-      request.on("response", (response) => resolve(opened(response))).end();
+      request.on("response", (response) => {
+        request.setTimeout(silenceMillis + waitMillis);
+        resolve(opened(response));
+      });
+      request.end();
     });
   }
 
@@ -78,6 +82,12 @@ function opened(response) {
   return { status: response.statusCode ?? 0, header, chunks: chunks() };
 }
 
+/**
+ * A call that waits on purpose must neither queue, nor hold up others.
+ * @param {Call} call
+ */
+const isLong = (call) => call.message.waitMillis > 0;
+
 /** The connections to one server, and the calls that wait for one. */
 class Pool {
   /** @type {Connection[]} */
@@ -101,7 +111,7 @@ class Pool {
 
   /** @param {Call} call */
   add(call) {
-    if (call.message.isLong || this.#busyCount < MAX_REQUESTS_AT_ONCE) {
+    if (isLong(call) || this.#busyCount < MAX_REQUESTS_AT_ONCE) {
       this.#start(call);
     } else if (this.#first && this.#last) {
       this.#last = this.#last.next = call;
@@ -118,7 +128,7 @@ class Pool {
    */
   ended(connection, call, failure) {
     if (connection.isOpen) this.#idle.push(connection);
-    if (call.message.isLong) return;
+    if (isLong(call)) return;
     this.#busyCount--;
     const next = this.#first;
     if (failure && !call.message.signal?.aborted) {
@@ -140,7 +150,7 @@ class Pool {
   #start(call) {
     let connection = this.#idle.pop();
     while (connection && !connection.isOpen) connection = this.#idle.pop();
-    if (!call.message.isLong) this.#busyCount++;
+    if (!isLong(call)) this.#busyCount++;
     (connection ?? new Connection(this)).start(call);
   }
 }
@@ -185,7 +195,8 @@ class Connection {
 
   /** @param {Call} call */
   start(call) {
-    const { silenceMillis, signal } = call.message;
+    const { signal } = call.message;
+    const silenceMillis = call.message.silenceMillis + call.message.waitMillis;
     this.#call = call;
     this.#socket.ref();
     if (this.#socket.timeout !== silenceMillis) this.#socket.setTimeout(silenceMillis);

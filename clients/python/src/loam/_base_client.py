@@ -40,12 +40,21 @@ from ._watch import BaseWatch
 
 Tx = TypeVar("Tx", bound=BaseTransaction)
 
-# A proxy may refuse a longer one.
 _MAX_PATH_BYTES = 2000
 
 _transactions: ContextVar[tuple[tuple["BaseClient", BaseTransaction], ...]] = ContextVar(
     "loam_transactions", default=()
 )
+
+
+def _plain_target(key: Sequence[Name]) -> str | None:
+    """Returns the key's own URL, which is quicker than /v1/txn, if no proxy would spoil it.
+
+    One may refuse a long path, merge slashes, or resolve dots that it has unescaped.
+    """
+    path = url_path(key)
+    is_plain = len(path) <= _MAX_PATH_BYTES and "//" not in path and "/%2E" not in path
+    return "/v1/tree" + path if is_plain else None
 
 
 class BaseClient(Operations, Policies, Topics, Steps, Queues, Reports, Tokens):
@@ -205,11 +214,8 @@ class BaseClient(Operations, Policies, Topics, Steps, Queues, Reports, Tokens):
             _transactions.reset(outer)
 
     async def _get(self, key: tuple[Name, ...]) -> Result:
-        path = url_path(key)
-        if len(path) > _MAX_PATH_BYTES or "//" in path or "/%2E" in path:
-            # A proxy may also merge slashes, and resolve dots that it has unescaped.
-            return await self._read(reading("get", key))
-        return await self._get_at("/v1/tree" + path)
+        where = _plain_target(key)
+        return await (self._get_at(where) if where else self._read(reading("get", key)))
 
     async def _get_at(self, where: str) -> Result:
         try:
@@ -225,7 +231,13 @@ class BaseClient(Operations, Policies, Topics, Steps, Queues, Reports, Tokens):
         return await self._run(Effect.WRITE, {"operations": [operation]})
 
     async def _write(self, operation: Operation) -> None:
-        await self._change(operation)
+        is_plain_put = operation["op"] == "put" and len(operation) == 3
+        if is_plain_put and (where := _plain_target(operation["key"])):
+            self._refuse_inside_transaction()
+            request = Request("PUT", where, Effect.WRITE, encode(operation["value"]))
+            await self._transport.send(request)
+        else:
+            await self._change(operation)
 
     async def _write_if(self, revision: int, operation: Operation) -> bool:
         condition = {"key": operation["key"], "revision": revision}

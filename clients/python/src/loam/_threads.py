@@ -21,6 +21,10 @@ T = TypeVar("T")
 class SocketStream:
     def __init__(self, sock: socket.socket) -> None:
         self._sock = sock
+        # Windows has no poll, and elsewhere select fails for a descriptor past 1023.
+        self._poller = select.poll() if hasattr(select, "poll") else None
+        if self._poller:
+            self._poller.register(sock, select.POLLIN)
 
     def set_silence(self, seconds: float) -> None:
         self._sock.settimeout(seconds)
@@ -32,12 +36,9 @@ class SocketStream:
         return self._sock.recv(1 << 16)
 
     def is_quiet(self) -> bool:
-        # Windows has no poll, and elsewhere select fails for a descriptor past 1023.
-        if not hasattr(select, "poll"):
-            return not select.select([self._sock], [], [], 0)[0]
-        poller = select.poll()
-        poller.register(self._sock, select.POLLIN)
-        return not poller.poll(0)
+        return not (
+            self._poller.poll(0) if self._poller else select.select([self._sock], [], [], 0)[0]
+        )
 
     def interrupt(self) -> None:
         # It fails only if the connection has ended already.

@@ -4,7 +4,15 @@ import os
 import re
 from typing import NoReturn
 
-from ._errors import DeniedError, DuplicateError, InvalidError, LoamError, UnavailableError
+from ._errors import (
+    DeniedError,
+    DuplicateError,
+    InvalidError,
+    LoamError,
+    MissingError,
+    UnavailableError,
+    WrongTypeError,
+)
 from ._operations import Operation, Operations, Result, reading, writing
 from ._read_set import ReadSet
 from ._reservation import Reservation
@@ -99,8 +107,10 @@ class BaseTransaction(Operations):
         rehearse = effect is Effect.WRITE or bool(earlier)
         try:
             return await self._reads.read(keys, [*stats, *earlier, operation], rehearse=rehearse)
-        except DuplicateError:
-            # A write to another member may have freed the unique value.
+        except (DuplicateError, InvalidError, MissingError, WrongTypeError):
+            if not rehearse or len(earlier) == len(self._writes.all):
+                raise
+            # A write elsewhere may have made way, by freeing a unique value or emptying a parent.
             everything = [*stats, *self._writes.all, operation]
             return await self._reads.read(keys, everything, rehearse=True)
 

@@ -47,7 +47,7 @@ class Request:
     headers: str = ""
     """Further header lines, each with its line break."""
     wait: float = 0
-    """For how many seconds the server may hold the reply back on purpose."""
+    """How many seconds the server may hold the reply, or a stream's next event, back."""
     is_stream: bool = False
     """Whether the body of a success is left for the caller to read."""
 
@@ -209,7 +209,7 @@ class Transport:
         connection = pool.take(address.url, for_write=request.effect is not Effect.READ)
         try:
             connection = connection or await self._connect(address)
-            if request.wait:
+            if request.wait and not request.is_stream:
                 connection.stream.set_silence(self._silence + request.wait)
             line = f"{request.method} {address.prefix}{request.target} HTTP/1.1\r\n"
             await connection.stream.send(f"{line}Host: {address.authority}\r\n".encode() + rest)
@@ -218,6 +218,7 @@ class Transport:
             self._answered_at = time.monotonic()
             reply = Reply(connection.status, connection.head, b"", connection)
             if request.is_stream and reply.status < 300:
+                connection.stream.set_silence(self._silence + request.wait)
                 return reply
             reply.body = await connection.read_body()
             if request.wait:
