@@ -11,6 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One build and one server serve all of these, so each keeps to its own keys. */
 class LoamcTest {
@@ -195,6 +196,19 @@ class LoamcTest {
   @EnumSource
   void eachOfTheShellsOwnOperatorsIsHandedOver(ShellOperator operator) {
     assertThat(alone("a " + operator.syntax().spelling()).failure(2)).contains("needs loam itself");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--at 2020-01-02 a",
+        "a --revert 2020-01-02T09:30",
+        "a --history --since 2020-01-02",
+        "a --find --export csv",
+        "a --export env"
+      })
+  void whatDependsOnTheCallersZoneOrFormatsIsHandedOver(String words) {
+    assertThat(alone(words).failure(2)).contains("needs loam itself");
   }
 
   private static Result alone(String words) {

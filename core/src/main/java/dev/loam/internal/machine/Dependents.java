@@ -69,6 +69,10 @@ public final class Dependents {
     }
   }
 
+  static boolean existAtOrBeneath(Context context, Key key) {
+    return existAtOrBeneath(context, AREA_NAME, key);
+  }
+
   /** Every write asks this, so it builds no key and leaves the draft's last look-up alone. */
   static boolean existAtOrBeneath(Context context, byte[] area, Key key) {
     Branch place =

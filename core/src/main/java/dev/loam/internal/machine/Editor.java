@@ -105,6 +105,7 @@ public final class Editor {
     int firstNewLevel = preparePath(key);
     Policy ofParent = policies == null || key.isRoot() ? null : policies[key.size() - 1];
     Deadline deadline = given != null ? given : Policies.deadline(context, key, lifetime, ofParent);
+    CarriedNotes notes = notesToKeep(key, value);
     if (old == null) {
       emit(new Change(Change.Kind.PUT, key, value, 0, deadline));
     } else {
@@ -118,6 +119,9 @@ public final class Editor {
         emit(change);
       }
     }
+    if (notes != null) {
+      notes.putDown();
+    }
     if (policies != null) {
       for (int level = firstNewLevel; level < key.size(); level++) {
         giveDeadline(key.prefix(level), policies[level - 1]);
@@ -126,6 +130,15 @@ public final class Editor {
       keepWithinCapacity(key, policies);
     }
     return true;
+  }
+
+  /** A write that has read what it replaces keeps its items' delays, as it keeps deadlines. */
+  private @Nullable CarriedNotes notesToKeep(Key key, Value value) {
+    return keptDeadlines != null
+            && Dependents.existAtOrBeneath(context, key)
+            && keptDeadlines.cover(key)
+        ? CarriedNotes.ofRewrite(context, key, value)
+        : null;
   }
 
   /** Returns the editor for a key that passes through a list, and null for any other. */
@@ -169,7 +182,11 @@ public final class Editor {
       return;
     }
     admit(key, value);
+    CarriedNotes notes = notesToKeep(key, value);
     emit(new Change(Change.Kind.PUT, key, value, 0, visited(node.deadline())));
+    if (notes != null) {
+      notes.putDown();
+    }
   }
 
   /** Stores a system record that holds users' data, and so is erased from disk when it ends. */

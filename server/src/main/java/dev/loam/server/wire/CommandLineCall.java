@@ -6,6 +6,7 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.commands.query.ExitStatus;
 import dev.loam.internal.commands.query.Operator;
+import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.remote.Wire;
@@ -82,7 +83,18 @@ final class CommandLineCall implements Plan {
   }
 
   private static boolean needsShell(QueryLine line) {
-    return !(line.operator() instanceof Operator) || line.exports();
+    return !(line.operator() instanceof Operator) || line.exports() || namesDate(line);
+  }
+
+  /** A date or a time may be local, and the caller's zone need not be the server's. */
+  private static boolean namesDate(QueryLine line) {
+    String when = line.value(Option.AT);
+    if (line.operator() == Operator.REVERT) {
+      when = line.arguments().operands().get(0);
+    } else if (when == null && line.operator() == Operator.HISTORY) {
+      when = line.arguments().value("--since", "a revision or a time");
+    }
+    return when != null && when.contains("-") && !when.endsWith("Z");
   }
 
   private static List<String> texts(List<byte[]> words) {

@@ -308,6 +308,25 @@ class DelayedItemsTest extends LeaseFixture {
         .hasMessageContaining("read-only");
   }
 
+  @Test
+  void aWriteThatHasReadTheListKeepsTheDelaysOfTheItemsThatItLeaves() {
+    delay("dropped", 1_000);
+    delay("twice", 0);
+    delay("twice", 2_000);
+    delay("first", 3_000);
+    store.update(
+        tx -> {
+          tx.get(JOBS);
+          tx.put(JOBS, Value.parse("{\"q\":[\"first\",\"twice\",\"new\",\"twice\"]}"));
+        });
+    assertThat(backlog()).isEqualTo(new QueueCounts(2, 2, 0, 0, 0));
+    assertThat(claimAndSucceed()).isEqualTo("twice");
+    assertThat(claimAndSucceed()).isEqualTo("new");
+    store.putIfRevision(
+        KEY, store.stat(KEY).orElseThrow().revision(), Value.list(Value.of("first")));
+    assertThat(backlog()).isEqualTo(new QueueCounts(0, 1, 0, 0, 3_000));
+  }
+
   /** An item of the model. A plain one is due at 0. */
   private record Item(String name, long dueMillis) {}
 
