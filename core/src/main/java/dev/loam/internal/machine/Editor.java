@@ -105,7 +105,7 @@ public final class Editor {
     int firstNewLevel = preparePath(key);
     Policy ofParent = policies == null || key.isRoot() ? null : policies[key.size() - 1];
     Deadline deadline = given != null ? given : Policies.deadline(context, key, lifetime, ofParent);
-    CarriedNotes notes = notesToKeep(key, value);
+    KeptNotes notes = notesToKeep(key);
     if (old == null) {
       emit(new Change(Change.Kind.PUT, key, value, 0, deadline));
     } else {
@@ -133,11 +133,11 @@ public final class Editor {
   }
 
   /** A write that has read what it replaces keeps its items' delays, as it keeps deadlines. */
-  private @Nullable CarriedNotes notesToKeep(Key key, Value value) {
+  private @Nullable KeptNotes notesToKeep(Key key) {
     return keptDeadlines != null
             && Dependents.existAtOrBeneath(context, key)
             && keptDeadlines.cover(key)
-        ? CarriedNotes.ofRewrite(context, key, value)
+        ? new KeptNotes(context, key)
         : null;
   }
 
@@ -182,7 +182,7 @@ public final class Editor {
       return;
     }
     admit(key, value);
-    CarriedNotes notes = notesToKeep(key, value);
+    KeptNotes notes = notesToKeep(key);
     emit(new Change(Change.Kind.PUT, key, value, 0, visited(node.deadline())));
     if (notes != null) {
       notes.putDown();

@@ -22,6 +22,19 @@ import org.jspecify.annotations.Nullable;
 public final class ItemNotes {
   private static final String RECORD_NAME = "about items";
 
+  /** All that one item has. */
+  record Belongings(@Nullable Value note, DelayedItems.@Nullable Delay delay) {
+    boolean isEmpty() {
+      return note == null && delay == null;
+    }
+
+    /** Counts these among what a command holds, and returns them. */
+    Belongings counted(Context context) {
+      context.collect(16 + (note == null ? 0 : Packed.size(note)));
+      return this;
+    }
+  }
+
   private final Context context;
   private final Key list;
   private final Key notes;
@@ -59,13 +72,25 @@ public final class ItemNotes {
     return read(context, notes.child(nameOf(index)));
   }
 
-  byte @Nullable [] bytesOn(long index) {
-    LiveNode note = context.find(notes.child(nameOf(index)));
-    return note == null ? null : note.bytes();
+  /** Returns the list at a key, if any of its items has a note or a delay. */
+  static @Nullable LiveNode listIfAny(Context context, Key list) {
+    return context.find(recordKey(list)) == null ? null : context.find(list);
   }
 
-  void put(long index, byte[] note) {
-    write(context, notes.child(nameOf(index)), new Encoder(note.length).raw(note, 0, note.length));
+  Belongings belongingsOf(long index) {
+    LiveNode note = context.find(notes.child(nameOf(index)));
+    return new Belongings(
+        note == null ? null : note.value(), new DelayedItems(context, list).of(index));
+  }
+
+  /** Gives an item what another had. Call it in the order of the indexes. */
+  void give(long index, Belongings belongings) {
+    if (belongings.note != null) {
+      context.edit().emit(Change.of(Change.Kind.PUT, notes.child(nameOf(index)), belongings.note));
+    }
+    if (belongings.delay != null) {
+      new DelayedItems(context, list).delay(index, index + 1, belongings.delay);
+    }
   }
 
   /** Makes a note on the item that has just been added at one end. */

@@ -413,7 +413,12 @@ public final class Reversion {
       if (change.kind() == Change.Kind.RESTORE && Restoration.placeInTrash(then, at) == null) {
         context.keep(requireNonNull(lookback.at(revision).find(at)).weight());
       }
+      // Undoing an append must not make the items that were delayed before it due.
+      KeptNotes notes = change.kind().replaces() ? new KeptNotes(context, at) : null;
       editor.emit(change);
+      if (notes != null) {
+        notes.putDown();
+      }
       if (change.kind() == Change.Kind.RESTORE) {
         dropStaleIndexes(at);
       }

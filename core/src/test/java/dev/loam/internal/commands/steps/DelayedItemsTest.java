@@ -327,6 +327,15 @@ class DelayedItemsTest extends LeaseFixture {
     assertThat(backlog()).isEqualTo(new QueueCounts(0, 1, 0, 0, 3_000));
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 100_000})
+  void undoingAnAppendLeavesTheOtherItemsDelayed(int length) {
+    delay("x".repeat(length), 5_000);
+    delay("slip", 0);
+    store.query("jobs", "q", "--undo");
+    assertThat(backlog()).isEqualTo(new QueueCounts(0, 1, 0, 0, 5_000));
+  }
+
   /** An item of the model. A plain one is due at 0. */
   private record Item(String name, long dueMillis) {}
 
