@@ -172,7 +172,8 @@ final class Recorder {
   private void keepMembers(Branch old, Change change) {
     if (change.kind() == Change.Kind.MOVE_OUT) {
       head.destination = NameTags.of(requireNonNull(change.other()));
-    } else if (old.size > 0 && !change.kind().isEnding() && endMillis > head.timeMillis) {
+    } else if (!change.kind().isEnding() && endMillis > head.timeMillis) {
+      // An emptied branch is kept too, or it would seem to have ended with the members that it had.
       cutting = new Cutting(old, head.moment(), endMillis);
       head.heldBytes += old.weight();
     }
