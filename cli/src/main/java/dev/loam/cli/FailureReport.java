@@ -7,7 +7,7 @@ import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.commands.query.Option;
 import dev.loam.internal.commands.query.QueryLine;
-import dev.loam.internal.steps.Failures;
+import dev.loam.internal.steps.QueueFailures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.List;
 record FailureReport(QueryLine line, Streams streams) {
   void run(StoreLocation location) throws IOException {
     try (Backend backend = location.openBriefly()) {
-      Failures failures = new Failures(backend, line.key());
+      QueueFailures failures = new QueueFailures(backend, line.key());
       if (line.operator() == ShellOperator.RETRY_FAILED) {
         print(Value.of(failures.retry()));
       } else if (line.has(Option.JSON)) {

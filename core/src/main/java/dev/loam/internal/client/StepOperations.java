@@ -19,8 +19,8 @@ import dev.loam.internal.commands.steps.QueueCommands;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.StepTerms;
 import dev.loam.internal.commands.steps.Verb;
-import dev.loam.internal.steps.Failures;
 import dev.loam.internal.steps.InProcessRun;
+import dev.loam.internal.steps.QueueFailures;
 import dev.loam.internal.steps.StepQueries;
 import dev.loam.internal.steps.Timetables;
 import dev.loam.internal.value.Marks;
@@ -162,7 +162,7 @@ abstract class StepOperations extends CommandOperations implements Steps {
   @Override
   public List<FailedItem> failures(Key list) {
     List<FailedItem> all = new ArrayList<>();
-    new Failures(this::execute, list).forEach(failure -> all.add(failedItem(failure)));
+    new QueueFailures(this::execute, list).forEach(failure -> all.add(failedItem(failure)));
     return all;
   }
 
@@ -182,7 +182,7 @@ abstract class StepOperations extends CommandOperations implements Steps {
 
   @Override
   public long retryFailed(Key list) {
-    return new Failures(this::execute, list).retry();
+    return new QueueFailures(this::execute, list).retry();
   }
 
   private <E extends Exception> Value result(

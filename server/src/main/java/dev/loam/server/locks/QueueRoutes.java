@@ -6,7 +6,7 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.commands.steps.QueueCommands;
 import dev.loam.internal.commands.steps.QueueCounts;
-import dev.loam.internal.steps.Failures;
+import dev.loam.internal.steps.QueueFailures;
 import dev.loam.internal.value.Marks;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Request;
@@ -58,7 +58,7 @@ public final class QueueRoutes {
     Key queue = queueOf(request);
     if (request.hasOnly("retry")) {
       request.caller().access().checkWrite(queue);
-      Failures failures = new Failures(request::execute, queue);
+      QueueFailures failures = new QueueFailures(request::execute, queue);
       return new Answer.Blocking(() -> ok(Map.of("retried", Value.of(failures.retry()))));
     }
     request.allowParameters("retry", "delay", "each");

@@ -6,7 +6,7 @@ import dev.loam.internal.backend.CommandExecutor;
 import dev.loam.internal.commands.steps.QueueCommands;
 
 /** All the failures of a queue, which are read and put back a batch at a time. */
-public record Failures(CommandExecutor backend, Key queue) {
+public record QueueFailures(CommandExecutor backend, Key queue) {
   /**
    * Takes the failures.
    *
