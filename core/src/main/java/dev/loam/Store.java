@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A durable JSON tree: in a directory, behind a server or on a cluster. It is thread-safe, and its
  * commits are strictly serializable. A write that has returned is on stable storage.
  */
-public interface Store extends Operations, Topics, Steps, AutoCloseable {
+public interface Store extends Operations, Topics, Steps, Timeline, AutoCloseable {
   /**
    * Starts a {@link #put}, and returns its revision once it is durable. Writes are applied in the
    * order in which they were started, and share syncs. The call waits while very many are pending.
@@ -84,7 +84,8 @@ public interface Store extends Operations, Topics, Steps, AutoCloseable {
    */
   String check();
 
-  /** Frees as much disk space as possible, and erases what has expired or been deleted. */
+  /** Frees as much disk space as possible, and erases what has expired or been deleted. That includes
+   * the history, except where a policy keeps it. */
   void compact();
 
   /** Finishes the writes that were started, and releases the store's files and connections. */

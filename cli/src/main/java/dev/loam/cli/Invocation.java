@@ -1,5 +1,7 @@
 package dev.loam.cli;
 
+import dev.loam.internal.commands.history.Reverts;
+
 import dev.loam.LoamException;
 import dev.loam.cli.environment.Progress;
 import dev.loam.cli.environment.StoreLocation;
@@ -131,7 +133,11 @@ public record Invocation(Streams streams, Map<String, String> environment) {
           progress.begin("checking");
           summary = backend.check();
         }
-        case COMPACT -> {
+        case FORGET -> {
+ progress.begin("erasing");
+ backend.forget(new Reverts.Forget(line.key()));
+}
+ case COMPACT -> {
           progress.begin("compacting");
           backend.compact();
         }

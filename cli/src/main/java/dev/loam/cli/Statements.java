@@ -1,5 +1,7 @@
 package dev.loam.cli;
 
+import dev.loam.internal.machine.StreamingCommand;
+
 import dev.loam.Key;
 import dev.loam.cli.environment.StoreLocation;
 import dev.loam.cli.environment.Streams;
@@ -31,7 +33,7 @@ final class Statements {
 
   /** Prints on the answer's line if there is one, and leaves that open. */
   void run(Statement statement, @Nullable AnswerLine answer) throws IOException {
-    if (statement.command() instanceof Query query && !query.writes()) {
+    if (statement.command() instanceof StreamingCommand query && !query.writes()) {
       backend.print(query, out(answer));
     } else {
       conclude(statement, backend.execute(statement.command()), answer);

@@ -1,5 +1,9 @@
 package dev.loam.cli;
 
+import dev.loam.internal.client.SnapshotWatch;
+import dev.loam.internal.commands.history.EventValues;
+import dev.loam.Watch;
+
 import dev.loam.Event;
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -27,8 +31,12 @@ record WatchPrinter(QueryLine line, Streams streams) {
         isTopic
             ? Interest.topic(TopicCommands.checkTopic(line.key()))
             : Interest.subtree(line.key());
+    boolean hasSnapshot = line.arguments().has("--snapshot");
+    if (hasSnapshot && after != Feed.NOW) {
+      throw LoamException.invalid("give either --snapshot or --after, not both");
+    }
     try (Backend backend = location.open();
-        Feed feed = backend.follow(interest, after)) {
+        Watch feed = hasSnapshot ? new SnapshotWatch(backend, line.key()) : backend.follow(interest, after)) {
       // A commit is printed whole, so that resuming after its revision misses nothing.
       while (left > 0) {
         Optional<Event> next = feed.next();
@@ -67,9 +75,6 @@ record WatchPrinter(QueryLine line, Streams streams) {
   }
 
   private void printChange(Event event, Map<String, Value> change) throws IOException {
-    Map<String, Value> fields = new HashMap<>(change);
-    fields.put("revision", Value.of(event.revision()));
-    fields.put("time", Value.of(Timestamps.format(event.time().toEpochMilli())));
-    Statement.printItem(line, Value.object(fields), streams.out());
+    Statement.printItem(line, EventValues.line(event, change), streams.out());
   }
 }

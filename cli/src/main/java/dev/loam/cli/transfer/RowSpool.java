@@ -1,5 +1,7 @@
 package dev.loam.cli.transfer;
 
+import dev.loam.internal.commands.query.Query;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.cli.tables.Members;
@@ -32,7 +34,7 @@ final class RowSpool implements Closeable {
 
   void fill(Backend backend, QueryLine line) throws IOException {
     OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
-    backend.print(RowsQuery.of(line), out);
+    backend.print(Query.at(line, RowsQuery.of(line)), out);
     out.flush();
   }
 

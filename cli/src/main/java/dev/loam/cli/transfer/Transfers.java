@@ -125,7 +125,7 @@ public record Transfers(QueryLine line, StoreLocation location, Streams streams)
         backend.print(Query.of(line, line.values(streams.in())), out);
         return;
       }
-      backend.print(new Reads.ExportYaml(line.key()), out);
+      backend.print(Query.at(line, new Reads.ExportYaml(line.key())), out);
       if (out.countBytes.get() == 0 && line.has(Option.STRICT)) {
         throw new LoamException(LoamException.Kind.MISSING, line.key() + " is missing");
       }

@@ -24,7 +24,7 @@ public enum ShellOperator implements OperatorWord {
       "",
       OTHER),
   EXEC("--exec -- COMMAND...", "", OTHER, NEEDS_PATH),
-  WATCH("--watch [--after REVISION] [--count N]", "", INSPECT),
+  WATCH("--watch [--after REVISION] [--count N] [--snapshot]", "", INSPECT),
   PUBLISH("--publish TEXT", "", OTHER, NEEDS_PATH, TAKES_DATA),
   LISTEN("--listen [--after REVISION] [--count N]", "", INSPECT, NEEDS_PATH),
   SUBSCRIBE("--subscribe URL", "", OTHER, NEEDS_PATH),
@@ -44,7 +44,8 @@ public enum ShellOperator implements OperatorWord {
   TXN("--txn", "", WHOLE_STORE),
   SHELL("--shell", "", WHOLE_STORE),
   CHECK("--check", "", WHOLE_STORE),
-  COMPACT("--compact", "", WHOLE_STORE),
+  FORGET("--forget", "", OTHER, NEEDS_PATH),
+ COMPACT("--compact", "", WHOLE_STORE),
   BACKUP("--backup DIR", "", WHOLE_STORE),
   SALVAGE("--salvage DIR", "", WHOLE_STORE),
   /** For the completion scripts, and so missing from the help. */

@@ -43,8 +43,14 @@ public interface Backend extends CommandExecutor, AutoCloseable {
   /** Follows the commits after a revision, or after the present if that is {@link Feed#NOW}. */
   Feed follow(Interest interest, long afterRevision);
 
-  /** Frees as much disk space as possible, and erases what has expired. It waits. */
+  /** Frees as much disk space as possible, and erases what has expired and the history. It waits. */
   void compact();
+
+  /**
+   * Runs a write that ends a subtree's history, and then rewrites the files without it. It waits.
+   * For a remote store that write must be the plain command.
+   */
+  void forget(Command<Void> forgetting);
 
   /** Verifies every file, and returns a summary for people. Damage is thrown. It waits. */
   String check();

@@ -1,5 +1,11 @@
 package dev.loam.internal.client;
 
+import dev.loam.When;
+import dev.loam.internal.commands.history.PastReads;
+import dev.loam.internal.commands.history.Reverts;
+import dev.loam.Event;
+import dev.loam.Operations;
+
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
@@ -214,6 +220,49 @@ public final class BackedStore extends StepOperations implements Store {
   @Override
   public Watch watch(Key key, long afterRevision) {
     return open().follow(Interest.subtree(key), Limits.checkRevision(afterRevision));
+  }
+
+  @Override
+  public Watch watchWithSnapshot(Key key) {
+    return new SnapshotWatch(open(), key);
+  }
+
+  @Override
+  public List<Event> history(Key key, int limit) {
+    return listChanges(key, null, limit);
+  }
+
+  @Override
+  public List<Event> history(Key key, When since, int limit) {
+    return listChanges(key, since, limit);
+  }
+
+  private List<Event> listChanges(Key key, @Nullable When since, int limit) {
+    if (limit < 0) {
+      throw LoamException.invalid("a limit cannot be negative");
+    }
+    return execute(new PastReads.ListChanges(key, since, Long.MAX_VALUE, limit, Long.MAX_VALUE));
+  }
+
+  @Override
+  public Operations at(When when) {
+    return new PastOperations(this, when);
+  }
+
+  @Override
+  public long revert(Key key, When when) {
+    return execute(new Reverts.Revert(key, when));
+  }
+
+  @Override
+  public Optional<Event> undo(Key key) {
+    return execute(new Reverts.Undo(key));
+  }
+
+  @Override
+  public void forget(Key key) {
+    Reverts.Forget forgetting = new Reverts.Forget(key);
+    openFor(forgetting).forget(forgetting);
   }
 
   @Override

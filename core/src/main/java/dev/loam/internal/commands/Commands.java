@@ -196,7 +196,7 @@ public final class Commands {
       case FIND_DELETE -> new Finds.DeleteAll(FindCodec.decode(in));
 
       case AUTHORED -> new Authored<>(in.utf8(), decode(in));
-      case READ_AT -> new PastReads.At<>(in.key(), Whens.decode(in), decode(in));
+      case READ_AT -> new PastReads.At<>(in.flag() ? in.key() : null, Whens.decode(in), decode(in));
       case RESOLVE_WHEN -> new PastReads.Resolve(Whens.decode(in));
       case LIST_CHANGES -> PastReads.ListChanges.decode(in);
       case TAKE_SNAPSHOT -> new PastReads.TakeSnapshot(in.key());

@@ -157,12 +157,7 @@ public final class History {
     bytes -= byRevisionAfter.pollFirstEntry().getValue().encoded.length + RANGE_OVERHEAD_BYTES;
   }
 
-  /** Returns the oldest revision from which a feed can reach the present without a gap. */
-  long oldestRevision(Tree present) {
-    // Beside an archive, memory has only some of the commits.
-    List<CommitRange> oldest = archive == null ? after(0) : archive.after(0);
-    return oldest.isEmpty() ? present.revision() : oldest.get(0).revisionBefore;
-  }
+  
 
   /** Returns the commits that follow a revision or, if those are gone, the oldest later ones. */
   List<CommitRange> after(long revision) {

@@ -1,5 +1,8 @@
 package dev.loam.internal.engine;
 
+import dev.loam.internal.storage.history.Floor;
+import dev.loam.internal.storage.tree.Past;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
@@ -302,9 +305,10 @@ public final class LocalBackend implements Backend {
     return new LocalFeed(source, interest, afterRevision, clock);
   }
 
-  /** See {@link History#oldestRevision}. */
+  /** Returns the oldest revision at which the whole tree can be read. */
   public long oldestRevision() {
-    return source.history().oldestRevision(source.known());
+    Floor floor = new Past(source.known(), 0).floors;
+    return Math.min(floor.oldestReadable(), source.known().revision());
   }
 
   /** See {@link CommitSource#timeCommits}. The store must exist. */
@@ -322,6 +326,13 @@ public final class LocalBackend implements Backend {
     for (Command<?> command : RetentionReview.emptyTrash(source.current())) {
       source.commit(command);
     }
+    source.compact();
+  }
+
+  @Override
+  public void forget(Command<Void> forgetting) {
+    execute(forgetting);
+    source.migrate();
     source.compact();
   }
 

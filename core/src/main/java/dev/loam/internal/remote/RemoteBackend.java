@@ -97,7 +97,12 @@ final class RemoteBackend implements Backend {
   }
 
   @Override
-  public String check() {
+  public void forget(Command<Void> forgetting) {
+ ask(request(Wire.Request.FORGET, forgetting));
+}
+
+ @Override
+ public String check() {
     return requireNonNull(ask(Wire.start(Wire.Request.CHECK, 0))).asString();
   }
 

@@ -100,8 +100,10 @@ public final class Wire {
      * words of a cache, and then the caller's variables, its directory, that as {@code PWD} names
      * it, and whether its input is a pipe or a file.
      */
-    WORDS_AND_CALLER
-  }
+    WORDS_AND_CALLER,
+ /** {@code command}, which ends a subtree's history. The files are then rewritten. */
+ FORGET
+}
 
   /** What a server sends. */
   public enum Answer {

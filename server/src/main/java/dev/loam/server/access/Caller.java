@@ -1,5 +1,9 @@
 package dev.loam.server.access;
 
+import dev.loam.internal.commands.history.Authored;
+import dev.loam.internal.commands.history.PastReads;
+import dev.loam.internal.process.SystemUser;
+
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Backend;
@@ -61,10 +65,19 @@ public record Caller(Access access, @Nullable Token token, @Nullable AuditTrail 
   private <R> Command<R> limit(Command<R> command, @Nullable MemoryMeter meter) {
     return new Composites.Bounded<>(
         Heap.COMMAND_BOUND_BYTES,
-        token == null
-            ? Composites.Guarded.of(access, command)
+        token == null ? Composites.Guarded.of(access, byThisUser(command))
             : new TokenCommands.Authorized<>(token, command),
         meter);
+  }
+
+  /** The nodes of a cluster may run as different users, so the name travels with the write. */
+  private static <R> Command<R> byThisUser(Command<R> command) {
+    return command.writes() ? new Authored<>(SystemUser.NAME, command) : command;
+  }
+
+  /** Returns the oldest revision after which the caller may be shown commits. It may wait. */
+  public long firstVisibleRevision(Backend backend) {
+    return token == null ? 0 : backend.execute(limit(new PastReads.FirstVisible(), null));
   }
 
   /** Guards a command that takes little memory, or that is printed to a stream, which counts it. */

@@ -1,5 +1,7 @@
 package dev.loam.server.api;
 
+import dev.loam.LoamException;
+
 import dev.loam.Event;
 import dev.loam.Value;
 import dev.loam.internal.backend.Interest;
@@ -34,16 +36,12 @@ public final class StoreRoutes {
   }
 
   private static Answer watch(Request request) {
-    request.allowParameters("after");
-    return new Answer.Events(Interest.subtree(request.key()), StoreRoutes::toValue);
+    request.allowParameters("after", "snapshot");
+ if (request.isSet("snapshot") && request.has("after")) {
+ throw LoamException.invalid("give either snapshot or after, not both");
+}
+    return new Answer.Events(Interest.subtree(request.key()), Event::toValue);
   }
 
-  /** Returns a commit as a watcher is shown it. */
-  public static Value toValue(Event event) {
-    return Value.object(
-        Map.of(
-            "revision", Value.of(event.revision()),
-            "time", NodeDescription.time(event.time().toEpochMilli()),
-            "changes", Value.list(event.changes().stream().map(Event.Change::toValue).toList())));
-  }
+  
 }

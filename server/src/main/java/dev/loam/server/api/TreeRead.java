@@ -56,7 +56,7 @@ final class TreeRead implements LocalRead {
         new Answer.Streamed(
             body -> {
               read.stream = body;
-              body.print(request.backend(), request.caller().guard(read));
+              body.print(request.backend(), request.caller().guard(request.atItsPoint(read)));
             }));
   }
 

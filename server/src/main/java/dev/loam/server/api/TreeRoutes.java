@@ -32,12 +32,10 @@ public final class TreeRoutes {
           request -> TreeRead.answer(request, TreeRead.View.VALUE),
           "keys",
           "find",
-          "policy",
-          "export",
-          "entry");
+          "policy", "export", "entry", "history", "at");
   private static final TreeMethod PUT = new TreeMethod("PUT", null, "policy");
   private static final TreeMethod PATCH = new TreeMethod("PATCH", null);
-  private static final TreeMethod POST = new TreeMethod("POST", null);
+  private static final TreeMethod POST = new TreeMethod("POST", null, "revert", "undo", "forget");
   private static final TreeMethod DELETE = new TreeMethod("DELETE", null, "policy");
 
   private TreeRoutes() {}
@@ -47,11 +45,16 @@ public final class TreeRoutes {
         new Route("GET", PATH, TreeRoutes::get),
         new Route("PUT", PATH, TreeRoutes::put),
         new Route("PATCH", PATH, TreeRoutes::patch),
-        new Route("POST", PATH, POST::answer),
+        new Route("POST", PATH, TreeRoutes::post),
         new Route("DELETE", PATH, TreeRoutes::delete));
   }
 
   private static Answer get(Request request) {
+    if (request.isSet("history")) {
+      return HistoryRoutes.list(request);
+    } else if (!request.has("policy")) {
+      request.heedAt();
+    }
     if (request.isSet("keys")) {
       return keys(request);
     } else if (request.isSet("find")) {
@@ -83,8 +86,17 @@ public final class TreeRoutes {
             return response;
           }
           String query = "keys&limit=" + limit + "&after=" + Request.encode(next.asString());
-          return response.with("Link", "<?" + request.keyParameters() + query + ">; rel=\"next\"");
+          return response.with("Link", "<?" + request.keyParameters() + request.atParameter() + query + ">; rel=\"next\"");
         });
+  }
+
+  private static Answer post(Request request) {
+    if (request.has("revert")) {
+      return HistoryRoutes.revert(request);
+    } else if (request.hasOnly("undo")) {
+      return HistoryRoutes.undo(request);
+    }
+    return request.hasOnly("forget") ? HistoryRoutes.forget(request) : POST.answer(request);
   }
 
   private static Answer put(Request request) {

@@ -135,6 +135,21 @@ public final class AuditedBackend implements Backend {
   }
 
   @Override
+  public void forget(Command<Void> forgetting) {
+    if (!log.isWritable()) {
+      throw cannotLog();
+    }
+    Audited<Void> write = marked(forgetting);
+    try {
+      backend.forget(write.command());
+    } catch (RuntimeException e) {
+      write.trail().record(write.command(), null, e);
+      throw e;
+    }
+    write.trail().record(write.command(), null, null);
+  }
+
+  @Override
   public String check() {
     return backend.check();
   }

@@ -1,5 +1,8 @@
 package dev.loam.server.http;
 
+import dev.loam.internal.commands.history.PastReads;
+import dev.loam.internal.machine.MemoryMeter;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.Event;
@@ -34,6 +37,12 @@ final class EventStream implements Relay.Protocol {
   private final Caller caller;
   private final Answer.Events wanted;
   private final long afterRevision;
+ private final boolean wantsSnapshot;
+ private final MemoryMeter memory;
+
+ /** The first event, if one was asked for, from when the feed is opened until that is sent. */
+ private volatile @Nullable Event snapshot;
+
   private final Reply<?> whenOver;
   private final Relay relay;
   private @Nullable Future<?> heartbeat;
@@ -55,6 +64,8 @@ final class EventStream implements Relay.Protocol {
     this.head = head;
     this.caller = request.caller();
     this.wanted = wanted;
+ this.wantsSnapshot = request.has("snapshot");
+ this.memory = request.memory();
     this.afterRevision = startOf(request);
     this.whenOver = whenOver;
     this.relay =
@@ -78,7 +89,13 @@ final class EventStream implements Relay.Protocol {
 
   /** Opens the feed, on a worker. */
   @Nullable Value open() {
-    relay.open();
+    // A client that resumes has had its snapshot.
+    if (afterRevision == Feed.NOW && wantsSnapshot) {
+ Event first = backend.execute(caller.guard(new PastReads.TakeSnapshot(wanted.interest().key()), memory));
+      relay.startAfter(first.revision());
+      snapshot = first;
+    }
+    relay.open(() -> caller.firstVisibleRevision(backend));
     return null;
   }
 
@@ -105,8 +122,12 @@ final class EventStream implements Relay.Protocol {
       whenOver.complete(null, null);
       return;
     }
-    if (afterRevision == Feed.NOW) {
-      // An id alone is no event, but lets a client that is cut off before the first one resume.
+    Event first = snapshot;
+ snapshot = null;
+ if (first != null) {
+ encode(first, connection.out());
+} else if (afterRevision == Feed.NOW) {
+ // An id alone is no event, but lets a client that is cut off before the first one resume.
       write("id: " + position + "\n\n");
     }
     caller.closeOnRevocation(backend, connection.channel());

@@ -225,11 +225,11 @@ final class Exchange extends PendingRequest implements Authentication.Applicant 
       Command<?> command = run.command();
       Command<?> once =
           idempotency != null && command.writes() ? idempotency.wrap(command) : command;
-      submit(requireNonNull(caller).guard(once, this));
+      submit(requireNonNull(caller).guard(requireNonNull(request).atItsPoint(once), this));
     } else if (plan instanceof Answer.Blocking blocking) {
       completeOnWorker(() -> setSuccessor(blocking.work().get()));
     } else if (plan instanceof Answer.Streamed streamed) {
-      ResponseStream body = new ResponseStream(connection, head, corsHeaders);
+      ResponseStream body = new ResponseStream(connection, head, this::commonHeaders);
       stream = body;
       connection.flush();
       completeOnWorker(
@@ -315,7 +315,11 @@ final class Exchange extends PendingRequest implements Authentication.Applicant 
         () -> isIdempotent ? command.decodeResult(WriteOutcome.open((Value) result)) : (R) result);
   }
 
-  private void respond(Response response) {
+  private String commonHeaders() {
+ return request == null ? corsHeaders : corsHeaders + request.point.header();
+}
+
+ private void respond(Response response) {
     String framing =
         response.hasContent() ? "Content-Length: " + response.bodyLength() + "\r\n" : "";
     if (connection.isLastReply()) {
@@ -323,7 +327,7 @@ final class Exchange extends PendingRequest implements Authentication.Applicant 
     } else if (head.protocolVersion().minorVersion() == 0) {
       framing += "Connection: keep-alive\r\n";
     }
-    Heads.write(connection.out(), response, corsHeaders, framing);
+    Heads.write(connection.out(), response, commonHeaders(), framing);
     if (response.hasContent() && !head.method().equals(HttpMethod.HEAD)) {
       response.writeBody(connection.out());
     }

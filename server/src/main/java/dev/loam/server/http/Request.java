@@ -1,5 +1,8 @@
 package dev.loam.server.http;
 
+import dev.loam.When;
+import dev.loam.internal.machine.MemoryMeter;
+
 import static io.netty.handler.codec.http.HttpHeaderNames.IF_MATCH;
 import static io.netty.handler.codec.http.HttpHeaderNames.IF_NONE_MATCH;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -29,6 +32,8 @@ public final class Request {
   /** The parameter that gives one name of the key, for clients that cannot build the path. */
   private static final String KEY = "key";
 
+ private static final String AT = "at";
+
   private final HttpRequest head;
   private final Target target;
   private final int restIndex;
@@ -36,7 +41,8 @@ public final class Request {
   private final Caller caller;
   private final Backend backend;
   private final PendingRequest pending;
-  private byte[] body;
+  final ReadPoint point = new ReadPoint();
+ private byte[] body;
   private boolean usedConditions;
   private boolean usedKey;
 
@@ -140,12 +146,30 @@ public final class Request {
   /** Refuses any other parameter, so that a typo such as {@code ?tll=5m} does not go unnoticed. */
   public void allowParameters(String... names) {
     for (String given : parameters.keySet()) {
-      if (!Arrays.asList(names).contains(given) && !given.equals(KEY)) {
+      if (!Arrays.asList(names).contains(given) && !given.equals(KEY) && !(given.equals(AT) && point.isPast())) {
         String known = names.length == 0 ? "none" : String.join(", ", names);
         throw LoamException.invalid(
             "the parameter " + Value.of(given) + " has no meaning here; allowed: " + known);
       }
     }
+  }
+
+  /** Makes the request's reads see the tree as it was at {@code ?at}, if that is given. */
+  public void heedAt() {
+    String when = parameter(AT);
+    if (when != null) {
+      point.moveTo(key(), When.parse(when));
+    }
+  }
+
+  /** Returns the parameter, with its "&", that makes a further page read the same past, if any. */
+  public String atParameter() {
+    return point.isPast() ? AT + "=" + point.revision() + "&" : "";
+  }
+
+  /** Returns a read as of {@code ?at}. The response then tells which revision it has seen. */
+  public <R> Command<R> atItsPoint(Command<R> command) {
+    return isRead() ? point.apply(command) : command;
   }
 
   /** Returns the decoded segments that stand for <code>{key}</code>, empty ones included. */
@@ -219,10 +243,15 @@ public final class Request {
 
   /** Returns the command within the caller's access, counted in the server's memory budget. */
   public <R> Command<R> guard(Command<R> command) {
-    return caller.guard(command, pending);
+    return caller.guard(atItsPoint(command), pending);
   }
 
-  /** Returns the path and the query as they were sent. */
+  /** Returns what counts the memory that the request's commands take. */
+ MemoryMeter memory() {
+ return pending;
+}
+
+ /** Returns the path and the query as they were sent. */
   String uri() {
     return head.uri();
   }

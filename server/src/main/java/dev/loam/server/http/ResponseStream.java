@@ -9,18 +9,19 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import java.io.OutputStream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The body of a streamed response. One that stays short is sent whole, with its length. */
 public final class ResponseStream extends ChannelStream {
   private final HttpRequest request;
-  private final String corsHeaders;
+  private final Supplier<String> commonHeaders;
   private @Nullable Response head;
 
-  ResponseStream(HttpConnection connection, HttpRequest request, String corsHeaders) {
+  ResponseStream(HttpConnection connection, HttpRequest request, Supplier<String> commonHeaders) {
     super(connection.channel(), connection.listener.services);
     this.request = request;
-    this.corsHeaders = corsHeaders;
+    this.commonHeaders = commonHeaders;
   }
 
   /** Sets the status and the headers, and returns the stream for the body. */
@@ -66,7 +67,7 @@ public final class ResponseStream extends ChannelStream {
       Heads.write(
           out,
           requireNonNull(head),
-          corsHeaders,
+          commonHeaders.get(),
           takesChunks(request) ? Heads.CHUNKED : Heads.CLOSE);
     }
     writePiece(out, request, bytes, length);

@@ -33,7 +33,7 @@ public final class StoreMetrics {
     metrics.gauge("loam_revision", "The store's revision.", () -> read(new Reads.Revision()));
     metrics.gauge(
         "loam_history_oldest_revision",
-        "The oldest revision that a watch can resume after.",
+        "The oldest revision at which the whole tree can be read.",
         backend::oldestRevision);
     metrics.gauge(
         "loam_webhook_backlog", "Messages that wait for their subscribers.", this::webhookBacklog);

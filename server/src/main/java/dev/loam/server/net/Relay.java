@@ -13,6 +13,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +54,7 @@ public final class Relay {
 
   private final Connection connection;
   private final Services services;
-  private final Interest interest;
+  private volatile Interest interest;
   private final Protocol protocol;
   private final MemoryBudget.Reservation reservation;
   private final AtomicBoolean isPumpDue = new AtomicBoolean();
@@ -100,8 +101,26 @@ public final class Relay {
     this.isBehind = afterRevision != Feed.NOW;
   }
 
-  /** Opens the feed, on a worker. */
-  public void open() {
+  /** Makes it start after another revision. Call it before it is opened. */
+  public void startAfter(long revision) {
+    sentPosition = revision;
+    isBehind = true;
+  }
+
+  /** Opens a feed whose events its reader is never shown, on a worker. */
+ public void open() {
+ open(() -> 0);
+}
+
+ /**
+   * Opens the feed, on a worker.
+   *
+   * @param firstVisible gives the oldest revision after which the reader may be shown commits
+   */
+  public void open(LongSupplier firstVisible) {
+    if (sentPosition != Feed.NOW) {
+      interest = interest.after(firstVisible.getAsLong());
+    }
     sentPosition = follow().position();
   }
 

@@ -1,5 +1,7 @@
 package dev.loam.server.topics;
 
+import dev.loam.Event;
+
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Interest;
@@ -37,7 +39,7 @@ public final class TopicRoutes {
       return Answer.json(new TopicCommands.Subscriptions(scope));
     }
     request.allowParameters("after", "subscribers", "deliveries");
-    return new Answer.Events(Interest.topic(key), StoreRoutes::toValue);
+    return new Answer.Events(Interest.topic(key), Event::toValue);
   }
 
   private static Answer publish(Request request) {

@@ -37,7 +37,7 @@ final class FeedSender implements Plan, Relay.Protocol {
     relay = new Relay(started.connection, interest, afterRevision, this);
     started.onWorker(
         () -> {
-          relay.open();
+          relay.open(() -> started.connection.caller.firstVisibleRevision(started.backend()));
           return Value.of(relay.sentPosition());
         });
   }

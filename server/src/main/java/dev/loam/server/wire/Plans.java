@@ -1,5 +1,7 @@
 package dev.loam.server.wire;
 
+import dev.loam.internal.commands.history.Reverts;
+
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
@@ -47,7 +49,8 @@ final class Plans {
         requireFullAccess(caller, "compact", "compact");
         yield call -> call.onWorker(() -> compact(call));
       }
-      case CHECK -> {
+      case FORGET -> forget(Commands.decode(in), caller);
+ case CHECK -> {
         requireFullAccess(caller, "check", "check");
         yield call -> call.onWorker(() -> Value.of(call.backend().check()));
       }
@@ -86,6 +89,18 @@ final class Plans {
     call.backend().compact();
     call.connection.caller.audit("compact", Key.root(), AuditTrail.Outcome.OK);
     return null;
+  }
+
+  private static Plan forget(Command<?> command, Caller caller) {
+    if (!(command instanceof Reverts.Forget forgetting)) {
+      throw LoamException.invalid("only a key's history can be forgotten");
+    }
+    return call ->
+        call.onWorker(
+            () -> {
+              call.backend().forget(caller.guard(forgetting));
+              return null;
+            });
   }
 
   private static Plan step(Command<?> command, long valueCount) {

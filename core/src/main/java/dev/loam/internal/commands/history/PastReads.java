@@ -35,9 +35,10 @@ public final class PastReads {
    * Runs a read on the tree as it was. Each key that the read comes to is refused if its history
    * does not reach that far.
    *
-   * @param key what the read is mainly about, by whose history a time becomes a revision
+   * @param key what the read is mainly about, by whose history a time becomes a revision. It is
+ *     null for a revision that {@link Resolve} has given.
    */
-  public record At<R>(Key key, When when, Command<R> command) implements WrappingCommand<R> {
+  public record At<R>(@Nullable Key key, When when, Command<R> command) implements WrappingCommand<R> {
     public At {
       requireRead(command);
     }
@@ -50,7 +51,7 @@ public final class PastReads {
 
     private Context then(Context context) {
       Lookback lookback = new Lookback(context);
-      return lookback.at(lookback.resolve(key, when));
+      return lookback.at(key == null ? lookback.resolveForAnyKey(when) : lookback.resolve(key, when));
     }
 
     @Override
@@ -70,7 +71,8 @@ public final class PastReads {
 
     @Override
     public void encode(Encoder out) {
-      command.encode(Whens.encode(when, CommandCode.READ_AT.writeTo(out).key(key)));
+      CommandCode.READ_AT.writeTo(out).flag(key != null);
+ command.encode(Whens.encode(when, key == null ? out : out.key(key)));
     }
   }
 

@@ -16,7 +16,7 @@ public final class ReservedWords {
           --deliveries --token-create --tokens --token-revoke --batch --txn --shell --check
           --compact --backup --salvage --complete --help -h --version --once --every --every=
           --cache --cache= --lock --claim --on-change --await --failures --retry-failed
-          --schedule --schedule= --rate --rate= --hold --hold= --status --runs\
+          --schedule --schedule= --rate --rate= --hold --hold= --status --runs --forget\
           """);
 
   public static final List<String> SHELL_SUBOPTIONS =
@@ -24,8 +24,8 @@ public final class ReservedWords {
           """
           --key --delimiter --header-line --format --append --after --count --read-only --wait --no-wait --timeout --lease --result
           --at-most-once --stdin --only-env --any-dir --attempts --drain --jobs --references
-          --backoff --give-up-on --loop --tz --slots --keep-output --force --verbose --failed --since
-          --name --ttl --metrics-only\
+          --backoff --give-up-on --loop --tz --slots --keep-output --force --verbose --failed
+          --name --ttl --metrics-only --snapshot\
           """);
 
   /**
