@@ -24,7 +24,7 @@ public final class ReservedWords {
           """
           --key --delimiter --header-line --format --append --after --count --read-only --wait --no-wait --timeout --lease --result
           --at-most-once --stdin --only-env --any-dir --attempts --drain --jobs --references
-          --backoff --give-up-on --loop --tz --slots --keep-output --force --verbose --failed
+          --backoff --give-up-on --loop --tz --slots --keep-output --force --verbose --failed --since
           --name --ttl --metrics-only --snapshot\
           """);
 
