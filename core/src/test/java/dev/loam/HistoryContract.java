@@ -1,5 +1,14 @@
 package dev.loam;
 
+import java.util.ArrayList;
+import java.util.Map;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import java.util.List;
+import java.util.HashMap;
+import java.time.Instant;
+import java.util.Optional;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -119,7 +128,7 @@ abstract class HistoryContract extends StoreFixture {
   @Test
   void aRevertLeavesStepsAlone() {
     long before = store.put(X, json("1"));
-    store.once(A.child("step"), run -> {});
+    store.once(A.child("step"), () -> Value.NULL);
     store.put(X, json("2"));
     Value record = store.fetch(A.child("step"));
     store.revert(A, When.revision(before));

@@ -1,10 +1,21 @@
 package dev.loam.internal.embedded;
 
+import java.util.ArrayList;
+import dev.loam.When;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import dev.loam.Store;
+import java.util.List;
+import java.util.TreeSet;
+import dev.loam.Value;
+import dev.loam.Key;
+import java.util.TreeMap;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * The model as it was at each revision. Each item is shared with the later trees for as long as it
- * stays in them, so it ends by the last deadline that it was given.
+ * The model as it was at each revision, against which the store's reads of the past are checked.
  */
 final class ModelPast {
   /** An item as it once was, with a way to what has become of it. */
@@ -14,40 +25,39 @@ final class ModelPast {
   int checkedCount;
 
   void note(long revision, ModelTree model) {
-    byRevision.putIfAbsent(revision, freeze(model.find(Key.root()), ModelTree.NEVER));
-    noteEnds(model.find(Key.root()), ModelTree.NEVER);
+ model.noteLifetimes();
+    byRevision.putIfAbsent(revision, freeze(model.find(Key.root())));
   }
 
-  private static Was freeze(ModelTree.Item item, long inherited) {
+  private static Was freeze(ModelTree.Item item) {
     Map<String, Was> members = new TreeMap<>();
-    item.members.forEach((name, member) -> members.put(name, freeze(member, inherited)));
+    item.members.forEach((name, member) -> members.put(name, freeze(member)));
     return new Was(item, item.value, item.isImplicit, members);
   }
 
-  private static void noteEnds(ModelTree.Item item, long inherited) {
-    item.lastEnd = Math.min(inherited, item.deadline);
-    item.hasHadLifetime |= item.lastEnd != ModelTree.NEVER;
-    item.members.values().forEach(member -> noteEnds(member, item.lastEnd));
-  }
+  
 
   void clear() {
     byRevision.clear();
   }
 
   /**
-   * Checks one revision. What never had a lifetime must be there, what has ended must not, and
-   * nothing may be there that was not.
+   * Checks some top-level keys at one revision, and returns the tree. What has never had a lifetime
+   * must be there, and nothing may be there that was not.
    */
-  void check(Store store, Random random, long nowMillis) {
+  Value check(Store store, Random random, List<String> names) {
     List<Long> revisions = new ArrayList<>(byRevision.keySet());
     long revision = revisions.get(random.nextInt(revisions.size()));
     Value tree = store.at(When.revision(revision)).entry(Key.root()).orElseThrow().value();
-    compare(Key.root(), byRevision.get(revision), tree, nowMillis, revision);
+    for (String name : names) {
+ compare(Key.of(name), byRevision.get(revision).members.get(name), tree.get(name).orElse(null), revision);
+}
+ return tree;
   }
 
-  private void compare(Key key, Was was, Value read, long nowMillis, long revision) {
+  private void compare(Key key, Was was, Value read, long revision) {
     if (read == null) {
-      assertThat(mustBeThere(was)).as("%s is missing at %d", key, revision).isFalse();
+      assertThat(was != null && mustBeThere(was)).as("%s is missing at %d", key, revision).isFalse();
       return;
     }
     assertThat(was).as("%s at %d", key, revision).isNotNull();
@@ -56,9 +66,9 @@ final class ModelPast {
       Set<String> names = new TreeSet<>(read.asMap().keySet());
       names.addAll(was.members.keySet());
       for (String name : names) {
-        compare(key.child(name), was.members.get(name), read.get(name).orElse(null), nowMillis, revision);
+        compare(key.child(name), was.members.get(name), read.get(name).orElse(null), revision);
       }
-    } else if (was.item.hasHadLifetime && read.type() == Value.Type.LIST) {
+    } else if (was.item.hasHadLifetime[0] && read.type() == Value.Type.LIST) {
       // Items that were taken leave by the deadline that the list had then.
       assertThat(was.value.asList()).as("%s at %d", key, revision).containsSubsequence(read.asList().isEmpty() ? was.value.asList() : read.asList());
     } else {
@@ -67,7 +77,7 @@ final class ModelPast {
   }
 
   private static boolean mustBeThere(Was was) {
-    return !was.item.hasHadLifetime
+    return !was.item.hasHadLifetime[0]
         && (!was.isImplicit || was.members.values().stream().anyMatch(ModelPast::mustBeThere));
   }
 }

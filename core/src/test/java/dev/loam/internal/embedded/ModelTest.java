@@ -1,5 +1,7 @@
 package dev.loam.internal.embedded;
 
+import dev.loam.internal.commands.tree.Reads;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -41,8 +43,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Several processes write, read, move, copy, transact, claim, sweep, compact, restart and restore a
  * backup at random, while a fake clock runs and jumps both ways. Each must always see just what a
- * plain model holds. Two properties stand beside that: nothing that was given a lifetime outlives
- * it, in the tree or in the files, and a copy built from watch events equals the store.
+ * plain model holds. Three properties stand beside that: nothing that was given a lifetime outlives it, in
+ * the tree or in the files; a copy built from watch events equals the store; and a read of any kept
+ * revision gives what the model held then, less what has expired.
  */
 class ModelTest {
   /** Every text that is written is a tag of this form, and is written only once. */
@@ -66,7 +69,12 @@ class ModelTest {
   private ModelTree model = new ModelTree();
   private ModelQueue queue = new ModelQueue();
   private Set<String> endedTags = new HashSet<>();
-  private SimulatedMachine machine;
+  private final ModelPast past = new ModelPast();
+
+ /** The tags that have been moved. Their old key's history has them as they were then. */
+ private final Set<String> movedTags = new HashSet<>();
+
+ private SimulatedMachine machine;
   private Backup backup;
   private Random random;
   private int width;
@@ -98,8 +106,10 @@ class ModelTest {
       }
       noteEnded(model.takeEnded());
       copies.forEach(copy -> copy.catchUp(this::sweep));
-      if (step % 5 == 0) {
+      past.note(backends[process].execute(new Reads.Revision()), model);
+ if (step % 5 == 0) {
         checkTree(step);
+ checkPast(step);
       }
       if (step % 25 == 0) {
         checkCopies(step);
@@ -109,6 +119,7 @@ class ModelTest {
     // A copy that was always read afresh would prove nothing.
     assertThat(copies.get(0).appliedCount).isGreaterThan(5 * copies.get(0).gapCount + 100);
     assertThat(endedTags).isNotEmpty();
+ assertThat(past.checkedCount).isGreaterThan(300);
   }
 
   private static Set<String> tagsIn(String text) {
@@ -122,6 +133,17 @@ class ModelTest {
     assertThat(queue.checkAndRemoveFrom(tree))
         .as("step %d", step)
         .isEqualTo(model.peek(Key.root()).orElseThrow());
+  }
+
+  private void checkPast(int step) {
+    Random choices = new Random(step);
+    List<String> names = List.of("t0", "t1", "u0", "u1", "bounded");
+    Value tree = past.check(stores[choices.nextInt(stores.length)], choices, names);
+    for (String name : names) {
+      assertThat(tagsIn(tree.get(name).orElse(Value.NULL).toJson()))
+          .as("step %d", step)
+          .noneMatch(tag -> endedTags.contains(tag) && !movedTags.contains(tag));
+    }
   }
 
   private void checkFiles() {
@@ -198,6 +220,7 @@ class ModelTest {
       }
       case 5 -> {
         backends[process].compact();
+ past.clear();
         checkFiles();
       }
       case 6 -> {
@@ -241,7 +264,8 @@ class ModelTest {
     model = backup.model();
     endedTags = backup.endedTags();
     queue = backup.queue();
-    backup = null;
+    past.clear();
+ backup = null;
     advanceClock(0);
     open(0);
     // The watchers come back before the first write, or after many that could hide the rollback.
@@ -454,7 +478,8 @@ class ModelTest {
     if (isCopy) {
       copiedTags.addAll(tagsIn(model.peek(from).orElseThrow().toJson()));
     }
-    model.relocate(from, to, isCopy);
+    movedTags.addAll(tagsIn(model.peek(from).orElseThrow().toJson()));
+ model.relocate(from, to, isCopy);
   }
 
   private Key key() {

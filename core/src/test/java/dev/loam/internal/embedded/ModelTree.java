@@ -27,6 +27,9 @@ final class ModelTree {
     Lifetime lifetime = Lifetime.sticky();
     long deadline = NEVER;
 
+ /** Whether it has ever had a deadline, its own or an ancestor's. Its copies share this. */
+ boolean[] hasHadLifetime = {false};
+
     Value toValue() {
       Map<String, Value> values = new HashMap<>();
       members.forEach((name, member) -> values.put(name, member.toValue()));
@@ -39,6 +42,7 @@ final class ModelTree {
       copy.isImplicit = isImplicit;
       copy.lifetime = lifetime;
       copy.deadline = deadline;
+ copy.hasHadLifetime = hasHadLifetime;
       members.forEach((name, member) -> copy.members.put(name, member.copy()));
       return copy;
     }
@@ -66,6 +70,17 @@ final class ModelTree {
     List<Value> taken = List.copyOf(ended);
     ended.clear();
     return taken;
+  }
+
+  /** Marks the items that have a lifetime now. */
+  void noteLifetimes() {
+    noteLifetimes(root, false);
+  }
+
+  private static void noteLifetimes(Item item, boolean inherits) {
+    boolean hasLifetime = inherits || item.deadline != NEVER;
+    item.hasHadLifetime[0] |= hasLifetime;
+    item.members.values().forEach(member -> noteLifetimes(member, hasLifetime));
   }
 
   void setPolicy(Key key, Lifetime ofMembers) {
@@ -215,6 +230,7 @@ final class ModelTree {
   }
 
   void evict(Key key) {
+ noteLifetimes();
     find(key).deadline = now;
     prune(root);
   }
