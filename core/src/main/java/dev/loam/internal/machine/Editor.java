@@ -34,6 +34,7 @@ public final class Editor {
   }
 
   private static final int NARROW_MEMBERS = 64;
+ private static final int MOST_EXPIRED_SINGLY = 1024;
   private static final String BENEATH_REMEDY = "delete it first, or use another key";
 
   /** All changes of a commit go into one frame of the log, each with its whole key. */
@@ -539,8 +540,8 @@ public final class Editor {
         if (Policies.indexArea(context.draft) != null) {
           mayBeRefusedByIndex();
         }
-        emit(Change.of(Change.Kind.EXPIRE, key.prefix(level)));
-        return preparePath(key);
+        expire(key.prefix(level), node);
+ return preparePath(key);
       } else if (!isLast && node.type != Value.Type.OBJECT) {
         if (level < context.access().scope().size() && !Packed.isSystem(key)) {
           throw new LoamException(
@@ -553,6 +554,18 @@ public final class Editor {
       }
     }
     return key.size() + 1;
+  }
+
+  /** An implicit parent's members go one by one, so that the history leads to what they once held. */
+  private void expire(Key key, Node node) {
+    if (node.deadlineMillis() > context.nowMillis()
+        && node.expiringCount() <= MOST_EXPIRED_SINGLY
+        && context.author != null
+        && !Packed.isSystem(key)) {
+      Sweep.expired(context, key, Long.MAX_VALUE);
+    } else {
+      emit(Change.of(Change.Kind.EXPIRE, key));
+    }
   }
 
   /**

@@ -21,11 +21,17 @@ final class ModelPast {
   /** An item as it once was, with a way to what has become of it. */
   private record Was(ModelTree.Item item, Value value, boolean isImplicit, Map<String, Was> members) {}
 
-  private final TreeMap<Long, Was> byRevision = new TreeMap<>();
+  private static final long JUMP = 10_000;
+
+ private final TreeMap<Long, Was> byRevision = new TreeMap<>();
   int checkedCount;
 
   void note(long revision, ModelTree model) {
  model.noteLifetimes();
+ if (!byRevision.isEmpty() && revision - byRevision.lastKey() > JUMP) {
+ // The first write to a restored backup starts its history.
+ clear();
+}
     byRevision.putIfAbsent(revision, freeze(model.find(Key.root())));
   }
 

@@ -221,7 +221,7 @@ public final class Draft {
   /** Starts a walk over a branch's members and due marks, from a name on. */
   public Member.Cursor members(Branch parent, byte[] from) {
     if (parent.past != null) {
-      return parent.past.members(from);
+      return parent.past.countedMembers(from);
     }
     return rewriter == null ? base.members(parent, from) : rewriter.records.members(parent, from);
   }

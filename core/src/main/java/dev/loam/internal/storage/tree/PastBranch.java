@@ -82,6 +82,25 @@ public final class PastBranch {
     return new Walk(Arrays.compareUnsigned(head, from) > 0 ? head : from);
   }
 
+  /** The same, but each member is counted, and implicit parents that have nothing left are passed. */
+  Member.Cursor countedMembers(byte[] from) {
+    Member.Cursor all = members(from);
+    return new Member.Cursor() {
+      @Override
+      public @Nullable Member next() {
+        Member member = all.next();
+        while (member instanceof Branch child && child.past != null) {
+          child.past.count();
+          if (!child.implicit || child.size > 0) {
+            break;
+          }
+          member = all.next();
+        }
+        return member;
+      }
+    };
+  }
+
   /** Makes the branch's size and weight true. It walks all that has changed beneath it, once. */
   public void count() {
     if (isCounted) {
@@ -89,15 +108,11 @@ public final class PastBranch {
     }
     long size = 0;
     long weight = 0;
-    Member.Cursor members = members(Member.NO_BYTES);
+    Member.Cursor members = countedMembers(Member.NO_BYTES);
     for (Member member = members.next(); member != null; member = members.next()) {
       long millis = member instanceof Node node ? node.modifiedMillis : 0;
-      if (member instanceof Branch child && child.past != null) {
-        child.past.count();
-        if (child.implicit && child.size == 0) {
-          continue;
-        }
-        millis = child.revision > tree.revision() ? child.past.newestMemberMillis : millis;
+      if (member instanceof Branch child && child.past != null && child.revision > tree.revision()) {
+        millis = child.past.newestMemberMillis;
       }
       size++;
       weight += member.weight();

@@ -44,7 +44,7 @@ public final class RangeWalk {
     this.to = to;
     this.isBackward = isBackward;
     if (branch.past != null) {
-      past = branch.past.members(from);
+      past = branch.past.countedMembers(from);
     } else if (branch.isPacked()) {
       packed = unpack(branch);
     } else if (!isBackward) {
@@ -79,9 +79,7 @@ public final class RangeWalk {
   public boolean next() {
     if (past != null) {
       member = past.next();
-      if (member instanceof Branch child && child.past != null) {
-        child.past.count();
-      }
+      
       return member != null && Arrays.compareUnsigned(member.name, to) < 0;
     } else if (packed != null) {
       member = packed.isEmpty() ? null : packed.remove(packed.size() - 1);
