@@ -84,8 +84,10 @@ public interface Store extends Operations, Topics, Steps, Timeline, AutoCloseabl
    */
   String check();
 
-  /** Frees as much disk space as possible, and erases what has expired or been deleted. That includes
-   * the history, except where a policy keeps it. */
+  /**
+   * Frees as much disk space as possible, and erases what has expired or been deleted. That
+   * includes the history, except where a policy keeps it.
+   */
   void compact();
 
   /** Finishes the writes that were started, and releases the store's files and connections. */

@@ -1,18 +1,17 @@
 package dev.loam;
 
-import java.util.ArrayList;
-import java.util.Map;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.Optional;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.loam.LoamException.Kind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
 
 /** The past: listing it, reading it, going back to it and parting with it. */
 abstract class HistoryContract extends StoreFixture {
@@ -53,7 +52,10 @@ abstract class HistoryContract extends StoreFixture {
     assertThat(lines(Y)).containsExactly("delete a/y -", "put a/y 2");
     assertThat(lines(A)).hasSize(4);
     assertThat(other.history(X, When.revision(first), 100)).hasSize(2);
-    assertThat(other.history(Key.root(), 2)).extracting(Event::by).containsOnly(System.getProperty("user.name")).hasSize(2);
+    assertThat(other.history(Key.root(), 2))
+        .extracting(Event::by)
+        .containsOnly(System.getProperty("user.name"))
+        .hasSize(2);
   }
 
   @Test
@@ -72,7 +74,8 @@ abstract class HistoryContract extends StoreFixture {
     assertThat(past.fetch(Key.of("a", "l", "1"))).isEqualTo(json("2"));
     assertThat(past.keys()).containsExactly("a");
     assertThat(past.stat(A)).contains(stat);
-    assertThat(past.find(Find.in(A).where(Where.parse("n>0")).sort("n").reverse()).names()).containsExactly("x", "y");
+    assertThat(past.find(Find.in(A).where(Where.parse("n>0")).sort("n").reverse()).names())
+        .containsExactly("x", "y");
     assertThat(past.find(Find.in(A).reverse()).names()).containsExactly("y", "x", "l");
     assertRefused(Kind.INVALID, () -> past.put(A, Value.NULL));
     assertThat(other.at(When.ago(Duration.ZERO)).fetch(B)).isEqualTo(json("{'n':9}"));
@@ -113,7 +116,8 @@ abstract class HistoryContract extends StoreFixture {
     store.put(A, json("0"));
     try (Watch watch = other.watch(A.child("m7"))) {
       store.undo(A);
-      assertThat(watch.poll(PATIENCE).orElseThrow().changes().get(0).value()).contains(json("'value 7'"));
+      assertThat(watch.poll(PATIENCE).orElseThrow().changes().get(0).value())
+          .contains(json("'value 7'"));
     }
     assertThat(other.fetch(A)).isEqualTo(large);
     store.put(A.child("m7"), json("'changed'"));
@@ -198,19 +202,27 @@ abstract class HistoryContract extends StoreFixture {
       for (Event event : live) {
         assertThat(watch.poll(PATIENCE)).contains(event);
       }
-      assertThat(topic.poll(PATIENCE).orElseThrow().changes().get(0).value()).contains(json("'news'"));
+      assertThat(topic.poll(PATIENCE).orElseThrow().changes().get(0).value())
+          .contains(json("'news'"));
     }
   }
 
   @Test
   void aWatchWithASnapshotMissesAndRepeatsNothing() throws Exception {
     store.put(A, json("0"));
-    var writer = threads.submit(() -> { for (int i = 0; i < 30; i++) { store.increment(A, 1); } });
+    var writer =
+        threads.submit(
+            () -> {
+              for (int i = 0; i < 30; i++) {
+                store.increment(A, 1);
+              }
+            });
     try (Watch watch = other.watchWithSnapshot(A)) {
       Event.Change first = watch.poll(PATIENCE).orElseThrow().changes().get(0);
       assertThat(first.op()).isEqualTo(Event.Op.SNAPSHOT);
       for (long count = first.value().orElseThrow().asLong() + 1; count <= 30; count++) {
-        assertThat(watch.poll(PATIENCE).orElseThrow().changes().get(0).value()).contains(Value.of(count));
+        assertThat(watch.poll(PATIENCE).orElseThrow().changes().get(0).value())
+            .contains(Value.of(count));
       }
     }
     writer.get();

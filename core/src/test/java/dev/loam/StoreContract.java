@@ -24,14 +24,14 @@ public abstract class StoreContract {
   }
 
   @Nested
- class Rewinding extends HistoryContract {
- @Override
- protected Store open() throws Exception {
- return StoreContract.this.open();
-}
-}
+  class Rewinding extends HistoryContract {
+    @Override
+    protected Store open() throws Exception {
+      return StoreContract.this.open();
+    }
+  }
 
- @Nested
+  @Nested
   class Lists extends ListsContract {
     @Override
     protected Store open() throws Exception {

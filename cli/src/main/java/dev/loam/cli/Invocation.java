@@ -1,7 +1,5 @@
 package dev.loam.cli;
 
-import dev.loam.internal.commands.history.Reverts;
-
 import dev.loam.LoamException;
 import dev.loam.cli.environment.Progress;
 import dev.loam.cli.environment.StoreLocation;
@@ -14,6 +12,7 @@ import dev.loam.cli.words.Completion;
 import dev.loam.cli.words.Manual;
 import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.history.Reverts;
 import dev.loam.internal.commands.query.ExitStatus;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
@@ -134,10 +133,10 @@ public record Invocation(Streams streams, Map<String, String> environment) {
           summary = backend.check();
         }
         case FORGET -> {
- progress.begin("erasing");
- backend.forget(new Reverts.Forget(line.key()));
-}
- case COMPACT -> {
+          progress.begin("erasing");
+          backend.forget(new Reverts.Forget(line.key()));
+        }
+        case COMPACT -> {
           progress.begin("compacting");
           backend.compact();
         }

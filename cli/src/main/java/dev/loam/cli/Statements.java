@@ -1,12 +1,10 @@
 package dev.loam.cli;
 
-import dev.loam.internal.machine.StreamingCommand;
-
 import dev.loam.Key;
 import dev.loam.cli.environment.StoreLocation;
 import dev.loam.cli.environment.Streams;
 import dev.loam.internal.backend.Backend;
-import dev.loam.internal.commands.query.Query;
+import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.webhooks.WebhookDispatcher;
 import java.io.IOException;
 import java.io.OutputStream;

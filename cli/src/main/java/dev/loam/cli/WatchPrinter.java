@@ -1,23 +1,20 @@
 package dev.loam.cli;
 
-import dev.loam.internal.client.SnapshotWatch;
-import dev.loam.internal.commands.history.EventValues;
-import dev.loam.Watch;
-
 import dev.loam.Event;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.Watch;
 import dev.loam.cli.environment.StoreLocation;
 import dev.loam.cli.environment.Streams;
 import dev.loam.cli.words.ShellOperator;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
+import dev.loam.internal.client.SnapshotWatch;
+import dev.loam.internal.commands.history.EventValues;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.topics.TopicCommands;
-import dev.loam.internal.value.Timestamps;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -36,7 +33,10 @@ record WatchPrinter(QueryLine line, Streams streams) {
       throw LoamException.invalid("give either --snapshot or --after, not both");
     }
     try (Backend backend = location.open();
-        Watch feed = hasSnapshot ? new SnapshotWatch(backend, line.key()) : backend.follow(interest, after)) {
+        Watch feed =
+            hasSnapshot
+                ? new SnapshotWatch(backend, line.key())
+                : backend.follow(interest, after)) {
       // A commit is printed whole, so that resuming after its revision misses nothing.
       while (left > 0) {
         Optional<Event> next = feed.next();

@@ -1,11 +1,10 @@
 package dev.loam.cli.transfer;
 
-import dev.loam.internal.commands.query.Query;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.cli.tables.Members;
 import dev.loam.internal.backend.Backend;
+import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.QueryLine;
 import dev.loam.internal.commands.query.RowsQuery;
 import java.io.BufferedOutputStream;

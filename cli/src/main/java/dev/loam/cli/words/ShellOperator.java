@@ -45,7 +45,7 @@ public enum ShellOperator implements OperatorWord {
   SHELL("--shell", "", WHOLE_STORE),
   CHECK("--check", "", WHOLE_STORE),
   FORGET("--forget", "", OTHER, NEEDS_PATH),
- COMPACT("--compact", "", WHOLE_STORE),
+  COMPACT("--compact", "", WHOLE_STORE),
   BACKUP("--backup DIR", "", WHOLE_STORE),
   SALVAGE("--salvage DIR", "", WHOLE_STORE),
   /** For the completion scripts, and so missing from the help. */

@@ -43,7 +43,9 @@ public interface Backend extends CommandExecutor, AutoCloseable {
   /** Follows the commits after a revision, or after the present if that is {@link Feed#NOW}. */
   Feed follow(Interest interest, long afterRevision);
 
-  /** Frees as much disk space as possible, and erases what has expired and the history. It waits. */
+  /**
+   * Frees as much disk space as possible, and erases what has expired and the history. It waits.
+   */
   void compact();
 
   /**

@@ -1,23 +1,22 @@
 package dev.loam.internal.client;
 
-import dev.loam.When;
-import dev.loam.internal.commands.history.PastReads;
-import dev.loam.internal.commands.history.Reverts;
 import dev.loam.Event;
-import dev.loam.Operations;
-
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
+import dev.loam.Operations;
 import dev.loam.Store;
 import dev.loam.Subscription;
 import dev.loam.Transaction;
 import dev.loam.Value;
 import dev.loam.Watch;
+import dev.loam.When;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.backend.Session;
+import dev.loam.internal.commands.history.PastReads;
+import dev.loam.internal.commands.history.Reverts;
 import dev.loam.internal.commands.topics.TopicCommands;
 import dev.loam.internal.commands.tree.Lists;
 import dev.loam.internal.commands.tree.Reads;

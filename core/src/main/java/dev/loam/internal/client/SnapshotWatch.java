@@ -1,13 +1,13 @@
 package dev.loam.internal.client;
 
-import java.util.Optional;
-import dev.loam.Key;
-import dev.loam.internal.commands.history.PastReads;
-import dev.loam.internal.backend.Interest;
-import dev.loam.internal.backend.Backend;
-import dev.loam.Watch;
-import java.time.Duration;
 import dev.loam.Event;
+import dev.loam.Key;
+import dev.loam.Watch;
+import dev.loam.internal.backend.Backend;
+import dev.loam.internal.backend.Interest;
+import dev.loam.internal.commands.history.PastReads;
+import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A watch that starts with a key's value, and goes on from the revision at which that was read. */

@@ -157,8 +157,6 @@ public final class History {
     bytes -= byRevisionAfter.pollFirstEntry().getValue().encoded.length + RANGE_OVERHEAD_BYTES;
   }
 
-  
-
   /** Returns the commits that follow a revision or, if those are gone, the oldest later ones. */
   List<CommitRange> after(long revision) {
     CommitRange next = inMemoryAfter(revision);

@@ -1,8 +1,5 @@
 package dev.loam.internal.engine;
 
-import dev.loam.internal.storage.history.Floor;
-import dev.loam.internal.storage.tree.Past;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
@@ -24,8 +21,10 @@ import dev.loam.internal.machine.ReadPostponedException;
 import dev.loam.internal.machine.Renewal;
 import dev.loam.internal.machine.TransactionDraft;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.history.Floor;
 import dev.loam.internal.storage.layer.Memtable;
 import dev.loam.internal.storage.tree.Draft;
+import dev.loam.internal.storage.tree.Past;
 import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.Packed;

@@ -34,7 +34,7 @@ public final class Editor {
   }
 
   private static final int NARROW_MEMBERS = 64;
- private static final int MOST_EXPIRED_SINGLY = 1024;
+  private static final int MOST_EXPIRED_SINGLY = 1024;
   private static final String BENEATH_REMEDY = "delete it first, or use another key";
 
   /** All changes of a commit go into one frame of the log, each with its whole key. */
@@ -541,7 +541,7 @@ public final class Editor {
           mayBeRefusedByIndex();
         }
         expire(key.prefix(level), node);
- return preparePath(key);
+        return preparePath(key);
       } else if (!isLast && node.type != Value.Type.OBJECT) {
         if (level < context.access().scope().size() && !Packed.isSystem(key)) {
           throw new LoamException(
@@ -556,7 +556,9 @@ public final class Editor {
     return key.size() + 1;
   }
 
-  /** An implicit parent's members go one by one, so that the history leads to what they once held. */
+  /**
+   * An implicit parent's members go one by one, so that the history leads to what they once held.
+   */
   private void expire(Key key, Node node) {
     if (node.deadlineMillis() > context.nowMillis()
         && node.expiringCount() <= MOST_EXPIRED_SINGLY

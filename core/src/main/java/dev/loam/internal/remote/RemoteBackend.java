@@ -98,11 +98,11 @@ final class RemoteBackend implements Backend {
 
   @Override
   public void forget(Command<Void> forgetting) {
- ask(request(Wire.Request.FORGET, forgetting));
-}
+    ask(request(Wire.Request.FORGET, forgetting));
+  }
 
- @Override
- public String check() {
+  @Override
+  public String check() {
     return requireNonNull(ask(Wire.start(Wire.Request.CHECK, 0))).asString();
   }
 

@@ -101,9 +101,9 @@ public final class Wire {
      * it, and whether its input is a pipe or a file.
      */
     WORDS_AND_CALLER,
- /** {@code command}, which ends a subtree's history. The files are then rewritten. */
- FORGET
-}
+    /** {@code command}, which ends a subtree's history. The files are then rewritten. */
+    FORGET
+  }
 
   /** What a server sends. */
   public enum Answer {

@@ -1,37 +1,38 @@
 package dev.loam.internal.embedded;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.loam.Key;
+import dev.loam.Store;
+import dev.loam.Value;
 import dev.loam.When;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import dev.loam.Store;
-import java.util.List;
-import java.util.TreeSet;
-import dev.loam.Value;
-import dev.loam.Key;
 import java.util.TreeMap;
-
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.TreeSet;
 
 /**
  * The model as it was at each revision, against which the store's reads of the past are checked.
  */
 final class ModelPast {
   /** An item as it once was, with a way to what has become of it. */
-  private record Was(ModelTree.Item item, Value value, boolean isImplicit, Map<String, Was> members) {}
+  private record Was(
+      ModelTree.Item item, Value value, boolean isImplicit, Map<String, Was> members) {}
 
   private static final long JUMP = 10_000;
 
- private final TreeMap<Long, Was> byRevision = new TreeMap<>();
+  private final TreeMap<Long, Was> byRevision = new TreeMap<>();
   int checkedCount;
 
   void note(long revision, ModelTree model) {
- model.noteLifetimes();
- if (!byRevision.isEmpty() && revision - byRevision.lastKey() > JUMP) {
- // The first write to a restored backup starts its history.
- clear();
-}
+    model.noteLifetimes();
+    if (!byRevision.isEmpty() && revision - byRevision.lastKey() > JUMP) {
+      // The first write to a restored backup starts its history.
+      clear();
+    }
     byRevision.putIfAbsent(revision, freeze(model.find(Key.root())));
   }
 
@@ -40,8 +41,6 @@ final class ModelPast {
     item.members.forEach((name, member) -> members.put(name, freeze(member)));
     return new Was(item, item.value, item.isImplicit, members);
   }
-
-  
 
   void clear() {
     byRevision.clear();
@@ -56,14 +55,20 @@ final class ModelPast {
     long revision = revisions.get(random.nextInt(revisions.size()));
     Value tree = store.at(When.revision(revision)).entry(Key.root()).orElseThrow().value();
     for (String name : names) {
- compare(Key.of(name), byRevision.get(revision).members.get(name), tree.get(name).orElse(null), revision);
-}
- return tree;
+      compare(
+          Key.of(name),
+          byRevision.get(revision).members.get(name),
+          tree.get(name).orElse(null),
+          revision);
+    }
+    return tree;
   }
 
   private void compare(Key key, Was was, Value read, long revision) {
     if (read == null) {
-      assertThat(was != null && mustBeThere(was)).as("%s is missing at %d", key, revision).isFalse();
+      assertThat(was != null && mustBeThere(was))
+          .as("%s is missing at %d", key, revision)
+          .isFalse();
       return;
     }
     assertThat(was).as("%s at %d", key, revision).isNotNull();
@@ -76,7 +81,9 @@ final class ModelPast {
       }
     } else if (was.item.hasHadLifetime[0] && read.type() == Value.Type.LIST) {
       // Items that were taken leave by the deadline that the list had then.
-      assertThat(was.value.asList()).as("%s at %d", key, revision).containsSubsequence(read.asList().isEmpty() ? was.value.asList() : read.asList());
+      assertThat(was.value.asList())
+          .as("%s at %d", key, revision)
+          .containsSubsequence(read.asList().isEmpty() ? was.value.asList() : read.asList());
     } else {
       assertThat(read).as("%s at %d", key, revision).isEqualTo(was.value);
     }

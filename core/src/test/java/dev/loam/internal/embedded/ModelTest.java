@@ -1,7 +1,5 @@
 package dev.loam.internal.embedded;
 
-import dev.loam.internal.commands.tree.Reads;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +17,7 @@ import dev.loam.Stat;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.engine.LocalBackend;
 import dev.loam.internal.engine.OpenMode;
 import java.io.IOException;
@@ -43,9 +42,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Several processes write, read, move, copy, transact, claim, sweep, compact, restart and restore a
  * backup at random, while a fake clock runs and jumps both ways. Each must always see just what a
- * plain model holds. Three properties stand beside that: nothing that was given a lifetime outlives it, in
- * the tree or in the files; a copy built from watch events equals the store; and a read of any kept
- * revision gives what the model held then, less what has expired.
+ * plain model holds. Three properties stand beside that: nothing that was given a lifetime outlives
+ * it, in the tree or in the files; a copy built from watch events equals the store; and a read of
+ * any kept revision gives what the model held then, less what has expired.
  */
 class ModelTest {
   /** Every text that is written is a tag of this form, and is written only once. */
@@ -71,10 +70,10 @@ class ModelTest {
   private Set<String> endedTags = new HashSet<>();
   private final ModelPast past = new ModelPast();
 
- /** The tags that have been moved. Their old key's history has them as they were then. */
- private final Set<String> movedTags = new HashSet<>();
+  /** The tags that have been moved. Their old key's history has them as they were then. */
+  private final Set<String> movedTags = new HashSet<>();
 
- private SimulatedMachine machine;
+  private SimulatedMachine machine;
   private Backup backup;
   private Random random;
   private int width;
@@ -107,9 +106,9 @@ class ModelTest {
       noteEnded(model.takeEnded());
       copies.forEach(copy -> copy.catchUp(this::sweep));
       past.note(backends[process].execute(new Reads.Revision()), model);
- if (step % 5 == 0) {
+      if (step % 5 == 0) {
         checkTree(step);
- checkPast(step);
+        checkPast(step);
       }
       if (step % 25 == 0) {
         checkCopies(step);
@@ -119,7 +118,7 @@ class ModelTest {
     // A copy that was always read afresh would prove nothing.
     assertThat(copies.get(0).appliedCount).isGreaterThan(5 * copies.get(0).gapCount + 100);
     assertThat(endedTags).isNotEmpty();
- assertThat(past.checkedCount).isGreaterThan(300);
+    assertThat(past.checkedCount).isGreaterThan(300);
   }
 
   private static Set<String> tagsIn(String text) {
@@ -220,7 +219,7 @@ class ModelTest {
       }
       case 5 -> {
         backends[process].compact();
- past.clear();
+        past.clear();
         checkFiles();
       }
       case 6 -> {
@@ -265,7 +264,7 @@ class ModelTest {
     endedTags = backup.endedTags();
     queue = backup.queue();
     past.clear();
- backup = null;
+    backup = null;
     advanceClock(0);
     open(0);
     // The watchers come back before the first write, or after many that could hide the rollback.
@@ -479,7 +478,7 @@ class ModelTest {
       copiedTags.addAll(tagsIn(model.peek(from).orElseThrow().toJson()));
     }
     movedTags.addAll(tagsIn(model.peek(from).orElseThrow().toJson()));
- model.relocate(from, to, isCopy);
+    model.relocate(from, to, isCopy);
   }
 
   private Key key() {

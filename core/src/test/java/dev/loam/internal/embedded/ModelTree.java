@@ -27,8 +27,8 @@ final class ModelTree {
     Lifetime lifetime = Lifetime.sticky();
     long deadline = NEVER;
 
- /** Whether it has ever had a deadline, its own or an ancestor's. Its copies share this. */
- boolean[] hasHadLifetime = {false};
+    /** Whether it has ever had a deadline, its own or an ancestor's. Its copies share this. */
+    boolean[] hasHadLifetime = {false};
 
     Value toValue() {
       Map<String, Value> values = new HashMap<>();
@@ -42,7 +42,7 @@ final class ModelTree {
       copy.isImplicit = isImplicit;
       copy.lifetime = lifetime;
       copy.deadline = deadline;
- copy.hasHadLifetime = hasHadLifetime;
+      copy.hasHadLifetime = hasHadLifetime;
       members.forEach((name, member) -> copy.members.put(name, member.copy()));
       return copy;
     }
@@ -230,7 +230,7 @@ final class ModelTree {
   }
 
   void evict(Key key) {
- noteLifetimes();
+    noteLifetimes();
     find(key).deadline = now;
     prune(root);
   }

@@ -1,13 +1,11 @@
 package dev.loam.server.access;
 
-import dev.loam.internal.commands.history.Authored;
-import dev.loam.internal.commands.history.PastReads;
-import dev.loam.internal.process.SystemUser;
-
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Reply;
+import dev.loam.internal.commands.history.Authored;
+import dev.loam.internal.commands.history.PastReads;
 import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tokens.TokenCommands;
 import dev.loam.internal.commands.tree.Composites;
@@ -16,6 +14,7 @@ import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.MemoryMeter;
 import dev.loam.internal.memory.Heap;
+import dev.loam.internal.process.SystemUser;
 import dev.loam.internal.value.Packed;
 import dev.loam.server.audit.Action;
 import dev.loam.server.audit.AuditTrail;
@@ -65,7 +64,8 @@ public record Caller(Access access, @Nullable Token token, @Nullable AuditTrail 
   private <R> Command<R> limit(Command<R> command, @Nullable MemoryMeter meter) {
     return new Composites.Bounded<>(
         Heap.COMMAND_BOUND_BYTES,
-        token == null ? Composites.Guarded.of(access, byThisUser(command))
+        token == null
+            ? Composites.Guarded.of(access, byThisUser(command))
             : new TokenCommands.Authorized<>(token, command),
         meter);
   }

@@ -1,21 +1,22 @@
 package dev.loam.server.api;
 
-import dev.loam.When;
-import dev.loam.internal.value.Packed;
+import static java.util.Objects.requireNonNull;
+
+import dev.loam.Event;
+import dev.loam.Key;
 import dev.loam.LoamException;
+import dev.loam.Value;
+import dev.loam.When;
 import dev.loam.internal.commands.history.PastReads;
 import dev.loam.internal.commands.history.Reverts;
-import dev.loam.server.http.Response;
-import dev.loam.Event;
-import java.util.Optional;
-import dev.loam.Key;
-import java.util.List;
 import dev.loam.internal.machine.Command;
-import dev.loam.server.http.Request;
-import java.util.Map;
+import dev.loam.internal.value.Packed;
 import dev.loam.server.http.Answer;
-import dev.loam.Value;
-import static java.util.Objects.requireNonNull;
+import dev.loam.server.http.Request;
+import dev.loam.server.http.Response;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** {@code ?history}, {@code ?revert}, {@code ?undo} and {@code ?forget} on {@code /v1/tree}. */
 final class HistoryRoutes {

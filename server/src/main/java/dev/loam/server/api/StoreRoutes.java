@@ -1,12 +1,9 @@
 package dev.loam.server.api;
 
-import dev.loam.LoamException;
-
 import dev.loam.Event;
-import dev.loam.Value;
+import dev.loam.LoamException;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.query.Query;
-import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
@@ -14,7 +11,6 @@ import dev.loam.server.http.Request;
 import dev.loam.server.http.Response;
 import dev.loam.server.http.Route;
 import java.util.List;
-import java.util.Map;
 
 /** The routes that take more than one key: queries, transactions and watches. */
 public final class StoreRoutes {
@@ -37,11 +33,9 @@ public final class StoreRoutes {
 
   private static Answer watch(Request request) {
     request.allowParameters("after", "snapshot");
- if (request.isSet("snapshot") && request.has("after")) {
- throw LoamException.invalid("give either snapshot or after, not both");
-}
+    if (request.isSet("snapshot") && request.has("after")) {
+      throw LoamException.invalid("give either snapshot or after, not both");
+    }
     return new Answer.Events(Interest.subtree(request.key()), Event::toValue);
   }
-
-  
 }

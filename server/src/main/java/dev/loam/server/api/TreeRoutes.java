@@ -32,7 +32,11 @@ public final class TreeRoutes {
           request -> TreeRead.answer(request, TreeRead.View.VALUE),
           "keys",
           "find",
-          "policy", "export", "entry", "history", "at");
+          "policy",
+          "export",
+          "entry",
+          "history",
+          "at");
   private static final TreeMethod PUT = new TreeMethod("PUT", null, "policy");
   private static final TreeMethod PATCH = new TreeMethod("PATCH", null);
   private static final TreeMethod POST = new TreeMethod("POST", null, "revert", "undo", "forget");
@@ -86,7 +90,9 @@ public final class TreeRoutes {
             return response;
           }
           String query = "keys&limit=" + limit + "&after=" + Request.encode(next.asString());
-          return response.with("Link", "<?" + request.keyParameters() + request.atParameter() + query + ">; rel=\"next\"");
+          return response.with(
+              "Link",
+              "<?" + request.keyParameters() + request.atParameter() + query + ">; rel=\"next\"");
         });
   }
 

@@ -49,7 +49,10 @@ public sealed interface Answer
         printed -> Response.of(200, contentType, Packed.bytes(printed)),
         Problem::responseTo,
         new Streamed(
-            body -> body.start(head).print(request.backend(), request.caller().guard(request.atItsPoint(command)))));
+            body ->
+                body.start(head)
+                    .print(
+                        request.backend(), request.caller().guard(request.atItsPoint(command)))));
   }
 
   /**

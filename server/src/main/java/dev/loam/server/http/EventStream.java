@@ -1,8 +1,5 @@
 package dev.loam.server.http;
 
-import dev.loam.internal.commands.history.PastReads;
-import dev.loam.internal.machine.MemoryMeter;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.Event;
@@ -11,6 +8,8 @@ import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.backend.Reply;
+import dev.loam.internal.commands.history.PastReads;
+import dev.loam.internal.machine.MemoryMeter;
 import dev.loam.internal.value.json.Data;
 import dev.loam.internal.value.json.JsonWriter;
 import dev.loam.server.access.Caller;
@@ -37,11 +36,11 @@ final class EventStream implements Relay.Protocol {
   private final Caller caller;
   private final Answer.Events wanted;
   private final long afterRevision;
- private final boolean wantsSnapshot;
- private final MemoryMeter memory;
+  private final boolean wantsSnapshot;
+  private final MemoryMeter memory;
 
- /** The first event, if one was asked for, from when the feed is opened until that is sent. */
- private volatile @Nullable Event snapshot;
+  /** The first event, if one was asked for, from when the feed is opened until that is sent. */
+  private volatile @Nullable Event snapshot;
 
   private final Reply<?> whenOver;
   private final Relay relay;
@@ -64,8 +63,8 @@ final class EventStream implements Relay.Protocol {
     this.head = head;
     this.caller = request.caller();
     this.wanted = wanted;
- this.wantsSnapshot = request.has("snapshot");
- this.memory = request.memory();
+    this.wantsSnapshot = request.has("snapshot");
+    this.memory = request.memory();
     this.afterRevision = startOf(request);
     this.whenOver = whenOver;
     this.relay =
@@ -91,7 +90,9 @@ final class EventStream implements Relay.Protocol {
   @Nullable Value open() {
     // A client that resumes has had its snapshot.
     if (afterRevision == Feed.NOW && wantsSnapshot) {
- Event first = backend.execute(caller.guard(new PastReads.TakeSnapshot(wanted.interest().key()), memory));
+      Event first =
+          backend.execute(
+              caller.guard(new PastReads.TakeSnapshot(wanted.interest().key()), memory));
       relay.startAfter(first.revision());
       snapshot = first;
     }
@@ -123,11 +124,11 @@ final class EventStream implements Relay.Protocol {
       return;
     }
     Event first = snapshot;
- snapshot = null;
- if (first != null) {
- encode(first, connection.out());
-} else if (afterRevision == Feed.NOW) {
- // An id alone is no event, but lets a client that is cut off before the first one resume.
+    snapshot = null;
+    if (first != null) {
+      encode(first, connection.out());
+    } else if (afterRevision == Feed.NOW) {
+      // An id alone is no event, but lets a client that is cut off before the first one resume.
       write("id: " + position + "\n\n");
     }
     caller.closeOnRevocation(backend, connection.channel());

@@ -316,10 +316,10 @@ final class Exchange extends PendingRequest implements Authentication.Applicant 
   }
 
   private String commonHeaders() {
- return request == null ? corsHeaders : corsHeaders + request.point.header();
-}
+    return request == null ? corsHeaders : corsHeaders + request.point.header();
+  }
 
- private void respond(Response response) {
+  private void respond(Response response) {
     String framing =
         response.hasContent() ? "Content-Length: " + response.bodyLength() + "\r\n" : "";
     if (connection.isLastReply()) {

@@ -1,14 +1,14 @@
 package dev.loam.server.http;
 
-import dev.loam.When;
-import dev.loam.internal.value.codec.Encoder;
-import dev.loam.internal.machine.WrappingCommand;
 import dev.loam.Key;
+import dev.loam.When;
 import dev.loam.internal.commands.history.PastReads;
-import java.io.IOException;
 import dev.loam.internal.machine.Command;
-import java.io.OutputStream;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.WrappingCommand;
+import dev.loam.internal.value.codec.Encoder;
+import java.io.IOException;
+import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The point in history that a request reads, and the revision which that turns out to be. */

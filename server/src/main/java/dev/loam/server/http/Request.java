@@ -1,8 +1,5 @@
 package dev.loam.server.http;
 
-import dev.loam.When;
-import dev.loam.internal.machine.MemoryMeter;
-
 import static io.netty.handler.codec.http.HttpHeaderNames.IF_MATCH;
 import static io.netty.handler.codec.http.HttpHeaderNames.IF_NONE_MATCH;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -11,8 +8,10 @@ import static java.util.stream.Collectors.joining;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.When;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.machine.MemoryMeter;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.json.JsonReader;
 import dev.loam.server.access.Caller;
@@ -32,7 +31,7 @@ public final class Request {
   /** The parameter that gives one name of the key, for clients that cannot build the path. */
   private static final String KEY = "key";
 
- private static final String AT = "at";
+  private static final String AT = "at";
 
   private final HttpRequest head;
   private final Target target;
@@ -42,7 +41,7 @@ public final class Request {
   private final Backend backend;
   private final PendingRequest pending;
   final ReadPoint point = new ReadPoint();
- private byte[] body;
+  private byte[] body;
   private boolean usedConditions;
   private boolean usedKey;
 
@@ -146,7 +145,9 @@ public final class Request {
   /** Refuses any other parameter, so that a typo such as {@code ?tll=5m} does not go unnoticed. */
   public void allowParameters(String... names) {
     for (String given : parameters.keySet()) {
-      if (!Arrays.asList(names).contains(given) && !given.equals(KEY) && !(given.equals(AT) && point.isPast())) {
+      if (!Arrays.asList(names).contains(given)
+          && !given.equals(KEY)
+          && !(given.equals(AT) && point.isPast())) {
         String known = names.length == 0 ? "none" : String.join(", ", names);
         throw LoamException.invalid(
             "the parameter " + Value.of(given) + " has no meaning here; allowed: " + known);
@@ -247,11 +248,11 @@ public final class Request {
   }
 
   /** Returns what counts the memory that the request's commands take. */
- MemoryMeter memory() {
- return pending;
-}
+  MemoryMeter memory() {
+    return pending;
+  }
 
- /** Returns the path and the query as they were sent. */
+  /** Returns the path and the query as they were sent. */
   String uri() {
     return head.uri();
   }

@@ -108,11 +108,11 @@ public final class Relay {
   }
 
   /** Opens a feed whose events its reader is never shown, on a worker. */
- public void open() {
- open(() -> 0);
-}
+  public void open() {
+    open(() -> 0);
+  }
 
- /**
+  /**
    * Opens the feed, on a worker.
    *
    * @param firstVisible gives the oldest revision after which the reader may be shown commits

@@ -1,12 +1,10 @@
 package dev.loam.server.topics;
 
 import dev.loam.Event;
-
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.topics.TopicCommands;
-import dev.loam.server.api.StoreRoutes;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Problem;
 import dev.loam.server.http.Request;

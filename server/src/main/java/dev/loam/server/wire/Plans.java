@@ -1,13 +1,12 @@
 package dev.loam.server.wire;
 
-import dev.loam.internal.commands.history.Reverts;
-
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.Commands;
+import dev.loam.internal.commands.history.Reverts;
 import dev.loam.internal.commands.retry.SequencedWrite;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.machine.Access;
@@ -50,7 +49,7 @@ final class Plans {
         yield call -> call.onWorker(() -> compact(call));
       }
       case FORGET -> forget(Commands.decode(in), caller);
- case CHECK -> {
+      case CHECK -> {
         requireFullAccess(caller, "check", "check");
         yield call -> call.onWorker(() -> Value.of(call.backend().check()));
       }

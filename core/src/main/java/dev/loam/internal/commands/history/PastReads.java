@@ -36,9 +36,10 @@ public final class PastReads {
    * does not reach that far.
    *
    * @param key what the read is mainly about, by whose history a time becomes a revision. It is
- *     null for a revision that {@link Resolve} has given.
+   *     null for a revision that {@link Resolve} has given.
    */
-  public record At<R>(@Nullable Key key, When when, Command<R> command) implements WrappingCommand<R> {
+  public record At<R>(@Nullable Key key, When when, Command<R> command)
+      implements WrappingCommand<R> {
     public At {
       requireRead(command);
     }
@@ -51,7 +52,8 @@ public final class PastReads {
 
     private Context then(Context context) {
       Lookback lookback = new Lookback(context);
-      return lookback.at(key == null ? lookback.resolveForAnyKey(when) : lookback.resolve(key, when));
+      return lookback.at(
+          key == null ? lookback.resolveForAnyKey(when) : lookback.resolve(key, when));
     }
 
     @Override
@@ -72,7 +74,7 @@ public final class PastReads {
     @Override
     public void encode(Encoder out) {
       CommandCode.READ_AT.writeTo(out).flag(key != null);
- command.encode(Whens.encode(when, key == null ? out : out.key(key)));
+      command.encode(Whens.encode(when, key == null ? out : out.key(key)));
     }
   }
 

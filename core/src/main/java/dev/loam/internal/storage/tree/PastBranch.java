@@ -82,7 +82,9 @@ public final class PastBranch {
     return new Walk(Arrays.compareUnsigned(head, from) > 0 ? head : from);
   }
 
-  /** The same, but each member is counted, and implicit parents that have nothing left are passed. */
+  /**
+   * The same, but each member is counted, and implicit parents that have nothing left are passed.
+   */
   Member.Cursor countedMembers(byte[] from) {
     Member.Cursor all = members(from);
     return new Member.Cursor() {
@@ -111,7 +113,9 @@ public final class PastBranch {
     Member.Cursor members = countedMembers(Member.NO_BYTES);
     for (Member member = members.next(); member != null; member = members.next()) {
       long millis = member instanceof Node node ? node.modifiedMillis : 0;
-      if (member instanceof Branch child && child.past != null && child.revision > tree.revision()) {
+      if (member instanceof Branch child
+          && child.past != null
+          && child.revision > tree.revision()) {
         millis = child.past.newestMemberMillis;
       }
       size++;

@@ -79,7 +79,7 @@ public final class RangeWalk {
   public boolean next() {
     if (past != null) {
       member = past.next();
-      
+
       return member != null && Arrays.compareUnsigned(member.name, to) < 0;
     } else if (packed != null) {
       member = packed.isEmpty() ? null : packed.remove(packed.size() - 1);

@@ -190,7 +190,7 @@ final class Recorder {
   void replaced(Node node, Node old) {
     node.hasEarlier = recorded != null;
     node.pastEndMillis =
-        recorded == null ? 0 : isImplicit(old) ? endMillis : Math.max(old.pastEndMillis, endMillis);
+        recorded == null ? 0 : Math.max(node.pastEndMillis, lastEndOf(old, endMillis));
   }
 
   /** Records that an implicit ancestor goes with its last member. */
@@ -249,12 +249,17 @@ final class Recorder {
       end = Math.min(end, head.timeMillis);
     }
     start(flags, kind, end);
-    long lastEnd = isImplicit(old) ? end : Math.max(end, old.pastEndMillis);
+    long lastEnd = lastEndOf(old, end);
     Branch parent = (Branch) requireNonNull(trail[level - 1]);
     bury(parent, old.name, key, lastEnd);
     if (parent.implicit) {
       parent.pastEndMillis = Math.max(parent.pastEndMillis, lastEnd);
     }
+  }
+
+  /** Returns when a node and all earlier versions of it will have expired, given its own end. */
+  private static long lastEndOf(Node node, long endMillis) {
+    return node.hasEarlier ? Math.max(endMillis, node.pastEndMillis) : endMillis;
   }
 
   private static boolean isImplicit(Node node) {
