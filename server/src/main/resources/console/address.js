@@ -1,6 +1,6 @@
 // The page's address, which names the view, its key and its settings: #table/users?sort=age
 
-import { code, element } from "./dom.js";
+import { all, code, element } from "./dom.js";
 import { spell } from "./words.js";
 
 /** Returns the fragment that shows a key in a view. Empty settings are left out. */
@@ -13,7 +13,11 @@ export function parseAddress() {
   const [path, query] = location.hash.slice(1).split(/\?(.*)/s);
   const [view, ...segments] = path.split("/");
   // Bookmarks of Loam 0.1.0 call the jobs locks.
-  return { view: view === "locks" ? "jobs" : view, key: segments.map(decode), settings: new URLSearchParams(query) };
+  return {
+    view: view === "locks" ? "jobs" : view,
+    key: segments.map(decode),
+    settings: new URLSearchParams(query),
+  };
 }
 
 function decode(segment) {
@@ -26,7 +30,7 @@ function decode(segment) {
 
 /** Notes what a view shows, so that a reload and the view's link in the header come back to it. */
 export function remember(view, key, settings) {
-  const tab = document.querySelector(`nav [data-view=${view}]`);
+  const [tab] = all(`nav [data-view=${view}]`);
   tab.href = fragment(view, key, settings);
   if (tab.ariaCurrent) history.replaceState(null, "", tab.href);
 }

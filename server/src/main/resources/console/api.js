@@ -39,6 +39,7 @@ const forPeople = (message) =>
     .replace(/^((the body|the transaction|operation \d+): )+/, "")
     .replace(" (see --help)", "");
 
+/** @returns {never} */
 function refused(failure) {
   if (failure.status === 401) signals.dispatchEvent(new Event("denied"));
   if (failure.kind) failure.message = forPeople(failure.message);

@@ -3,18 +3,21 @@
 import { call, nullIfMissing } from "./api.js";
 
 export class Branch {
-  page = null;
+  /** Null if the key is missing, and undefined until that is known. */
+  page;
   open = new Map();
-  /** Where the page starts, or the name before which it ends. */
+  /** @type {{from: string} | {before: string}} where the page starts, or ends */
   #place = { from: "" };
 
-  constructor(key) {
+  /** `at` is the revision at which it is read, or null for the present. */
+  constructor(key, at) {
     this.key = key;
+    this.at = at;
   }
 
   /** Returns the branch of a member, and opens it if it is closed. */
   opened(name) {
-    if (!this.open.has(name)) this.open.set(name, new Branch([...this.key, name]));
+    if (!this.open.has(name)) this.open.set(name, new Branch([...this.key, name], this.at));
     return this.open.get(name);
   }
 
@@ -23,7 +26,7 @@ export class Branch {
   }
 
   isPaged() {
-    return this.page !== null && (this.page.from !== "" || this.page.next !== null);
+    return Boolean(this.page) && (this.page.from !== "" || this.page.next !== null);
   }
 
   jump(name) {
@@ -53,7 +56,7 @@ export class Branch {
 
   async #read() {
     const place = this.#place;
-    this.page = await call("page", { key: this.key, ...place }).catch(nullIfMissing);
+    this.page = await call("page", { key: this.key, at: this.at, ...place }).catch(nullIfMissing);
     if (this.page && place === this.#place) this.jump(this.page.from);
   }
 }

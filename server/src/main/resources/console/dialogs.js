@@ -4,6 +4,7 @@ import { fragment } from "./address.js";
 import { call, nullIfMissing, patient } from "./api.js";
 import { hint } from "./dom.js";
 import { ask, checkbox, choice, field } from "./forms.js";
+import { offerUndo } from "./revert.js";
 import { extent, isBranch, spell, split } from "./words.js";
 import { isConflict, withValue } from "./writes.js";
 
@@ -29,7 +30,7 @@ function lifetime({ kind, span }) {
 const BY_POLICY = { "": "as the parent's policy says", ...LIFETIMES };
 
 /** For a promise's catch: explains a condition that failed, which may be because the key is gone. */
-export const explain = (key, otherwise) => async (failure) => {
+const explain = (key, otherwise) => async (failure) => {
   if (!isConflict(failure)) throw failure;
   const isGone = key !== null && (await call("node", { key }).catch(nullIfMissing)) === null;
   const gone = "is gone: it has expired, or was deleted. Nothing was done.";
@@ -45,7 +46,7 @@ const takenOrChanged = () => "That name is taken, or the list has changed meanwh
 
 export function askToAdd(key, node) {
   // Without this condition, a parent that has expired meanwhile would come back sticky.
-  const parent = node ? [node.inList ? unchanged(key, node) : { key, exists: true }] : [];
+  const parent = node ? [node.list ? unchanged(key, node) : { key, exists: true }] : [];
   const value = field("Value, as JSON", "textarea", { name: "json", rows: 4, required: true });
   if (node?.type === "list") {
     const action = ({ json }, writer) =>
@@ -60,7 +61,7 @@ export function askToAdd(key, node) {
     content: [
       field("Name", "input", { name: "member", required: true }),
       value,
-      ...(node?.inList ? [] : lifetimeFields(BY_POLICY, "", "1h")),
+      ...(node?.list ? [] : lifetimeFields(BY_POLICY, "", "1h")),
     ],
     verb: "Add",
     async action(fields, writer) {
@@ -68,7 +69,7 @@ export function askToAdd(key, node) {
       const put = withValue({ op: "put", key: added, ...lifetime(fields) }, fields.json.value);
       await writer
         .commit(put, { key: added, exists: false }, ...parent)
-        .catch(explain(node && key, node?.inList ? takenOrChanged : taken));
+        .catch(explain(node && key, node?.list ? takenOrChanged : taken));
       location.hash = fragment("tree", added);
     },
   });
@@ -116,12 +117,12 @@ export function askToMove(key, node) {
       const target = await split(to.value);
       const op = copy.checked ? "copy" : "move";
       const conditions = [
-        node.inList ? unchanged(key, node) : { key, exists: true },
+        node.list ? unchanged(key, node) : { key, exists: true },
         ...(replace.checked ? [] : [{ key: target, exists: false }]),
       ];
       await writer
         .commit(JSON.stringify({ op, key, target, replace: replace.checked }), ...conditions)
-        .catch(explain(key, node.inList ? takenOrChanged : taken));
+        .catch(explain(key, node.list ? takenOrChanged : taken));
       location.hash = fragment("tree", target);
     },
   });
@@ -131,10 +132,15 @@ export function askToMove(key, node) {
 
 export function askToDelete(key, node) {
   const content = isBranch(node) ? `It holds ${extent(node)}. ` : "";
+  const remark = hint(content);
+  // The tree as it is now can be read from the history only where that is kept.
+  const isKept = call("node", { key, at: "0s" }).then(Boolean, () => false);
+  isKept.then((kept) => remark.append(kept ? "You can undo this." : "This cannot be undone."));
+  /** @type {object} */
   let condition = unchanged(key, node);
   ask({
     title: `Delete ${spell(key)}?`,
-    content: [hint(`${content}This cannot be undone.`)],
+    content: [remark],
     verb: "Delete",
     className: "danger",
     async action({ confirm }, writer) {
@@ -144,9 +150,10 @@ export function askToDelete(key, node) {
         confirm.textContent = "Delete anyway";
         return changed();
       };
-      await writer
+      const { revision } = await writer
         .commit(JSON.stringify({ op: "delete", key }), condition)
-        .catch(explain(key, node.inList ? changed : offerAnyway));
+        .catch(explain(key, node.list ? changed : offerAnyway));
+      isKept.then((kept) => kept && offerUndo(key, node.list, revision));
       location.hash = fragment("tree", key.slice(0, -1));
     },
   });

@@ -1,6 +1,10 @@
 // Builds elements. Strings become text nodes, and nothing here or elsewhere parses markup.
 
+/** @type {(id: string) => any} */
 export const byId = (id) => document.getElementById(id);
+
+/** @type {(selector: string) => any[]} */
+export const all = (selector) => [...document.querySelectorAll(selector)];
 
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -25,7 +29,7 @@ export function enable(control, isEnabled) {
 addEventListener(
   "click",
   (event) => {
-    if (!event.target.closest("[aria-disabled]")) return;
+    if (!(event.target instanceof Element && event.target.closest("[aria-disabled]"))) return;
     event.preventDefault();
     event.stopPropagation();
   },
@@ -58,7 +62,9 @@ export function arrange(parent, children) {
     if (child === place) place = place.nextElementSibling;
     else parent.insertBefore(child, place);
   }
-  if (focused !== document.activeElement) focused?.focus({ preventScroll: true });
+  if (focused instanceof HTMLElement && focused !== document.activeElement) {
+    focused.focus({ preventScroll: true });
+  }
 }
 
 /** Returns the terms and descriptions of a list of facts. */

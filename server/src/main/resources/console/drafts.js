@@ -36,8 +36,8 @@ export function show() {
 /** Puts the edits aside for the next page of this tab. */
 export function stash() {
   const plain = unsaved().map((draft) => ({ ...draft, writer: undefined, inDoubt: undefined }));
-  if (plain.length > 0) sessionStorage.setItem(STORED, JSON.stringify(plain));
   drafts.clear();
+  if (plain.length > 0) sessionStorage.setItem(STORED, JSON.stringify(plain));
 }
 
 /** Takes up those of the last page's edits that the present token could save. */

@@ -6,7 +6,7 @@ import { byId, hint, setText } from "./dom.js";
 import * as drafts from "./drafts.js";
 import { ask, checkbox, onSubmit, showProblem } from "./forms.js";
 import { same, spell } from "./words.js";
-import { Doubt, isConflict, parseTyped, withValue, Writer } from "./writes.js";
+import { Doubt, isConflict, parseTyped, Writer, withValue } from "./writes.js";
 
 const form = byId("editor");
 let key = [];
@@ -22,7 +22,7 @@ const draft = () => drafts.at(key);
 const holds = (found, revision, text) =>
   found.revision === revision || (found.whole && found.text === text);
 
-/** Shows the draft of a key, if there is one. */
+/** Shows the draft of a key, if there is one. The past, for which the key is null, has none. */
 export function open(chosen) {
   if (!same(chosen, key) && !drafts.isUnsaved(key) && !draft()?.inDoubt) drafts.end(key);
   key = chosen;

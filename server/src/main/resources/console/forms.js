@@ -1,7 +1,7 @@
 // Forms and dialogs: they show that their work is running, and why it has failed.
 
 import { isOutage } from "./api.js";
-import { button, element, enable } from "./dom.js";
+import { all, button, element, enable } from "./dom.js";
 import { Writer } from "./writes.js";
 
 /** Shows a failure. One that only tells of an outage goes when the server is back. */
@@ -11,7 +11,7 @@ export function showProblem(target, failure) {
 }
 
 export function clearOutages() {
-  document.querySelectorAll(".outage").forEach((target) => showProblem(target, null));
+  for (const target of all(".outage")) showProblem(target, null);
 }
 
 /** Runs an action for a form, one at a time. The action is given the button that was pressed. */
@@ -29,7 +29,7 @@ export function onSubmit(form, problem, action) {
       form.ariaBusy = isBusy ? "true" : null;
       if (pressed) pressed.ariaBusy = form.ariaBusy;
       // What has been sent cannot be called back, so Cancel and Discard wait too.
-      form.querySelectorAll("button").forEach((each) => enable(each, !isBusy));
+      for (const each of form.querySelectorAll("button")) enable(each, !isBusy);
     };
     showProblem(problem, null);
     setBusy(true);
@@ -63,7 +63,14 @@ export function choice(label, name, choices, chosen) {
  * Shows a form in a dialog, which stays open until its action succeeds or is called off. The action
  * is given the form's fields, which are also returned, and a writer on the transport.
  */
-export function ask({ title, content, verb, className = "primary", transport, action }) {
+export function ask({
+  title,
+  content,
+  verb,
+  className = "primary",
+  transport = undefined,
+  action,
+}) {
   const problem = element("p", { className: "problem", role: "alert" });
   const cancel = button("Cancel", () => dialog.close());
   const confirm = element("button", { className, name: "confirm" }, verb);

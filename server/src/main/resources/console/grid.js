@@ -23,17 +23,18 @@ export class Grid {
   show(records, columns, ifEmpty) {
     const named = columns instanceof Map ? [...columns] : Object.entries(columns);
     const headings = named.map(([name]) => this.headingOf(name));
-    fill(
-      this.#head,
-      headings.map(({ content }) => content),
-      "th",
-    ).forEach((cell, at) => (cell.ariaSort = headings[at].ariaSort));
+    const titles = headings.map(({ content }) => content);
+    for (const [at, cell] of fill(this.#head, titles, "th").entries()) {
+      cell.ariaSort = headings[at].ariaSort;
+    }
     const rows = new Map();
     for (const record of records) {
       const id = JSON.stringify(this.idOf(record));
       rows.set(id, this.#rows.get(id) ?? element("tr", {}));
       const contents = named.map(([, contentOf]) => contentOf(record));
-      fill(rows.get(id), contents, "td").forEach((cell, at) => (cell.dataset.column = named[at][0]));
+      for (const [at, cell] of fill(rows.get(id), contents, "td").entries()) {
+        cell.dataset.column = named[at][0];
+      }
     }
     this.#rows = rows;
     arrange(this.#body, [...rows.values()]);

@@ -6,23 +6,26 @@ import { askToAdd, askToDelete, askToExpire, askToMove } from "./dialogs.js";
 import { byId, element, enable, facts, redraw, setText } from "./dom.js";
 import * as editor from "./editor.js";
 import { askToSetPolicy, describePolicy } from "./policy.js";
+import { askToRevert } from "./revert.js";
 import { countdownOf, local } from "./time.js";
 import { extent, isBranch, quote, same } from "./words.js";
 
 let key = [];
+/** The revision at which it is shown, or null for the present. */
+let at = null;
 /** The node as last read: null if it is missing, and undefined until that is known. */
 let node;
 
-export function inspect(chosen) {
-  if (!same(chosen, key)) node = undefined;
-  key = chosen;
-  editor.open(key);
+export function inspect(chosen, revision) {
+  if (!same([chosen, revision], [key, at])) node = undefined;
+  [key, at] = [[...chosen], revision];
+  editor.open(at === null ? key : null);
   draw();
 }
 
 export async function refresh() {
   const asked = key;
-  const found = await call("node", { key }).catch(nullIfMissing);
+  const found = await call("node", { key, at }).catch(nullIfMissing);
   if (asked !== key) return;
   node = found;
   draw();
@@ -31,16 +34,16 @@ export async function refresh() {
 /** Presses a button for its shortcut, which may come before the node has been read. */
 export async function press(id) {
   if (node === undefined) await refresh();
-  if (!session.readOnly) byId(id).click();
+  if (!session.readOnly && at === null) byId(id).click();
 }
 
 function draw() {
-  redraw(byId("path"), key, () =>
+  redraw(byId("path"), [key, at], () =>
     key.length === 0
       ? ["The whole store"]
-      : key.flatMap((name, at) => [
-          at === 0 ? "" : " ",
-          element("a", { href: fragment("tree", key.slice(0, at + 1)) }, quote(name)),
+      : key.flatMap((name, level) => [
+          level === 0 ? "" : " ",
+          element("a", { href: fragment("tree", key.slice(0, level + 1), { at }) }, quote(name)),
         ]),
   );
   redraw(byId("facts"), node ? { ...node, text: "" } : null, () => (node ? describe() : []));
@@ -49,13 +52,18 @@ function draw() {
   const isChangeable = Boolean(node) && key.length > 0;
   enable(byId("edit"), isChangeable && node.whole);
   enable(byId("move"), isChangeable);
-  enable(byId("expire"), isChangeable && !node.inList);
-  enable(byId("policy"), Boolean(node) && !node.inList);
+  enable(byId("expire"), isChangeable && !node.list);
+  enable(byId("policy"), Boolean(node) && !node.list);
   enable(byId("delete"), isChangeable);
   enable(byId("add"), node === null || isBranch(node));
-  byId("as-table").hidden = !isBranch(node);
+  byId("past").hidden = at === null;
+  setText(byId("past-revision"), at ?? "");
+  enable(byId("revert"), key.length > 0 && node !== undefined);
+  byId("as-history").href = fragment("history", node?.list ?? key);
+  byId("as-table").hidden = !isBranch(node) || at !== null;
   byId("as-table").href = fragment("table", key);
   editor.draw(node);
+  byId("actions").hidden ||= at !== null;
 }
 
 function describe() {
@@ -73,12 +81,12 @@ function describe() {
 }
 
 function remark() {
-  if (node === null) return "There is nothing at this key.";
-  if (node?.size === 0 && key.length === 0)
+  if (node === null) return `There ${at === null ? "is" : "was"} nothing at this key.`;
+  if (node?.size === 0 && key.length === 0 && at === null)
     return "The store is empty. Press Add, or type a query below.";
-  const inParts = node?.type === "list" ? " Open it in the tree to edit one item." : "";
+  const inParts = isBranch(node) ? " Open it in the tree to edit a part." : "";
   if (node?.whole === false)
-    return "This is only the start: the value is too large to show or edit whole." + inParts;
+    return `This is only the start: the value is too large to show or edit whole.${inParts}`;
   return "";
 }
 
@@ -96,3 +104,7 @@ byId("expire").onclick = () => askToExpire(key, node);
 byId("move").onclick = () => askToMove(key, node);
 byId("policy").onclick = () => askToSetPolicy(key, node.policy);
 byId("delete").onclick = () => askToDelete(key, node);
+byId("revert").onclick = () => askToRevert(node?.list ?? key, Number(at));
+byId("present").onclick = () => {
+  location.hash = fragment("tree", key);
+};

@@ -3,8 +3,9 @@
 import { parseAddress } from "./address.js";
 import { readSession, refreshSoon, session, token } from "./api.js";
 import * as cluster from "./cluster.js";
-import { byId } from "./dom.js";
+import { all, byId } from "./dom.js";
 import * as drafts from "./drafts.js";
+import * as history from "./history.js";
 import * as jobs from "./jobs.js";
 import { distrustStream, keepFresh } from "./live.js";
 import * as metrics from "./metrics.js";
@@ -18,10 +19,17 @@ import * as topics from "./topics.js";
 import * as tree from "./tree.js";
 import { startsWith } from "./words.js";
 
-/** Each view may have `enter(key, settings)`, `refresh()` and `leave()`. */
-const VIEWS = { tree, table, search, jobs, topics, tokens, cluster, metrics };
+/**
+ * @typedef {object} View
+ * @property {(key: string[], settings: URLSearchParams) => void} [enter] shows what an address names
+ * @property {() => unknown} [refresh] reads again; if it fails or is slow, the page is stale
+ * @property {() => void} [leave]
+ */
+
+/** @type {Record<string, View>} */
+const VIEWS = { tree, table, search, history, jobs, topics, tokens, cluster, metrics };
 const THEME = "loam-theme";
-const tabs = [...document.querySelectorAll("nav a")];
+const tabs = all("nav a");
 let view = null;
 
 function route() {

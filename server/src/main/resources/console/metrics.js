@@ -17,7 +17,7 @@ let points = [];
 
 /** Adds up, over all listeners, what the charts need from Prometheus's text format. */
 function total(text) {
-  const totals = { requests: 0, errors: 0, buckets: new Map() };
+  const totals = { requests: 0, errors: 0, buckets: new Map(), heap: 0, started: 0 };
   for (const [, name, labels = "", figure] of text.matchAll(/^(\w+)(\{.*\})? (\S+)$/gm)) {
     const value = Number(figure);
     if (name === "loam_requests_total") {
@@ -66,7 +66,10 @@ function between(before, after) {
 export async function measure() {
   const time = performance.now();
   if (session.scope.length > 0 || time - previous?.time < SHORTEST_INTERVAL_MILLIS) return;
-  const [text, revision] = await Promise.all([send({ target: "/metrics" }), get("/console/api/revision")]);
+  const [text, revision] = await Promise.all([
+    send({ target: "/metrics" }),
+    get("/console/api/revision"),
+  ]);
   const reading = { ...total(text), time, revision };
   // Counters start again with the server.
   if (previous?.started === reading.started) points.push(between(previous, reading));

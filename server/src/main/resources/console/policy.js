@@ -14,7 +14,10 @@ const spellIndexes = (indexes = [], between = "\n") =>
   indexes.map((index) => [index].flat().join(", ")).join(between);
 
 function typedIndexes(text) {
-  const indexes = text.split("\n").map(fieldsIn).filter((fields) => fields.length > 0);
+  const indexes = text
+    .split("\n")
+    .map(fieldsIn)
+    .filter((fields) => fields.length > 0);
   return indexes.length > 0 ? indexes : null;
 }
 

@@ -73,7 +73,15 @@ export class Pager {
     const prompt = `Jump to ${branch.page.type === "list" ? "index" : "name"}`;
     const name = element("input", { placeholder: prompt, ariaLabel: prompt });
     const properties = { className: "pager", role: "group", ariaLabel: `Pages of ${label}` };
-    this.element = element("form", properties, this.first, this.back, this.next, name, this.#remark);
+    this.element = element(
+      "form",
+      properties,
+      this.first,
+      this.back,
+      this.next,
+      name,
+      this.#remark,
+    );
     this.element.style.setProperty("--depth", depth);
     this.element.onsubmit = async (event) => {
       event.preventDefault();

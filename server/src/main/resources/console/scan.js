@@ -10,7 +10,7 @@ const NOTICEABLE_MILLIS = 2_000;
 
 /**
  * A scan's slowness is no sign of a stale page, so it runs beside the header's readings and tells
- * its own state, in the elements NAME-results, NAME-problem and NAME-age.
+ * its own state, in the elements NAME-results, NAME-problem and, if there is one, NAME-age.
  */
 export class Scan {
   /** Counts the questions, so that the answer to an earlier one is never shown. */
@@ -21,9 +21,9 @@ export class Scan {
 
   /** `show` is given what `read` returns, or null if the question is refused. */
   constructor(name, read, show) {
-    [this.results, this.problem, this.age] = ["results", "problem", "age"].map((part) =>
-      byId(`${name}-${part}`),
-    );
+    this.results = byId(`${name}-results`);
+    this.problem = byId(`${name}-problem`);
+    this.age = byId(`${name}-age`);
     this.read = read;
     this.show = show;
   }
@@ -47,8 +47,12 @@ export class Scan {
     const restMillis = this.#restsUntil - Date.now();
     if (restMillis <= 0) this.#run();
     else if (restMillis > NOTICEABLE_MILLIS) {
-      setText(this.age, `as of ${this.#readAt.toLocaleTimeString()}`);
+      this.#showAge(`as of ${this.#readAt.toLocaleTimeString()}`);
     }
+  }
+
+  #showAge(text) {
+    if (this.age) setText(this.age, text);
   }
 
   async #run() {
@@ -63,9 +67,9 @@ export class Scan {
     showProblem(this.problem, failure);
     if (isOutage(failure)) return;
     this.#readAt = started;
-    this.#restsUntil = Date.now() + REST_FACTOR * (Date.now() - started);
+    this.#restsUntil = Date.now() + REST_FACTOR * (Date.now() - started.getTime());
     this.results.ariaBusy = null;
-    setText(this.age, "");
+    this.#showAge("");
     this.show(found);
   }
 }

@@ -55,8 +55,11 @@ function leave() {
 
 function leaveDenied() {
   sessionStorage.setItem(REASON, "The token is no longer accepted.");
-  drafts.stash();
-  leave();
+  try {
+    drafts.stash();
+  } finally {
+    leave(); // Even if the edits were too large to keep.
+  }
 }
 
 /** Returns once the server has accepted a token, or has asked for none. */

@@ -55,7 +55,7 @@ export class Reading {
 /** Runs readings, each at its own pace: one that waits for a leader must not hold up the others. */
 export function readAll(readings) {
   counted = readings;
-  readings.forEach((reading) => reading.run());
+  for (const reading of readings) reading.run();
 }
 
 function showStatus() {

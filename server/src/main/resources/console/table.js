@@ -8,7 +8,7 @@ import { onSubmit } from "./forms.js";
 import { Grid } from "./grid.js";
 import { addIndex } from "./policy.js";
 import { Scan } from "./scan.js";
-import { asPathWord, extent, fieldsIn, quote, same, spell, split, typedKey } from "./words.js";
+import { extent, fieldsIn, quote, same, spell, split, typedKey } from "./words.js";
 import { Writer } from "./writes.js";
 
 const NAME = ":name";
@@ -90,7 +90,8 @@ function cell({ type, json }) {
 function draw(reading) {
   shown = reading;
   const { find, page, count } = reading ?? {};
-  const columns = new Map([[NAME, ({ name }) => link("tree", [...find.key, name], quote(name))]]);
+  const columns = new Map();
+  columns.set(NAME, ({ name }) => link("tree", [...find.key, name], quote(name)));
   page?.columns.forEach((column, at) => {
     if (column !== NAME) columns.set(column, ({ cells }) => cells[at] && cell(cells[at]));
   });
@@ -107,21 +108,12 @@ function draw(reading) {
   enable(byId("table-next"), page.next !== null);
 }
 
-/** Saves all the matches, as `loam --find --export csv` prints them. */
+/** Saves all the matches, with the columns that are shown. */
 async function download() {
-  const { key, where, sort, reverse } = shown.find;
-  const columns = shown.page.columns.filter((column) => column !== NAME);
-  const words = [
-    ...key.map(asPathWord),
-    "--find",
-    ...where.map((test) => `--where=${test}`),
-    ...(sort ? [`--sort=${sort}`] : []),
-    ...(reverse ? ["--reverse"] : []),
-    ...(shown.find.fields.length > 0 ? [`--fields=${columns.join(",")}`] : []),
-    "--export",
-    "csv",
-  ];
-  const csv = await send({ target: "/v1/query", body: JSON.stringify(words) }, patient);
+  const { key } = shown.find;
+  const fields = shown.page.columns.filter((column) => column !== NAME);
+  const body = JSON.stringify({ ...shown.find, fields, cursor: "" });
+  const csv = await send({ target: "/console/api/csv", body }, patient);
   const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
   element("a", { href, download: `${key.at(-1) ?? "store"}.csv` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

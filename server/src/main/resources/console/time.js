@@ -3,6 +3,7 @@
 import { session } from "./api.js";
 import { element, setText } from "./dom.js";
 
+/** @type {[string, number][]} */
 const UNITS = [
   ["d", 86_400],
   ["h", 3_600],

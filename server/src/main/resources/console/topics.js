@@ -7,7 +7,7 @@ import { onSubmit } from "./forms.js";
 import { Grid } from "./grid.js";
 import { follow } from "./live.js";
 import { same, spell, split } from "./words.js";
-import { withValue, Writer } from "./writes.js";
+import { Writer, withValue } from "./writes.js";
 
 const KEPT_MESSAGES = 200;
 
@@ -50,7 +50,7 @@ class Listener {
     if (event === "gap") note(Date.now(), "Some messages were missed.");
     if (event || !data) return;
     const { time, texts } = JSON.parse(data);
-    texts.forEach((text) => note(time, code(text)));
+    for (const text of texts) note(time, code(text));
   }
 
   broken(failure) {

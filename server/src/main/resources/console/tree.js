@@ -9,6 +9,8 @@ import { Pager, Row } from "./rows.js";
 import { isBranch, quote, same, spell, startsWith } from "./words.js";
 
 const tree = byId("tree");
+let present;
+/** The top of what is shown: that of the present, or of a key as it was. */
 let root;
 let selected = [];
 /** A key to bring into view, or the branch whose first member is to be selected. */
@@ -21,8 +23,17 @@ const relative = (key) => key.slice(root.key.length);
 const current = () => rows.find((row) => same(row.key, selected));
 const branchAt = (key) => relative(key).reduce((branch, name) => branch?.open.get(name), root);
 
-export function enter(key) {
-  root ??= new Branch(session.scope);
+export function enter(key, settings) {
+  present ??= new Branch(session.scope, null);
+  const at = settings.get("at");
+  // Keys keep their history for different times, so the past is shown only from the key on.
+  const top = key.slice(0, Math.max(session.scope.length, settings.get("top") ?? key.length));
+  const shown = at === null ? present : new Branch(top, at);
+  if (shown !== root) {
+    root = shown;
+    parts = new Map();
+    draw();
+  }
   sought = key;
   select(key);
   tree.focus();
@@ -63,7 +74,9 @@ function draw() {
       add([...key, member.name], member, branch.open.get(member.name));
     }
   };
-  add(root.key, root.page ?? { type: "object", size: 0 }, root);
+  // A token's subtree that does not exist yet has a row all the same, to add to.
+  const top = root === present && root.page === null ? { type: "object", size: 0 } : root.page;
+  if (top) add(root.key, top, root);
   parts = kept;
   rows = [...kept.values()].filter((each) => each instanceof Row);
   const deepest = rows.reduce((most, row) => Math.max(most, relative(row.key).length), 1);
@@ -83,9 +96,16 @@ function markSelection() {
 
 function select(key) {
   selected = key;
-  remember("tree", key);
+  // The header's link keeps leading to the present.
+  if (root === present) remember("tree", key);
+  else
+    history.replaceState(
+      null,
+      "",
+      fragment("tree", key, { at: root.at, top: `${root.key.length}` }),
+    );
   markSelection();
-  inspector.inspect(key);
+  inspector.inspect(key, root.at);
   refreshSoon();
 }
 
@@ -137,6 +157,7 @@ const KEYS = {
   a: () => inspector.press("add"),
   m: () => inspector.press("move"),
   p: () => inspector.press("policy"),
+  h: () => (location.hash = fragment("history", selected)),
   t: () => (location.hash = fragment("table", selected)),
   l: () => inspector.press("expire"),
   Delete: () => inspector.press("delete"),

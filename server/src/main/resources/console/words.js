@@ -37,6 +37,3 @@ export const extent = ({ type, size }) =>
 /** Returns the fields in a list such as `size, owner.city`. A backslash protects a comma. */
 export const fieldsIn = (text) =>
   (text.match(/(\\.|[^,])+/g) ?? []).map((field) => field.trimStart()).filter((field) => field);
-
-/** Returns the word of a query that stands for exactly this name, whatever it looks like. */
-export const asPathWord = (name) => `\\${name}`;

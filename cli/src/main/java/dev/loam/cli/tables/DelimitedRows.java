@@ -9,6 +9,7 @@ import dev.loam.Value;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
+import dev.loam.internal.value.fields.Cells;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;

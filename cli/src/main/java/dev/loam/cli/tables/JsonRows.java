@@ -8,6 +8,7 @@ import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.ItemPath;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.fields.Cells;
 import dev.loam.internal.value.json.JsonReader;
 import java.io.IOException;
 import java.io.Reader;

@@ -10,6 +10,7 @@ import dev.loam.Value;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
+import dev.loam.internal.value.fields.Cells;
 import dev.loam.internal.value.json.Data;
 import dev.loam.internal.value.json.JsonWriter;
 import java.io.IOException;

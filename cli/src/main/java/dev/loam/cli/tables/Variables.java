@@ -6,6 +6,7 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.value.fields.Cells;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;

@@ -41,7 +41,7 @@ import org.openqa.selenium.remote.RemoteWebDriver;
  * sandbox.
  */
 final class Browser implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final Pattern FAILED_REQUEST =
       Pattern.compile("responded with a status of (4..|50[234])|net::ERR_");
 

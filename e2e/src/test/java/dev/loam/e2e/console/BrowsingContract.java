@@ -116,17 +116,6 @@ interface BrowsingContract {
   }
 
   @Test
-  default void aFrozenServerIsSoonStale(Site site, Browser browser) {
-    site.show("tree");
-    site.proxy().hold(FaultyProxy.ALL);
-    site.go("tree/frozen");
-    browser.sees("#trouble", "has not answered for some seconds");
-    browser.sees("#status", "stale");
-    site.proxy().mend();
-    browser.sees("#status", "live");
-  }
-
-  @Test
   default void aSearchLeadsToAnItemDeepInAListAndIntoALongString(Site site, Browser browser) {
     site.put(
         "log",

@@ -9,4 +9,5 @@ interface ConsoleContract
         QueryLineContract,
         MonitoringContract,
         TableContract,
-        JobsContract {}
+        JobsContract,
+        HistoryContract {}

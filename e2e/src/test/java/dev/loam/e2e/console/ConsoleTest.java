@@ -89,6 +89,7 @@ class ConsoleTest implements ConsoleContract {
           List.of(
               List.of("table", "/narrow", "level"),
               List.of("search", "/narrow?text=long", "text"),
+              List.of("history", "/narrow", "put"),
               List.of("jobs", "/narrow", "running"),
               List.of("topics", "", "/hook/hook"),
               List.of("tokens", "", "namename"),

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
-/** Writes whose replies come late, or never. */
+/** Replies that come late, or never. */
 interface RepliesContract {
   @Test
   default void aLostReplyIsAskedForAgain(Site site, Browser browser) {
@@ -97,5 +97,19 @@ interface RepliesContract {
     browser.sees(CONFIRM + "[aria-busy]", "Delete");
     site.proxy().mend();
     browser.seesNo("dialog[open]");
+  }
+
+  @Test
+  default void aFrozenServerIsSoonStaleAndNoMessageIsMissed(Site site, Browser browser) {
+    site.show("topics/frozen");
+    browser.sees("#listening", "Listening to frozen");
+    site.proxy().hold(FaultyProxy.ALL);
+    site.send("POST", "/v1/topics/frozen", "\"meanwhile\"");
+    browser.sees("#trouble", "has not answered for some seconds");
+    browser.sees("#status", "stale");
+    browser.sees("#listening", "Not listening");
+    site.proxy().mend();
+    browser.sees("#status", "live");
+    browser.sees("#messages", "meanwhile");
   }
 }

@@ -9,7 +9,6 @@ import dev.loam.e2e.Sandbox;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpResponse;
-import java.util.Arrays;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
@@ -124,7 +123,7 @@ final class Site
 
   /** Leaves the console, and gives the tab this token and nothing else. */
   void useToken(String token) {
-    browser.open(uri + "/healthz");
+    browser.open(uri + "/console/theme.css");
     browser.evaluate(
         "(sessionStorage.clear(), sessionStorage.setItem('loam-token', '%s'))".formatted(token));
   }
@@ -176,12 +175,6 @@ final class Site
   /** Creates a token on the terms of {@code POST /v1/tokens}, and returns its secret. */
   String newToken(String terms) {
     return Value.parse(send("POST", "/v1/tokens", terms)).fetch("token").asString();
-  }
-
-  /** Runs a query on the server, which is quicker than {@code loam}. */
-  String query(String... words) {
-    Value list = Value.list(Arrays.stream(words).map(Value::of).toList());
-    return send("POST", "/v1/query", list.toJson()).strip();
   }
 
   String send(String method, String path, String body) {

@@ -1,8 +1,10 @@
 package dev.loam.e2e.console;
 
+import static dev.loam.e2e.console.Browser.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -35,12 +37,18 @@ interface TableContract {
     browser.reload();
     browser.sees("#table-results [aria-sort=descending]", "age");
     browser.sees("#table-index", "home\\.town, age");
+    browser.click("#table-index button");
+    browser.seesNo("#table-index");
+    assertThat(site.get("people?find&explain&where=home%5C.town=Oslo&sort=age")).contains("index");
   }
 
   @Test
   default void downloadsWhatMatchesAndSaysWhatIsWrong(Site site, Browser browser) {
     site.put("--sheet", "{\"a\":{\"n\":1,\"x\":\"one, two\"},\"b\":{\"n\":2,\"x\":\"three\"}}");
     site.show("table/--sheet?filter=n%3D1&columns=x");
+    browser.click("#table-download button");
+    Path file = site.box().directory().resolve("--sheet.csv");
+    eventually(() -> assertThat(file).content().isEqualTo("\":name\",\"x\"\n\"a\",\"one, two\"\n"));
     browser.fill("#table-filter", "a..b=1" + Keys.ENTER);
     browser.sees("#table-problem", "is no field");
     assertThat(browser.text("#table-results")).isEmpty();

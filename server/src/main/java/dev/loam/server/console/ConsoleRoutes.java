@@ -7,12 +7,11 @@ import dev.loam.Find;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.When;
 import dev.loam.internal.backend.Interest;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.commands.query.ShellWords;
 import dev.loam.internal.commands.query.Vocabulary;
-import dev.loam.internal.commands.steps.QueueCommands;
-import dev.loam.internal.commands.tokens.Token;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.Context;
@@ -21,7 +20,6 @@ import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.json.Data;
 import dev.loam.internal.value.json.JsonWriter;
-import dev.loam.server.api.TokenRoutes;
 import dev.loam.server.http.Answer;
 import dev.loam.server.http.Fields;
 import dev.loam.server.http.Request;
@@ -52,17 +50,26 @@ public final class ConsoleRoutes {
         new Route("POST", API + "sign-in", anybody, request -> signIn(request, signIn)),
         new Route("GET", API + "session", ConsoleRoutes::session),
         new Route("GET", API + "revision", request -> read(store -> Value.of(store.revision()))),
-        new Route("POST", API + "page", request -> Fields.read(request, ConsoleRoutes::page)),
-        new Route("POST", API + "node", request -> Fields.read(request, ConsoleRoutes::node)),
-        new Route("POST", API + "search", request -> Fields.read(request, ConsoleRoutes::search)),
-        new Route("POST", API + "table", request -> Fields.read(request, ConsoleRoutes::table)),
-        new Route("POST", API + "token", request -> Fields.read(request, ConsoleRoutes::token)),
-        new Route("POST", API + "retry", request -> Fields.read(request, ConsoleRoutes::retry)),
-        new Route("POST", API + "save", request -> Fields.read(request, Save::answer)),
-        new Route("POST", API + "words", request -> Fields.read(request, ConsoleRoutes::words)),
+        call("page", ConsoleRoutes::page),
+        call("node", ConsoleRoutes::node),
+        call("search", ConsoleRoutes::search),
+        call("table", ConsoleRoutes::table),
+        call("token", ConsoleWrites::token),
+        call("retry", ConsoleWrites::retry),
+        new Route("POST", API + "csv", ConsoleRoutes::csv),
+        call("history", ConsoleRoutes::history),
+        call("commit", ConsoleRoutes::commit),
+        call("revert-preview", ConsoleRoutes::revertPreview),
+        call("revert", ConsoleWrites::revert),
+        call("save", ConsoleWrites::save),
+        call("words", ConsoleRoutes::words),
         new Route("POST", API + "query", ConsoleRoutes::query),
         new Route("GET", API + "changes", ConsoleRoutes::changes),
         new Route("GET", API + "messages", ConsoleRoutes::messages));
+  }
+
+  private static Route call(String name, Function<Fields, Answer> handler) {
+    return new Route("POST", API + name, request -> Fields.read(request, handler));
   }
 
   private static Answer signIn(Request request, SignIn signIn) {
@@ -85,15 +92,15 @@ public final class ConsoleRoutes {
     Key key = body.key("key");
     Optional<String> before = body.text("before");
     if (before.isPresent()) {
-      return read(context -> TreeBrowser.pageBefore(context, key, before.get()));
+      return readAt(body, key, context -> TreeBrowser.pageBefore(context, key, before.get()));
     }
     String from = body.requiredText("from");
-    return read(context -> TreeBrowser.page(context, key, from));
+    return readAt(body, key, context -> TreeBrowser.page(context, key, from));
   }
 
   private static Answer node(Fields body) {
     Key key = body.key("key");
-    return read(context -> TreeBrowser.node(context, key));
+    return readAt(body, key, context -> TreeBrowser.node(context, key));
   }
 
   private static Answer search(Fields body) {
@@ -108,21 +115,27 @@ public final class ConsoleRoutes {
     return read(context -> TablePage.read(context, find));
   }
 
-  /**
-   * Creates a token whose secret the page has drawn. Unlike {@code POST /v1/tokens} this can be
-   * repeated after a lost reply, since the reply holds no secret.
-   */
-  private static Answer token(Fields body) {
-    String secret = body.requiredText("secret");
-    if (!secret.matches("loam_[\\w-]{43}")) {
-      throw LoamException.invalid("a secret is loam_ and 256 random bits in the Base64 of URLs");
-    }
-    return Answer.json(TokenRoutes.command(Token.of(secret), body));
+  private static Answer csv(Request request) {
+    Find find = Fields.read(request, TablePage::findOf).limit(Find.ALL);
+    return Answer.print(request, new TableDownload(find), "text/csv; charset=utf-8");
   }
 
-  /** One commit, unlike {@code POST /v1/queues?retry}, so that an idempotency key covers it. */
-  private static Answer retry(Fields body) {
-    return Answer.json(new QueueCommands.RetryFailed(body.key("key"), body.count("limit", 1)));
+  private static Answer history(Fields body) {
+    Key key = body.key("key");
+    When until = body.text("until").map(When::parse).orElse(null);
+    return read(context -> HistoryBrowser.commits(context, key, until));
+  }
+
+  private static Answer commit(Fields body) {
+    Key key = body.key("key");
+    long revision = body.required("revision").asLong();
+    return read(context -> HistoryBrowser.ofCommit(context, key, revision));
+  }
+
+  private static Answer revertPreview(Fields body) {
+    Key key = body.key("key");
+    long to = body.required("to").asLong();
+    return read(context -> HistoryBrowser.ofRevert(context, key, to));
   }
 
   /** Splits a line as {@code loam --shell} does, and counts the words of a pasted command. */
@@ -192,6 +205,12 @@ public final class ConsoleRoutes {
     return Value.object(
         Map.of(
             "time", NodeDescription.time(event.time().toEpochMilli()), "texts", Value.list(texts)));
+  }
+
+  /** Reads the tree as it was at the body's point {@code at}, or else as it is. */
+  private static Answer readAt(Fields body, Key key, Function<Context, Value> reading) {
+    When when = body.text("at").map(When::parse).orElse(null);
+    return read(context -> reading.apply(HistoryBrowser.at(context, key, when)));
   }
 
   private static Answer read(Function<Context, Value> reading) {

@@ -125,7 +125,8 @@ final class TreeBrowser {
     Excerpt whole = Excerpt.of(TEXT_BYTES, json);
     Excerpt shown = whole.isWhole() ? whole : Excerpt.of(SAMPLE_BYTES, json);
     Map<String, Value> more = new HashMap<>(shown.toValue().asMap());
-    more.put("inList", Value.of(context.enteredList(key) != null));
+    Key list = context.enteredList(key);
+    more.put("list", list == null ? Value.NULL : list.toValue());
     more.put("policy", new Lifetimes.GetPolicy(key).run(context).toValue());
     return summary(node, more);
   }

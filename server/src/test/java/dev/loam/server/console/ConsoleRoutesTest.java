@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -173,6 +174,76 @@ class ConsoleRoutesTest {
     assertThat(call("words", "{\"line\":\"loam = 1\"}").fetch("commandLength").asLong()).isZero();
     put("loam", "{}");
     assertThat(call("words", "{\"line\":\"loam a\"}").fetch("commandLength").asLong()).isZero();
+  }
+
+  @Test
+  void aDownloadHasEveryMatchAndNoFormula() {
+    put("sheet", "[" + "{\"x\":\"=1+\\\"a\\\"\"},".repeat(99) + "{\"x\":-1.10},{}]");
+    String find = TABLE.replace("KEY", "sheet").replace("\"fields\":[]", "\"fields\":[\"x\"]");
+    assertThat(server.send("POST", "/console/api/csv", find).body().lines())
+        .hasSize(102)
+        .startsWith("\":name\",\"x\"", "\"0\",\"'=1+\"\"a\"\"\"")
+        .endsWith("\"99\",\"-1.10\"", "\"100\",\"\"");
+  }
+
+  @Test
+  void aCommitsDifferenceNamesOnlyWhatHasChanged() {
+    put("doc", "{\"gone\":1,\"list\":[1,2,3],\"same\":{\"a\":1}}");
+    server.send("PUT", "/v1/tree/doc", "{\"list\":[1,2.0],\"new\":[],\"same\":{\"a\":1}}");
+    assertThat(lastDifference("doc"))
+        .containsExactly(
+            "doc.gone: 1 > -", "doc.list.1: 2 > 2.0", "doc.list.2: 3 > -", "doc.new: - > []");
+    server.send("POST", "/v1/tree/doc/list?shift", "");
+    assertThat(lastDifference("doc")).containsExactly("doc.list: 1 > -");
+    server.send("PUT", "/v1/tree/doc/list", Collections.nCopies(999, 0).toString());
+    assertThat(lastDifference("doc")).hasSize(Difference.MOST_ENTRIES);
+  }
+
+  @Test
+  void aLimitedTokenSeesNoPastBeyondItsSubtreeOrItsCreation() {
+    put("team/plan", "\"old secret\"");
+    server.send("PUT", "/v1/tree/team/plan", "\"open\"");
+    Value written = call("node", "{\"key\":[\"team\"]}").fetch("revision");
+    Value token = Value.parse(server.send("POST", "/v1/tokens", "{\"key\":[\"team\"]}").body());
+    String bearer = "Bearer " + token.fetch("token").asString();
+    Map<String, String> asked =
+        Map.of(
+            "commit", "\"revision\":" + written,
+            "node", "\"at\":\"" + (written.asLong() - 1) + "\"",
+            "revert-preview", "\"to\":" + (written.asLong() - 1));
+    asked.forEach(
+        (route, point) -> {
+          String path = "/console/api/" + route;
+          String own = "{\"key\":[\"team\"]," + point + "}";
+          assertThat(server.send("POST", path, own).body()).contains("old secret");
+          assertThat(server.send("POST", path, own, "Authorization", bearer).statusCode())
+              .isEqualTo(400);
+          assertThat(
+                  server
+                      .send("POST", path, own.replace("team", "x"), "Authorization", bearer)
+                      .statusCode())
+              .isEqualTo(403);
+        });
+  }
+
+  private List<String> lastDifference(String name) {
+    String key = "{\"key\":[\"" + name + "\"]";
+    Value revision = call("history", key + "}").fetch("commits").asList().get(0).fetch("revision");
+    Function<Value, String> side = json -> json.equals(Value.NULL) ? "-" : json.asString();
+    return call("commit", key + ",\"revision\":" + revision + "}")
+        .fetch("entries")
+        .asList()
+        .stream()
+        .map(
+            entry ->
+                "%s: %s > %s"
+                    .formatted(
+                        entry.fetch("key").asList().stream()
+                            .map(Value::asString)
+                            .collect(joining(".")),
+                        side.apply(entry.fetch("before")),
+                        side.apply(entry.fetch("after"))))
+        .toList();
   }
 
   private List<Value> search(String text) {

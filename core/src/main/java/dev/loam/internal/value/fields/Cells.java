@@ -1,4 +1,4 @@
-package dev.loam.cli.tables;
+package dev.loam.internal.value.fields;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -28,16 +28,16 @@ public final class Cells {
   private Cells() {}
 
   /** Returns a value as a cell shows it: a scalar as it prints, and the rest as compact JSON. */
-  static String text(Value value) {
+  public static String text(Value value) {
     boolean isText = value.type().isScalar() && value.type() != Value.Type.BYTES;
     return isText ? new String(Packed.content(value), UTF_8) : value.toJson();
   }
 
-  static String guarded(String text) {
+  public static String guarded(String text) {
     return mayBeFormula(text) && !NEGATIVE_NUMBER.matcher(text).matches() ? "'" + text : text;
   }
 
-  static String unguarded(String cell) {
+  public static String unguarded(String cell) {
     return cell.startsWith("'") && mayBeFormula(cell) ? cell.substring(1) : cell;
   }
 
@@ -50,7 +50,7 @@ public final class Cells {
   }
 
   /** Returns the column of a member, which is never one of the table's own two. */
-  static String columnOf(String name) {
+  public static String columnOf(String name) {
     return LIKE_OWN_COLUMN.matcher(name).matches() ? "\\" + name : name;
   }
 
