@@ -62,6 +62,8 @@ public final class DelayedItems {
 
   /** Delays the items from one index up to another, after which no item is delayed yet. */
   void delay(long from, long to, Delay delay) {
+    // System records are usually too few to count, but here each item has two, with the list's key.
+    context.edit().countLogged((to - from) * 2 * (Editor.bytesOf(table) + 4 * NUMBER_DIGITS));
     String first = dueName(delay.dueMillis, from);
     if (isEmpty() || first.compareTo(firstName()) < 0) {
       write(table.child("first"), new Encoder().text(first));

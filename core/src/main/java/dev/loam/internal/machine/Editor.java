@@ -424,14 +424,19 @@ public final class Editor {
     emit(change, List.of());
   }
 
+  /** Counts bytes that the commit's frame will take, and refuses if that has no room for them. */
+  void countLogged(long bytes) {
+    loggedBytes += bytes;
+    if (loggedBytes > MAX_LOGGED_BYTES) {
+      throw Limits.exceeded(
+          "the work", "160 MiB of changes in one commit, evictions and deletions included");
+    }
+  }
+
   /** Makes a change. For a put, the list holds the deadlines that its members are given next. */
   private void emit(Change change, List<Change> deadlinesInside) {
     if (!Packed.isSystem(change.key())) {
-      loggedBytes += bytesOf(change.key()) + 2L * Packed.size(change.value()) + 32;
-      if (loggedBytes > MAX_LOGGED_BYTES) {
-        throw Limits.exceeded(
-            "the work", "160 MiB of changes in one commit, evictions and deletions included");
-      }
+      countLogged(bytesOf(change.key()) + 2L * Packed.size(change.value()) + 32);
     }
     int firstNewLevel = levelToIndexFrom(change);
     boolean meetsIndex = firstNewLevel >= 0 || passesIndex(change);

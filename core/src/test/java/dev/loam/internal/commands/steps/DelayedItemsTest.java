@@ -336,6 +336,14 @@ class DelayedItemsTest extends LeaseFixture {
     assertThat(backlog()).isEqualTo(new QueueCounts(0, 1, 0, 0, 5_000));
   }
 
+  @Test
+  void moreDelaysThanOneCommitHasRoomForAreRefusedWhole() {
+    Value[] items = IntStream.range(0, 30_000).mapToObj(Value::of).toArray(Value[]::new);
+    assertThatThrownBy(() -> store.appendDelayed(Key.of("q".repeat(4_000)), HOUR, items))
+        .hasMessageContaining("160 MiB");
+    assertThat(tree()).isEqualTo("{}");
+  }
+
   /** An item of the model. A plain one is due at 0. */
   private record Item(String name, long dueMillis) {}
 
