@@ -157,9 +157,11 @@ export class Mirror {
       if (isGap) return;
       // A copy that holds half of a commit must not be shown.
       this.#newest = undefined;
+      const started = performance.now();
       if (!copy.apply(changes, this.#key.length)) return;
       this.#newest = { copy, revision };
-      this.#notifySoon();
+      // Each notification makes the next change copy again, which for a wide object takes long.
+      this.#notifySoon(4 * (performance.now() - started));
     }
   }
 
@@ -169,7 +171,7 @@ export class Mirror {
     this.#notifySoon();
   }
 
-  #notifySoon() {
+  #notifySoon(pauseMillis = 0) {
     if (this.#isNotificationDue || this.#listeners.size === 0) return;
     this.#isNotificationDue = true;
     setTimeout(() => {
@@ -179,6 +181,6 @@ export class Mirror {
       for (const listener of this.#listeners) {
         queueMicrotask(() => this.#listeners.has(listener) && listener(this.value));
       }
-    });
+    }, pauseMillis);
   }
 }
