@@ -3,11 +3,11 @@
 import { hasKind, invalid } from "./errors.js";
 import { Frozen } from "./json.js";
 import { keyId } from "./keys.js";
-import { reading } from "./operations.js";
 import { ReadSet } from "./read-set.js";
+import { reading } from "./reads.js";
 import { WriteSet } from "./write-set.js";
 
-/** @import { Operation } from "./operations.js" */
+/** @import { Operation } from "./reads.js" */
 /** @import { Transport } from "./transport.js" */
 
 const INDEX = /^-?\d+$/;

@@ -15,9 +15,11 @@ export { Watch } from "./watch.js";
 /** @typedef {import("./errors.js").Kind} Kind */
 /** @typedef {import("./step.js").Lease} Lease */
 /** @typedef {import("./operations.js").Lifetime} Lifetime */
+/** @typedef {import("./reads.js").Reads} Past */
 /** @typedef {import("./tree.js").Policy} Policy */
 /** @typedef {import("./transport.js").Settings} Settings */
-/** @typedef {import("./operations.js").Stat} Stat */
+/** @typedef {import("./reads.js").Stat} Stat */
 /** @typedef {import("./client.js").Token} Token */
 /** @typedef {import("./watch.js").WatchEvent} WatchEvent */
+/** @typedef {import("./keys.js").When} When */
 /** @typedef {import("./find.js").Where} Where */

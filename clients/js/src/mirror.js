@@ -3,7 +3,6 @@
 import { hasKind } from "./errors.js";
 import { target } from "./keys.js";
 import { LiveCopy } from "./live-copy.js";
-import { reading } from "./operations.js";
 import { known } from "./options.js";
 import { backoff, sleep } from "./timing.js";
 import { Watch } from "./watch.js";
@@ -114,15 +113,19 @@ export class Mirror {
 
   async #load() {
     const { signal } = this.#closing;
-    const body = { operations: [reading("entry", this.#key)] };
-    const reply = await this.#transport.call("POST", "/v1/txn", "read", body, { signal });
-    const copy = new LiveCopy(reply.results[0].value?.value);
     const watch = await Watch.open(
       this.#transport,
-      (after) => target("/v1/watch", this.#key, { after }),
-      { after: reply.revision, signal, onStatus: (isLive) => this.#setLive(isLive) },
+      (start) => target("/v1/watch", this.#key, start),
+      {
+        snapshot: true,
+        signal,
+        onStatus: (isLive) => this.#setLive(isLive),
+      },
     );
-    this.#newest = { copy, revision: reply.revision };
+    const { value: first } = await watch.next();
+    if (!first) throw signal.reason;
+    const copy = new LiveCopy(first.changes[0].value);
+    this.#newest = { copy, revision: first.revision };
     this.#setLive(true);
     return { copy, watch };
   }
@@ -134,9 +137,12 @@ export class Mirror {
     let source = first;
     for (let failures = 0; !signal.aborted; source = undefined) {
       try {
-        source ??= await sleep(backoff(failures, 1000), signal).then(() => this.#load());
+        if (!source) {
+          await sleep(backoff(failures, 1000), signal);
+          source = await this.#load();
+        }
         failures = 0;
-        await this.#applyEvents(/** @type {typeof first} */ (source));
+        await this.#applyEvents(source);
       } catch (failure) {
         if (signal.aborted) return;
         failures++;

@@ -2,9 +2,9 @@
 
 import { hasKind, LoamError, recover } from "./errors.js";
 import { keyId } from "./keys.js";
-import { reading } from "./operations.js";
+import { reading } from "./reads.js";
 
-/** @import { Operation, Result } from "./operations.js" */
+/** @import { Operation, Result } from "./reads.js" */
 /** @import { Transport } from "./transport.js" */
 
 /** So few conditions cost less than a second request would. */

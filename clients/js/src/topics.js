@@ -1,9 +1,9 @@
 // Publishing, listening and webhooks.
 
 import { recover } from "./errors.js";
+import { History } from "./history.js";
 import { belowRoot, target } from "./keys.js";
 import { checkDefined } from "./operations.js";
-import { Tree } from "./tree.js";
 import { Watch } from "./watch.js";
 
 /** @import { Key, Parameters } from "./keys.js" */
@@ -16,7 +16,7 @@ import { Watch } from "./watch.js";
 const at = (topic, parameters) => target("/v1/topics", belowRoot(topic), parameters);
 
 /** A topic is named like a key, and is apart from whatever is stored there. */
-export class Topics extends Tree {
+export class Topics extends History {
   /**
    * Sends a message to the listeners and subscribers, and returns its revision.
    * @param {Key} topic
@@ -30,10 +30,10 @@ export class Topics extends Tree {
   /**
    * Follows the messages from now on, or after a revision. Each is a change's value.
    * @param {Key} topic
-   * @param {WatchOptions} [options]
+   * @param {Omit<WatchOptions, "snapshot">} [options]
    */
   async listen(topic, options) {
-    return Watch.open(this.transport, (after) => at(topic, { after }), options);
+    return Watch.open(this.transport, (start) => at(topic, start), options);
   }
 
   /**

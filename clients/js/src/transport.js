@@ -36,6 +36,8 @@ import { backoff, LONGEST_TIMER_MILLIS, randomId, sleep } from "./timing.js";
  */
 
 export const DEFAULT_URL = "http://127.0.0.1:7373";
+/** The wait for work that grows with the data, such as building an index. */
+export const LONG_WORK_MILLIS = 600_000;
 const MAX_REQUEST_BYTES = 32 << 20;
 
 export class Transport {

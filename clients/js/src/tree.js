@@ -5,15 +5,18 @@ import { LoamError, recover } from "./errors.js";
 import { selection } from "./find.js";
 import { durationText, keyId, millis, names, target } from "./keys.js";
 import { Mirror } from "./mirror.js";
-import { Operations, reading, writing } from "./operations.js";
+import { Operations, writing } from "./operations.js";
 import { checkFunction, known } from "./options.js";
+import { reading } from "./reads.js";
 import { elapses } from "./timing.js";
 import { runOnce, runUntilCommitted } from "./transaction.js";
+import { LONG_WORK_MILLIS } from "./transport.js";
 import { Watch } from "./watch.js";
 
 /** @import { Find } from "./find.js" */
 /** @import { Duration, Key } from "./keys.js" */
-/** @import { Lifetime, Operation, Result, Runner } from "./operations.js" */
+/** @import { Lifetime, Runner } from "./operations.js" */
+/** @import { Operation, Result } from "./reads.js" */
 /** @import { Transaction } from "./transaction.js" */
 /** @import { Transport } from "./transport.js" */
 /** @import { WatchOptions } from "./watch.js" */
@@ -196,7 +199,7 @@ export class Tree extends Operations {
    */
   async watch(key, options) {
     const all = names(key);
-    return Watch.open(this.transport, (after) => target("/v1/watch", all, { after }), options);
+    return Watch.open(this.transport, (start) => target("/v1/watch", all, start), options);
   }
 
   /**
@@ -273,6 +276,13 @@ export class Tree extends Operations {
   async setPolicy(key, policy) {
     const [ttl, idle, history] = [policy.ttl, policy.idle, policy.history].map(durationText);
     const where = target("/v1/tree", key, { policy: true });
-    await this.transport.call("PUT", where, "write", { ...policy, ttl, idle, history });
+    const waitMillis = policy.index || policy.unique ? LONG_WORK_MILLIS : 0;
+    await this.transport.call(
+      "PUT",
+      where,
+      "write",
+      { ...policy, ttl, idle, history },
+      { waitMillis },
+    );
   }
 }

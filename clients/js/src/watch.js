@@ -27,9 +27,12 @@ import { backoff, sleep } from "./timing.js";
 /**
  * @typedef {object} WatchOptions
  * @property {number} [after] the revision after which it starts; by default the present one
+ * @property {boolean} [snapshot] whether the first event holds the value that the later ones change
  * @property {AbortSignal} [signal] closes it
  * @property {(isLive: boolean) => void} [onStatus] hears when the connection is lost or back
  */
+
+/** @typedef {{after?: number, snapshot?: boolean}} Start */
 
 /** A quiet server sends a heartbeat at least this often. */
 const HEARTBEAT_MILLIS = 15_000;
@@ -85,21 +88,29 @@ export class Watch {
   #received = 0;
   #returned = 0;
   #isLive = true;
+  #needsSnapshot = false;
 
   /**
    * Returns a watch that has begun.
    * @internal
    * @param {Transport} transport
-   * @param {(after: number | undefined) => string} target
+   * @param {(start: Start) => string} target
    * @param {WatchOptions} [options]
    */
   static async open(transport, target, options = {}) {
-    const { after, signal, onStatus } = known(options, "after", "signal", "onStatus");
+    const { after, snapshot, signal, onStatus } = known(
+      options,
+      "after",
+      "snapshot",
+      "signal",
+      "onStatus",
+    );
     signal?.throwIfAborted();
     const watch = new Watch(transport, target, onStatus);
     signal?.addEventListener("abort", () => watch.close(), { signal: watch.#closing.signal });
     try {
-      const reply = await watch.#connect(after);
+      const reply = await watch.#connect({ after, snapshot });
+      watch.#needsSnapshot = Boolean(snapshot);
       const start = reply.header("loam-revision");
       if (start === undefined) throw fromProblem(reply.status, "");
       watch.#received = watch.#returned = Number(start);
@@ -114,7 +125,7 @@ export class Watch {
   /**
    * @private
    * @param {Transport} transport
-   * @param {(after: number | undefined) => string} target
+   * @param {(start: Start) => string} target
    * @param {WatchOptions["onStatus"]} onStatus
    */
   constructor(transport, target, onStatus) {
@@ -185,11 +196,11 @@ export class Watch {
     for (const wake of this.#sleepers.splice(0)) wake();
   }
 
-  /** @param {number | undefined} after */
-  #connect(after) {
+  /** @param {Start} start */
+  #connect(start) {
     return this.#transport.open({
       method: "GET",
-      target: this.#target(after),
+      target: this.#target(start),
       effect: "read",
       waitMillis: HEARTBEAT_MILLIS,
       signal: this.#closing.signal,
@@ -203,11 +214,13 @@ export class Watch {
     for (let losses = 0; !this.#isClosed; losses++) {
       const start = this.#received;
       try {
-        reply ??= await sleep(backoff(losses + 3, 1000), this.#closing.signal).then(() =>
-          this.#connect(start),
-        );
+        if (!reply) {
+          await sleep(backoff(losses + 3, 1000), this.#closing.signal);
+          // A stream that is cut off before its snapshot starts afresh.
+          reply = await this.#connect(this.#needsSnapshot ? { snapshot: true } : { after: start });
+        }
         this.#report(true);
-        await this.#read(/** @type {OpenReply} */ (reply));
+        await this.#read(reply);
       } catch (failure) {
         // A lost stream is no failure: the next one starts where this one ended.
         if (!(failure instanceof NetworkFailure || hasKind(failure, "unavailable"))) {
@@ -237,7 +250,10 @@ export class Watch {
       if (event === "error") throw fromProblem(500, data ?? "");
       while (this.#unread.length >= READ_AHEAD_EVENTS && !this.#isClosed) await this.#change();
       if (this.#isClosed) return;
-      if (data !== undefined) this.#unread.push(toEvent(this.#transport.decode(data)));
+      if (data !== undefined) {
+        this.#unread.push(toEvent(this.#transport.decode(data)));
+        this.#needsSnapshot = false;
+      }
       if (id !== undefined) this.#received = Number(id);
       if (this.#unread.length === 0) this.#returned = this.#received;
       this.#wakeAll();

@@ -10,7 +10,8 @@ import { CLIENTS, until } from "./support.js";
 
 const NO_ARGUMENTS = "call key gives has fails body outside remember returns throws runs item";
 /** The arguments that stand before the options, in their order. */
-const POSITIONAL = "revision value values by target to keep start stop starts period cron delay id";
+const POSITIONAL =
+  "revision value values by target to keep start stop starts period cron delay id when";
 const TAKE_WORK = "update transaction lock rate hold once cached every schedule claim";
 
 /** @param {string} name */
@@ -105,6 +106,7 @@ class Case {
       ...(TAKE_WORK.split(" ").includes(line.call) ? [work] : []),
       ...(options.length || line.call === "set_policy" ? [Object.fromEntries(options)] : []),
     );
+    if (line.call === "at") return this.run(body, result);
     if (!["watch", "listen"].includes(line.call)) return result;
     await work();
     return changes(result, line.gives.length).finally(() => result.close());

@@ -48,6 +48,29 @@ test("what has not changed keeps its identity", async (t) => {
   assert.equal(mirror.revision, (await db.stat(top))?.revision);
 });
 
+test("a mirror says when it is cut off, and catches up after a gap", async (t) => {
+  const { db, top } = setUp(t);
+  const proxy = await FaultyProxy.start(t);
+  await db.set(top, { old: 1 });
+  const mirror = await CLIENTS.sockets({ url: proxy.url }).mirror(top);
+  t.after(() => mirror.close());
+  const { revision } = mirror;
+
+  proxy.goDown();
+  await until(() => !mirror.isLive);
+  await db.set(top, { secret: 2 });
+  await db.set(top, { new: 3 });
+  await db.forget(top);
+  for await (const event of await db.watch(top, { after: revision })) {
+    assert.ok(event.isGap);
+    break;
+  }
+  assert.deepEqual(mirror.value, { old: 1 });
+  proxy.isDown = false;
+
+  await until(() => mirror.isLive && isDeepStrictEqual(mirror.value, { new: 3 }));
+});
+
 test("a mirror whose token is revoked ends with an error, and tells its listeners", async (t) => {
   const { db, top } = setUp(t);
   const { id, secret } = await db.createToken(top);

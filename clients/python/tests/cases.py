@@ -121,6 +121,8 @@ class Case:
         if name in ("transaction", "lock", "rate", "hold"):
             async with entered(method(*key, **arguments)) as given:
                 return await work(given)
+        if name == "at":
+            return await self.run(body, method(**arguments))
         if name == "update":
             return await settled(method(self.function(work)))
         if "func" in inspect.signature(method).parameters:

@@ -9,7 +9,7 @@ from http import HTTPStatus
 
 import loam
 
-from .support import ServerTest, server_url, wait_until
+from .support import PATIENCE, ServerTest, server_url, wait_until
 
 
 def random_value(dice: random.Random, depth: int) -> object:
@@ -146,6 +146,20 @@ class TreeTest(ServerTest):
         self.assertRaises(loam.InvalidError, db.delete_all, top, where="size")
         self.assertRaises(loam.InvalidError, db.delete_all, top, where=["size>0"])
         self.assertRaises(TypeError, lambda: 0 < size < 1)
+
+    def test_the_past_names_its_authors_and_can_be_forgotten(self) -> None:
+        db, top = self.db, self.top
+        token = db.create_token(top, name="ada")
+        self.addCleanup(db.revoke_token, token.id)
+        with loam.Client(token=token.secret, timeout=PATIENCE) as ada:
+            ada.set(top, value="secret")
+        (written,) = db.history(top, since=timedelta(hours=1))
+        db.set(top, value="public")
+
+        self.assertEqual((written.by, db.at(written.revision).fetch(top)), ("ada", "secret"))
+        db.forget(top)
+        self.assertEqual(db.history(top), [])
+        self.assertRaises(loam.InvalidError, db.at(written.revision).get, top)
 
     def test_conditional_writes(self) -> None:
         self.assertTrue(self.db.set_if_absent(self.top, value=1))

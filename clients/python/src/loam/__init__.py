@@ -22,10 +22,11 @@ from ._errors import (
     WrongTypeError,
 )
 from ._find import Field, Member, Page, Where
+from ._history import AsyncPast, Past
 from ._humus import Entity, Humus
 from ._lease import Lease, current_lease
-from ._operations import Entry, Stat
 from ._queues import Backlog, FailedItem
+from ._reads import Entry, Stat
 from ._reports import Run, StepStatus
 from ._tokens import Token
 from ._transaction import AsyncTransaction, Transaction
@@ -47,6 +48,7 @@ else:
 
 __all__ = [
     "AsyncClient",
+    "AsyncPast",
     "AsyncTransaction",
     "AsyncWatch",
     "Backlog",
@@ -75,6 +77,7 @@ __all__ = [
     "MissingError",
     "OutcomeUnknownError",
     "Page",
+    "Past",
     "Run",
     "Stat",
     "StepStatus",

@@ -6,11 +6,12 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any, TypeVar, cast
 
 from ._base_client import BaseClient
+from ._history import AsyncPast
 from ._tasks import Tasks
 from ._topics import topic_target
 from ._transaction import AsyncTransaction
 from ._twofold import Awaiting
-from ._values import Duration, Name, durations, target
+from ._values import Duration, Name, When, durations, target
 from ._watch import AsyncWatch
 
 T = TypeVar("T")
@@ -44,9 +45,16 @@ class AsyncClient(BaseClient, Awaiting):
         """Runs the body in a transaction, again after each conflict, as Client.update does."""
         return cast(T, await self._update(AsyncTransaction, self._runtime.adopt(body)))
 
-    def watch(self, *key: Name, after: int | None = None) -> AsyncWatch:
-        """Follows the commits at or beneath a key, from when it is entered or after a revision."""
-        return AsyncWatch(self._transport, target("/v1/watch", key), after)
+    def at(self, when: When) -> AsyncPast:
+        """Returns the tree as it was at a revision, a time, or a time ago."""
+        return AsyncPast(self._transport, when)
+
+    def watch(self, *key: Name, after: int | None = None, snapshot: bool = False) -> AsyncWatch:
+        """Follows the commits at or beneath a key, from when it is entered or after a revision.
+
+        With snapshot, the first event holds the value that the later ones change.
+        """
+        return AsyncWatch(self._transport, target("/v1/watch", key), after, snapshot)
 
     def listen(self, *topic: Name, after: int | None = None) -> AsyncWatch:
         """Follows the messages from when it is entered, or after a revision."""

@@ -11,9 +11,11 @@ from typing import Any, ClassVar, TypeVar
 
 from ._errors import ConditionFailedError, ConflictError, InvalidError, MissingError, TimedOutError
 from ._find import Field, Where, selection
-from ._operations import Operation, Operations, Result, reading, writing
+from ._history import History
+from ._operations import Operations, writing
 from ._policies import Policies
 from ._queues import Queues
+from ._reads import Operation, Result, reading
 from ._reports import Reports
 from ._reservation import Reservation
 from ._runtime import Runtime
@@ -57,7 +59,7 @@ def _plain_target(key: Sequence[Name]) -> str | None:
     return "/v1/tree" + path if is_plain else None
 
 
-class BaseClient(Operations, Policies, Topics, Steps, Queues, Reports, Tokens):
+class BaseClient(Operations, History, Policies, Topics, Steps, Queues, Reports, Tokens):
     _runtime: ClassVar[Runtime]
 
     def __init__(

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from ._base_client import BaseClient
+from ._history import Past
 from ._scope import Scope
 from ._threads import Threads
 from ._topics import topic_target
 from ._transaction import Transaction
 from ._twofold import Blocking, finish
-from ._values import Duration, Name, durations, target
+from ._values import Duration, Name, When, durations, target
 from ._watch import Watch
 
 T = TypeVar("T")
@@ -53,9 +54,16 @@ class Client(BaseClient, Blocking):
         """
         return cast(T, finish(self._update(Transaction, self._runtime.adopt(body))))
 
-    def watch(self, *key: Name, after: int | None = None) -> Watch:
-        """Follows the commits at or beneath a key, from now on or after a revision."""
-        return Watch(self._transport, target("/v1/watch", key), after)
+    def at(self, when: When) -> Past:
+        """Returns the tree as it was at a revision, a time, or a time ago."""
+        return Past(self._transport, when)
+
+    def watch(self, *key: Name, after: int | None = None, snapshot: bool = False) -> Watch:
+        """Follows the commits at or beneath a key, from now on or after a revision.
+
+        With snapshot, the first event holds the value that the later ones change.
+        """
+        return Watch(self._transport, target("/v1/watch", key), after, snapshot)
 
     def listen(self, *topic: Name, after: int | None = None) -> Watch:
         """Follows the messages from now on, or after a revision. Each is a change's value."""

@@ -5,9 +5,9 @@ from typing import Any, Literal, TypeAlias
 
 from ._errors import InvalidError
 from ._find import Field, field_text
-from ._transport import Effect, Transport
+from ._transport import LONG_WORK_SECONDS, Effect, Request, Transport
 from ._twofold import twofold
-from ._values import Duration, Name, duration_text, durations, target
+from ._values import Duration, Name, duration_text, durations, encode, target
 
 Index: TypeAlias = str | Field | Sequence[str | Field]
 """A field, or several in turn."""
@@ -67,4 +67,5 @@ class Policies:
 
     async def _put_policy(self, key: tuple[Name, ...], fields: dict[str, Any]) -> None:
         where = target("/v1/tree", key, policy=True)
-        await self._transport.call("PUT", where, Effect.WRITE, fields)
+        wait = LONG_WORK_SECONDS if fields.get("index") or fields.get("unique") else 0
+        await self._transport.send(Request("PUT", where, Effect.WRITE, encode(fields), wait=wait))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ._errors import ConditionFailedError, ConflictError, DeniedError, LoamError, UnavailableError
-from ._operations import Operation, Result, reading
+from ._reads import Operation, Result, reading
 from ._transport import Effect, Request, Transport
 from ._values import Frozen, Key, encode
 

@@ -13,8 +13,9 @@ from ._errors import (
     UnavailableError,
     WrongTypeError,
 )
-from ._operations import Operation, Operations, Result, reading, writing
+from ._operations import Operations, writing
 from ._read_set import ReadSet
+from ._reads import Operation, Result, reading
 from ._reservation import Reservation
 from ._transport import Effect, Transport
 from ._twofold import Awaiting, Blocking, twofold

@@ -24,6 +24,9 @@ from ._pool import Pool
 from ._runtime import Runtime
 from ._settings import Address, Settings
 
+LONG_WORK_SECONDS = 600
+"""The wait for work that grows with the data, such as building an index."""
+
 _FIRST_PAUSE_SECONDS = 0.004
 _LONGEST_PAUSE_SECONDS = 0.2
 

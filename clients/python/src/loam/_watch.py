@@ -5,11 +5,11 @@ import math
 import os
 import threading
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from ._errors import LoamError, UnavailableError, from_problem
+from ._errors import InvalidError, LoamError, UnavailableError, from_problem
 from ._runtime import Mailbox
 from ._transport import Effect, Reply, Request, Transport
 from ._twofold import Awaiting, Blocking, finish, twofold
@@ -28,6 +28,8 @@ class Change:
     op: str
     key: Key
     value: Any
+    has_value: bool = field(default=True, compare=False, repr=False)
+    """A put has none if it is too large for an event, and a snapshot if the key is missing."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Event:
 
 def to_event(fields: dict[str, Any]) -> Event:
     changes = tuple(
-        Change(change["op"], tuple(change["key"]), change.get("value"))
+        Change(change["op"], tuple(change["key"]), change.get("value"), "value" in change)
         for change in fields.get("changes", ())
     )
     time = optional_instant(fields.get("time"))
@@ -58,7 +60,8 @@ def to_event(fields: dict[str, Any]) -> Event:
 class _Follower:
     """Reads one process's stream in the background, a few events ahead of its consumer."""
 
-    def __init__(self, transport: Transport, target: str) -> None:
+    def __init__(self, transport: Transport, target: str, snapshot: bool) -> None:
+        self._needs_snapshot = snapshot
         self.process = os.getpid()
         self.is_closed = False
         self.returned = self._received = self._waiting_count = 0
@@ -102,9 +105,11 @@ class _Follower:
             self._hasten()
 
     async def _open(self, after: int | None) -> Reply:
-        resume = "" if after is None else f"Last-Event-ID: {after:d}\r\n"
+        # A stream that is cut off before its snapshot starts afresh.
+        target = self._target + "?snapshot" if self._needs_snapshot else self._target
+        resume = "" if after is None or self._needs_snapshot else f"Last-Event-ID: {after:d}\r\n"
         reply = await self._transport.send(
-            Request("GET", self._target, Effect.READ, None, resume, _HEARTBEAT_SECONDS, True)
+            Request("GET", target, Effect.READ, None, resume, _HEARTBEAT_SECONDS, True)
         )
         if not reply.header("loam-revision"):
             reply.connection.stream.close()
@@ -153,6 +158,7 @@ class _Follower:
             raise from_problem(500, fields[b"data"])
         if b"data" in fields:
             event = to_event(self._transport.decode(fields[b"data"]))
+            self._needs_snapshot = False
             await self._room.get()
             with self._lock:
                 self._waiting_count += 1
@@ -166,7 +172,12 @@ class _Follower:
 
 
 class BaseWatch:
-    def __init__(self, transport: Transport, target: str, after: int | None) -> None:
+    def __init__(
+        self, transport: Transport, target: str, after: int | None, snapshot: bool = False
+    ) -> None:
+        if snapshot and after is not None:
+            raise InvalidError("give either snapshot or after, not both")
+        self._owes_snapshot = snapshot
         self._transport = transport
         self._target = target
         self._after = after
@@ -190,7 +201,10 @@ class BaseWatch:
     async def _poll(self, timeout: float) -> Event | None:
         follower = await self._begin()
         wait = None if timeout == math.inf else max(timeout, 0)
-        return await follower.take(wait) if follower else None
+        event = await follower.take(wait) if follower else None
+        if event is not None:
+            self._owes_snapshot = False
+        return event
 
     def _close(self) -> None:
         self._is_closed = True
@@ -204,7 +218,7 @@ class BaseWatch:
             return None
         if earlier and earlier.process == os.getpid():
             return earlier
-        follower = _Follower(self._transport, self._target)
+        follower = _Follower(self._transport, self._target, self._owes_snapshot)
         await follower.start(earlier.returned if earlier else self._after)
         if self._is_closed or self._follower is not earlier:
             # Another task has closed or begun it meanwhile.
@@ -221,8 +235,10 @@ class Watch(BaseWatch, Blocking):
     A forked child gets a copy, which goes on from the same position by itself.
     """
 
-    def __init__(self, transport: Transport, target: str, after: int | None) -> None:
-        super().__init__(transport, target, after)
+    def __init__(
+        self, transport: Transport, target: str, after: int | None, snapshot: bool = False
+    ) -> None:
+        super().__init__(transport, target, after, snapshot)
         finish(self._begin())
 
     def __iter__(self) -> "Watch":
