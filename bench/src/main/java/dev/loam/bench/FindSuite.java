@@ -99,6 +99,7 @@ final class FindSuite {
     Path json = bench.path("pkgs.json");
     Path lines = bench.path("pkgs.tsv");
     writeRecords(json, lines);
+    Bench.output(Bench.LOAM, "--version"); // A first run makes the class-data archive.
     String rows = ".import '" + lines + "' pkgs\n";
     Bench.Trial loam =
         () -> {

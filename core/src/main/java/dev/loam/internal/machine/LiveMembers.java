@@ -1,5 +1,6 @@
 package dev.loam.internal.machine;
 
+import dev.loam.internal.storage.tree.Prefetch;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
@@ -156,6 +157,11 @@ public final class LiveMembers extends FieldReader {
       }
     }
     return false;
+  }
+
+  /** Prefetches the members with the first so many of some stored names. It changes nothing. */
+  public void foresee(byte[][] storedNames, int count) {
+    Prefetch.members(context.draft, branch.number, storedNames, count);
   }
 
   /** Turns to the member with a stored name, and returns whether there is one. */

@@ -105,6 +105,10 @@ public final class Policies {
     // What is moved may also bring indexes that its new key does not ask for.
     int levels = change.kind() == Change.Kind.MOVE_IN ? 0 : firstNewLevel;
     for (int level = 0; place != null && level < levels; level++) {
+      // A name that is not there would be looked for in every layer, and most members have none.
+      if (place.size == 1 && context.draft.find(place, SystemKeys.RECORD) != null) {
+        return false;
+      }
       place = branch(context.draft, place, SystemKeys.mirrored(Packed.name(change.key(), level)));
     }
     return place != null;

@@ -93,10 +93,12 @@ final class IndexOrder implements Candidates {
       isAmongTies = false;
       if (scan == null && Arrays.compareUnsigned(from, to) < 0) {
         scan = new IndexScan(selection, range, from, to, selection.isReversed);
+        // What is read ahead is lost at the next group of ties.
+        scan.expecting(ties == null && range.isNextFieldLast() ? wanted : 1);
       }
       if (scan != null && scan.next()) {
-        int keyEnd = SortKeys.endOfAbridged(scan.entry, range.prefix.length);
-        byte[] key = Arrays.copyOfRange(scan.entry, range.prefix.length, keyEnd);
+        int keyEnd = SortKeys.endOfAbridged(scan.entry(), range.prefix.length);
+        byte[] key = Arrays.copyOfRange(scan.entry(), range.prefix.length, keyEnd);
         if (tiesAreInOrder(key)) {
           return true;
         }

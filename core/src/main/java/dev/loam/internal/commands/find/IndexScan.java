@@ -2,11 +2,15 @@ package dev.loam.internal.commands.find;
 
 import dev.loam.internal.storage.tree.Index;
 import dev.loam.internal.storage.tree.Member;
+import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.storage.tree.RangeWalk;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Tests the members that some entries of an index lead to, in the order of those entries. */
+/**
+ * Tests the members that some entries of an index lead to, in the order of those entries. The
+ * members lie anywhere in memory, so it reads a few entries ahead and has theirs fetched together.
+ */
 final class IndexScan implements Candidates {
   private final Selection selection;
   private final IndexRange range;
@@ -16,8 +20,13 @@ final class IndexScan implements Candidates {
   private boolean needsMembers = true;
   private @Nullable RangeWalk walk;
 
-  /** The name of the entry that has led to the current member. */
-  byte[] entry = Member.NO_BYTES;
+  /** The entries that have been read ahead, and their members' names. */
+  private final byte[][] entries = new byte[Prefetch.KEYS][];
+
+  private final byte[][] names = new byte[Prefetch.KEYS][];
+  private int count;
+  private int next;
+  private int batchSize = 1;
 
   IndexScan(Selection selection, IndexRange range, byte[] from, byte[] to, boolean isBackward) {
     this.selection = selection;
@@ -34,27 +43,54 @@ final class IndexScan implements Candidates {
     return scan;
   }
 
+  /** Makes it read ahead for so many matches from the start, and returns it. */
+  IndexScan expecting(long matches) {
+    batchSize = (int) Math.min(matches, Prefetch.KEYS);
+    return this;
+  }
+
   @Override
   public boolean next() {
-    if (walk == null) {
-      walk = selection.members.walk(range.index, from, to, isBackward);
-    }
-    while (selection.members.nextEntry(walk)) {
-      Member found = walk.member();
-      entry = found.name;
-      byte[] name = Arrays.copyOfRange(entry, range.index.nameAt(entry), entry.length);
-      // A member has one entry for each item in a field, of which a test picks at most one.
-      if (!Index.hasItemKey(found, range.fixedFields)
-          && selection.allowsName(name)
-          && (!needsMembers || (selection.members.lookUp(name) && selection.accepts()))) {
+    while (next < count || readAhead()) {
+      byte[] name = names[next++];
+      if (!needsMembers || (selection.members.lookUp(name) && selection.accepts())) {
         return true;
       }
     }
     return false;
   }
 
+  /** Returns the name of the entry that has led to the current member. */
+  byte[] entry() {
+    return entries[next - 1];
+  }
+
+  private boolean readAhead() {
+    if (walk == null) {
+      walk = selection.members.walk(range.index, from, to, isBackward);
+    }
+    count = 0;
+    next = 0;
+    while (count < batchSize && selection.members.nextEntry(walk)) {
+      Member found = walk.member();
+      byte[] entry = found.name;
+      byte[] name = Arrays.copyOfRange(entry, range.index.nameAt(entry), entry.length);
+      // A member has one entry for each item in a field, of which a test picks at most one.
+      if (!Index.hasItemKey(found, range.fixedFields) && selection.allowsName(name)) {
+        entries[count] = entry;
+        names[count++] = name;
+      }
+    }
+    batchSize = Math.min(2 * batchSize, Prefetch.KEYS);
+    if (needsMembers && count >= Prefetch.FEWEST_KEYS) {
+      selection.members.foresee(names, count);
+    }
+    return count > 0;
+  }
+
   @Override
   public void rewind() {
     walk = null;
+    count = 0;
   }
 }

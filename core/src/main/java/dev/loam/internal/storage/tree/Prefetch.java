@@ -68,11 +68,18 @@ public final class Prefetch {
 
   /** Fetches for some of an object's names, from one on, among the members of a numbered branch. */
   public static void members(Draft draft, long parent, Value object, int from) {
-    int to = Math.min(Packed.children(object).length, from + KEYS);
-    Lookups lookups = new Lookups(to - from);
-    for (int i = from; i < to; i++) {
-      byte[] name = Packed.name(object, i);
-      lookups.add(Names.hash(draft.base().lower.seed, parent, name), parent, name);
+    byte[][] names = new byte[Math.min(Packed.children(object).length - from, KEYS)][];
+    for (int i = 0; i < names.length; i++) {
+      names[i] = Packed.name(object, from + i);
+    }
+    members(draft, parent, names, names.length);
+  }
+
+  /** Fetches for a numbered branch's members that have the first so many of some names. */
+  public static void members(Draft draft, long parent, byte[][] names, int count) {
+    Lookups lookups = new Lookups(count);
+    for (int i = 0; i < count; i++) {
+      lookups.add(Names.hash(draft.base().lower.seed, parent, names[i]), parent, names[i]);
     }
     draft.prefetch(lookups);
   }
