@@ -1,6 +1,5 @@
 package dev.loam.internal.machine;
 
-import dev.loam.internal.storage.tree.Prefetch;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +13,7 @@ import dev.loam.internal.storage.tree.Index;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Member;
 import dev.loam.internal.storage.tree.Node;
+import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.storage.tree.RangeWalk;
 import dev.loam.internal.value.fields.Field;
 import dev.loam.internal.value.json.Data;

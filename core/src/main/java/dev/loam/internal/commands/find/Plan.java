@@ -84,7 +84,8 @@ final class Plan {
       return new IndexOrder(context, selection, chosen, wanted());
     }
     IndexScan scan =
-        new IndexScan(selection, chosen, chosen.from, chosen.to, isInOrder && selection.isReversed).expecting(wanted());
+        new IndexScan(selection, chosen, chosen.from, chosen.to, isInOrder && selection.isReversed)
+            .expecting(wanted());
     return !needsOrder || isInOrder
         ? scan
         : new SortedCandidates(context, selection, scan, wanted());
