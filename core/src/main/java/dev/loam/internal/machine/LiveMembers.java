@@ -70,7 +70,7 @@ public final class LiveMembers extends FieldReader {
 
   @Override
   protected boolean shows(Node stored) {
-    return stored.expiringCount() == 0 || collection.visibleMember(stored) != null;
+    return collection.visibleMember(stored) != null;
   }
 
   @Override

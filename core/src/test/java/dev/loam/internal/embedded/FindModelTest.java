@@ -28,14 +28,15 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Under random writes, expiry, moves and crashes, a find with indexes equals one without, and both
- * equal {@link ModelFind}. Each write is made in two subtrees, of which one has indexes.
+ * Under random writes, expiry, moves, reverts and crashes, a find with indexes equals one without,
+ * and both equal {@link ModelFind}. Each write is made in two subtrees, of which one has indexes.
  */
 class FindModelTest {
   private static final String INDEXED = "indexed";
@@ -62,6 +63,10 @@ class FindModelTest {
   private OpenMode mode;
   private LocalBackend backend;
   private Store store;
+
+  /** The revisions at which both subtrees were the same. */
+  private final List<Long> revisions = new ArrayList<>();
+
   private int indexedFinds;
   private int duplicates;
 
@@ -81,6 +86,7 @@ class FindModelTest {
 
   private void run(long seed) {
     random = new Random(seed);
+    revisions.clear();
     machine = new SimulatedMachine(seed);
     mode =
         new OpenMode(false, 1 << 20, 4 << random.nextInt(5))
@@ -108,8 +114,10 @@ class FindModelTest {
       case 5 -> backend.runMaintenance();
       case 6 -> crash();
       case 7 -> assertThat(store.check()).startsWith("ok");
+      case 8, 9 -> revert();
       default -> write(randomWrite());
     }
+    revisions.add(backend.execute(new Reads.Revision()));
     ModelFind model = modelOf(store.get(Key.of(PLAIN, "c")).orElse(null));
     assertThat(store.get(Key.of(INDEXED))).isEqualTo(store.get(Key.of(PLAIN)));
     assertThat(breaksUnique(model, store.policy(Key.of(INDEXED, "c")))).isFalse();
@@ -180,6 +188,29 @@ class FindModelTest {
     };
   }
 
+  /** The past is found in alike too, though it has no indexes. */
+  private void revert() {
+    String when =
+        pick(random, revisions.subList(Math.max(0, revisions.size() - 20), revisions.size()))
+            .toString();
+    String words = "-r % " + pick(random, List.of("", "c ", "c 1 ")) + "--revert " + when;
+    String find = "--at " + when + " % c --find --sort a --reverse";
+    if (store.query("--at", when, "--json", PLAIN, "c").matches("(?s)[\\[{].*")) {
+      assertThat(backend.execute(query(find, INDEXED, Map.of())))
+          .isEqualTo(backend.execute(query(find, PLAIN, Map.of())));
+    }
+    if (!isDuplicate(query(words, INDEXED, Map.of()))) {
+      assertThat(isDuplicate(query(words, PLAIN, Map.of()))).isFalse();
+    }
+  }
+
+  private static Command<Value> query(String line, String subtree, Map<String, String> values) {
+    return Query.parse(
+        Stream.of(line.replace("%", subtree).split(" ", -1))
+            .map(word -> values.getOrDefault(word, word))
+            .toList());
+  }
+
   private void setIndexes() {
     Policy policy = Policy.NONE.without(Policy.Group.UNIQUE);
     for (int i = 0; i < 5; i++) {
@@ -245,6 +276,7 @@ class FindModelTest {
       assertThat(failed.kind())
           .isIn(LoamException.Kind.UNAVAILABLE, LoamException.Kind.OUTCOME_UNKNOWN);
     }
+    revisions.clear(); // Compaction forgets the history.
     machine.heal();
     machine.cutPower();
     open();
@@ -289,11 +321,7 @@ class FindModelTest {
             "MEMBER", randomMember().toJson(),
             "OBJECT", Value.object(members).toJson(),
             "LIST", Value.list(List.copyOf(members.values())).toJson());
-    return subtree ->
-        Query.parse(
-            List.of(("-r " + line.replace("%", subtree)).split(" ", -1)).stream()
-                .map(word -> values.getOrDefault(word, word))
-                .toList());
+    return subtree -> query("-r " + line, subtree, values);
   }
 
   private Value randomMember() {
