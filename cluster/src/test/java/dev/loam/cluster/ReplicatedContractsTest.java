@@ -8,6 +8,7 @@ import dev.loam.Store;
 import dev.loam.StoreContract;
 import dev.loam.TopicsContract;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -44,7 +45,11 @@ class ReplicatedContractsTest {
     @AfterEach
     void empty() {
       try (Store store = next()) {
-        store.policy(Key.of("a"), Policy.NONE);
+        // A policy outlasts the value at its key.
+        store.policy(Key.root(), Policy.NONE);
+        for (String name : List.of("a", "b", "pkgs")) {
+          store.policy(Key.of(name), Policy.NONE);
+        }
         for (String name : store.keys(Key.root())) {
           store.delete(Key.of(name));
         }

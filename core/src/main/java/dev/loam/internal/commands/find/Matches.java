@@ -24,7 +24,7 @@ public final class Matches implements Data.Children {
   /** Both are null if the key is missing. */
   private final @Nullable Selection selection;
 
-  private final @Nullable Plan plan;
+  private final @Nullable FindPlan plan;
   private long count;
 
   /** Starts a walk on which no transaction depends. Those that are only counted need no order. */
@@ -43,7 +43,7 @@ public final class Matches implements Data.Children {
     plan =
         selection == null
             ? null
-            : new Plan(context, selection, find.limit(), needsOrder(selection, areOnlyCounted));
+            : new FindPlan(context, selection, find.limit(), needsOrder(selection, areOnlyCounted));
   }
 
   private static boolean needsOrder(Selection selection, boolean areOnlyCounted) {
@@ -66,7 +66,7 @@ public final class Matches implements Data.Children {
   /** Returns a line for people on how the matches are reached. It starts with "index" or "scan". */
   public static String explain(Context context, Find find) {
     context.inspect(find.key());
-    Plan plan = new Matches(context, find, false).plan;
+    FindPlan plan = new Matches(context, find, false).plan;
     return plan == null ? "scan of nothing: " + find.key() + " is missing" : plan.explanation();
   }
 

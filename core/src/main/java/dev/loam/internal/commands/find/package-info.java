@@ -1,7 +1,7 @@
 /**
  * Selecting among an object's members or a list's items. A {@link
  * dev.loam.internal.commands.find.Selection} says which members match and in what order, a {@link
- * dev.loam.internal.commands.find.Plan} chooses how to reach them, and {@link
+ * dev.loam.internal.commands.find.FindPlan} chooses how to reach them, and {@link
  * dev.loam.internal.commands.find.Matches} gives them one by one to the commands in {@link
  * dev.loam.internal.commands.find.Finds} and to the shell's operator.
  *

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The way in which a find reaches its matches. It keeps no statistics: the index that fixes the
  * most fields wins, so the same words always take the same way.
  */
-final class Plan {
+final class FindPlan {
   private final Context context;
   private final Selection selection;
   private final long limit;
@@ -22,7 +22,7 @@ final class Plan {
    *
    * @param needsOrder false if the matches are only counted
    */
-  Plan(Context context, Selection selection, long limit, boolean needsOrder) {
+  FindPlan(Context context, Selection selection, long limit, boolean needsOrder) {
     this.context = context;
     this.selection = selection;
     this.limit = limit;
