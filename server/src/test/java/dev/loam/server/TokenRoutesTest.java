@@ -1,12 +1,20 @@
 package dev.loam.server;
 
+import static dev.loam.internal.client.BackedStore.backendOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.loam.Key;
+import dev.loam.Loam;
+import dev.loam.Store;
 import dev.loam.Value;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.commands.tokens.TokenCommands;
+import dev.loam.internal.machine.Access;
 import dev.loam.server.api.Description;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +51,26 @@ class TokenRoutesTest extends ServerFixture {
     assertThat(server.send("DELETE", path, "").statusCode()).isEqualTo(204);
     problem(401, as(made, "GET", "/v1/tree/listed", ""));
     problem(404, server.send("DELETE", path, ""));
+  }
+
+  @Test
+  void aTokenCreatesNoneThatOutlivesIt() {
+    Value parent = create("{'key':[],'ttl':'1h'}");
+    for (String ttl : List.of("", ",'ttl':'2h'", ",'ttl':'1m'")) {
+      Value child = Value.parse(as(parent, "POST", "/v1/tokens", "{'key':[]" + ttl + "}").body());
+      Instant created = Instant.parse(child.fetch("created").asString());
+      assertThat(Instant.parse(child.fetch("expires").asString()))
+          .isEqualTo(
+              ttl.contains("1m")
+                  ? created.plusSeconds(60)
+                  : Instant.parse(parent.fetch("expires").asString()));
+    }
+    try (Store remote = Loam.connect(server.uri(), parent.fetch("token").asString())) {
+      backendOf(remote)
+          .execute(new TokenCommands.Create(Token.of("heir"), new Access(Key.of("heir"), false)));
+    }
+    assertThat(json(server.get("/v1/tokens?key=heir")).asList().get(0).fetch("expires"))
+        .isEqualTo(parent.fetch("expires"));
   }
 
   @ParameterizedTest

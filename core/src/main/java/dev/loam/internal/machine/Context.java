@@ -60,6 +60,7 @@ public final class Context {
   byte @Nullable [] author;
 
   private boolean hasToken;
+  private long tokenExpiresMillis = Node.NEVER;
 
   /** The creation of the caller's token, if that is a limited one. It sees no earlier history. */
   long firstVisibleRevision;
@@ -114,7 +115,7 @@ public final class Context {
     }
   }
 
-  /** Notes the token that the command runs under. Only the first one counts. */
+  /** Notes the token that the command runs under. Only the first one names the author. */
   public void presentToken(byte[] name, Access granted, LiveNode record) {
     suggestAuthor(name);
     if (!hasToken && !granted.equals(Access.FULL)) {
@@ -122,6 +123,12 @@ public final class Context {
       firstVisibleMillis = record.modifiedMillis();
     }
     hasToken = true;
+    tokenExpiresMillis = Math.min(tokenExpiresMillis, record.expiresMillis());
+  }
+
+  /** Returns for how long the caller's token is still valid, or 0 if it never expires. */
+  public long tokenTtlMillis() {
+    return tokenExpiresMillis == Node.NEVER ? 0 : tokenExpiresMillis - nowMillis;
   }
 
   public String author() {

@@ -3,6 +3,7 @@ package dev.loam.server.audit;
 import dev.loam.LoamException;
 import dev.loam.internal.storage.disk.Failures;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -10,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Set;
+import java.util.function.LongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,7 +26,16 @@ public final class AuditLog implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
   private static final int MOST_WAITING_BYTES = 4 << 20;
 
+  /** Refusals leave this much of the disk, or half of a small one, to the lines of writes. */
+  private static final long RESERVED_DISK_BYTES = 256 << 20;
+
   private final Path file;
+
+  /** Each kind of caller has its own, so that strangers cannot hide what a token's holder tries. */
+  private final RefusalAllowance strangers;
+
+  private final RefusalAllowance tokenHolders;
+  private long omittedRefusals;
   private final ArrayDeque<ByteBuffer> waiting = new ArrayDeque<>();
   private FileChannel out;
   private long waitingBytes;
@@ -32,7 +44,13 @@ public final class AuditLog implements Closeable {
 
   /** Opens a file to append to, which only its owner can read if it is new. */
   public AuditLog(Path file) {
+    this(file, InstantSource.system());
+  }
+
+  AuditLog(Path file, InstantSource clock) {
     this.file = file;
+    strangers = new RefusalAllowance(clock);
+    tokenHolders = new RefusalAllowance(clock);
     try {
       out = open();
     } catch (IOException e) {
@@ -74,6 +92,44 @@ public final class AuditLog implements Closeable {
     } else {
       lostLines++;
     }
+  }
+
+  /** Returns the allowance of those who have shown no valid token. */
+  RefusalAllowance strangers() {
+    return strangers;
+  }
+
+  RefusalAllowance tokenHolders() {
+    return tokenHolders;
+  }
+
+  /**
+   * Writes the line of a refusal, or only counts it if the allowance or the disk is running out.
+   *
+   * @param line makes the line, given the number of refusals that were omitted before it
+   */
+  synchronized void appendRefusal(RefusalAllowance allowance, LongFunction<byte[]> line) {
+    byte[] bytes = line.apply(allowance.omitted);
+    if (allowance.take(bytes.length) && !isDiskLow()) {
+      allowance.omitted = 0;
+      append(bytes);
+      return;
+    }
+    allowance.omitted++;
+    if (omittedRefusals++ == 0) {
+      LOG.warn("the audit log omits refusals, since there are too many or its disk is low");
+    }
+  }
+
+  /** A pipe, or a file that has been renamed, reports a disk of no size, which is never low. */
+  private boolean isDiskLow() {
+    File onDisk = file.toFile();
+    return onDisk.getUsableSpace() < Math.min(RESERVED_DISK_BYTES, onDisk.getTotalSpace() / 2);
+  }
+
+  /** Returns how many refusals have had no line. */
+  public synchronized long omittedRefusals() {
+    return omittedRefusals;
   }
 
   private void add(byte[] line) {

@@ -38,10 +38,12 @@ public final class AuditTrail {
     UNKNOWN
   }
 
+  private static final Map<String, Value> NO_TOKEN = Map.of("token", Value.NULL);
+
   private final AuditLog log;
   private final String listener;
   private final Value address;
-  private volatile Map<String, Value> token = Map.of("token", Value.NULL);
+  private volatile Map<String, Value> token = NO_TOKEN;
   private volatile boolean hasRefusal;
 
   public AuditTrail(AuditLog log, String listener, @Nullable SocketAddress peer) {
@@ -80,8 +82,22 @@ public final class AuditTrail {
 
   /** Writes one line. */
   public void record(Action action, Outcome outcome) {
+    if (outcome == Outcome.DENIED) {
+      hasRefusal = true;
+      log.appendRefusal(
+          token.equals(NO_TOKEN) ? log.strangers() : log.tokenHolders(),
+          omitted -> line(action, outcome, omitted));
+    } else {
+      log.append(line(action, outcome, 0));
+    }
+  }
+
+  private byte[] line(Action action, Outcome outcome, long omittedRefusals) {
     Key key = action.key();
     Map<String, Value> line = new HashMap<>(token);
+    if (omittedRefusals > 0) {
+      line.put("omitted", Value.of(omittedRefusals));
+    }
     line.putAll(action.details());
     line.put("time", NodeDescription.time(System.currentTimeMillis()));
     line.put("listener", Value.of(listener));
@@ -92,10 +108,7 @@ public final class AuditTrail {
     byte[] json = JsonWriter.compact(Data.of(Value.object(line)));
     byte[] whole = Arrays.copyOf(json, json.length + 1);
     whole[json.length] = '\n';
-    log.append(whole);
-    if (outcome == Outcome.DENIED) {
-      hasRefusal = true;
-    }
+    return whole;
   }
 
   /** Writes the lines for a command that has ended: one for each write that it holds. */

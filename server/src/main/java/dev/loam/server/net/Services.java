@@ -63,6 +63,10 @@ public record Services(
         "1 while the audit log takes no lines, else 0.",
         () -> log.isWritable() ? 0 : 1);
     metrics.total("loam_audit_log_lost_lines_total", "Lines that were given up.", log::lostLines);
+    metrics.total(
+        "loam_audit_log_omitted_refusals_total",
+        "Refusals that had no line, to spare the disk.",
+        log::omittedRefusals);
     return new Services(
         new AuditedBackend(backend, log),
         workers,

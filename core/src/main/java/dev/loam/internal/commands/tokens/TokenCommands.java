@@ -93,7 +93,8 @@ public final class TokenCommands {
 
   /**
    * Adds a token, and gives its {@code id}, {@code key}, {@code read_only} and {@code created}, and
-   * any {@code name}, {@code expires} and {@code metrics_only}.
+   * any {@code name}, {@code expires} and {@code metrics_only}. It expires no later than the token
+   * that creates it.
    */
   public record Create(Token token, Access access, TokenTerms terms)
       implements WriteCommand<Value>, Returns.OfValue {
@@ -110,14 +111,15 @@ public final class TokenCommands {
     @Override
     public Value run(Context context) {
       requireFullAccess(context);
-      Value description = description(context.nowMillis());
+      TokenTerms granted = terms.within(context.tokenTtlMillis());
+      Value description = description(context.nowMillis(), granted.ttlMillis());
       Value record =
           Value.object(Map.of("hash", Value.of(token.hash()), "description", description));
-      context.edit().put(AREA.child(token.id()), record, terms.lifetime());
+      context.edit().put(AREA.child(token.id()), record, granted.lifetime());
       return description;
     }
 
-    private Value description(long nowMillis) {
+    private Value description(long nowMillis, long ttlMillis) {
       Map<String, Value> members = new TreeMap<>();
       members.put("id", Value.of(token.id()));
       members.put("key", access.scope().toValue());
@@ -126,8 +128,8 @@ public final class TokenCommands {
       if (!terms.name().isEmpty()) {
         members.put("name", Value.of(terms.name()));
       }
-      if (terms.ttlMillis() > 0) {
-        members.put("expires", NodeDescription.time(nowMillis + terms.ttlMillis()));
+      if (ttlMillis > 0) {
+        members.put("expires", NodeDescription.time(nowMillis + ttlMillis));
       }
       if (terms.metricsOnly()) {
         members.put("metrics_only", Value.of(true));

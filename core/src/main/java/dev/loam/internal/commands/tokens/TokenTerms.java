@@ -45,6 +45,12 @@ public record TokenTerms(String name, long ttlMillis, boolean metricsOnly) {
     return new TokenTerms(name == null ? "" : name, ttlMillis, metricsOnly);
   }
 
+  /** Returns these terms, cut short to the ttl of the token that grants them, unless that is 0. */
+  TokenTerms within(long grantorTtlMillis) {
+    boolean outlasts = grantorTtlMillis > 0 && (ttlMillis == 0 || ttlMillis > grantorTtlMillis);
+    return outlasts ? new TokenTerms(name, grantorTtlMillis, metricsOnly) : this;
+  }
+
   boolean isNone() {
     return name.isEmpty() && ttlMillis == 0 && !metricsOnly;
   }
