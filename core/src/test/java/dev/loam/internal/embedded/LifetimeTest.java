@@ -16,6 +16,7 @@ import dev.loam.Settings;
 import dev.loam.Stat;
 import dev.loam.Store;
 import dev.loam.Value;
+import dev.loam.When;
 import dev.loam.internal.client.BackedStore;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.engine.OpenMode;
@@ -41,10 +42,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The parts of lifetimes that the plain model does not have: erasure, policies and odd clocks. */
 class LifetimeTest {
   private static final Key A = Key.of("a");
+  private static final Key SECRET = Key.of("secret parent", "secret name");
   private static final Duration HOUR = Duration.ofHours(1);
 
   @TempDir Path directory;
@@ -82,46 +86,71 @@ class LifetimeTest {
     }
   }
 
+  /** How the secret's first version is stored. Either way the history must not hold on to it. */
+  enum FirstVersion {
+    WITH_A_LIFETIME,
+    STICKY_WITHOUT_HISTORY
+  }
+
+  private void storeSecret(FirstVersion first) throws IOException {
+    if (first == FirstVersion.STICKY_WITHOUT_HISTORY) {
+      store.policy(Key.root(), Policy.NONE.withHistory(Duration.ZERO));
+    }
+    storeSecret(first == FirstVersion.WITH_A_LIFETIME ? Lifetime.ttl(HOUR) : Lifetime.sticky());
+  }
+
   /** Puts the secret in an old run, in a newer one and in the log. */
-  private void storeSecret() throws IOException {
-    store.put(Key.of("secret parent", "secret name"), Value.of("secret 1"));
+  private void storeSecret(Lifetime ofFirstVersion) throws IOException {
+    store.put(SECRET, Value.of("secret 1"), ofFirstVersion);
     store.put(A, Value.of("x".repeat(500_000)));
     store.compact();
-    store.put(
-        Key.of("secret parent", "secret name"),
-        Value.list(Value.of("secret 2".repeat(5000))),
-        Lifetime.ttl(HOUR));
+    store.put(SECRET, Value.list(Value.of("secret 2".repeat(5000))), Lifetime.ttl(HOUR));
     restart();
-    store.append(Key.of("secret parent", "secret name"), Value.of("secret 3"));
+    store.append(SECRET, Value.of("secret 3"));
     clock.advance(HOUR);
     assertThat(anyFileHolds("secret")).isTrue();
   }
 
   @Test
   void compactingErasesAtOnce() throws IOException {
-    storeSecret();
+    storeSecret(Lifetime.sticky());
     store.compact();
     assertThat(anyFileHolds("secret")).isFalse();
     assertThat(store.keys()).containsExactly("a");
   }
 
-  @Test
-  void withNothingRunningTheNextWriteAfterTheTimeErases() throws IOException {
-    storeSecret();
-    clock.advance(Duration.ofMinutes(5));
-    store.put(Key.of("b"), Value.NULL);
-    restart();
+  @ParameterizedTest
+  @EnumSource
+  void withNothingRunningTheNextWriteAfterTheTimeErases(FirstVersion first) throws IOException {
+    storeSecret(first);
+    writeOnceErasureIsDue();
     assertThat(anyFileHolds("secret")).isFalse();
   }
 
-  @Test
-  void anOpenStoreErasesByItself() throws IOException {
-    storeSecret();
+  private void writeOnceErasureIsDue() {
+    clock.advance(Duration.ofMinutes(5));
+    store.put(Key.of("b"), Value.NULL);
+    restart();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anOpenStoreErasesByItself(FirstVersion first) throws IOException {
+    storeSecret(first);
     try (Store kept = Loam.open(directory, Settings.DEFAULTS.withClock(clock))) {
       clock.advance(Duration.ofMinutes(4));
       await().atMost(Duration.ofSeconds(30)).until(() -> !anyFileHolds("secret"));
       assertThat(kept.keys()).containsExactly("a");
     }
+  }
+
+  @Test
+  void aStickyValueThatAnExpiredOneHadReplacedCanStillBeBroughtBack() throws IOException {
+    storeSecret(Lifetime.sticky());
+    writeOnceErasureIsDue();
+    assertThat(anyFileHolds("secret 2") || anyFileHolds("secret 3")).isFalse();
+    store.revert(SECRET, When.revision(2));
+    assertThat(store.fetch(SECRET)).isEqualTo(Value.of("secret 1"));
   }
 
   @Test

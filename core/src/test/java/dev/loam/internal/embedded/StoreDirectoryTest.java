@@ -7,6 +7,7 @@ import dev.loam.Event;
 import dev.loam.Key;
 import dev.loam.Loam;
 import dev.loam.Policy;
+import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
@@ -19,6 +20,8 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -226,6 +229,12 @@ class StoreDirectoryTest {
       assertThat(store.pop(A.child("long"))).contains(List.copyOf(members.values()).get(39_999));
       assertThat(store.check()).startsWith("ok: 40003 nodes");
       store.delete(A);
+    }
+    // The history keeps what was deleted for a week, and the next write after that frees it.
+    Settings later =
+        Settings.DEFAULTS.withClock(Clock.offset(Clock.systemUTC(), Duration.ofDays(8)));
+    try (Store store = Loam.open(home, later)) {
+      store.put(A, Value.NULL);
     }
     assertThat(
             files(home).stream()
