@@ -104,7 +104,7 @@ interface BrowsingContract {
     browser.reload();
     browser.sees("#search-status", "50 found");
     site.hurry();
-    site.proxy().drop(FaultyProxy.ALL);
+    site.proxy().drop(ReplyGate.ALL);
     browser.click("#search-more");
     browser.sees("#search-problem", "does not answer");
     browser.sees("#status", "stale");

@@ -10,4 +10,4 @@ interface ConsoleContract
         MonitoringContract,
         TableContract,
         JobsContract,
-        HistoryContract {}
+        HistoryViewContract {}

@@ -103,7 +103,7 @@ interface RepliesContract {
   default void aFrozenServerIsSoonStaleAndNoMessageIsMissed(Site site, Browser browser) {
     site.show("topics/frozen");
     browser.sees("#listening", "Listening to frozen");
-    site.proxy().hold(FaultyProxy.ALL);
+    site.proxy().hold(ReplyGate.ALL);
     site.send("POST", "/v1/topics/frozen", "\"meanwhile\"");
     browser.sees("#trouble", "has not answered for some seconds");
     browser.sees("#status", "stale");

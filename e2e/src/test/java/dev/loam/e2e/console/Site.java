@@ -19,7 +19,7 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
- * A server, a {@link FaultyProxy} in front of it, and a browser that is signed in. A test takes the
+ * A server, a {@link ReplyGate} in front of it, and a browser that is signed in. A test takes the
  * site and its browser as parameters.
  */
 final class Site
@@ -38,7 +38,7 @@ final class Site
   private Sandbox box;
   private Browser browser;
   private LoamServer server;
-  private FaultyProxy proxy;
+  private ReplyGate proxy;
   private URI uri;
 
   Site(Function<Sandbox, Browser> launcher, Front front) {
@@ -57,7 +57,7 @@ final class Site
     if (browser == null) {
       browser = launcher.apply(box);
       server = LoamServer.start(box, "--sign-in-link");
-      proxy = new FaultyProxy(server.uri());
+      proxy = new ReplyGate(server.uri());
       uri = front.start(box, proxy.uri());
       browser.open(link());
       browser.sees("#remark", "The store is empty");
@@ -81,7 +81,7 @@ final class Site
   @Override
   public void afterAll(ExtensionContext context) throws IOException {
     try (Sandbox closedLast = box;
-        FaultyProxy closedNext = proxy) {
+        ReplyGate closedNext = proxy) {
       if (browser != null) {
         browser.close();
       }
@@ -103,7 +103,7 @@ final class Site
     return box;
   }
 
-  FaultyProxy proxy() {
+  ReplyGate proxy() {
     return proxy;
   }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A key's past, and the ways back to it. */
-interface HistoryContract {
+interface HistoryViewContract {
   @Test
   default void showsWhoChangedWhatAndTheTreeAsItWasAndReverts(Site site, Browser browser) {
     site.useToken(site.newToken("{\"key\":[\"shop\"],\"name\":\"grace\"}"));

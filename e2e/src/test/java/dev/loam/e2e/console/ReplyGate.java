@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  * Stands between a browser and a server. Every request reaches the server, but the replies to those
  * whose first line holds some text can be held back or dropped.
  */
-final class FaultyProxy implements AutoCloseable {
+final class ReplyGate implements AutoCloseable {
   /** Matches every request. */
   static final String ALL = "";
 
@@ -32,7 +32,7 @@ final class FaultyProxy implements AutoCloseable {
   private String dropped;
   private int dropsLeft;
 
-  FaultyProxy(URI server) throws IOException {
+  ReplyGate(URI server) throws IOException {
     threads.execute(() -> accept(server));
   }
 
