@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The past: listing it, reading it, going back to it and parting with it. */
 abstract class HistoryContract extends StoreFixture {
@@ -141,6 +143,46 @@ abstract class HistoryContract extends StoreFixture {
     assertThat(store.keys(A)).containsExactly("step");
     assertThat(store.fetch(A.child("step"))).isEqualTo(record);
     assertRefused(Kind.INVALID, () -> store.undo(A.child("step")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 3000})
+  void aParentComesBackWithoutTheLeasesThatItHad(int otherMembers) {
+    if (otherMembers > 0) {
+      store.put(A, members(otherMembers, "value "));
+    }
+    long[] held = new long[1];
+    store.lock(
+        A.child("lock"),
+        () -> store.hold(Y, json("'leader'"), () -> held[0] = store.put(X, json("1"))));
+    assertThat(at(held[0], A.child("lock").child("running"))).isPresent();
+    store.delete(A);
+    store.revert(A, When.revision(held[0]));
+    assertThat(other.get(X)).contains(json("1"));
+    assertThat(other.get(Y)).isEmpty();
+    assertThat(other.get(A.child("lock").child("running"))).isEmpty();
+  }
+
+  @Test
+  void undoingAnAppendToALongListTakesOnlyThatItem() {
+    Value items = Value.list(List.copyOf(members(5000, "a longer item ").asMap().values()));
+    store.put(A, items);
+    store.append(A, json("1"));
+    store.undo(A);
+    assertThat(other.fetch(A)).isEqualTo(items);
+    assertThat(other.history(A, 1).get(0).changes())
+        .containsExactly(new Event.Change(Event.Op.POP, A, Optional.of(json("1"))));
+  }
+
+  @Test
+  void aRevertThatWouldBreakUniquenessIsRefused() {
+    store.policy(A, Policy.NONE.withUnique("."));
+    long taken = store.put(X, json("1"));
+    store.put(X, json("2"));
+    store.put(Y, json("1"));
+    assertRefused(Kind.DUPLICATE, () -> store.revert(X, When.revision(taken)));
+    store.revert(A, When.revision(taken));
+    assertThat(other.fetch(A)).isEqualTo(json("{'x':1}"));
   }
 
   @Test

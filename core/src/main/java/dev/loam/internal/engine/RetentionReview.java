@@ -1,5 +1,7 @@
 package dev.loam.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.loam.internal.commands.history.RetentionCommands;
 import dev.loam.internal.machine.Retention;
 import dev.loam.internal.storage.history.Chunk;
@@ -23,11 +25,15 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out what of a store's history to drop: what is too old, and beyond the budget the oldest of
  * the busiest top-level keys. It reads a snapshot, off the path of writes, which therefore count
  * nothing. Of a large history it reads an even sample.
+ *
+ * <p>The budget has room for all of the data, so that deleting that can be undone. One large
+ * removal therefore does not make its key a busy one.
  */
 final class RetentionReview {
   private static final long SAMPLED_BYTES = 2 << 20;
@@ -35,7 +41,14 @@ final class RetentionReview {
   /** A top-level key with fewer entries in a sample may be there by chance. */
   private static final int FEWEST_SAMPLES = 4;
 
-  private static final long LEAST_SLACK_BYTES = 24 << 20;
+  /** A cut goes this far below the budget, so that the next one is not due at once. */
+  private static final long SLACK_BYTES = 24 << 20;
+
+  /** What large removals always leave for all other changes. */
+  private static final long LEAST_SHARED_BYTES = 16 << 20;
+
+  private static final long LARGE_REMOVAL_BYTES = 1 << 20;
+
   private static final long LONGEST_PAUSE_MILLIS = 6 * 3_600_000;
   private static final long DEFAULT_KEEP_MILLIS =
       HistoryLedger.KEPT_DAYS * HistoryLedger.DAY_MILLIS;
@@ -48,6 +61,32 @@ final class RetentionReview {
     final List<Sample> samples = new ArrayList<>();
     long bytes;
     boolean isEstimate;
+
+    /** Those of the samples that have put a large subtree in the trash. */
+    final List<Sample> removals = new ArrayList<>();
+
+    /** The removal that counts against the budget, but not towards {@link #bytes}. */
+    @Nullable Sample spared;
+
+    /** The last revision that this review drops. */
+    long cutThrough;
+
+    void spare(Sample removal) {
+      samples.set(samples.indexOf(removal), new Sample(removal.revision, removal.timeMillis, 0));
+      bytes -= removal.bytes;
+      spared = removal;
+    }
+
+    /** Returns the newest removal that is about as large as any. */
+    @Nullable Sample chiefRemoval() {
+      long largest = 0;
+      Sample chief = null;
+      for (Sample removal : removals) {
+        largest = Math.max(largest, removal.bytes);
+        chief = 2 * removal.bytes >= largest ? removal : chief;
+      }
+      return chief;
+    }
 
     void add(Sample sample) {
       samples.add(sample);
@@ -92,7 +131,7 @@ final class RetentionReview {
     long budget = latest.budgetBytes();
     long counted = countedBytes();
     if (counted > budget) {
-      counted = cutToFit(budget - Math.max(LEAST_SLACK_BYTES, budget / 16));
+      counted = cutToFit(budget - SLACK_BYTES);
     }
     long total = counted + protectedBytes;
     long later = Math.max(0, latest.bytes - ledger.bytes);
@@ -153,12 +192,20 @@ final class RetentionReview {
     for (int at = 0; at < entries.length; at += EntryHead.bytesAt(entries, at)) {
       HistoryEntry entry = new HistoryEntry(entries, at);
       Floor floor = past.floors.at(entry);
-      long bytes = (long) (factor * (overhead * (entry.end - at) + (double) entry.heldBytes));
+      boolean isLargeRemoval =
+          entry.heldBytes >= LARGE_REMOVAL_BYTES && !entry.has(EntryHead.CONTENT_APART);
+      // An undo or a deadline may have taken the subtree out of the trash since.
+      long held = isLargeRemoval ? Trash.weight(tree, entry.moment()) : entry.heldBytes;
+      long bytes = (long) (factor * (overhead * (entry.end - at) + (double) held));
       if (floor.isProtected()) {
         protectedBytes += floor.keeps(entry.revision) ? bytes : 0;
       } else if (entry.revision > agedThrough && floor.keeps(entry.revision)) {
         Share share = entry.depth == 0 ? rest : shareOf(entry.tags()[0]);
-        share.add(new Sample(entry.revision, entry.timeMillis, bytes));
+        Sample sample = new Sample(entry.revision, entry.timeMillis, bytes);
+        share.add(sample);
+        if (isLargeRemoval && factor == 1) {
+          share.removals.add(sample);
+        }
         share.isEstimate |= factor > 1;
       }
     }
@@ -181,8 +228,41 @@ final class RetentionReview {
     return bytes;
   }
 
-  /** Caps every share at the same size, as high as fits, and returns what is then left. */
+  /** Cuts the history down to a size, and returns what is then left. */
   private long cutToFit(long targetBytes) {
+    List<Share> sparing = new ArrayList<>();
+    long sparedBytes = spareRemovals(targetBytes - LEAST_SHARED_BYTES, sparing);
+    long left = capShares(targetBytes - sparedBytes);
+    for (Share share : sparing) {
+      Sample spared = requireNonNull(share.spared);
+      left += spared.revision > Math.max(share.cutThrough, rest.cutThrough) ? spared.bytes : 0;
+    }
+    return left;
+  }
+
+  /** Spares one removal in each share, the newest first, and returns the sum of those that fit. */
+  private long spareRemovals(long mostBytes, List<Share> sparing) {
+    List<Map.Entry<Sample, Share>> candidates = new ArrayList<>();
+    for (Share share : shares.values()) {
+      Sample chief = share.chiefRemoval();
+      if (chief != null) {
+        candidates.add(Map.entry(chief, share));
+      }
+    }
+    candidates.sort(Comparator.comparingLong(candidate -> -candidate.getKey().revision));
+    long sparedBytes = 0;
+    for (Map.Entry<Sample, Share> candidate : candidates) {
+      if (sparedBytes + candidate.getKey().bytes <= mostBytes) {
+        sparedBytes += candidate.getKey().bytes;
+        candidate.getValue().spare(candidate.getKey());
+        sparing.add(candidate.getValue());
+      }
+    }
+    return sparedBytes;
+  }
+
+  /** Caps every share at the same size, as high as fits, and returns what is then left. */
+  private long capShares(long targetBytes) {
     for (Iterator<Share> all = shares.values().iterator(); all.hasNext(); ) {
       Share share = all.next();
       if (share.isEstimate && share.samples.size() < FEWEST_SAMPLES) {
@@ -235,6 +315,7 @@ final class RetentionReview {
     }
     if (last != null) {
       cut(path, last.revision, last.timeMillis);
+      share.cutThrough = last.revision;
     }
     return last == null ? 0 : last.revision;
   }

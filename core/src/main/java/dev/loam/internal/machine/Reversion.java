@@ -15,21 +15,23 @@ import dev.loam.internal.storage.tree.Deadline;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.KeptCommit;
 import dev.loam.internal.storage.tree.KeyHistory;
-import dev.loam.internal.storage.tree.Member;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.storage.tree.Past;
-import dev.loam.internal.storage.tree.PastTree;
 import dev.loam.internal.storage.tree.Restoration;
 import dev.loam.internal.value.Packed;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a key what it was at a revision. It compares the two trees, and changes only what differs.
- * Where that is too much for one commit to list, it restores the whole key in one change.
+ * Where that is too much for one commit to list, it restores the whole key in one change. A large
+ * object that was changed before its removal comes out of the trash, and is then compared again.
  */
 public final class Reversion {
   /** Up to this weight a value is put, so that the log holds it for watchers and for salvage. */
@@ -37,6 +39,12 @@ public final class Reversion {
 
   private static final long MOST_PLANNED_WEIGHT = 4 << 20;
   private static final int CHANGE_WEIGHT = 200;
+
+  /** Up to this weight the changes are listed all the same, if a copy would take much more. */
+  private static final long MOST_WEIGHT_BEFORE_A_COPY = 32 << 20;
+
+  /** How many times as much heap a listed change takes as a copy of the same weight. */
+  private static final int LISTING_COST = 4;
 
   /** Tells the nodes that steps and leases keep, which are never rewound. */
   public interface Guard {
@@ -49,6 +57,11 @@ public final class Reversion {
   private final Key key;
 
   private final List<Change> planned = new ArrayList<>();
+  private final Map<Key, ListDifference> plannedLists = new LinkedHashMap<>();
+
+  /** The keys that have come out of the trash as they were later than the revision. */
+  private final Set<Key> relinked = new HashSet<>();
+
   private long plannedWeight;
   private long revision;
   private boolean removesMembers;
@@ -108,7 +121,7 @@ public final class Reversion {
       Event event = lookback.eventOf(commit, key);
       if (event != null && isUsers(event)) {
         plan(commit.revision - 1);
-        if (!planned.isEmpty()) {
+        if (hasPlan()) {
           return new Undone(event, commit.reachesBeyond(key));
         }
       }
@@ -143,24 +156,44 @@ public final class Reversion {
     return removesMembers;
   }
 
+  private boolean hasPlan() {
+    return !planned.isEmpty() || !plannedLists.isEmpty();
+  }
+
   private void plan(long target) {
     revision = target;
     listsAll = false;
-    compareAll();
-    if (plannedWeight > MOST_PLANNED_WEIGHT && sparesSomething) {
-      listsAll = true;
-      compareAll();
-    }
-  }
-
-  private void compareAll() {
-    planned.clear();
-    plannedWeight = 0;
-    removesMembers = false;
-    sparesSomething = false;
     Context then = lookback.at(revision);
     LiveNode old = then.find(key);
     Deadline deadline = old == null ? null : deadlineOf(then, old);
+    compareAll(old, deadline);
+    if (plannedWeight <= MOST_PLANNED_WEIGHT) {
+      return;
+    } else if (sparesSomething || (old != null && isListedMoreCheaply(old))) {
+      listsAll = true;
+      compareAll(old, deadline);
+    } else {
+      clearPlan();
+      planned.add(old == null ? Change.of(Change.Kind.DELETE, key) : restoration(key, deadline));
+    }
+  }
+
+  private boolean isListedMoreCheaply(LiveNode old) {
+    return plannedWeight <= MOST_WEIGHT_BEFORE_A_COPY
+        && revisionInTrash(key) < 0
+        && plannedWeight * LISTING_COST <= old.weight();
+  }
+
+  private void clearPlan() {
+    planned.clear();
+    plannedLists.clear();
+    plannedWeight = 0;
+  }
+
+  private void compareAll(@Nullable LiveNode old, @Nullable Deadline deadline) {
+    clearPlan();
+    removesMembers = false;
+    sparesSomething = false;
     boolean isSameLine = true;
     @Nullable Node[] trail = context.draft.trail(key);
     for (int level = 0; level < key.size(); level++) {
@@ -168,10 +201,6 @@ public final class Reversion {
       isSameLine &= ancestor != null && ancestor.ownRevision() <= revision;
     }
     compare(key, context.find(key), old, deadline, isSameLine, lookback.past.floors.at(key));
-    if (plannedWeight > MOST_PLANNED_WEIGHT && !sparesSomething) {
-      planned.clear();
-      planned.add(old == null ? Change.of(Change.Kind.DELETE, key) : restoration(key, deadline));
-    }
   }
 
   /** Returns the key's old deadline, or an ancestor's if that would no longer end it in time. */
@@ -226,9 +255,7 @@ public final class Reversion {
     boolean isOwnLine = isSameLine && now.node().ownRevision() <= revision;
     if (staysObject && !guard.isManaged(requireNonNull(old))) {
       compareMembers(at, now, old, isOwnLine, floor);
-      if (!isSame(now.deadline(), deadline)) {
-        add(Change.ofDeadline(Change.Kind.LIFETIME, at, deadline), 0);
-      }
+      compareDeadlines(at, now, deadline);
     } else if (isObject && holdsSpared(now, floor)) {
       compareMembers(at, now, null, false, floor);
     } else if (old == null || guard.isManaged(old)) {
@@ -236,8 +263,36 @@ public final class Reversion {
       add(Change.of(Change.Kind.DELETE, at), 0);
     } else if (!isEqual(now, old, deadline) || (isUndo && at.size() == key.size() && !isOwnLine)) {
       removesMembers |= isObject && !now.isEmpty();
-      replace(at, old, deadline);
+      if (!editsEnds(at, now, old, deadline)) {
+        replace(at, old, deadline);
+      }
     }
+  }
+
+  private void compareDeadlines(Key at, LiveNode now, @Nullable Deadline deadline) {
+    if (!isSame(now.deadline(), deadline)) {
+      add(Change.ofDeadline(Change.Kind.LIFETIME, at, deadline), 0);
+    }
+  }
+
+  /** Plans edits at the ends of a long list, and returns false if it is better replaced. */
+  private boolean editsEnds(Key at, LiveNode now, LiveNode old, @Nullable Deadline deadline) {
+    if (now.type() != Value.Type.LIST
+        || old.type() != Value.Type.LIST
+        || old.weight() <= QUOTED_WEIGHT
+        || revisionInTrash(at) == revision) {
+      return false;
+    }
+    long most = Math.min(MOST_PLANNED_WEIGHT, old.weight() / LISTING_COST);
+    ListDifference edits = ListDifference.between(now, old, most);
+    if (edits == null) {
+      return false;
+    }
+    if (edits.weight() > 0 && admits(edits.weight())) {
+      plannedLists.put(at, edits);
+    }
+    compareDeadlines(at, now, deadline);
+    return true;
   }
 
   /**
@@ -324,7 +379,9 @@ public final class Reversion {
       return;
     }
     for (LiveNode.Walk walk = old.children(); walk.next(); ) {
-      bringBack(Packed.child(at, walk.name()), walk.member(), walk.member().deadline());
+      if (!walk.member().isHousekeeping()) {
+        bringBack(Packed.child(at, walk.name()), walk.member(), walk.member().deadline());
+      }
     }
     if (deadline != null) {
       add(Change.ofDeadline(Change.Kind.SET_DEADLINE, at, deadline), 0);
@@ -356,75 +413,81 @@ public final class Reversion {
   }
 
   private Change restoration(Key at, @Nullable Deadline deadline) {
-    return Change.ofRestoration(at, revision, deadline);
+    return Change.ofRestoration(at, Math.max(revision, revisionInTrash(at)), deadline);
+  }
+
+  /** Returns a revision as of which a key's old subtree can be taken from the trash, or -1. */
+  private long revisionInTrash(Key at) {
+    return relinked.contains(at) ? -1 : Restoration.revisionInTrash(lookback.past.at(revision), at);
   }
 
   private void add(Change change, long weight) {
-    plannedWeight += CHANGE_WEIGHT + weight;
-    if (listsAll || plannedWeight <= MOST_PLANNED_WEIGHT) {
-      context.collect((CHANGE_WEIGHT + weight) / WriteMemory.COPIES);
+    if (admits(weight)) {
       planned.add(change);
     }
   }
 
-  /** What comes out of the trash has the indexes that it had, which a policy may have dropped. */
-  private void dropStaleIndexes(Key restored) {
-    List<Key> indexed = new ArrayList<>();
-    collectIndexed(restored, context.draft.trail(restored)[restored.size()], indexed);
-    for (Key each : indexed) {
-      IndexPolicies.adjust(context, each, Long.MAX_VALUE);
+  /** Counts a change of some weight, and returns whether the plan still lists its changes. */
+  private boolean admits(long weight) {
+    plannedWeight += CHANGE_WEIGHT + weight;
+    boolean isListed = listsAll || plannedWeight <= MOST_PLANNED_WEIGHT;
+    if (isListed) {
+      context.collect((CHANGE_WEIGHT + weight) / WriteMemory.COPIES);
     }
-  }
-
-  private void collectIndexed(Key at, @Nullable Member node, List<Key> indexed) {
-    if (node instanceof Branch branch) {
-      if (!branch.indexes().isEmpty()) {
-        indexed.add(at);
-      }
-      Member.Cursor members =
-          branch.hasNumberedMembers ? context.draft.members(branch, Member.NO_BYTES) : null;
-      for (Member next; members != null && (next = members.next()) != null; ) {
-        if (next instanceof Branch child
-            && (child.hasNumberedMembers || !child.indexes().isEmpty())) {
-          collectIndexed(Packed.child(at, child.name), child, indexed);
-        }
-      }
-    }
+    return isListed;
   }
 
   /** Makes the planned changes. */
   public void apply() {
-    if (planned.isEmpty()) {
+    if (!hasPlan()) {
       return;
     }
     Editor editor = context.edit();
     if (isUndo) {
       editor.emit(Change.of(new HistoryEdit.MarkUndo(revision, key.size())));
     }
-    PastTree then = lookback.past.at(revision);
-    for (Change change : planned) {
-      Key at = change.key();
-      if (change.kind().replaces()) {
-        editor.preparePath(at);
-      } else if (context.draft.trail(at)[at.size()] == null) {
-        // It was an implicit parent, and has gone with its last member.
-        continue;
+    List<Key> changed = new ArrayList<>();
+    for (boolean isDone = false; !isDone; ) {
+      int relinkedBefore = relinked.size();
+      for (Map.Entry<Key, ListDifference> list : plannedLists.entrySet()) {
+        list.getValue().apply(editor, list.getKey());
       }
-      if (change.kind() == Change.Kind.RESTORE && Restoration.placeInTrash(then, at) == null) {
-        context.keep(requireNonNull(lookback.at(revision).find(at)).weight());
+      for (Change change : planned) {
+        make(change);
+        changed.add(change.key());
       }
-      // Undoing an append must not make the items that were delayed before it due.
-      KeptNotes notes = change.kind().replaces() ? new KeptNotes(context, at) : null;
-      editor.emit(change);
-      if (notes != null) {
-        notes.putDown();
-      }
-      if (change.kind() == Change.Kind.RESTORE) {
-        dropStaleIndexes(at);
+      isDone = relinked.size() == relinkedBefore;
+      if (!isDone) {
+        plan(revision);
       }
     }
-    for (Change change : planned) {
-      editor.keepWithinCapacity(change.key(), Policies.onTheWayTo(context, change.key()));
+    for (Key each : changed) {
+      editor.keepWithinCapacity(each, Policies.onTheWayTo(context, each));
+    }
+  }
+
+  private void make(Change change) {
+    Key at = change.key();
+    if (change.kind().replaces()) {
+      context.edit().preparePath(at);
+    } else if (context.draft.trail(at)[at.size()] == null) {
+      // It was an implicit parent, and has gone with its last member.
+      return;
+    }
+    boolean isRestoration = change.kind() == Change.Kind.RESTORE;
+    if (isRestoration && revisionInTrash(at) > revision) {
+      relinked.add(at);
+    } else if (isRestoration && revisionInTrash(at) < 0) {
+      context.keep(requireNonNull(lookback.at(revision).find(at)).weight());
+    }
+    // Undoing an append must not make the items that were delayed before it due.
+    KeptNotes notes = change.kind().replaces() ? new KeptNotes(context, at) : null;
+    context.edit().emit(change);
+    if (notes != null) {
+      notes.putDown();
+    }
+    if (isRestoration) {
+      RestoredSubtree.tidy(context, at);
     }
   }
 }

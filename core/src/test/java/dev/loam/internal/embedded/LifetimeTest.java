@@ -23,9 +23,6 @@ import dev.loam.internal.engine.OpenMode;
 import dev.loam.internal.storage.disk.LocalDisk;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,7 +34,6 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -74,16 +70,7 @@ class LifetimeTest {
   }
 
   private boolean anyFileHolds(String text) throws IOException {
-    try (Stream<Path> files = Files.list(directory)) {
-      for (Path file : files.filter(file -> !file.endsWith("lock")).toList()) {
-        if (new String(Files.readAllBytes(file), StandardCharsets.ISO_8859_1).contains(text)) {
-          return true;
-        }
-      }
-      return false;
-    } catch (NoSuchFileException deletedMeanwhile) {
-      return anyFileHolds(text);
-    }
+    return StoreFiles.anyHolds(directory, text);
   }
 
   /** How the secret's first version is stored. Either way the history must not hold on to it. */

@@ -3,6 +3,8 @@ package dev.loam.internal.storage.tree;
 import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
+import dev.loam.Value;
+import dev.loam.internal.storage.history.Moment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +25,29 @@ public final class Restoration {
     this.tree = tree;
   }
 
+  /**
+   * Returns a revision as of which the large subtree that a key had can be linked again, or -1. It
+   * is the tree's own if the trash has just that. For an object it may be a later one.
+   */
+  public static long revisionInTrash(PastTree tree, Key key) {
+    if (placeInTrash(tree, key) != null) {
+      return tree.revision();
+    }
+    if (tree.node(key) instanceof Branch old
+        && old.type == Value.Type.OBJECT
+        && old.weight() >= LEAST_LINKED_WEIGHT) {
+      for (Moment removal : Trash.removalsAfter(tree.past.tree, tree.revision())) {
+        long before = removal.revision() - 1;
+        if (holds(tree, Trash.keyOf(removal, key), old)) {
+          return placeInTrash(tree.past.at(before), key) == null ? -1 : before;
+        }
+      }
+    }
+    return -1;
+  }
+
   /** Returns the key in the trash that holds just what a key did, if one does. */
-  public static @Nullable Key placeInTrash(PastTree tree, Key key) {
+  static @Nullable Key placeInTrash(PastTree tree, Key key) {
     if (!(tree.node(key) instanceof Branch old)
         || old.past == null
         || old.past.source == null
@@ -34,11 +57,12 @@ public final class Restoration {
       return null;
     }
     Key place = Trash.keyOf(old.past.source, key);
+    return holds(tree, place, old) ? place : null;
+  }
+
+  private static boolean holds(PastTree tree, Key place, Branch old) {
     return new Draft(tree.past.tree).trail(place)[place.size()] instanceof Branch kept
-            && kept.number == old.number
-            && kept.expiringBeneath == 0
-        ? place
-        : null;
+        && kept.number == old.number;
   }
 
   /** Returns the copy of a node, after storing all that lies beneath it. The caller links it. */

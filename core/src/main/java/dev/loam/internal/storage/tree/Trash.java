@@ -30,18 +30,26 @@ public final class Trash {
   public static Key keyOf(Moment removal, Key key) {
     byte[][] names = new byte[HEAD_NAMES + key.size()][];
     names[0] = NAME;
-    names[1] = HexFormat.of().formatHex(removal.name()).getBytes(US_ASCII);
+    names[1] = nameOf(removal);
     for (int level = 0; level < key.size(); level++) {
       names[HEAD_NAMES + level] = Packed.name(key, level);
     }
     return Packed.systemKey(names);
   }
 
+  private static byte[] nameOf(Moment removal) {
+    return HexFormat.of().formatHex(removal.name()).getBytes(US_ASCII);
+  }
+
   /** Returns the moments of all removals whose subtrees are kept, oldest first. */
   public static List<Moment> removals(Tree tree) {
+    return removalsAfter(tree, 0);
+  }
+
+  static List<Moment> removalsAfter(Tree tree, long revision) {
     List<Moment> found = new ArrayList<>();
     if (tree.find(tree.space(true), NAME) instanceof Branch area) {
-      Member.Cursor members = tree.members(area, Member.NO_BYTES);
+      Member.Cursor members = tree.members(area, nameOf(Moment.after(revision)));
       for (Member next = members.next(); next instanceof Node; next = members.next()) {
         found.add(Moment.named(HexFormat.of().parseHex(new String(next.name, US_ASCII))));
       }
@@ -52,6 +60,15 @@ public final class Trash {
   public static long weight(Tree tree) {
     Member area = tree.find(tree.space(true), NAME);
     return area == null ? 0 : area.weight();
+  }
+
+  /** Returns the weight of what is left of one removal's subtree. */
+  public static long weight(Tree tree, Moment removal) {
+    Member kept =
+        tree.find(tree.space(true), NAME) instanceof Branch area
+            ? tree.find(area, nameOf(removal))
+            : null;
+    return kept == null ? 0 : kept.weight();
   }
 
   /** Returns whether a key lies in the trash, and so holds what was a user's. */

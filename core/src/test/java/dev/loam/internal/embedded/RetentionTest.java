@@ -1,0 +1,136 @@
+package dev.loam.internal.embedded;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.loam.FakeClock;
+import dev.loam.Key;
+import dev.loam.Lifetime;
+import dev.loam.Policy;
+import dev.loam.Settings;
+import dev.loam.Store;
+import dev.loam.Value;
+import dev.loam.When;
+import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.engine.OpenMode;
+import dev.loam.internal.storage.disk.LocalDisk;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the history keeps as time passes and its budget runs out. */
+class RetentionTest {
+  private static final Key QUIET = Key.of("quiet");
+  private static final Key BUSY = Key.of("busy");
+  private static final Key LARGE = Key.of("large");
+  private static final Value MEBIBYTE = Value.of("x".repeat(1 << 20));
+
+  @TempDir Path directory;
+  private final FakeClock clock = new FakeClock();
+  private Store store;
+
+  @BeforeEach
+  void open() {
+    Settings settings = Settings.DEFAULTS.withClock(clock);
+    store = new BackedStore(Embedded.open(LocalDisk.at(directory), settings, OpenMode.SHORT_LIVED));
+  }
+
+  @AfterEach
+  void close() {
+    store.close();
+  }
+
+  /** A process without threads does its upkeep when it closes a store that it has written to. */
+  private void letUpkeepRun() {
+    store.put(Key.of("tick"), Value.NULL);
+    store.close();
+    open();
+  }
+
+  private long overwriteBusyKey(int mebibytes) {
+    long first = store.put(BUSY, MEBIBYTE);
+    for (int i = 1; i < mebibytes; i++) {
+      store.put(BUSY, MEBIBYTE);
+    }
+    letUpkeepRun();
+    return first;
+  }
+
+  private void assertIsNotKept(Key key, long revision) {
+    assertThatThrownBy(() -> store.at(When.revision(revision)).get(key))
+        .hasMessageContaining("the oldest that is kept is revision");
+  }
+
+  @Test
+  void aWeekIsKeptUnlessAPolicySaysMore() {
+    store.policy(QUIET, Policy.NONE.withHistory(Duration.ofDays(30)));
+    store.put(QUIET, Value.of(1));
+    long first = store.put(BUSY, Value.of(1));
+    store.put(QUIET, Value.of(2));
+    store.put(BUSY, Value.of(2));
+    clock.advance(Duration.ofDays(6));
+    letUpkeepRun();
+    assertThat(store.at(When.revision(first)).get(BUSY)).contains(Value.of(1));
+    clock.advance(Duration.ofDays(2));
+    letUpkeepRun();
+    assertIsNotKept(BUSY, first);
+    assertThat(store.at(When.ago(Duration.ofDays(7))).get(BUSY)).contains(Value.of(2));
+    assertThat(store.at(When.revision(first)).get(QUIET)).contains(Value.of(1));
+    clock.advance(Duration.ofDays(23));
+    letUpkeepRun();
+    assertIsNotKept(QUIET, first);
+  }
+
+  @Test
+  void aBusyKeyPushesOutNeitherAQuietOneNorTheRemovalOfMostOfTheStore() {
+    long early = store.put(QUIET, Value.of(1));
+    store.put(QUIET, Value.of(2));
+    for (int i = 0; i < 56; i++) {
+      store.put(LARGE.child("m" + i), MEBIBYTE);
+    }
+    store.delete(LARGE);
+    assertIsNotKept(BUSY, overwriteBusyKey(100));
+    assertThat(store.at(When.revision(early)).get(QUIET)).contains(Value.of(1));
+    long bytes = Arrays.stream(directory.toFile().listFiles()).mapToLong(File::length).sum();
+    assertThat(bytes).isLessThan((4 * 57L + 128) << 20);
+    assertThat(store.undo(LARGE)).isPresent();
+    assertThat(store.keys(LARGE)).hasSize(56);
+  }
+
+  @Test
+  void whatExpiresInALargeDeletedSubtreeStaysAwayAndTheRestKeepsItsDeadlines() throws IOException {
+    Map<String, Value> members = new HashMap<>();
+    for (int i = 0; i < 100; i++) {
+      members.put("m" + i, Value.of("x".repeat(1000)));
+    }
+    store.put(LARGE, Value.object(members));
+    for (int hours = 1; hours <= 3; hours++) {
+      Lifetime lifetime = Lifetime.ttl(Duration.ofHours(hours));
+      store.put(LARGE.child("secret " + hours), Value.of("secret " + hours), lifetime);
+    }
+    store.delete(LARGE);
+    clock.advance(Duration.ofMinutes(70));
+    letUpkeepRun();
+    assertThat(anyFileHolds("secret 1")).isFalse();
+    clock.advance(Duration.ofMinutes(50));
+    store.undo(LARGE);
+    assertThat(store.keys(LARGE)).hasSize(101).contains("secret 3");
+    clock.advance(Duration.ofMinutes(70));
+    letUpkeepRun();
+    assertThat(store.fetch(LARGE)).isEqualTo(Value.object(members));
+    assertThat(anyFileHolds("secret")).isFalse();
+    assertThat(store.check()).startsWith("ok");
+  }
+
+  private boolean anyFileHolds(String text) throws IOException {
+    return StoreFiles.anyHolds(directory, text);
+  }
+}
