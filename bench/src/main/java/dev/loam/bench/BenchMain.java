@@ -23,6 +23,7 @@ public final class BenchMain implements Callable<Integer> {
     SCALE,
     SHELL,
     FIND,
+    HISTORY,
     SERVER,
     LIFETIMES,
     TOPICS,
@@ -107,6 +108,7 @@ public final class BenchMain implements Callable<Integer> {
       case SCALE -> ScaleSuite.run(bench, table);
       case SHELL -> ShellSuite.run(bench, table);
       case FIND -> FindSuite.run(bench, table);
+      case HISTORY -> HistorySuite.run(bench, table);
       case SERVER -> ServerSuite.run(bench, table);
       case LIFETIMES -> LifetimesSuite.run(bench, table);
       case TOPICS -> TopicsSuite.run(bench, table);
