@@ -3,6 +3,8 @@ package dev.loam;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -211,6 +213,19 @@ public interface Steps {
   /** Runs a {@linkplain #hold(Key, Value, Task) hold} with options. */
   <E extends Exception> void hold(Key key, Value value, StepOptions options, RunTask<E> work)
       throws E;
+
+  /** {@linkplain #waitFor(Key, Predicate, Duration) Waits} until a key exists. */
+  default Optional<Value> waitFor(Key key, Duration timeout) throws InterruptedException {
+    return waitFor(key, value -> true, timeout);
+  }
+
+  /**
+   * Returns a key's value once it exists and is accepted, which may be at once, or nothing when the
+   * time has run out. The commit wakes it, so it also catches a value that is put for only a
+   * moment.
+   */
+  Optional<Value> waitFor(Key key, Predicate<Value> until, Duration timeout)
+      throws InterruptedException;
 
   /** Returns the last 20 runs of a step or a queue, newest first. */
   List<PastRun> runs(Key key);

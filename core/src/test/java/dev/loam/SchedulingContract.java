@@ -13,11 +13,13 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** What schedules, loops, slots, rates and holds promise wherever the store lives. */
@@ -94,6 +96,26 @@ public abstract class SchedulingContract extends StoreFixture {
     backendOf(other).execute(new LeaseCommands.Finish(key, "far", RunEnding.DONE, null, null));
     waiter.get();
     assertThat(store.runs(key)).extracting(PastRun::state).containsExactly("done", "done");
+  }
+
+  @Test
+  void aWaitForAKeyEndsWithTheValueThatItAccepts() throws Exception {
+    Duration day = Duration.ofDays(1);
+    assertThat(store.waitFor(key, Duration.ofMillis(10))).isEmpty();
+    store.put(key, Value.of("starting"));
+    assertThat(store.waitFor(key, day)).contains(Value.of("starting"));
+    // The second look is made once the wait follows the key.
+    CountDownLatch looks = new CountDownLatch(2);
+    Predicate<Value> isReady =
+        value -> {
+          looks.countDown();
+          return value.equals(Value.of("ready"));
+        };
+    Future<Optional<Value>> waiter = threads.submit(() -> store.waitFor(key, isReady, day));
+    looks.await();
+    other.put(key, Value.of("ready"));
+    other.delete(key);
+    assertThat(waiter.get()).contains(Value.of("ready"));
   }
 
   @Test

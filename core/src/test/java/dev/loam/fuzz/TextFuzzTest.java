@@ -4,12 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import dev.loam.Backoff;
 import dev.loam.Durations;
 import dev.loam.LoamException;
+import dev.loam.Schedule;
 import dev.loam.Value;
+import dev.loam.When;
+import dev.loam.internal.commands.steps.Rate;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.json.JsonReader;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -30,6 +36,95 @@ class TextFuzzTest {
           assertThat(duration).isBetween(Duration.ZERO, Duration.ofMillis(Limits.DURATION_MILLIS));
           assertThat(Durations.parse(Durations.format(duration))).isEqualTo(duration);
         });
+  }
+
+  static Stream<byte[]> cronLines() {
+    return utf8(
+        "30 2 * * MON-FRI",
+        "*/15 0-6,22 1,15 jan-mar/2 sun-7",
+        "0 0 29 2 *",
+        "0 0 31 4 *",
+        "@weekly",
+        "0 0 L * 1#2",
+        "0 0 1\n1 *");
+  }
+
+  @MethodSource
+  @FuzzTest(maxDuration = "30s")
+  void cronLines(byte[] text) {
+    ifAccepted(() -> Schedule.of(new String(text, UTF_8), "Europe/Berlin"), this::checkTimesFollow);
+  }
+
+  static Stream<byte[]> zones() {
+    return utf8("Europe/Berlin", "Australia/Lord_Howe", "Pacific/Apia", "UTC+5", "-18:00", "Mars");
+  }
+
+  @MethodSource
+  @FuzzTest(maxDuration = "30s")
+  void zones(byte[] text) {
+    ifAccepted(() -> Schedule.of("30 2 * * *", new String(text, UTF_8)), this::checkTimesFollow);
+  }
+
+  /** It starts just before the clocks of Europe go forward, and just before they go back. */
+  private void checkTimesFollow(Schedule schedule) {
+    for (String start : List.of("2027-03-28T00:59:30Z", "2027-10-31T00:59:30Z")) {
+      Instant time = Instant.parse(start);
+      for (int i = 0; i < 3; i++) {
+        Instant next = schedule.next(time);
+        assertThat(next).isAfter(time).isEqualTo(schedule.next(next.minusMillis(1)));
+        time = next;
+      }
+    }
+  }
+
+  static Stream<byte[]> rates() {
+    return utf8("5/1m", "5/m", "1000000/365000d", "0/1s", "1/0s", "/", "+2/1h30m");
+  }
+
+  @MethodSource
+  @FuzzTest(maxDuration = "30s")
+  void rates(byte[] text) {
+    ifAccepted(
+        () -> Rate.parse(new String(text, UTF_8)),
+        rate -> {
+          assertThat(rate.starts()).isPositive();
+          assertThat(rate.periodMillis()).isPositive();
+          assertThat(Rate.parse(rate.toString())).isEqualTo(rate);
+        });
+  }
+
+  static Stream<byte[]> backoffs() {
+    return utf8("1s..1m", "0", "5s", "365000d", "1m..1s", "..", "1ms..365000d");
+  }
+
+  @MethodSource
+  @FuzzTest(maxDuration = "30s")
+  void backoffs(byte[] text) {
+    ifAccepted(
+        () -> Backoff.parse(new String(text, UTF_8)),
+        backoff -> {
+          assertThat(backoff.pauseMillis(Long.MAX_VALUE, 0.5))
+              .isBetween(backoff.firstMillis(), backoff.longestMillis());
+          assertThat(Backoff.parse(backoff.toString())).isEqualTo(backoff);
+        });
+  }
+
+  static Stream<byte[]> pointsInTime() {
+    return utf8(
+        "1041",
+        "2h",
+        "2027-01-02",
+        "2027-01-02T09:30",
+        "2027-01-02 09:30:15.5 01:00",
+        "0000-01-01");
+  }
+
+  @MethodSource
+  @FuzzTest(maxDuration = "30s")
+  void pointsInTime(byte[] text) {
+    ifAccepted(
+        () -> When.parse(new String(text, UTF_8)),
+        when -> assertThat(When.parse(when.toString())).isEqualTo(when));
   }
 
   static Stream<byte[]> json() {

@@ -208,7 +208,7 @@ public final class BackedStore extends StepOperations implements Store {
 
   @Override
   Backend feeds() {
-    return backend;
+    return open();
   }
 
   @Override

@@ -20,6 +20,7 @@ import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.steps.StepTerms;
 import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.steps.InProcessRun;
+import dev.loam.internal.steps.KeyWait;
 import dev.loam.internal.steps.QueueFailures;
 import dev.loam.internal.steps.StepQueries;
 import dev.loam.internal.steps.Timetables;
@@ -31,6 +32,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** {@link Steps} on a backend: each runs its work on the caller's thread, under a lease. */
@@ -121,6 +123,12 @@ abstract class StepOperations extends CommandOperations implements Steps {
         request(key, Verb.HOLD, Duration.ZERO, options, StepTerms.NONE.withHeld(value)),
         options,
         work);
+  }
+
+  @Override
+  public Optional<Value> waitFor(Key key, Predicate<Value> until, Duration timeout)
+      throws InterruptedException {
+    return new KeyWait(feeds(), key, until).await(timeout);
   }
 
   @Override

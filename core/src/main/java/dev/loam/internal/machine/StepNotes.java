@@ -22,7 +22,27 @@ public final class StepNotes {
   /** Every step's record has this member. */
   private static final String VERB = "verb";
 
+  /** The name of the note that has a key's past runs. */
+  public static final String RUNS = "runs";
+
   private StepNotes() {}
+
+  /** Removes the runs of the steps at and beneath a key, with the output that they have kept. */
+  public static void forgetRuns(Context context, Key key) {
+    LiveNode notes = context.find(SystemKeys.mirror(AREA, key));
+    if (notes == null) {
+      return;
+    }
+    context.edit().mayBeLong();
+    for (byte[] name : namesIn(context, notes)) {
+      byte[] member = SystemKeys.unmirrored(name);
+      if (member == null) {
+        context.edit().delete(recordKey(key, RUNS));
+      } else {
+        forgetRuns(context, Packed.child(key, member));
+      }
+    }
+  }
 
   /** Returns the key of a note. It counts only while its step's key exists. */
   public static Key recordKey(Key step, String name) {
@@ -47,6 +67,15 @@ public final class StepNotes {
     }
   }
 
+  private static List<byte[]> namesIn(Context context, LiveNode notes) {
+    List<byte[]> names = new ArrayList<>();
+    for (LiveNode.Walk walk = notes.children(); walk.next(); ) {
+      context.collect(16L + walk.name().length);
+      names.add(walk.name());
+    }
+    return names;
+  }
+
   private static boolean endsDeadline(Branch old, Change put) {
     return (old.expiringBeneath > 0 && !put.replacesOnlyHousekeeping())
         || (old.deadline != null && !Dependents.continues(old.deadline, put.deadline()));
@@ -62,12 +91,7 @@ public final class StepNotes {
       context.edit().delete(mirror);
       return;
     }
-    List<byte[]> names = new ArrayList<>();
-    for (LiveNode.Walk walk = notes.children(); walk.next(); ) {
-      context.collect(16L + walk.name().length);
-      names.add(walk.name());
-    }
-    for (byte[] name : names) {
+    for (byte[] name : namesIn(context, notes)) {
       byte[] member = SystemKeys.unmirrored(name);
       if (member != null) {
         Value part = value.get(new String(member, UTF_8)).orElse(Value.NULL);

@@ -18,9 +18,6 @@ public record ClaimPatience(long itemMillis, long pauseMillis) {
   /** What {@link #sleepMillis} returns when the claim is to wait no longer. */
   public static final long OVER = -1;
 
-  /** No event tells of a death, so a holder on this machine is looked at this often. */
-  private static final long LOCAL_HOLDER_MILLIS = 250;
-
   /** Returns the patience of a claim that waits so long for an item of any kind. */
   public static ClaimPatience upTo(long millis) {
     return new ClaimPatience(millis, millis);
@@ -53,9 +50,6 @@ public record ClaimPatience(long itemMillis, long pauseMillis) {
   static long untilLookAt(Lease held) {
     long leaseMillis = held.holder().leaseMillis();
     long leftMillis = held.expiresMillis() - System.currentTimeMillis();
-    long millis = Math.max(leaseMillis / 16, Math.min(leftMillis, leaseMillis));
-    return held.holder().isOn(ProcessLiveness.machine())
-        ? Math.min(millis, LOCAL_HOLDER_MILLIS)
-        : millis;
+    return Math.max(leaseMillis / 16, Math.min(leftMillis, leaseMillis));
   }
 }

@@ -7,7 +7,6 @@ import dev.loam.internal.backend.Feed;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.QueueCommands;
 import dev.loam.internal.commands.steps.QueueCounts;
-import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +44,7 @@ public final class ItemWait implements AutoCloseable {
         QueueCounts backlog = backend.execute(new QueueCommands.Count(list));
         long waitedMillis = (System.nanoTime() - startNanos) / 1_000_000;
         long millis = patience.sleepMillis(decision, backlog, waitedMillis);
-        if (millis == ClaimPatience.OVER || !sleep(millis)) {
+        if (millis == ClaimPatience.OVER || !sleep(decision, millis)) {
           return decision;
         }
       }
@@ -60,7 +59,7 @@ public final class ItemWait implements AutoCloseable {
   }
 
   /** Returns false if the wait has been closed. */
-  private boolean sleep(long millis) throws InterruptedException {
+  private boolean sleep(Decision empty, long millis) throws InterruptedException {
     Feed feed;
     synchronized (this) {
       if (isClosed) {
@@ -72,7 +71,7 @@ public final class ItemWait implements AutoCloseable {
       }
       feed = changes;
     }
-    if (feed.poll(Duration.ofMillis(millis)).isPresent()) {
+    if (new HolderWatch(empty.leases()).sleep(feed, millis)) {
       while (feed.pollNow() != null) {
         // One look at the list answers all the changes so far.
       }

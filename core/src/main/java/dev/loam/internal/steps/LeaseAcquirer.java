@@ -13,6 +13,7 @@ import dev.loam.internal.commands.steps.Lease;
 import dev.loam.internal.commands.steps.LeaseCommands;
 import dev.loam.internal.commands.steps.StepRequest;
 import dev.loam.internal.commands.tree.Composites;
+import dev.loam.internal.process.Daemons;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -39,6 +40,7 @@ public final class LeaseAcquirer {
   private long sentNanos;
   private boolean isQueued;
   private @Nullable Supplier<Feed> releases;
+  private @Nullable Runnable preparation;
 
   private LeaseAcquirer(
       CommandExecutor backend, StepRequest request, Function<String, Holder> holders) {
@@ -74,6 +76,14 @@ public final class LeaseAcquirer {
     return this;
   }
 
+  /**
+   * Has something done on another thread once the caller has to wait, and returns this acquirer.
+   */
+  public LeaseAcquirer preparing(Runnable work) {
+    preparation = work;
+    return this;
+  }
+
   /** Returns the decision, after waiting up to {@code waitMillis} for a busy step. */
   public Decision decide(long waitMillis) {
     String id = newHolderId();
@@ -101,6 +111,10 @@ public final class LeaseAcquirer {
       long waitedMillis = (System.nanoTime() - startNanos) / 1_000_000;
       if (!isQueued || waitedMillis >= waitMillis) {
         return decision;
+      }
+      if (preparation != null) {
+        Daemons.start(preparation, "loam-preparing");
+        preparation = null;
       }
       boolean isWoken = wait.sleep(decision, waitedMillis, waitMillis - waitedMillis);
       // The first in line saves itself a read, but only once, since each miss costs a commit.

@@ -132,6 +132,26 @@ public final class ProcessLiveness {
     return false;
   }
 
+  /**
+   * Returns text that is equal for the holders that end together, or the empty string for one that
+   * this process cannot see end.
+   */
+  static String mortalProcessOf(Holder holder) {
+    long[] trace = traceOf(holder);
+    if (trace.length < 2) {
+      return "";
+    } else if (SELF != null && trace[0] == PID && trace[1] == SELF.startTicks()) {
+      return holder.runsCommand() ? holder.id() : "";
+    }
+    return trace[0] + " " + trace[1];
+  }
+
+  /** Returns whether a holder's own process is gone. Its command may still run. */
+  static boolean hasExited(Holder holder) {
+    long[] trace = traceOf(holder);
+    return DISOWNED.contains(holder.id()) || (trace.length >= 2 && !isAlive(trace[0], trace[1]));
+  }
+
   /** Returns whether the holder was on this machine, and none of its processes is left. */
   static boolean isDead(Holder holder) {
     long[] trace = traceOf(holder);

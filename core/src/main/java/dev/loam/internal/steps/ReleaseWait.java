@@ -4,7 +4,6 @@ import dev.loam.LoamException;
 import dev.loam.internal.backend.Feed;
 import dev.loam.internal.commands.steps.Decision;
 import dev.loam.internal.commands.steps.Lease;
-import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -13,8 +12,13 @@ import org.jspecify.annotations.Nullable;
  * waiter leaves. A timer is left only for what no commit tells: a death, and the passing of time.
  */
 public final class ReleaseWait implements AutoCloseable {
-  /** Waiters further back look now and then, so that one release does not wake a whole crowd. */
-  private static final int MOST_FOLLOWERS = 32;
+  /**
+   * A waiter this far back stops following while releases come faster than it looks, since each
+   * follower reads every commit. It follows again as soon as the line stands still.
+   */
+  private static final int FAR_BACK = 32;
+
+  private static final int BURST_RELEASES = 8;
 
   /** A wait that is over this soon costs less than a feed, which may need a connection. */
   private static final long BRIEF_MILLIS = 5;
@@ -24,6 +28,9 @@ public final class ReleaseWait implements AutoCloseable {
 
   private @Nullable Supplier<Feed> follow;
   private @Nullable Feed releases;
+
+  /** The fence of the first holder at the last look, or -1 before there was one. */
+  private long lastFence = -1;
 
   /** Makes a wait that starts a feed of the key's releases when it needs one. */
   ReleaseWait(@Nullable Supplier<Feed> follow) {
@@ -35,17 +42,25 @@ public final class ReleaseWait implements AutoCloseable {
    * whether a release has ended the sleep.
    */
   boolean sleep(Decision busy, long waitedMillis, long leftMillis) throws InterruptedException {
+    boolean isFarBack = busy.ahead() >= FAR_BACK;
+    long fence = busy.leases().isEmpty() ? 0 : busy.lease().fence();
+    boolean standsStill = fence == lastFence && !busy.isKeptForAnother();
+    lastFence = fence;
     Feed feed = releases;
     if (feed != null) {
-      if (feed.poll(Duration.ofMillis(Math.min(untilLook(busy), leftMillis))).isPresent()) {
+      if (new HolderWatch(busy.leases()).sleep(feed, Math.min(untilLook(busy), leftMillis))) {
         // The waiter that is next gets the processor first.
         Thread.sleep(busy.ahead() > 1 ? busy.ahead() : 0);
-        while (feed.pollNow() != null) {
-          // One look at the key answers all the releases so far.
+        // One look at the key answers all the releases so far.
+        for (int count = 0; feed.pollNow() != null; count++) {
+          if (isFarBack && count == BURST_RELEASES) {
+            close();
+            break;
+          }
         }
         return true;
       }
-    } else if (follow == null || waitedMillis < BRIEF_MILLIS || busy.ahead() >= MOST_FOLLOWERS) {
+    } else if (follow == null || waitedMillis < BRIEF_MILLIS || (isFarBack && !standsStill)) {
       long millis = Math.max(1 + busy.ahead(), follow == null ? waitedMillis / 4 : 0);
       Thread.sleep(Math.min(millis, Math.min(LOOK_MILLIS, leftMillis)));
     } else {
@@ -80,6 +95,7 @@ public final class ReleaseWait implements AutoCloseable {
   public void close() {
     if (releases != null) {
       releases.close();
+      releases = null;
     }
   }
 }

@@ -11,6 +11,7 @@ import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Retention;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.Reversion;
+import dev.loam.internal.machine.StepNotes;
 import dev.loam.internal.machine.WriteCommand;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.Optional;
@@ -91,6 +92,7 @@ public final class Reverts {
     @Override
     public Void run(Context context) {
       Retention.forget(context, key);
+      StepNotes.forgetRuns(context, key);
       return null;
     }
 

@@ -32,7 +32,7 @@ final class RunLog {
   RunLog(Context context, Key key) {
     this.context = context;
     this.key = key;
-    this.log = StepNotes.recordKey(key, "runs");
+    this.log = StepNotes.recordKey(key, StepNotes.RUNS);
   }
 
   /** Records a run that has just been settled, if its key still holds its step. */

@@ -23,8 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the steps, locks and queues at or beneath a key, in the order of their keys. It walks the
- * tree, which is all that an imported step has. A list counts as a queue once it has been claimed
- * from, or if it is the key itself.
+ * tree, which is all that an imported step has. A list counts as a queue once it has been used as
+ * one. Before that, nothing tells it from other data but its place: it counts if it is the key
+ * itself, or has items and lies directly beneath that key or beside a step or a queue.
  */
 final class StatusWalk {
 
@@ -82,16 +83,46 @@ final class StatusWalk {
         return;
       }
     }
+    visitMembers(key, node, verb != null);
+  }
+
+  private void visitMembers(Key key, LiveNode node, boolean isStep) {
+    Boolean isPlaceOfJobs = key.equals(wanted.key()) ? true : null;
     for (LiveNode.Walk walk = node.children(); rows.size() < wanted.limit() && walk.next(); ) {
       LiveNode member = walk.member();
-      if (!member.type().isScalar() || member.isHousekeeping()) {
-        Key child = Packed.child(key, walk.name());
-        boolean isResult = verb != null && StepRecord.holdsResults(child.name(key.size()));
-        if (!isResult && (member.type() != Value.Type.LIST || isQueue(child, node))) {
-          visit(child, member);
+      if (member.type().isScalar() && !member.isHousekeeping()) {
+        continue;
+      }
+      Key child = Packed.child(key, walk.name());
+      String name = child.name(key.size());
+      if (isStep && StepRecord.holdsResults(name)) {
+        continue;
+      }
+      if (member.type() != Value.Type.LIST || isQueue(child, node)) {
+        visit(child, member);
+      } else if (!member.isEmpty()
+          && !name.endsWith(".failed")
+          && !name.endsWith(".failed.expiring")) {
+        isPlaceOfJobs = isPlaceOfJobs == null ? hasJobAmongMembers(key, node) : isPlaceOfJobs;
+        if (isPlaceOfJobs) {
+          visitList(child, member);
         }
       }
     }
+  }
+
+  private boolean hasJobAmongMembers(Key key, LiveNode node) {
+    for (LiveNode.Walk walk = node.children(); walk.next(); ) {
+      LiveNode member = walk.member();
+      if (member.type() == Value.Type.LIST
+          ? isQueue(Packed.child(key, walk.name()), node)
+          : member.type() == Value.Type.OBJECT
+              && member.member(VERB) != null
+              && new StepRecord(context, Packed.child(key, walk.name())).verb() != null) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns an object's members, or null if it has more than a step's record would. */

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.PastRun;
+import dev.loam.StepOptions;
+import dev.loam.StepStatus;
 import dev.loam.Value;
 import dev.loam.When;
 import dev.loam.internal.commands.tree.Composites;
@@ -156,7 +158,7 @@ class RunLogTest extends LeaseFixture {
 
   @Test
   void statusFindsStepsAndQueuesAmongOtherData() {
-    store.put(JOBS.child("tags"), Value.list(Value.of("no queue")));
+    store.put(Key.of("data", "tags"), Value.list(Value.of("no queue")));
     store.once(
         JOBS.child("a"),
         () -> Value.parse("{\"verb\":\"once\",\"state\":1,\"run\":1,\"fence\":1}"));
@@ -175,6 +177,42 @@ class RunLogTest extends LeaseFixture {
     for (When since :
         List.of(When.parse("30m"), When.time(clock.instant()), When.revision(revision))) {
       assertThat(keys(false, since)).containsExactly("jobs a nested", "jobs q");
+    }
+  }
+
+  @Test
+  void aListThatNobodyHasClaimedFromCountsByItsPlace() {
+    store.append(KEY, Value.of(1), Value.of(2));
+    store.put(JOBS.child("empty"), Value.list());
+    store.append(Key.of("users", "ann", "tags"), Value.of("data"));
+    assertThat(store.status(Key.root())).isEmpty();
+    assertThat(store.status(JOBS))
+        .singleElement()
+        .returns(KEY, StepStatus::key)
+        .returns("idle", StepStatus::state)
+        .returns(2L, StepStatus::backlog);
+    store.lock(JOBS.child("z"), () -> {});
+    assertThat(store.status(Key.root()))
+        .extracting(StepStatus::key)
+        .containsExactly(KEY, JOBS.child("z"));
+  }
+
+  @Test
+  void forgettingErasesTheRunsBeneathAKeyButNotARatesStarts() throws IOException {
+    print(LOCK, "hunter2");
+    store.rate(JOBS.child("rated"), 1, HOUR, () -> {});
+    store.lock(Key.of("other"), () -> {});
+    store.forget(JOBS);
+    assertThat(store.runs(KEY)).isEmpty();
+    assertThat(store.runs(Key.of("other"))).hasSize(1);
+    assertThat(store.status(JOBS)).hasSize(2);
+    StepOptions noWait = StepOptions.DEFAULTS.withWait(Duration.ZERO);
+    assertThatThrownBy(() -> store.rate(JOBS.child("rated"), 1, HOUR, noWait, run -> {}))
+        .hasMessageContaining("its rate is used up");
+    try (Stream<Path> files = Files.list(directory)) {
+      for (Path file : files.toList()) {
+        assertThat(Files.readString(file, ISO_8859_1).contains("hunter2")).as("%s", file).isFalse();
+      }
     }
   }
 
