@@ -47,6 +47,16 @@ final class Supervisor {
     }
   }
 
+  /** Linking a lambda in its place would delay the command. */
+  private record Start(ProcessBuilder builder, @Nullable Capture capture, Lease lease)
+      implements Signals.Launch<ProcessTree> {
+    @Override
+    public ProcessTree start() throws IOException {
+      Process command = capture == null ? builder.start() : capture.start(builder);
+      return new ProcessTree(command, lease.key(), lease.holder().id());
+    }
+  }
+
   Supervisor(VerbCall call, CommandInput input, Signals signals) {
     this.call = call;
     this.input = input;
@@ -72,13 +82,7 @@ final class Supervisor {
     held.startForCommand();
     ProcessTree tree;
     try {
-      tree =
-          signals.start(
-              () ->
-                  new ProcessTree(
-                      capture == null ? builder.start() : capture.start(builder),
-                      lease.key(),
-                      lease.holder().id()));
+      tree = signals.start(new Start(builder, capture, lease));
     } catch (IOException e) {
       return notStarted(e);
     }
