@@ -121,8 +121,7 @@ export class Transport {
    * @returns {Promise<R>}
    */
   async #retry(request, attempt) {
-    const token =
-      typeof this.#token === "function" ? checkedToken(await this.#token()) : this.#token;
+    const token = typeof this.#token === "function" ? await askFor(this.#token) : this.#token;
     const message = this.#message(request, token);
     const servers = this.#servers;
     const started = performance.now();
@@ -208,6 +207,21 @@ export function serverUrls(urls) {
     }
     return url.origin + url.pathname.replace(/\/+$/, "");
   });
+}
+
+/**
+ * A function that fetches its token fails while the network is down, which must not end a stream.
+ * @param {Exclude<Settings["token"], string | undefined>} source
+ */
+async function askFor(source) {
+  let token;
+  try {
+    token = await source();
+  } catch (cause) {
+    const message = `the function for the token has failed (${cause}); nothing was sent`;
+    throw Object.assign(new LoamError("unavailable", message), { cause });
+  }
+  return checkedToken(token);
 }
 
 /** @param {string | null | undefined} token */

@@ -247,7 +247,12 @@ export class Watch {
   /** @param {OpenReply} reply */
   async #read(reply) {
     for await (const { event, id, data } of serverSentEvents(reply.chunks)) {
-      if (event === "error") throw fromProblem(500, data ?? "");
+      if (event === "error") {
+        const failure = fromProblem(500, data ?? "");
+        // The token has ended. The next connection may have a new one, and else is refused too.
+        if (hasKind(failure, "denied")) return;
+        throw failure;
+      }
       while (this.#unread.length >= READ_AHEAD_EVENTS && !this.#isClosed) await this.#change();
       if (this.#isClosed) return;
       if (data !== undefined) {

@@ -7,6 +7,26 @@ import { CLIENTS, dice, FaultyProxy, randomWrite, setUp, until } from "./support
 /** @param {unknown} failure */
 const passOverRefusal = (failure) => assert.ok(failure instanceof LoamError, String(failure));
 
+/**
+ * Makes one of the writes that a transaction lacks.
+ * @param {import("../src/index.js").Client} db
+ * @param {string} top
+ * @param {(bound: number) => number} roll
+ */
+async function rewindOrQueue(db, top, roll) {
+  const key = [top, "a", "a"].slice(0, 1 + roll(3));
+  const list = [top, "a"];
+  const writes = [
+    () => db.undo(key),
+    async () => db.revert(key, ((await db.stat(top))?.revision ?? 1) - roll(8)),
+    () => db.appendDelayed(list, roll(3), "1h"),
+    () => db.claim(list, () => {}, { wait: 0 }),
+    () => db.claim(list, () => db.undo([]), { wait: 0, attempts: 1 + roll(2) }),
+    () => db.retryFailed(list),
+  ];
+  await writes[roll(writes.length)]();
+}
+
 for (const [name, connect] of Object.entries(CLIENTS)) {
   test(`mirrors follow random writes through lost connections on ${name}`, async (t) => {
     const { db, top } = setUp(t);
@@ -22,6 +42,7 @@ for (const [name, connect] of Object.entries(CLIENTS)) {
     for (let round = 0; round < 60; round++) {
       if (round % 20 === 10) proxy.cut();
       for (let i = 0; i < 4; i++) await randomWrite(db, top, roll).catch(passOverRefusal);
+      await rewindOrQueue(db, top, roll).catch(passOverRefusal);
       await db
         .update((tx) => Promise.all([randomWrite(tx, top, roll), randomWrite(tx, top, roll)]))
         .catch(passOverRefusal);
@@ -69,6 +90,25 @@ test("a mirror says when it is cut off, and catches up after a gap", async (t) =
   proxy.isDown = false;
 
   await until(() => mirror.isLive && isDeepStrictEqual(mirror.value, { new: 3 }));
+});
+
+test("a mirror goes on with a new token, although fetching one fails for a while", async (t) => {
+  const { db, top } = setUp(t);
+  const [old, next] = [await db.createToken(top), await db.createToken(top)];
+  t.after(() => db.revokeToken(next.id));
+  let askedCount = 0;
+  const token = async () => {
+    if (askedCount++ === 1) throw new TypeError("Failed to fetch");
+    return askedCount === 1 ? old.secret : next.secret;
+  };
+  const mirror = await CLIENTS.fetch({ token }).mirror(top);
+  t.after(() => mirror.close());
+
+  await db.revokeToken(old.id);
+  await db.set(top, 1);
+
+  await until(() => mirror.value === 1 || mirror.error);
+  assert.equal(mirror.error, undefined);
 });
 
 test("a mirror whose token is revoked ends with an error, and tells its listeners", async (t) => {

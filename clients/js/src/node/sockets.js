@@ -11,6 +11,8 @@ import { ReplyParser } from "./reply-parser.js";
 
 /** It keeps a Promise.all of thousands of calls from opening a connection for each. */
 const MAX_REQUESTS_AT_ONCE = 64;
+/** All connections share it, so what they read is copied out at once. */
+const READ_BUFFER = Buffer.allocUnsafe(1 << 16);
 
 /**
  * @typedef {object} Call
@@ -173,16 +175,21 @@ class Connection {
     const port = Number(given || (isSecure ? 443 : 80));
     const servername = net.isIP(host) ? undefined : host;
     this.#pool = pool;
+    // This spares each reply a stream's events, and a new buffer of the largest size.
+    const callback = (/** @type {number} */ count) => {
+      this.#receive(Buffer.from(READ_BUFFER.subarray(0, count)));
+      return true;
+    };
+    const options = { host, port, onread: { buffer: READ_BUFFER, callback } };
     this.#socket = isSecure
-      ? tls.connect({ host, port, servername, ca: pool.ca })
-      : net.connect({ host, port });
+      ? tls.connect({ ...options, servername, ca: pool.ca })
+      : net.connect(options);
     this.#socket
       .setNoDelay()
       .once(isSecure ? "secureConnect" : "connect", () => {
         this.#isConnected = true;
         if (this.#call) this.#write(this.#call.message);
       })
-      .on("data", (bytes) => this.#receive(bytes))
       .on("end", () => this.#receive(undefined))
       // After a pause of this process, timers fire before the reply that came meanwhile is read.
       .on("timeout", () => this.#failUnlessHeardFrom(this.#socket.bytesRead))

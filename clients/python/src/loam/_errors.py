@@ -4,7 +4,7 @@ import json
 
 
 class LoamError(Exception):
-    """A failure or a refusal. Nothing was changed, unless it is an OutcomeUnknownError."""
+    """A failure or a refusal. Only OutcomeUnknownError and InternalError may follow a change."""
 
 
 class InvalidError(LoamError, ValueError):

@@ -2,12 +2,15 @@
 
 import ssl
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any, Protocol, TypeVar
 
 from ._settings import Address
 
 T = TypeVar("T")
+
+UNLIMITED = nullcontext()
+"""The limit that lets everybody in."""
 
 
 class Stream(Protocol):

@@ -12,6 +12,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Generic, TypeVar
 
 from ._eager import eager
+from ._runtime import UNLIMITED
 from ._settings import Address
 from ._twofold import finish
 
@@ -87,7 +88,7 @@ class Threads:
         return ThreadMailbox()
 
     def limit(self, tasks: int) -> contextlib.nullcontext[None]:
-        return contextlib.nullcontext()
+        return UNLIMITED
 
     def spawn(self, work: Coroutine[Any, Any, None], name: str) -> Callable[[], object]:
         threading.Thread(target=finish, args=(work,), name=name, daemon=True).start()

@@ -21,7 +21,7 @@ from ._errors import (
 )
 from ._http import Connection, header
 from ._pool import Pool
-from ._runtime import Runtime
+from ._runtime import UNLIMITED, Runtime
 from ._settings import Address, Settings
 
 LONG_WORK_SECONDS = 600
@@ -164,8 +164,13 @@ class Transport:
         failures: list[_TryError] = []
         while True:
             index = self._current
+            pool, owner = self._pool, self.runtime.owner()
+            if pool.owner != owner:
+                pool = self._pool = Pool(self.runtime, owner)
             try:
-                return await self._try_in_turn(addresses[index], request, rest)
+                if request.wait or pool.turn is UNLIMITED:
+                    return await self._try(pool, addresses[index], request, rest)
+                return await self._try_in_turn(pool, addresses[index], request, rest)
             except _TryError as failure:
                 failures.append(failure)
             except DeniedError as refusal:
@@ -195,12 +200,9 @@ class Transport:
         was_there = self._answered_at or any(each.how != _How.UNSENT for each in failures)
         return self._patience if was_there else 0
 
-    async def _try_in_turn(self, address: Address, request: Request, rest: bytes) -> Reply:
-        pool, owner = self._pool, self.runtime.owner()
-        if pool.owner != owner:
-            pool = self._pool = Pool(self.runtime, owner)
-        if request.wait:
-            return await self._try(pool, address, request, rest)
+    async def _try_in_turn(
+        self, pool: Pool, address: Address, request: Request, rest: bytes
+    ) -> Reply:
         queued_at = time.monotonic()
         async with pool.turn:
             if time.monotonic() - max(queued_at, self._answered_at or 0) > self._patience:

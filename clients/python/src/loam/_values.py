@@ -45,7 +45,15 @@ def exact_number(text: str) -> float | Decimal:
 def decoder(parse_float: Callable[[str], Any]) -> Callable[[bytes], Any]:
     plain = json.JSONDecoder(parse_float=parse_float)
     with_bytes = json.JSONDecoder(parse_float=parse_float, object_hook=_resolve_bytes)
-    return lambda text: (with_bytes if b'$bytes"' in text else plain).decode(text.decode())
+
+    def decode(content: bytes) -> Any:
+        text = content.decode()
+        chosen = with_bytes if '$bytes"' in text else plain
+        # The server sends no white space, and looking for it takes as long as a small value does.
+        value, end = chosen.raw_decode(text)
+        return value if end == len(text) else chosen.decode(text)
+
+    return decode
 
 
 def encode(value: object) -> bytes:
@@ -184,7 +192,8 @@ def url_path(key: Sequence[Name]) -> str:
     """The server lets only a read go through an empty name."""
     path = ""
     for name in key:
-        path += "/" + _escaped(_key_name(name))
+        is_plain = type(name) is str and name.isalnum() and name.isascii()
+        path += f"/{name}" if is_plain else "/" + _escaped(_key_name(name))
     # The server passes over one slash at the end.
     return path + "/" if path.endswith("/") else path
 
