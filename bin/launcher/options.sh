@@ -15,6 +15,13 @@ case $_loam_user_options in
 *) _loam_serial=-XX:+UseSerialGC ;;
 esac
 
+# Where Linux gives huge pages on request, they spare the processor most of its page walks.
+_loam_find_page_options() {
+  _loam_page_options=
+  { read -r _loam_pages </sys/kernel/mm/transparent_hugepage/enabled; } 2>/dev/null || return 0
+  case $_loam_pages in *\[madvise\]*) _loam_page_options=-XX:+UseTransparentHugePages ;; esac
+}
+
 case $_loam_user_options in
 *-verbose* | *-Xlog* | *-XX:+PrintGC*)
   # The standard output of loam is data, where that of the server is a log.

@@ -175,7 +175,7 @@ final class FindSuite {
     String[] top = loam("--find", "--sort", "size", "--reverse", "--limit", "10");
     String sql =
         "select * from pkgs order by json_extract(value, '$.size') desc, name desc limit 10";
-    requireSame(Bench.output(top), Bench.output("sqlite3", "-tabs", database(), sql));
+    requireSame(Bench.output(top), Bench.output("sqlite3", "-separator", "\t", database(), sql));
     double[] millis =
         Bench.compare(
             ShellSuite.RUNS * bench.rounds,

@@ -4,10 +4,12 @@ import static dev.loam.bench.ResultTable.Target.atMost;
 
 import dev.loam.Lifetime;
 import dev.loam.Loam;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Whole runs of {@code loam}, beside a JVM that prints one line. */
 final class ShellSuite {
@@ -37,6 +39,7 @@ final class ShellSuite {
     Path small = Dataset.filled(bench.path("small"), 10, Lifetime.sticky());
     Path large = Dataset.filled(bench.path("large"), bench.keys, Lifetime.sticky());
     bench.runIfWanted(Row.START, () -> start(bench, table, small, large));
+    bench.runIfWanted(Row.SMALL_IMPORT, () -> importing(bench, table, small));
     if (bench.wants(Row.BUSY_SERVER)) {
       Service server = Service.loam(bench, large).ready();
       timeBeside(bench, table, "server", server.url(), small, large, ResultTable.Target.NONE);
@@ -79,6 +82,29 @@ final class ShellSuite {
     if (bench.baseline != null) {
       besideBaseline(bench, table, bench.baseline, small);
     }
+  }
+
+  private static void importing(Bench bench, ResultTable table, Path small) throws Exception {
+    String file =
+        Files.writeString(bench.path("import.json"), SurveyData.IMPORTED.toJson()).toString();
+    AtomicInteger stores = new AtomicInteger();
+    Bench.Trial fresh = () -> importInto(bench.path("new-" + stores.incrementAndGet()), file).run();
+    double[] times =
+        Bench.compare(
+            RUNS / 3 * bench.rounds, read(small), fresh, importInto(bench.path("again"), file));
+    for (int i = 1; i <= 2; i++) {
+      table.add(
+          "`--import` of 10,000 members, " + (i == 1 ? "new" : "each replacing one"),
+          "ms",
+          times[i],
+          "a plain read",
+          times[0],
+          atMost(3).withFloor(3.75));
+    }
+  }
+
+  private static Bench.Trial importInto(Path store, String file) {
+    return Bench.process(Bench.LOAM, "--store", store.toString(), "imported", "--import", file);
   }
 
   private static void besideBaseline(Bench bench, ResultTable table, Path checkout, Path small)

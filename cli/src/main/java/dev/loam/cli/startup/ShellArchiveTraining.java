@@ -30,6 +30,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,6 +43,7 @@ import java.util.zip.ZipFile;
  */
 public final class ShellArchiveTraining {
   private static final int PATIENCE_MILLIS = 5_000;
+  private static final int IMPORTED_MEMBERS = 300;
   private static final String INPUT = "x = 1\nx\n";
 
   /** The client, the verbs and the commands, some of which only the wire or a pipe brings out. */
@@ -127,10 +129,28 @@ public final class ShellArchiveTraining {
     for (String line : LINES) {
       run(line, environment);
     }
+    trainImporting(Path.of(arguments[0]), environment);
     trainWaiting(environment);
     trainShortcut(environment);
     loadWhatOnlyAServerBringsOut();
     ShellMain.main(new String[] {"--version"});
+  }
+
+  /** The files are wide enough to fill a branch of their own, and each is then merged into it. */
+  private static void trainImporting(Path directory, Map<String, String> environment)
+      throws IOException, InterruptedException {
+    StringJoiner object = new StringJoiner(",", "{", "}");
+    StringBuilder table = new StringBuilder("id,n\n");
+    for (int i = 0; i < IMPORTED_MEMBERS; i++) {
+      object.add("\"" + i + "\": {\"n\": [1, \"x\"]}");
+      table.append(i).append(",x\n");
+    }
+    Path json = Files.writeString(directory.resolve("a.json"), object.toString());
+    Path csv = Files.writeString(directory.resolve("a.csv"), table);
+    for (int round = 0; round < 2; round++) {
+      run(List.of("json", "--import", json.toString()), environment);
+      run(List.of("csv", "--import", csv.toString(), "--key", "id"), environment);
+    }
   }
 
   /** One of two callers waits, and what it loads on being woken would delay the hand-over. */
@@ -201,6 +221,11 @@ public final class ShellArchiveTraining {
 
   private static int run(String line, Map<String, String> environment)
       throws IOException, InterruptedException {
+    return run(ShellWords.split(line.getBytes(UTF_8)), environment);
+  }
+
+  private static int run(List<String> words, Map<String, String> environment)
+      throws IOException, InterruptedException {
     OutputStream nowhere = new BufferedOutputStream(OutputStream.nullOutputStream());
     Streams streams =
         new Streams(
@@ -209,7 +234,7 @@ public final class ShellArchiveTraining {
             new PrintStream(nowhere, false, UTF_8),
             "");
     try {
-      return new Invocation(streams, environment).run(ShellWords.split(line.getBytes(UTF_8)));
+      return new Invocation(streams, environment).run(words);
     } catch (LoamException refusal) {
       return streams.report("", refusal);
     }

@@ -92,7 +92,7 @@ public final class Import {
     explained(
         () -> {
           Format actual = source.format(format);
-          if (actual.isDelimited() || !options.equals(RowOptions.NONE)) {
+          if (actual.isDelimited() || options.saysAnything()) {
             rows = new RowImport(source, actual, options, destination);
             destination = rows.destination();
             rows.check(this::keep, () -> isKeptWhole);
@@ -163,7 +163,10 @@ public final class Import {
    * because a merge logs the full key of each change.
    */
   private boolean commitWhole(Backend backend) {
-    List<Command<?>> writes = kept.stream().flatMap(part -> part.writes().stream()).toList();
+    List<Command<?>> writes = new ArrayList<>();
+    for (Part part : kept) {
+      writes.addAll(part.writes());
+    }
     kept.clear();
     try {
       backend.execute(new Composites.Batch(writes));

@@ -11,7 +11,6 @@ import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SortedMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -57,8 +56,7 @@ final class Partitioner {
     final boolean hasKey;
 
     final long keyBytes;
-    final SortedMap<byte[], Value> members = Packed.newMembers();
-    final List<Value> items = new ArrayList<>();
+    final Children children = new Children();
     byte[] currentName = {};
 
     /** Whether some of it has gone into a part already. */
@@ -71,18 +69,11 @@ final class Partitioner {
     }
 
     void add(Value value) {
-      if (isObject) {
-        members.put(currentName, value);
-      } else {
-        items.add(value);
-      }
+      children.add(currentName, value);
     }
 
     Value take() {
-      Value value = isObject ? Packed.object(members) : Value.list(items);
-      members.clear();
-      items.clear();
-      return value;
+      return isObject ? children.takeObject() : children.takeList();
     }
   }
 

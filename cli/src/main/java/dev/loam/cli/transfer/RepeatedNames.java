@@ -2,14 +2,13 @@ package dev.loam.cli.transfer;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,6 +25,7 @@ final class RepeatedNames implements AutoCloseable {
   /** A prime, because the hashes of similar names often share their low bits. */
   private static final int SPILL_FILES = 251;
 
+  private static final int SPILL_BUFFER_BYTES = 32 << 10;
   private static final int PAGE_BITS = 1 << 16;
 
   /** How a name is written. To YAML, {@code 1} and {@code "1"} are different keys. */
@@ -36,43 +36,45 @@ final class RepeatedNames implements AutoCloseable {
   }
 
   /** One member, numbered in the order of the whole file. */
-  record Member(long number, Spelling spelling) {}
+  record Member(String name, long number, Spelling spelling) {}
 
   private final Source source;
   private final Map<Long, BitSet> overriddenByPage = new HashMap<>();
-  private final Map<Integer, SpillFile> spillFiles = new HashMap<>();
+  private final @Nullable SpillFile[] spillFiles = new SpillFile[SPILL_FILES];
+  private boolean needsComparing;
   private boolean isComplete;
 
   RepeatedNames(Source source) {
     this.source = source;
   }
 
-  /** Notes that a member overrides the earlier one of its name, if there is one. */
-  void override(String name, @Nullable Member earlier, Member later) {
-    if (earlier == null) {
-      return;
-    } else if (earlier.spelling() != later.spelling()) {
+  /** Notes that a member overrides the earlier one of its name. */
+  void override(Member earlier, Member later) {
+    if (earlier.spelling() != later.spelling()) {
       throw LoamException.invalid(
-          "the name " + Value.of(name) + " stands twice, for keys spelled differently; rename one");
+          "the name "
+              + Value.of(later.name())
+              + " stands twice, for keys spelled differently; rename one");
     }
     overriddenByPage
         .computeIfAbsent(earlier.number() / PAGE_BITS, page -> new BitSet())
         .set((int) (earlier.number() % PAGE_BITS));
   }
 
-  /** Notes a member of the object with this number, to be compared in {@link #complete}. */
-  void spill(long object, String name, Member member) {
+  /** Notes a member for which its object has no room, to be compared in {@link #complete}. */
+  void spill(ObjectNames object, Member member) {
     if (isComplete) {
       return;
     }
-    int index = Math.floorMod(name.hashCode() + object, SPILL_FILES);
+    needsComparing |= !object.isAscending();
+    int index = Math.floorMod(member.name().hashCode() + object.number, SPILL_FILES);
     try {
-      SpillFile file = spillFiles.get(index);
+      SpillFile file = spillFiles[index];
       if (file == null) {
-        file = new SpillFile(source.temporaryFile());
-        spillFiles.put(index, file);
+        file = new SpillFile();
+        spillFiles[index] = file;
       }
-      file.add(object, name, member);
+      file.add(object.number, member);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -80,10 +82,12 @@ final class RepeatedNames implements AutoCloseable {
 
   /** Ends a pass over the file. All repeats are known after the first. */
   void complete() throws IOException {
-    for (SpillFile file : spillFiles.values()) {
-      file.compareNames();
+    for (SpillFile file : spillFiles) {
+      if (file != null && needsComparing) {
+        file.compareNames();
+      }
     }
-    spillFiles.clear();
+    close();
     isComplete = true;
   }
 
@@ -98,41 +102,44 @@ final class RepeatedNames implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    for (SpillFile file : spillFiles.values()) {
-      file.channel.close();
+    for (SpillFile file : spillFiles) {
+      if (file != null && file.channel != null) {
+        file.channel.close();
+      }
     }
+    Arrays.fill(spillFiles, null);
   }
 
+  /** Members in a buffer, and a file for those that have overflowed it. */
   private final class SpillFile {
-    private final FileChannel channel;
-    private final DataOutputStream out;
-    private long count;
+    private final Encoder buffer = new Encoder();
+    private @Nullable FileChannel channel;
 
-    SpillFile(FileChannel channel) {
-      this.channel = channel;
-      out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(channel)));
-    }
-
-    void add(long object, String name, Member member) throws IOException {
-      out.writeLong(object);
-      out.writeUTF(name);
-      out.writeLong(member.number());
-      out.writeUTF(member.spelling().name());
-      count++;
+    void add(long object, Member member) throws IOException {
+      buffer.number(object).text(member.name()).number(member.number()).choice(member.spelling());
+      if (buffer.size() >= SPILL_BUFFER_BYTES) {
+        channel = channel == null ? source.temporaryFile() : channel;
+        Channels.newOutputStream(channel).write(buffer.array(), 0, buffer.size());
+        buffer.truncate(0);
+      }
     }
 
     void compareNames() throws IOException {
-      out.flush();
       Map<Long, Map<String, Member>> objects = new HashMap<>();
-      try (DataInputStream in =
-          new DataInputStream(
-              new BufferedInputStream(Channels.newInputStream(channel.position(0))))) {
-        for (long i = 0; i < count; i++) {
-          Map<String, Member> members =
-              objects.computeIfAbsent(in.readLong(), o -> new HashMap<>());
-          String name = in.readUTF();
-          Member member = new Member(in.readLong(), Spelling.valueOf(in.readUTF()));
-          override(name, members.put(name, member), member);
+      if (channel != null) {
+        compare(Channels.newInputStream(channel.position(0)).readAllBytes(), objects);
+      }
+      compare(buffer.toByteArray(), objects);
+    }
+
+    private void compare(byte[] members, Map<Long, Map<String, Member>> objects) {
+      Spelling[] spellings = Spelling.values();
+      for (Decoder in = Decoder.trusted(members, 0, members.length); in.hasMore(); ) {
+        Map<String, Member> byName = objects.computeIfAbsent(in.number(), o -> new HashMap<>());
+        Member member = new Member(in.text(), in.number(), in.choice(spellings));
+        Member earlier = byName.put(member.name(), member);
+        if (earlier != null) {
+          override(earlier, member);
         }
       }
     }

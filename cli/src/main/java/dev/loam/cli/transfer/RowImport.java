@@ -15,8 +15,6 @@ import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import java.io.IOException;
 import java.io.Reader;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -27,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * never cut, and so needs none of its bookkeeping.
  */
 final class RowImport {
-  private final Source source;
+  private static final byte[] NO_NAME = {};
 
+  private final Source source;
   private final RowOptions options;
   private final Destination destination;
   private final @Nullable Layout layout;
@@ -140,13 +139,11 @@ final class RowImport {
         : new DelimitedRows(text, layout, options.key());
   }
 
-  private record Row(byte @Nullable [] name, Value value) {}
-
   /** The rows of the next part. */
   private final class Batch {
     private final Consumer<Part> parts;
     private final Destination later;
-    private final List<Row> rows = new ArrayList<>();
+    private final Children rows = new Children();
     private final long keyBytes = Packed.size(destination.key().toValue());
     private long bytes;
     private long nodes;
@@ -166,7 +163,7 @@ final class RowImport {
           || nodes + rowNodes > Partitioner.PART_NODES) {
         cut();
       }
-      rows.add(new Row(name, value));
+      rows.add(name == null ? NO_NAME : name, value);
       bytes += rowBytes;
       nodes += rowNodes;
       markable += countMarkable(value);
@@ -196,17 +193,7 @@ final class RowImport {
     }
 
     private Value take() {
-      if (options.key() != null) {
-        rows.sort((left, right) -> Arrays.compareUnsigned(left.name, right.name));
-      }
-      byte[][] names = new byte[rows.size()][];
-      Value[] values = new Value[rows.size()];
-      for (int i = 0; i < values.length; i++) {
-        names[i] = rows.get(i).name;
-        values[i] = rows.get(i).value;
-      }
-      rows.clear();
-      return options.key() == null ? Packed.list(values) : Packed.object(names, values);
+      return options.key() == null ? rows.takeList() : rows.takeObject();
     }
   }
 

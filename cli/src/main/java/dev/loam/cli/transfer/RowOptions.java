@@ -13,6 +13,11 @@ import org.jspecify.annotations.Nullable;
 public record RowOptions(@Nullable String key, @Nullable Character delimiter, long headerLine) {
   public static final RowOptions NONE = new RowOptions(null, null, 0);
 
+  /** A record's own {@code equals} would take a new JVM 25 ms to link. */
+  boolean saysAnything() {
+    return key != null || delimiter != null || headerLine > 0;
+  }
+
   static RowOptions of(Arguments arguments) {
     if (arguments.values("--key").size() > 1) {
       throw LoamException.invalid("--key is given twice; give it once");

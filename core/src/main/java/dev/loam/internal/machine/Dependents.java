@@ -75,10 +75,7 @@ public final class Dependents {
 
   /** Every write asks this, so it builds no key and leaves the draft's last look-up alone. */
   static boolean existAtOrBeneath(Context context, byte[] area, Key key) {
-    Branch place =
-        Packed.isSystem(key)
-            ? null
-            : Policies.branch(context.draft, context.draft.systemSpace(), area);
+    Branch place = Packed.isSystem(key) ? null : context.draft.systemArea(area);
     for (int level = 0; place != null && level < key.size(); level++) {
       place = Policies.branch(context.draft, place, SystemKeys.mirrored(Packed.name(key, level)));
     }

@@ -521,6 +521,9 @@ public final class Editor {
 
   /** Refuses a value with a name or a scalar that is past its limit. */
   public static void checkParts(Value value) {
+    if (Packed.size(value) <= Limits.NAME_BYTES) {
+      return;
+    }
     Limits.checkScalar(Packed.bytes(value).length);
     Value[] children = Packed.children(value);
     for (int i = 0; i < children.length; i++) {

@@ -78,7 +78,7 @@ public final class Policies {
    */
   public static @Nullable Policy @Nullable [] onTheWayTo(Context context, Key key) {
     Draft draft = context.draft;
-    Branch place = Packed.isSystem(key) ? null : branch(draft, draft.systemSpace(), AREA_NAME);
+    Branch place = Packed.isSystem(key) ? null : draft.systemArea(AREA_NAME);
     if (place == null) {
       return null;
     }
@@ -96,7 +96,7 @@ public final class Policies {
   }
 
   static @Nullable Branch indexArea(Draft draft) {
-    return branch(draft, draft.systemSpace(), INDEX_AREA_NAME);
+    return draft.systemArea(INDEX_AREA_NAME);
   }
 
   /** Returns false if no policy asks for an index on the nodes that a change makes from a level. */
@@ -106,7 +106,9 @@ public final class Policies {
     int levels = change.kind() == Change.Kind.MOVE_IN ? 0 : firstNewLevel;
     for (int level = 0; place != null && level < levels; level++) {
       // A name that is not there would be looked for in every layer, and most members have none.
-      if (place.size == 1 && context.draft.find(place, SystemKeys.RECORD) != null) {
+      if (level == levels - 1
+          && place.size == 1
+          && context.draft.find(place, SystemKeys.RECORD) != null) {
         return false;
       }
       place = branch(context.draft, place, SystemKeys.mirrored(Packed.name(change.key(), level)));

@@ -29,6 +29,8 @@ public final class Draft {
   /** Every write looks in the system space for policies, and few change anything there. */
   private @Nullable Branch systemSpace;
 
+  private @Nullable Area knownAreas;
+
   /** The memory that further index entries may take, as every replica estimates it. */
   public long entryRoomBytes = Long.MAX_VALUE;
 
@@ -37,6 +39,9 @@ public final class Draft {
 
   /** The tree that it reads in place of the users' space, if it reads the past. */
   private @Nullable PastTree past;
+
+  /** What {@link #systemArea} has found in the present {@link #systemSpace}. */
+  private record Area(byte[] name, @Nullable Branch branch, @Nullable Area next) {}
 
   /** A draft's changes up to some moment. */
   public static final class Savepoint {
@@ -171,12 +176,24 @@ public final class Draft {
     }
   }
 
-  /** Returns the root of the system space. */
-  public Branch systemSpace() {
+  /** Returns a branch at the top of the system space. It remembers names that are constants. */
+  @SuppressWarnings("ReferenceEquality")
+  public @Nullable Branch systemArea(byte[] name) {
     if (systemSpace == null) {
       systemSpace = space(true);
+      knownAreas = null;
     }
-    return systemSpace;
+    if (systemSpace.size == 0) {
+      return null;
+    }
+    for (Area area = knownAreas; area != null; area = area.next) {
+      if (area.name == name) {
+        return area.branch;
+      }
+    }
+    Branch branch = find(systemSpace, name) instanceof Branch found ? found : null;
+    knownAreas = new Area(name, branch, knownAreas);
+    return branch;
   }
 
   Branch space(boolean isSystem) {

@@ -27,7 +27,7 @@ final class IndexWriter {
   private final Rewriter rewriter;
   private final RecordWriter records;
   private final Change change;
-  private final Encoder scratch = new Encoder();
+  private final Encoder scratch = new Encoder(48);
   private long entriesLeft;
 
   /** A member that the change may alter, with the entries that it had in each index. */
@@ -175,11 +175,11 @@ final class IndexWriter {
     if (draft.entryRoomBytes < 0) {
       throw Limits.exceededWriteMemory();
     }
-    records.put(index.entries.number, entry, likelyEnd);
+    records.putEntry(index.entries.number, entry, likelyEnd);
   }
 
   private void remove(long index, byte[] name, boolean isToBeErased, boolean mayBeStored) {
-    records.putTombstone(index, name, isToBeErased);
+    records.removeEntry(index, name, isToBeErased);
     if (isToBeErased && mayBeStored) {
       records.put(new ErasureOrder(ErasureOrder.Kind.VERSIONS, index, name));
     }

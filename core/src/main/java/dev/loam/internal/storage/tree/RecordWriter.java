@@ -21,6 +21,8 @@ final class RecordWriter {
   private final RecordBuilder record = new RecordBuilder();
   private final List<Branch> dirty = new ArrayList<>();
 
+  private @Nullable EntryQueue entries;
+
   /** The keys that were last prefetched from the layers beneath the memtable. */
   @Nullable Lookups prefetched;
 
@@ -96,6 +98,26 @@ final class RecordWriter {
   void put(long parent, Member member, long inheritedEndMillis) {
     memtable.put(
         hash(parent, member.name), Records.build(record, parent, member, inheritedEndMillis));
+  }
+
+  /** Stores an index's entry, by the time of the next snapshot. */
+  void putEntry(long index, Member entry, long likelyEndMillis) {
+    if (entries == null) {
+      entries = new EntryQueue(memtable, record);
+    }
+    entries.add(index, entry, likelyEndMillis);
+  }
+
+  /** Removes an index's entry, which may still be waiting to be stored. */
+  void removeEntry(long index, byte[] name, boolean isToBeErased) {
+    writeEntries();
+    putTombstone(index, name, isToBeErased);
+  }
+
+  private void writeEntries() {
+    if (entries != null) {
+      entries.write();
+    }
   }
 
   void putTombstone(long parent, byte[] name, boolean isToBeErased) {
@@ -193,6 +215,7 @@ final class RecordWriter {
 
   /** Writes the branches that have changed, and returns the snapshot that holds everything. */
   private int writeBranches() {
+    writeEntries();
     for (int i = 0; i < dirty.size(); i++) {
       if (i % Prefetch.KEYS == 0 && dirty.size() - i >= Prefetch.FEWEST_KEYS) {
         prefetchVersions(dirty.subList(i, Math.min(dirty.size(), i + Prefetch.KEYS)));
@@ -222,6 +245,9 @@ final class RecordWriter {
   }
 
   void restore(int savepoint) {
+    if (entries != null) {
+      entries.clear();
+    }
     if (savepoint != memtable.end() || !dirty.isEmpty()) {
       memtable.undoSince(savepoint);
       unchangedEnd = savepoint == unchangedEnd ? memtable.end() : unchangedEnd;
