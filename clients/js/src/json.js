@@ -2,6 +2,7 @@
 
 import { invalid, LoamError } from "./errors.js";
 
+const INTEGER = /^-?\d+$/;
 const NUMBER = /^-?(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
 /** A double holds any number of up to 15 digits with an exponent of up to two. */
 const MAY_BE_ROUNDED = /[\d.]{16}|\d[eE][+-]?\d{3}/;
@@ -45,7 +46,7 @@ export class Frozen {
  */
 export function exactNumber(text) {
   const number = Number(text);
-  if (/^-?\d+$/.test(text)) return Number.isSafeInteger(number) ? number : BigInt(text);
+  if (INTEGER.test(text)) return Number.isSafeInteger(number) ? number : BigInt(text);
   const isSame = Number.isFinite(number) && normalized(String(number)) === normalized(text);
   return isSame ? number : new Decimal(text);
 }
@@ -64,7 +65,7 @@ function normalized(text) {
 /**
  * Reads JSON as Loam writes it.
  * @param {string} text
- * @param {(text: string) => unknown} [parseNumber] makes every number but a small integer
+ * @param {(text: string) => unknown} [parseNumber] makes every number but a safe integer
  * @returns {any}
  */
 export function parse(text, parseNumber) {
@@ -91,13 +92,19 @@ function markNumbers(text) {
   for (let found = token.exec(text); found; found = token.exec(text)) {
     if (found[0] === '"') {
       token.lastIndex = endOfString(text, found.index);
-    } else if (!/^-?\d{1,15}$/.test(found[0])) {
+    } else if (!isSafeInteger(found[0])) {
       marked += `${text.slice(copied, found.index)}"${NUMBER_MARK}${found[0]}"`;
       copied = token.lastIndex;
     }
   }
   return copied ? marked + text.slice(copied) : text;
 }
+
+/**
+ * The client computes with revisions and fences, which have 16 digits after a restore.
+ * @param {string} text
+ */
+const isSafeInteger = (text) => INTEGER.test(text) && Number.isSafeInteger(Number(text));
 
 /**
  * @param {string} text

@@ -15,7 +15,7 @@ import { backoff, LONGEST_TIMER_MILLIS, randomId, sleep } from "./timing.js";
  * @property {string | (() => string | null | undefined | Promise<string | null | undefined>)} [token]
  *   A function is asked before each request, so that it can renew a token that expires.
  * @property {Duration} [timeout] how long a call waits and retries; 10 seconds by default
- * @property {(text: string) => unknown} [parseNumber] makes every number but a small integer
+ * @property {(text: string) => unknown} [parseNumber] makes every number but a safe integer
  */
 
 /**

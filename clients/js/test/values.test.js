@@ -36,10 +36,11 @@ for (const [name, connect] of Object.entries(CLIENTS)) {
 test("a number is a number if that has the same value, unless parseNumber says otherwise", async (t) => {
   const { db, top } = setUp(t);
   const texts = ["1.10", "1.0", "1E+2", "0.500000000000000000000"];
-  await db.set(top, [7, ...texts.map((text) => new Decimal(text))]);
+  const revision = 1_799_099_114_575_001;
+  await db.set(top, [revision, ...texts.map((text) => new Decimal(text))]);
 
-  assert.deepEqual(await db.get(top), [7, 1.1, 1, 100, 0.5]);
-  assert.deepEqual(await CLIENTS.sockets({ parseNumber: String }).get(top), [7, ...texts]);
+  assert.deepEqual(await db.get(top), [revision, 1.1, 1, 100, 0.5]);
+  assert.deepEqual(await CLIENTS.sockets({ parseNumber: String }).get(top), [revision, ...texts]);
 });
 
 test("bad input is refused and loses nothing", async (t) => {

@@ -2,6 +2,13 @@ import java.util.List;
 import java.util.Map;
 import org.openapitools.client.ApiClient;
 import org.openapitools.client.api.DefaultApi;
+import org.openapitools.client.api.DefaultApi.APIChangeLockRequest;
+import org.openapitools.client.api.DefaultApi.APIGetValueRequest;
+import org.openapitools.client.api.DefaultApi.APIListLocksRequest;
+import org.openapitools.client.api.DefaultApi.APIMergeValueRequest;
+import org.openapitools.client.api.DefaultApi.APIPublishRequest;
+import org.openapitools.client.api.DefaultApi.APIPutValueRequest;
+import org.openapitools.client.api.DefaultApi.APITransactionRequest;
 import org.openapitools.client.model.ChangeLockRequest;
 import org.openapitools.client.model.Operation;
 import org.openapitools.client.model.TransactionRequest;
@@ -15,21 +22,28 @@ public class Calls {
     DefaultApi api = new DefaultApi(client);
     List<String> key = List.of(words).subList(2, words.length);
 
-    api.putValue(Map.of("legs", 8), key, null, null, null, null, null, null, null);
-    api.mergeValue(Map.of("ink", true), key, null, null, null, null, null);
-    System.out.println(api.getValue(key, null, null, null, null, null, null, null, null, null, null));
-    System.out.println(api.getValue(List.of(), null, null, true, null, null, null, null, null, null, null));
+    api.putValue(APIPutValueRequest.newBuilder().key(key).body(Map.of("legs", 8)).build());
+    api.mergeValue(APIMergeValueRequest.newBuilder().key(key).body(Map.of("ink", true)).build());
+    System.out.println(api.getValue(APIGetValueRequest.newBuilder().key(key).build()));
+    System.out.println(api.getValue(APIGetValueRequest.newBuilder().keys(true).build()));
 
     List<String> lock = key.subList(1, key.size());
-    String id = api.changeLock(null, null, null, null, lock, new ChangeLockRequest()).getId();
-    System.out.println(api.listLocks(lock).getLocks().get(0).getKey().equals(lock));
-    api.changeLock(true, null, null, null, lock, new ChangeLockRequest().id(id));
-    api.changeLock(null, true, null, null, lock, new ChangeLockRequest().id(id));
+    ChangeLockRequest holder = new ChangeLockRequest();
+    holder.id(api.changeLock(change(lock, holder).build()).getId());
+    APIListLocksRequest listing = APIListLocksRequest.newBuilder().key(lock).build();
+    System.out.println(api.listLocks(listing).getLocks().get(0).getKey().equals(lock));
+    api.changeLock(change(lock, holder).renew(true).build());
+    api.changeLock(change(lock, holder).finish(true).build());
 
-    Long revision = api.publish("hello", null, key).getRevision();
-    System.out.println(revision > 0);
+    APIPublishRequest message = APIPublishRequest.newBuilder().key(key).body("hello").build();
+    System.out.println(api.publish(message).getRevision() > 0);
 
     Operation put = new Operation().op(Operation.OpEnum.PUT).key(List.of("done")).value(true);
-    api.transaction(new TransactionRequest().operations(List.of(put)), null, null, null);
+    TransactionRequest commit = new TransactionRequest().operations(List.of(put));
+    api.transaction(APITransactionRequest.newBuilder().transactionRequest(commit).build());
+  }
+
+  private static APIChangeLockRequest.Builder change(List<String> lock, ChangeLockRequest body) {
+    return APIChangeLockRequest.newBuilder().key(lock).changeLockRequest(body);
   }
 }

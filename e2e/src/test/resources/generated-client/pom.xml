@@ -44,6 +44,7 @@
               <configOptions>
                 <openApiNullable>false</openApiNullable>
                 <useJakartaEe>true</useJakartaEe>
+                <useSingleRequestParameter>true</useSingleRequestParameter>
               </configOptions>
             </configuration>
           </execution>

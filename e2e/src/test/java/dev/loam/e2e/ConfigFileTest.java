@@ -134,7 +134,7 @@ class ConfigFileTest {
         """
         make -s -C "$SOURCES" OUT="$PWD/loamc" CFLAGS=-O0 || exit
         for home in "$PWD"/home1*; do HOME=$home PATH=$home ./loamc a 2>&1; done |
-          sed -e 's/.*the store at \\(.*\\) (.*/\\1/' -e 's/.*needs loam itself.*/refused/'
+          sed -e 's/.*the store at \\(.*\\) needs loam.*/\\1/' -e 's/.*needs loam itself.*/refused/'
         """;
     assertThat(box.bash(script).ok().lines()).containsExactlyElementsOf(expected);
   }

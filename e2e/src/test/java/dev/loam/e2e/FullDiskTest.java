@@ -100,6 +100,27 @@ class FullDiskTest {
   }
 
   @Test
+  void strangersLeaveTheLastOfTheAuditLogsDiskToWrites() {
+    String script =
+        """
+        mkfifo ready
+        LOAM_TOKEN=own loam-server --store=roomy --listen=0 --audit-log=small/audit >ready 2>log &
+        read -r _ url _ <ready
+        api() { curl -s -H 'Authorization: Bearer own' "$@"; }
+        fill 8
+        curl -s "$url/v1/tree/k[1-200]" >/dev/null
+        api -w '%{http_code}\\n' -X PUT -d 1 "$url/v1/tree/k"
+        api "$url/metrics" | grep ^loam_audit_log_omitted
+        rm small/filler
+        curl -s "$url/v1/tree/k" >/dev/null
+        jq .omitted small/audit
+        """;
+    Extras.assume("jq");
+    assertThat(run(script))
+        .isEqualTo("201\nloam_audit_log_omitted_refusals_total 200.0\nnull\n200\n");
+  }
+
+  @Test
   void aServerKeepsWhatItAcknowledgedAndWritesAgainOnceThereIsRoom() {
     String script =
         """

@@ -139,7 +139,9 @@ class AuditLogTest {
     send("POST", "/v1/tree/mine/n?incr", "", "Idempotency-Key", "k");
     send("PUT", "/v1/tree/mine/r?reference", "['mine','$']");
     send("POST", "/v1/topics/mine/t", "'$'");
-    send("POST", "/v1/locks/mine/lock", "{'holder':'$'}");
+    send("POST", "/v1/locks/mine/lock", "{'id':'w','holder':'$'}");
+    send("POST", "/v1/locks/mine/lock?finish", "{'id':'w','ending':'failed','output':'$'}");
+    send("POST", "/v1/locks/mine/held", "{'verb':'hold','value':'$'}");
     assertThat(send("GET", "/v1/tree/mine/a", "")).isEqualTo(200);
     assertThat(send("PUT", "/v1/tree/mine/a", "1", "If-None-Match", "*", "Idempotency-Key", "j"))
         .isEqualTo(412);
@@ -154,7 +156,9 @@ class AuditLogTest {
             "http ci increment [mine,n] ok",
             "http ci put_reference [mine,r] ok",
             "http ci publish [mine,t] ok",
-            "http ci lease_begin [mine,lock] ok");
+            "http ci lease_begin [mine,lock] ok",
+            "http ci lease_finish [mine,lock] ok",
+            "http ci lease_begin [mine,held] ok");
   }
 
   @Test

@@ -75,6 +75,28 @@ class DescriptionTest {
             });
   }
 
+  /**
+   * A generated client sends an empty list for one that cannot be null. An operation would refuse
+   * that, and a token would take it for the whole tree.
+   */
+  @Test
+  void aListThatWasNotGivenIsNotSentAsAnEmptyOne() {
+    for (String path :
+        List.of(
+            "components schemas Operation",
+            "paths /v1/tokens post requestBody content application/json schema")) {
+      Value schema = document;
+      for (String name : path.split(" ", -1)) {
+        schema = schema.fetch(name);
+      }
+      List<Value> required = schema.get("required").map(Value::asList).orElse(List.of());
+      assertThat(schema.fetch("properties").asMap().entrySet())
+          .filteredOn(member -> !required.contains(Value.of(member.getKey())))
+          .noneMatch(
+              member -> member.getValue().get("type").equals(Optional.of(Value.of("array"))));
+    }
+  }
+
   @Test
   void theVersionIsTheBuilds() throws IOException {
     assertThat(Files.readString(Path.of("pom.xml")))

@@ -125,11 +125,14 @@ public record Action(String operation, @Nullable Key key, Map<String, Value> det
     try {
       Decoder in = Decoder.of(Commands.encode(command));
       int code = in.u8() << 8 | in.u8();
-      return lowerCase(
+      CommandCode found =
           Arrays.stream(CommandCode.values())
               .filter(known -> known.code() == code)
               .findFirst()
-              .orElseThrow());
+              .orElseThrow();
+      // These two differ only in their encoding.
+      return lowerCase(
+          found == CommandCode.LEASE_FINISH_IN_DETAIL ? CommandCode.LEASE_FINISH : found);
     } catch (RuntimeException notEncodable) {
       return command.writes() ? "write" : LOCAL_READ;
     }
