@@ -26,7 +26,9 @@ public final class Schedule {
       this.times = new CronLine(this.line);
     } catch (NoClassDefFoundError missing) {
       throw new IllegalStateException(
-          "a schedule needs the library com.cronutils:cron-utils; add it as a dependency", missing);
+          "a schedule needs the library com.cronutils:cron-utils; add it as a dependency, and on"
+              + " the module path pass --add-modules com.cronutils,org.slf4j",
+          missing);
     }
   }
 

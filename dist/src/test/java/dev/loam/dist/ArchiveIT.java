@@ -103,6 +103,8 @@ class ArchiveIT {
 
   private void assertWorks() throws IOException {
     Product.assertFirstExampleWorks(box);
+    assertThat(box.bash("loam night --schedule @daily --tz Asia/Tokyo --force -- echo ran").ok())
+        .isEqualTo("ran\n");
 
     // A query starts as quickly as in a checkout if its classes come ready-made, as they do there.
     Result query = box.bash("LOAM_JAVA_OPTS=-Xlog:class+load:stderr loam packed = yes");

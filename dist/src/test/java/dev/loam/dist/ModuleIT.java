@@ -70,7 +70,7 @@ class ModuleIT {
 
   @Test
   void aProgramRunsOnTheModulePath() {
-    compile();
+    compile(PROGRAM);
     assertThat(box.bash("\"$JAVA_HOME/bin/java\" -p lib:classes -m app/app.Main").ok())
         .isEqualTo(OUTPUT);
   }
@@ -81,7 +81,7 @@ class ModuleIT {
         Files.isDirectory(Path.of(System.getProperty("java.home"), "jmods"))
             || Runtime.version().feature() >= 24,
         "this JDK cannot link a runtime");
-    compile();
+    compile(PROGRAM);
     box.bash("\"$JAVA_HOME/bin/jlink\" -p lib:classes --add-modules app --output image").ok();
     assertThat(box.bash("image/bin/java -m app/app.Main").ok()).isEqualTo(OUTPUT);
     LoamServer server = LoamServer.start(box);
@@ -90,8 +90,28 @@ class ModuleIT {
         .isEqualTo(OUTPUT);
   }
 
-  private void compile() {
-    box.write("src/app/Main.java", PROGRAM);
+  @Test
+  void aScheduleAsksForItsLibraryAndWorksWithIt() {
+    compile(
+        """
+        package app;
+
+        public class Main {
+          public static void main(String[] args) {
+            var times = dev.loam.Schedule.of("0,30 1 * * *", "UTC");
+            System.out.println(times.next(java.time.Instant.EPOCH));
+          }
+        }
+        """);
+    String java = "\"$JAVA_HOME/bin/java\" -p lib:classes";
+    assertThat(box.bash(java + " -m app/app.Main").err()).contains("needs the library");
+    box.bash("cp '" + Sandbox.PROJECT + "'/cli/target/lib/{cron-utils,slf4j-api}-* lib").ok();
+    assertThat(box.bash(java + " --add-modules com.cronutils,org.slf4j -m app/app.Main").ok())
+        .isEqualTo("1970-01-01T01:00:00Z\n");
+  }
+
+  private void compile(String program) {
+    box.write("src/app/Main.java", program);
     box.bash("\"$JAVA_HOME/bin/javac\" -p lib -d classes src/module-info.java src/app/Main.java")
         .ok();
   }
