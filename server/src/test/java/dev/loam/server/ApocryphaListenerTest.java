@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.loam.Key;
+import dev.loam.Lifetime;
 import dev.loam.Value;
 import dev.loam.internal.commands.query.Query;
 import java.io.ByteArrayOutputStream;
@@ -14,8 +15,10 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -67,6 +70,53 @@ class ApocryphaListenerTest extends ServerFixture {
     client.send(requests.toByteArray());
     for (int i = 0; i < 5_000; i++) {
       assertThat(client.receive()).isEqualTo(i % 1_000 == 0 ? "" : (i - i % 1_000) + "\n");
+    }
+  }
+
+  @Test
+  void plainReadsAreAnsweredAlikeWithAndWithoutTheirCommand() throws IOException {
+    Key root = Key.of("apocrypha");
+    for (int i = 0; i < 300; i++) {
+      store.put(root.child("wide").child("k" + i), Value.of("old " + i));
+    }
+    store.put(root.child("number"), Value.of(8));
+    store.put(root.child("empty"), Value.of(""));
+    store.put(root.child("text"), Value.of("!number"));
+    store.put(root.child("large"), Value.of("x".repeat(5000)));
+    store.put(root.child("packed"), Value.parse("{\"a\": \"b\"}"));
+    store.put(root.child("ended"), Value.parse("{}"), Lifetime.ttl(Duration.ofMillis(1)));
+    client.ask("reference", "=", "!wide k7");
+    store.compact();
+    for (int i = 0; i < 300; i += 3) {
+      store.put(root.child("wide").child("k" + i), Value.of("new " + i));
+      store.delete(root.child("wide").child("k" + (i + 1)));
+    }
+    List<String> others =
+        List.of("number", "empty", "text", "large", "packed a", "ended", "reference", "number x");
+    Random random = new Random(1);
+    for (int round = 0; round < 30; round++) {
+      List<String> reads = new ArrayList<>();
+      ByteArrayOutputStream requests = new ByteArrayOutputStream();
+      for (int i = 0; i < 40; i++) {
+        reads.add(
+            random.nextInt(20) == 0
+                ? others.get(random.nextInt(others.size()))
+                : "wide k" + (3 * random.nextInt(100) + random.nextInt(30) / 14 * 2 % 3));
+        requests.write(frame(reads.get(i).split(" ")));
+      }
+      client.send(requests.toByteArray());
+      List<String> replies = new ArrayList<>();
+      for (int i = 0; i < reads.size(); i++) {
+        replies.add(client.receive());
+      }
+      // Behind a write, the same reads go through the pipeline.
+      ByteArrayOutputStream behind = new ByteArrayOutputStream();
+      behind.write(frame("other", "=", "" + round));
+      requests.writeTo(behind);
+      client.send(behind.toByteArray()).receive();
+      for (int i = 0; i < reads.size(); i++) {
+        assertThat(client.receive()).as(reads.get(i)).isEqualTo(replies.get(i));
+      }
     }
   }
 

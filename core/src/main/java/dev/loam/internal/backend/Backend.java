@@ -1,5 +1,6 @@
 package dev.loam.internal.backend;
 
+import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.layer.Memtable;
@@ -7,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** Runs commands on a tree, wherever that lives. It is thread-safe. */
 public interface Backend extends CommandExecutor, AutoCloseable {
@@ -30,6 +32,14 @@ public interface Backend extends CommandExecutor, AutoCloseable {
    * Announces reads that are about to be submitted, so that the backend can prefetch their keys.
    */
   default void foresee(List<Command<?>> reads) {}
+
+  /**
+   * Reads the first so many of some keys at once and with full access, as far as that needs neither
+   * a command nor any waiting: see {@link dev.loam.internal.storage.tree.StickyScalars#findAll}.
+   */
+  default @Nullable Value[] stickyScalars(Key[] keys, int count) {
+    return new Value[0];
+  }
 
   /** Runs a command and streams its result, in bounded memory if it only reads. It waits. */
   void print(Command<Value> command, OutputStream out) throws IOException;

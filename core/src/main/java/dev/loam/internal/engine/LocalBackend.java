@@ -13,6 +13,7 @@ import dev.loam.internal.backend.Reply;
 import dev.loam.internal.backend.Session;
 import dev.loam.internal.commands.history.RetentionCommands;
 import dev.loam.internal.commands.tree.Lifetimes;
+import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.IndexBuilds;
@@ -26,6 +27,7 @@ import dev.loam.internal.storage.layer.Memtable;
 import dev.loam.internal.storage.tree.Draft;
 import dev.loam.internal.storage.tree.Past;
 import dev.loam.internal.storage.tree.Prefetch;
+import dev.loam.internal.storage.tree.StickyScalars;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
@@ -67,6 +69,18 @@ public final class LocalBackend implements Backend {
 
   @Override
   public <R> R execute(Command<R> command) {
+    Tree known =
+        command instanceof Reads.Get && !renewals.areWaiting() ? source.currentNow() : null;
+    Value scalar = known == null ? null : StickyScalars.find(known, ((Reads.Get) command).key());
+    if (scalar == null) {
+      return run(command);
+    }
+    @SuppressWarnings("unchecked") // That is the type of a get's result.
+    R result = (R) Optional.of(scalar);
+    return result;
+  }
+
+  private <R> R run(Command<R> command) {
     long now = storeDueRenewals();
     if (command.writes()) {
       queueRenewalsForEviction();
@@ -216,6 +230,16 @@ public final class LocalBackend implements Backend {
       }
     } catch (LoamException unusable) {
       // The reads themselves will meet this, and report it.
+    }
+  }
+
+  @Override
+  public @Nullable Value[] stickyScalars(Key[] keys, int count) {
+    try {
+      Tree tree = source.currentNow();
+      return tree == null ? new Value[0] : StickyScalars.findAll(tree, keys, count);
+    } catch (LoamException unusable) {
+      return new Value[0]; // The commands will meet this, and report it.
     }
   }
 

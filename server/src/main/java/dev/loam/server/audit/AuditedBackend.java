@@ -1,5 +1,6 @@
 package dev.loam.server.audit;
 
+import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Backend;
@@ -117,6 +118,11 @@ public final class AuditedBackend implements Backend {
   @Override
   public void foresee(List<Command<?>> reads) {
     backend.foresee(reads);
+  }
+
+  @Override
+  public @Nullable Value[] stickyScalars(Key[] keys, int count) {
+    return backend.stickyScalars(keys, count);
   }
 
   @Override

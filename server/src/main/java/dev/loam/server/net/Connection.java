@@ -116,6 +116,21 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     return !pipeline.hasStarted();
   }
 
+  /**
+   * Returns whether the reply to a request that has just arrived may go straight to {@link #out},
+   * without passing through the pipeline.
+   */
+  protected final boolean mayAnswerAtOnce() {
+    flushIfFull();
+    return pipeline.isEmpty() && !isInputOver && !isDraining && channel().isWritable();
+  }
+
+  private void flushIfFull() {
+    if (unflushed != null && unflushed.readableBytes() >= FLUSH_BYTES) {
+      flush();
+    }
+  }
+
   public final Channel channel() {
     return context.channel();
   }
@@ -353,9 +368,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
       while (!isClosing
           && channel().isWritable()
           && (pipeline.sendFirst() || pipeline.startNext())) {
-        if (unflushed != null && unflushed.readableBytes() >= FLUSH_BYTES) {
-          flush();
-        }
+        flushIfFull();
       }
     } finally {
       isAdvancing = false;

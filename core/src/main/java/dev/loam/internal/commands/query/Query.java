@@ -94,7 +94,7 @@ public final class Query implements StreamingCommand {
   }
 
   /** Parses the UTF-8 words of a request to the Apocrypha listener, which sees one subtree. */
-  public static StreamingCommand parseApocrypha(byte[][] utf8Words, Key root) {
+  public static Query parseApocrypha(byte[][] utf8Words, Key root) {
     return ApocryphaWords.parse(utf8Words, root);
   }
 
@@ -364,7 +364,7 @@ public final class Query implements StreamingCommand {
   @Override
   public Value run(Context context) {
     followDialect(context);
-    if (operator == Operator.PRINT && route.rest() == null && (optionBits & SHAPING_OPTIONS) == 0) {
+    if (printedKey() != null) {
       // Most requests to a server read one string, and need none of the machinery below.
       LiveNode node = context.read(route.head());
       byte[] line = node == null ? null : node.plainLine();
@@ -379,6 +379,14 @@ public final class Query implements StreamingCommand {
       throw new UncheckedIOException(e);
     }
     return printer.held();
+  }
+
+  /**
+   * Returns the key, if all that this query does with a plain string there is print it as a line.
+   */
+  public @Nullable Key printedKey() {
+    boolean isBare = route.rest() == null && (optionBits & SHAPING_OPTIONS) == 0;
+    return operator == Operator.PRINT && isBare ? route.head() : null;
   }
 
   private void followDialect(Context context) {

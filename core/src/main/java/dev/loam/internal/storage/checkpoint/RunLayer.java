@@ -101,28 +101,39 @@ final class RunLayer implements Layer {
     return RunCursor.over(tables);
   }
 
+  /** A place is a table's index in the high half, and what it has guessed in the low one. */
   @Override
   public void prefetch(Lookups lookups) {
     int count = lookups.openCount;
-    Table[] holders = new Table[count];
-    long[] hashes = new long[count];
+    long[] places = lookups.places;
     for (int i = 0; i < count; i++) {
       int key = lookups.open[i];
-      holders[i] = tables[indexFor(lookups.parents[key], lookups.names[key])];
-      hashes[i] = lookups.hashes[key];
-      lookups.places[i] = holders[i].slotPlace(hashes[i]);
+      int table = indexFor(lookups.parents[key], lookups.names[key]);
+      places[i] = (long) table << 32 | tables[table].slotPlace(lookups.hashes[key]);
     }
     // The fewer instructions stand between two reads, the more of them are under way at once.
     int sum = 0;
     for (int i = 0; i < count; i++) {
-      sum += holders[i].touch(lookups.places[i]);
+      sum += tableAt(places[i]).touch((int) places[i]);
     }
     for (int i = 0; i < count; i++) {
-      lookups.places[i] = holders[i].guess(hashes[i]);
+      int guess = tableAt(places[i]).guess(lookups.hashes[lookups.open[i]]);
+      places[i] = guess == 0 ? 0 : places[i] >>> 32 << 32 | guess;
     }
     for (int i = 0; i < count; i++) {
-      sum += lookups.places[i] == 0 ? 0 : holders[i].touchRecord(lookups.places[i]);
+      sum += places[i] == 0 ? 0 : tableAt(places[i]).touchRecord((int) places[i]);
     }
     Lookups.use(sum);
+  }
+
+  @Override
+  public @Nullable LayerRecord findAt(long place, long hash, long parent, byte[] name) {
+    Table table = tableAt(place);
+    LayerRecord guessed = table.readIfHasKey((int) place - 1, parent, name);
+    return guessed != null ? guessed : table.find(hash, parent, name);
+  }
+
+  private Table tableAt(long place) {
+    return tables[(int) (place >>> 32)];
   }
 }

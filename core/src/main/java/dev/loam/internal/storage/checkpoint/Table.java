@@ -60,15 +60,21 @@ final class Table {
       int slot = slot(i);
       if (slot == 0) {
         return null;
-      } else if (PartWriter.tag(slot) == PartWriter.tag(hash) && offsetIn(slot) >= firstOffset) {
+      } else if (PartWriter.tag(slot) == PartWriter.tag(hash)) {
         // Its length must be read before it is copied, and all its lines can come meanwhile.
         Lookups.use(touchRecord(offsetIn(slot) + 1));
-        LayerRecord record = read(offsetIn(slot));
-        if (record.hasKey(parent, name, 0, name.length)) {
+        LayerRecord record = readIfHasKey(offsetIn(slot), parent, name);
+        if (record != null) {
           return record;
         }
       }
     }
+  }
+
+  /** Returns the record at an offset, if it still counts and has this key. */
+  @Nullable LayerRecord readIfHasKey(int offset, long parent, byte[] name) {
+    LayerRecord record = offset < firstOffset ? null : read(offset);
+    return record != null && record.hasKey(parent, name, 0, name.length) ? record : null;
   }
 
   /** Returns the offset of a parent's first member, or -1 if the table has none of them. */

@@ -9,6 +9,11 @@ public interface Layer {
   /** Returns the record with a key, given that key's {@link Names#hash}. */
   @Nullable LayerRecord find(long hash, long parent, byte[] name);
 
+  /** The same, given the place that {@link #prefetch} has noted for the key. */
+  default @Nullable LayerRecord findAt(long place, long hash, long parent, byte[] name) {
+    return find(hash, parent, name);
+  }
+
   /** Adds cursors that together give a parent's members from a name on. */
   void addCursors(long parent, byte[] from, List<RecordCursor> cursors);
 

@@ -45,6 +45,17 @@ public final class Layers {
     return null;
   }
 
+  /** The same, for one of the keys that have been {@linkplain #prefetch prefetched}. */
+  public @Nullable LayerRecord find(Lookups lookups, int key) {
+    int layer = lookups.missedLayers[key];
+    long place = lookups.foundPlaces[key];
+    long hash = lookups.hashes[key];
+    long parent = lookups.parents[key];
+    byte[] name = lookups.names[key];
+    LayerRecord record = place == 0 ? null : layers[layer++].findAt(place, hash, parent, name);
+    return record != null ? record : find(layer, hash, parent, name);
+  }
+
   /** See {@link Layer#addCursors}. */
   public void addCursors(long parent, byte[] from, List<RecordCursor> cursors) {
     for (Layer layer : layers) {

@@ -21,9 +21,12 @@ public final class Lookups {
   public int openCount;
 
   /** For each open key, a layer's note of where its record may lie, or 0 if it has none. */
-  public final int[] places;
+  public final long[] places;
 
-  private final int[] missedLayers;
+  /** For each key, how many layers certainly lack it, and its place in the next one, or 0. */
+  final int[] missedLayers;
+
+  final long[] foundPlaces;
   private int count;
 
   /** The first key that has not been looked up yet. */
@@ -34,7 +37,8 @@ public final class Lookups {
     parents = new long[capacity];
     names = new byte[capacity][];
     open = new int[capacity];
-    places = new int[capacity];
+    places = new long[capacity];
+    foundPlaces = new long[capacity];
     missedLayers = new int[capacity];
   }
 
@@ -55,7 +59,10 @@ public final class Lookups {
     open[openCount++] = count++;
   }
 
-  /** Closes the keys that have a place, and notes for the others how many layers lack them. */
+  /**
+   * Closes the keys that have a place, and notes for the others how many layers lack them. That is
+   * 0 for the memtable above the layers, whose places are of no use to them.
+   */
   void closeFound(int layers) {
     int all = openCount;
     openCount = 0;
@@ -63,6 +70,8 @@ public final class Lookups {
       if (places[i] == 0) {
         missedLayers[open[i]] = layers;
         open[openCount++] = open[i];
+      } else if (layers > 0) {
+        foundPlaces[open[i]] = places[i];
       }
     }
   }
@@ -73,18 +82,15 @@ public final class Lookups {
     openCount = 0;
   }
 
-  /**
-   * Returns how many of the newest layers lack a key, if it is the last one or one of the next two,
-   * and else 0.
-   */
+  /** Returns the index of a key, if it is the last one or one of the next two, and else -1. */
   @SuppressWarnings("ReferenceEquality") // Only the very name that was added is known for certain.
-  public int missedLayers(long parent, byte[] name) {
+  public int indexOf(long parent, byte[] name) {
     for (int key = Math.max(0, next - 1); key < Math.min(count, next + 2); key++) {
       if (names[key] == name && parents[key] == parent) {
         next = key + 1;
-        return missedLayers[key];
+        return key;
       }
     }
-    return 0;
+    return -1;
   }
 }

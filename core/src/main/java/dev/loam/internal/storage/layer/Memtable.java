@@ -261,7 +261,12 @@ public final class Memtable {
 
   private void locate(Lookups lookups) {
     index.locate(lookups);
-    touch(lookups.places, 0, lookups.openCount);
+    byte[][] all = chunks;
+    int sum = 0;
+    for (int i = 0; i < lookups.openCount; i++) {
+      sum += touch(all, (int) lookups.places[i]);
+    }
+    Lookups.use(sum);
   }
 
   /** Has the starts of some entries fetched from memory. */
@@ -269,12 +274,16 @@ public final class Memtable {
     byte[][] all = chunks;
     int sum = 0;
     for (int i = from; i < to; i++) {
-      byte[] chunk = all[addresses[i] >>> CHUNK_BITS];
-      int at = offset(addresses[i]);
-      int last = chunk.length - 1;
-      sum += chunk[at] + chunk[Math.min(at + 64, last)] + chunk[Math.min(at + 128, last)];
+      sum += touch(all, addresses[i]);
     }
     Lookups.use(sum);
+  }
+
+  private static int touch(byte[][] chunks, int address) {
+    byte[] chunk = chunks[address >>> CHUNK_BITS];
+    int at = offset(address);
+    int last = chunk.length - 1;
+    return chunk[at] + chunk[Math.min(at + 64, last)] + chunk[Math.min(at + 128, last)];
   }
 
   private int state(int address) {

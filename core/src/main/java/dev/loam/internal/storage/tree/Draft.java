@@ -223,8 +223,7 @@ public final class Draft {
 
   /** Prefetches records, and lets the writer's look-ups of them pass over layers that lack them. */
   void prefetch(Lookups lookups) {
-    base.top.memtable.prefetch(lookups);
-    base.lower.prefetch(lookups);
+    base.prefetch(lookups);
     if (rewriter != null) {
       rewriter.records.prefetched = lookups;
     }

@@ -57,6 +57,8 @@ final class RecordWriter {
     if (known != null) {
       return known;
     }
+    Lookups lookups = prefetched;
+    int index = lookups == null ? -1 : lookups.indexOf(parent, name);
     long hash = hash(parent, name);
     known = open.find(hash, parent, name);
     if (known != null) {
@@ -64,8 +66,15 @@ final class RecordWriter {
       return known;
     }
     int address = memtable.locate(memtable.end(), hash, parent, name);
-    int missedLayers = prefetched == null ? 0 : prefetched.missedLayers(parent, name);
-    Member member = base.read(address, missedLayers, hash, parent, name);
+    LayerRecord found;
+    if (address != 0) {
+      found = base.recordAt(address);
+    } else if (lookups != null && index >= 0) {
+      found = base.lower.find(lookups, index);
+    } else {
+      found = base.lower.find(0, hash, parent, name);
+    }
+    Member member = Records.read(found, name);
     if (member instanceof Branch branch && !branch.isPacked() && !open.isFull()) {
       open.put(hash, parent, branch);
     }

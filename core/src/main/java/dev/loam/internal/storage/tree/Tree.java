@@ -5,6 +5,7 @@ import dev.loam.Value;
 import dev.loam.internal.storage.layer.Layer;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.Layers;
+import dev.loam.internal.storage.layer.Lookups;
 import dev.loam.internal.storage.layer.Memtable;
 import dev.loam.internal.storage.layer.Names;
 import dev.loam.internal.value.Packed;
@@ -191,25 +192,34 @@ public final class Tree {
 
   private @Nullable Member find(long parent, byte[] name) {
     long hash = Names.hash(lower.seed, parent, name);
-    int address = hasFreshRecords() ? top.memtable.locate(end, hash, parent, name) : 0;
+    int address = locate(hash, parent, name);
     Branch known = top.branchCache.find(hash, address, parent, name);
     if (known != null) {
       return known;
     }
-    Member member = read(address, 0, hash, parent, name);
+    Member member =
+        Records.read(address == 0 ? lower.find(0, hash, parent, name) : recordAt(address), name);
     if (member instanceof Branch branch && !branch.isPacked()) {
       top.branchCache.add(hash, address, parent, branch);
     }
     return member;
   }
 
-  /** Reads the memtable's entry at an address or, for 0, looks the key up in the lower layers. */
-  @Nullable Member read(int address, int missedLayers, long hash, long parent, byte[] name) {
-    return Records.read(
-        address == 0
-            ? lower.find(missedLayers, hash, parent, name)
-            : top.memtable.read(address, new LayerRecord()),
-        name);
+  /** Returns the address of a key's entry in the memtable, or 0. */
+  int locate(long hash, long parent, byte[] name) {
+    return hasFreshRecords() ? top.memtable.locate(end, hash, parent, name) : 0;
+  }
+
+  LayerRecord recordAt(int address) {
+    return top.memtable.read(address, new LayerRecord());
+  }
+
+  /** Fetches from memory what some look-ups will need, in every layer. */
+  void prefetch(Lookups lookups) {
+    if (top.memtable.end() != Memtable.START) {
+      top.memtable.prefetch(lookups);
+    }
+    lower.prefetch(lookups);
   }
 
   /** Starts a walk over a branch's members and due marks, from a name on. */
