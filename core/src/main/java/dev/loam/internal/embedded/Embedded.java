@@ -43,9 +43,15 @@ public final class Embedded {
     }
   }
 
-  /** Opens a store for a few commands. It starts no thread, and tidies up when it is closed. */
+  /**
+   * Returns a store for a few commands, the first of which opens it. It starts no thread, and
+   * tidies up when it is closed.
+   */
   public static Backend openBriefly(Path directory) {
-    return open(LocalDisk.at(directory), Settings.DEFAULTS, OpenMode.SHORT_LIVED);
+    Settings settings = Settings.DEFAULTS;
+    return new LocalBackend(
+        new EmbeddedEngine(LocalDisk.at(directory), settings, OpenMode.SHORT_LIVED),
+        settings.clock());
   }
 
   /**

@@ -47,7 +47,8 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
   /** Closing drops the file locks, so it waits for whoever compacts under them. */
   private final ReentrantLock compactionLock = new ReentrantLock();
 
-  private EmbeddedEngine(Disk disk, Settings settings, OpenMode mode) {
+  /** Makes an engine whose first call opens the store. */
+  EmbeddedEngine(Disk disk, Settings settings, OpenMode mode) {
     this.disk = disk;
     this.settings = settings;
     this.mode = mode;
@@ -67,18 +68,26 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
   }
 
   private @Nullable Parts partsIfCreated() throws IOException {
-    Parts open = parts;
-    return open == null ? openIfCreated() : open;
+    if (parts == null) {
+      openIfCreated();
+    }
+    return parts;
   }
 
-  private @Nullable Parts openIfCreated() throws IOException {
+  /**
+   * Opens the store, if there is one. If another process has flushed for that, it returns the tree
+   * of its checkpoint, which has all that was acknowledged before this call.
+   */
+  private @Nullable Tree openIfCreated() throws IOException {
+    Checkpoint flushed = null;
     synchronized (this) {
       Checkpoint checkpoint =
           parts == null && !isClosed ? StoreDirectory.find(disk, checkpoints) : null;
       if (checkpoint == null) {
-        return parts;
+        return null;
       } else if (disk.sharedHeader().hasLongTail() && !disk.isReadOnly()) {
-        checkpoint = FlushRequest.await(disk.sharedHeader(), checkpoints, mode.scheduler());
+        flushed = FlushRequest.await(disk.sharedHeader(), checkpoints, mode.scheduler());
+        checkpoint = flushed == null ? checkpoints.current() : flushed;
       }
       LogTailer tailer = LogTailer.open(disk, checkpoints, checkpoint, history);
       LogAppender appender =
@@ -90,7 +99,7 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
               tailer, appender, new EmbeddedMaintenance(log, tailer, appender, settings, mode));
     }
     history.wakeFeeds();
-    return parts;
+    return flushed == null ? null : flushed.tree();
   }
 
   private Parts created() throws IOException {
@@ -110,7 +119,12 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
       if (wereFilesReplaced) {
         disk.checkUnchanged();
       }
-      Parts open = partsIfCreated();
+      // Beside a busy writer, the read that opens the store need not replay what has come since.
+      Tree flushed = parts == null ? openIfCreated() : null;
+      Parts open = parts;
+      if (flushed != null) {
+        return flushed;
+      }
       return open == null ? Tree.empty() : open.tailer.current().tree();
     } catch (IOException e) {
       throw Failures.unavailable(disk, e);
@@ -183,6 +197,7 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
 
   @Override
   public void migrate() {
+    current();
     if (!isOldFormat()) {
       return;
     }

@@ -64,7 +64,7 @@ final class EmbeddedMaintenance {
     this.mode = mode;
     this.preparing = new BackgroundTask("loam-spare", mode.scheduler());
     this.maintenance = new Maintenance(log, settings, mode, SHORT_TAIL_BYTES, SHORT_TAIL_FRAMES);
-    this.openedPosition = tailer.current().position();
+    this.openedPosition = tailer.publishedPosition();
   }
 
   void compact() throws IOException {

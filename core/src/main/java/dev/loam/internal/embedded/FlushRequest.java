@@ -5,11 +5,12 @@ import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
 import dev.loam.internal.storage.disk.SharedHeader;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Has a busy writer in another process flush its memtable before this one opens the store. That
  * writer has the records in memory and its code compiled, so it is several times quicker than a new
- * JVM that replays the log. Nothing but speed depends on it.
+ * JVM that replays the log. If the writer does not answer, the log is replayed.
  */
 final class FlushRequest {
   private static final long POLL_NANOS = 500_000;
@@ -21,9 +22,14 @@ final class FlushRequest {
 
   private FlushRequest() {}
 
-  /** Returns the newest checkpoint, once it covers what is committed now or the wait has failed. */
-  static Checkpoint await(SharedHeader header, Checkpoints checkpoints, Scheduler scheduler)
-      throws IOException {
+  /**
+   * Returns a new checkpoint that covers what is committed now, or null if none has come. Only a
+   * process that has recovered the log flushes, so this holds even if a power cut has left the
+   * header behind the log.
+   */
+  static @Nullable Checkpoint await(
+      SharedHeader header, Checkpoints checkpoints, Scheduler scheduler) throws IOException {
+    long flushed = checkpoints.current().manifest().position();
     long wanted = header.position();
     header.askForFlush(wanted);
     long generation = header.generation();
@@ -46,6 +52,6 @@ final class FlushRequest {
         checkpoint = checkpoints.current();
       }
     }
-    return checkpoint;
+    return checkpoint.manifest().position() >= Math.max(wanted, flushed + 1) ? checkpoint : null;
   }
 }

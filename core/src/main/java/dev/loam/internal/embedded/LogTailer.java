@@ -55,7 +55,6 @@ final class LogTailer implements Closeable {
     LogTailer tailer = new LogTailer(disk, checkpoints, checkpoint, history);
     try {
       tailer.verifyPublishedPosition();
-      tailer.current();
       return tailer;
     } catch (IOException | RuntimeException e) {
       tailer.close();
