@@ -141,22 +141,28 @@ final class JobsSuite {
     Process loop =
         bench.start(
             List.of(Bench.LOAM, "--store", store, "job", "--every", "1d", "--loop", "--", "true"));
+    Process worker =
+        bench.start(
+            List.of(Bench.LOAM, "--store", store, "queue", "--claim", "--loop", "--", "true"));
     Process watch = bench.start(List.of(Bench.LOAM, "--store", store, "other", "--watch"));
     Bench.output(Bench.LOAM, "--store", store, "job", "state", "--await", "done");
     // What follows a write, such as a flush, is not idling.
     Thread.sleep(3_000);
     long startNanos = System.nanoTime();
     double loopBefore = processorSeconds(loop);
+    double workerBefore = processorSeconds(worker);
     double watchBefore = processorSeconds(watch);
     Thread.sleep((long) (4_000 * bench.seconds));
     double percent = 100 / Bench.secondsSince(startNanos);
+    double watching = (processorSeconds(watch) - watchBefore) * percent;
+    addIdle(table, "`--every --loop`", (processorSeconds(loop) - loopBefore) * percent, watching);
+    addIdle(
+        table, "`--claim --loop`", (processorSeconds(worker) - workerBefore) * percent, watching);
+  }
+
+  private static void addIdle(ResultTable table, String loop, double percent, double watching) {
     table.addAmount(
-        "An idle `--loop`",
-        "% of a core",
-        (processorSeconds(loop) - loopBefore) * percent,
-        "an idle `--watch`",
-        (processorSeconds(watch) - watchBefore) * percent,
-        atMost(0.5));
+        "An idle " + loop, "% of a core", percent, "an idle `--watch`", watching, atMost(0.5));
   }
 
   /** The scheduler counts in nanoseconds, where a process's own total has ticks of 10 ms. */
