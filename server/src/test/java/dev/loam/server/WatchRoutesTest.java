@@ -89,6 +89,7 @@ class WatchRoutesTest extends ServerFixture {
     store.delete(Key.of("a"));
     store.put(Key.of("a"), Value.of(2));
     try (RawHttp http = watch("/a?after=0", "Last-Event-ID: " + id + "\r\n")) {
+      assertThat(http.block()).containsExactly(Map.entry("", "resumed"));
       assertThat(changes(http.event())).contains("'value':1");
       assertThat(changes(http.event())).contains("'op':'delete'");
       assertThat(changes(http.event())).contains("'value':2");

@@ -130,6 +130,9 @@ final class EventStream implements Relay.Protocol {
     } else if (afterRevision == Feed.NOW) {
       // An id alone is no event, but lets a client that is cut off before the first one resume.
       write("id: " + position + "\n\n");
+    } else {
+      // Firefox's fetch gives no response before the body has begun, so a comment begins it.
+      write(": resumed\n\n");
     }
     caller.closeOnRevocation(backend, connection.channel());
     // All streams tick on the whole second, so that their loop wakes once for them.
