@@ -2,9 +2,9 @@
 
 import { fragment } from "./address.js";
 import { call, nullIfMissing, patient } from "./api.js";
-import { hint } from "./dom.js";
+import { hint, setText } from "./dom.js";
 import { ask, checkbox, choice, field } from "./forms.js";
-import { offerUndo } from "./revert.js";
+import { offerUndo, undoableShare } from "./revert.js";
 import { extent, isBranch, spell, split } from "./words.js";
 import { isConflict, withValue } from "./writes.js";
 
@@ -104,7 +104,7 @@ export function askToExpire(key, node) {
 }
 
 export function askToMove(key, node) {
-  const { to } = ask({
+  const { to, copy, confirm } = ask({
     title: `Move or rename ${spell(key)}`,
     content: [
       field("New key", "input", { name: "to", value: spell(key), required: true }),
@@ -113,7 +113,7 @@ export function askToMove(key, node) {
     ],
     verb: "Move",
     transport: patient,
-    async action({ copy, replace }, writer) {
+    async action({ replace }, writer) {
       const target = await split(to.value);
       const op = copy.checked ? "copy" : "move";
       const conditions = [
@@ -126,16 +126,22 @@ export function askToMove(key, node) {
       location.hash = fragment("tree", target);
     },
   });
+  copy.onchange = () => setText(confirm, copy.checked ? "Copy" : "Move");
   // Typing then replaces the last name, which renames the node.
   to.setSelectionRange(to.value.length - spell(key.slice(-1)).length, to.value.length);
 }
 
+const UNDO_REMARKS = {
+  all: "You can undo this.",
+  part: "An undo would not bring back the parts that keep no history.",
+  none: "This cannot be undone.",
+};
+
 export function askToDelete(key, node) {
   const content = isBranch(node) ? `It holds ${extent(node)}. ` : "";
   const remark = hint(content);
-  // The tree as it is now can be read from the history only where that is kept.
-  const isKept = call("node", { key, at: "0s" }).then(Boolean, () => false);
-  isKept.then((kept) => remark.append(kept ? "You can undo this." : "This cannot be undone."));
+  const undoable = undoableShare(node.list ?? key);
+  undoable.then((share) => remark.append(UNDO_REMARKS[share]));
   /** @type {object} */
   let condition = unchanged(key, node);
   ask({
@@ -153,7 +159,7 @@ export function askToDelete(key, node) {
       const { revision } = await writer
         .commit(JSON.stringify({ op: "delete", key }), condition)
         .catch(explain(key, node.list ? changed : offerAnyway));
-      isKept.then((kept) => kept && offerUndo(key, node.list, revision));
+      undoable.then((share) => share !== "none" && offerUndo(key, node.list, revision));
       location.hash = fragment("tree", key.slice(0, -1));
     },
   });

@@ -37,6 +37,12 @@ export async function press(id) {
   if (!session.readOnly && at === null) byId(id).click();
 }
 
+/** Follows a link for its shortcut. Where it leads may depend on the node, as an item's history does. */
+export async function follow(id) {
+  if (node === undefined) await refresh();
+  byId(id).click();
+}
+
 function draw() {
   redraw(byId("path"), [key, at], () =>
     key.length === 0

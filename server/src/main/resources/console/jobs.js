@@ -28,8 +28,9 @@ const scan = new Scan("jobs", read, show);
 let wanted = null;
 
 function backlog({ verb, backlog, failed }) {
-  if (verb !== "claim") return backlog > 0 ? `${backlog.toLocaleString()} waiting` : "";
-  return backlog.toLocaleString() + (failed > 0 ? `, ${failed.toLocaleString()} failed` : "");
+  if (verb !== "claim" && !(backlog > 0)) return "";
+  const waiting = `${backlog.toLocaleString()} waiting`;
+  return failed > 0 ? `${waiting}, ${failed.toLocaleString()} failed` : waiting;
 }
 
 export function enter(key, settings) {

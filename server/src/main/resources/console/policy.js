@@ -61,7 +61,7 @@ export function askToSetPolicy(key, policy) {
     content: [
       row(
         choice("New members are", "kind", KINDS, kind),
-        field("for", "input", { name: "span", value: policy[kind] ?? "", placeholder: "30m" }),
+        field("Duration", "input", { name: "span", value: policy[kind] ?? "", placeholder: "30m" }),
       ),
       row(
         number("Jitter, from 0 to 1", "jitter", { min: 0, max: 1, step: "any" }),
@@ -86,6 +86,9 @@ export function askToSetPolicy(key, policy) {
     },
   });
   const shown = groupsIn(fields);
+  // A duration for sticky members would be dropped without a word.
+  fields.kind.onchange = () => (fields.span.parentElement.hidden = fields.kind.value === "");
+  fields.kind.onchange();
 }
 
 /** Adds an index to those that a key has. */

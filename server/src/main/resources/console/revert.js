@@ -1,7 +1,7 @@
 // Takes a key back to its past: by a dialog that shows what will change, or to undo a delete.
 
 import { fragment } from "./address.js";
-import { call, patient } from "./api.js";
+import { call, nullIfMissing, patient } from "./api.js";
 import { drawDifference } from "./difference.js";
 import { byId, element, hint, setText } from "./dom.js";
 import { ask, onSubmit, showProblem } from "./forms.js";
@@ -16,17 +16,26 @@ let deletion = null;
 const revert = (by, { key, to, revision }) =>
   by.send("/console/api/revert", JSON.stringify({ key, to, revision }));
 
+const preview = (key, to) => call("revert-preview", { key, to: `${to}` }, patient);
+
+/** Returns how much of a key a revert could bring back if it were deleted: all, part or none. */
+export const undoableShare = (key) =>
+  preview(key, "0s").then(
+    ({ keepsAll }) => (keepsAll ? "all" : "part"),
+    () => "none",
+  );
+
 export function askToRevert(key, to) {
-  const preview = element("div", { className: "preview-box" }, hint("Comparing…"));
+  const box = element("div", { className: "preview-box" }, hint("Comparing…"));
   let revision;
   async function compare() {
-    const found = await call("revert-preview", { key, to }, patient);
-    preview.replaceChildren(...drawDifference(found.difference, "It holds the same now."));
+    const found = await preview(key, to);
+    box.replaceChildren(...drawDifference(found.difference, "It holds the same now."));
     revision = found.revision;
   }
   ask({
     title: `Revert ${spell(key)} to revision ${to}?`,
-    content: [hint("This makes one new commit, which can be reverted in its turn."), preview],
+    content: [hint("This makes one new commit, which can be reverted in its turn."), box],
     verb: "Revert",
     className: "danger",
     transport: patient,
@@ -48,7 +57,7 @@ export function askToRevert(key, to) {
     },
   });
   const comparing = compare();
-  comparing.catch((failure) => preview.replaceChildren(hint(failure.message)));
+  comparing.catch((failure) => box.replaceChildren(hint(failure.message)));
 }
 
 /** Offers to undo the commit that has deleted a key, which may be in a list. */
@@ -66,6 +75,9 @@ onSubmit(byId("undo"), byId("undo-problem"), async () => {
     const changed = "It has been written since, so nothing was done. Its history can revert it.";
     throw isConflict(failure) ? new Error(changed) : failure;
   });
+  if ((await call("node", { key: undone.key }).catch(nullIfMissing)) === null) {
+    throw new Error("Nothing has come back: its lifetime has ended meanwhile.");
+  }
   byId("undo").hidden = undone === deletion;
   location.hash = fragment("tree", undone.key);
 });

@@ -81,9 +81,12 @@ function heading(column) {
   return { content: button(label, sortBy, "quiet"), ariaSort: isSorted ? direction : null };
 }
 
-/** Text stands without its quotes, and is told from a number by its colour. */
+/** Returns a string's JSON, which may be cut short, without its quotes. Other escapes stay. */
+const unquoted = (json) => json.replace(/\\(")|(\\.)|"/g, "$1$2");
+
+/** Text stands without its quotes unless it is empty, and is told from a number by its colour. */
 function cell({ type, json }) {
-  const text = type === "string" && /^"[^\\]/.test(json) ? json.replace(/^"|"$/g, "") : json;
+  const text = (type === "string" && unquoted(json)) || json;
   return element("span", { className: `type-${type}`, title: json }, text);
 }
 
@@ -108,11 +111,10 @@ function draw(reading) {
   enable(byId("table-next"), page.next !== null);
 }
 
-/** Saves all the matches, with the columns that are shown. */
+/** Saves all the matches, with the columns that were named, or else with all that they have. */
 async function download() {
   const { key } = shown.find;
-  const fields = shown.page.columns.filter((column) => column !== NAME);
-  const body = JSON.stringify({ ...shown.find, fields, cursor: "" });
+  const body = JSON.stringify({ ...shown.find, cursor: "" });
   const csv = await send({ target: "/console/api/csv", body }, patient);
   const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
   element("a", { href, download: `${key.at(-1) ?? "store"}.csv` }).click();

@@ -1,9 +1,10 @@
 // The tree browser. It holds one page of each open object, however many members that has.
 
 import { fragment, remember } from "./address.js";
-import { refreshSoon, session } from "./api.js";
+import { isOutage, refreshSoon, session } from "./api.js";
 import { Branch } from "./branch.js";
 import { arrange, byId } from "./dom.js";
+import { showProblem } from "./forms.js";
 import * as inspector from "./inspector.js";
 import { Pager, Row } from "./rows.js";
 import { isBranch, quote, same, spell, startsWith } from "./words.js";
@@ -25,7 +26,8 @@ const branchAt = (key) => relative(key).reduce((branch, name) => branch?.open.ge
 
 export function enter(key, settings) {
   present ??= new Branch(session.scope, null);
-  const at = settings.get("at");
+  const at = /^\d+$/.test(settings.get("at")) ? settings.get("at") : null;
+  showProblem(byId("past-problem"), null);
   // Keys keep their history for different times, so the past is shown only from the key on.
   const top = key.slice(0, Math.max(session.scope.length, settings.get("top") ?? key.length));
   const shown = at === null ? present : new Branch(top, at);
@@ -41,7 +43,15 @@ export function enter(key, settings) {
 
 export async function refresh() {
   const [wanted, turned] = [sought, turnedBranch];
-  await Promise.all([root.load(wanted ? relative(wanted) : []), inspector.refresh()]);
+  const asked = root;
+  try {
+    await Promise.all([root.load(wanted ? relative(wanted) : []), inspector.refresh()]);
+  } catch (failure) {
+    // A past that is not kept is an answer, and no sign of a stale page.
+    if (asked === present || isOutage(failure)) throw failure;
+    if (asked === root) showProblem(byId("past-problem"), failure);
+    return;
+  }
   draw();
   if (wanted && wanted === sought) {
     sought = null;
@@ -157,7 +167,7 @@ const KEYS = {
   a: () => inspector.press("add"),
   m: () => inspector.press("move"),
   p: () => inspector.press("policy"),
-  h: () => (location.hash = fragment("history", selected)),
+  h: () => inspector.follow("as-history"),
   t: () => (location.hash = fragment("table", selected)),
   l: () => inspector.press("expire"),
   Delete: () => inspector.press("delete"),

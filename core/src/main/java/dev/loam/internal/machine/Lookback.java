@@ -100,6 +100,16 @@ public final class Lookback {
     return when.kind() == When.Kind.TIME ? when.number() : context.nowMillis() - when.number();
   }
 
+  /** Returns whether the tree as it was at a revision leaves out a key, with all beneath it. */
+  public boolean hidesAll(Key key, long revision) {
+    return past.floors.at(key).isWhollyHidden(revision);
+  }
+
+  /** Returns whether the tree as it was at a revision leaves out anything at or beneath a key. */
+  public boolean hidesSomething(Key key, long revision) {
+    return past.floors.at(key).hidesSomething(revision);
+  }
+
   /** Returns the oldest revision at which the caller can read a key. */
   long oldest(Key key) {
     return Math.max(past.floors.at(key).oldestReadable(), context.firstVisibleRevision);

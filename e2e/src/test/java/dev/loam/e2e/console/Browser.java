@@ -139,7 +139,9 @@ final class Browser implements AutoCloseable {
 
   /** Loads a page afresh, also if only its fragment differs. */
   void open(String url) {
-    driver.get("about:blank");
+    if (url().split("#", -1)[0].equals(url.split("#", -1)[0])) {
+      driver.get("about:blank");
+    }
     driver.get(url);
   }
 

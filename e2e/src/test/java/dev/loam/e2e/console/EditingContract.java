@@ -155,6 +155,7 @@ interface EditingContract {
     site.put("ruled", "{}");
     site.show("tree/ruled");
     browser.click("#policy");
+    browser.finds("!document.querySelector('dialog [name=span]').checkVisibility()");
     site.put("ruled?policy", "{\"unique\":[\"mail\"]}");
     browser.click("dialog option[value=idle]");
     browser.fill("dialog [name=span]", "30m");

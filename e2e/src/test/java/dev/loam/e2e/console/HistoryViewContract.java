@@ -58,12 +58,39 @@ interface HistoryViewContract {
   }
 
   @Test
-  default void aDeleteWithoutHistorySaysSoFirst(Site site, Browser browser) {
-    site.put("forgetful?policy", "{\"history\":false}");
-    site.put("forgetful/a", "1");
-    site.show("tree/forgetful/a");
+  default void aDeleteThatCannotBeUndoneSaysSoFirst(Site site, Browser browser) {
+    site.put("mixed/forgetful?policy", "{\"history\":false}");
+    site.put("mixed", "{\"forgetful\":{\"a\":1},\"kept\":2}");
+    site.show("tree/mixed/forgetful/a");
     browser.click("#delete");
     browser.sees("dialog[open]", "cannot be undone");
+    site.show("tree/mixed");
+    browser.click("#delete");
+    browser.sees("dialog[open]", "would not bring back");
+
+    site.send("POST", "/v1/locks/migrated", "{\"verb\":\"once\",\"id\":\"m1\"}");
+    site.send("POST", "/v1/locks/migrated?finish", "{\"id\":\"m1\"}");
+    site.show("tree/migrated");
+    browser.click("#delete");
+    browser.sees("dialog[open]", "cannot be undone");
+  }
+
+  @Test
+  default void aPastThatIsNotKeptIsNoOutage(Site site, Browser browser) {
+    site.put("fleeting?ttl=1h", "{\"a\":1,\"b\":2}");
+    site.show("tree/fleeting/a");
+    browser.click("#delete");
+    browser.click(CONFIRM);
+    browser.sees("#undo", "Deleted");
+    site.expire("fleeting");
+    browser.click("#undo", "Undo");
+    browser.sees("#undo-problem", "Nothing has come back");
+
+    site.go("tree/fleeting?at=999999");
+    browser.sees("#past-problem", "no revision 999999");
+    browser.sees("#status", "live");
+    browser.click("#present");
+    browser.sees("#remark", "There is nothing");
   }
 
   @Test

@@ -39,7 +39,7 @@ interface JobsContract {
         "/v1/locks/mail?finish",
         "{\"id\":\"w1\",\"ending\":\"failed\",\"giveUp\":true,\"exit\":67,\"output\":\"no such user\"}");
     site.show("jobs?failed=1");
-    browser.sees("#jobs", "queue", "1, 1 failed");
+    browser.sees("#jobs", "queue", "1 waiting, 1 failed");
     browser.click("#jobs", "mail");
     browser.sees("#failures", "{\"to\":9007199254740993}", "failed (67)", "no such user");
     browser.click("#retry button");

@@ -44,8 +44,13 @@ interface TableContract {
 
   @Test
   default void downloadsWhatMatchesAndSaysWhatIsWrong(Site site, Browser browser) {
-    site.put("--sheet", "{\"a\":{\"n\":1,\"x\":\"one, two\"},\"b\":{\"n\":2,\"x\":\"three\"}}");
-    site.show("table/--sheet?filter=n%3D1&columns=x");
+    site.put(
+        "--sheet",
+        "{\"a\":{\"n\":1,\"x\":\"one, two\"},\"b\":{\"n\":2,\"x\":\"\\\"three\\\" <b>\"}}");
+    site.show("table/--sheet");
+    browser.sees("#table-results tbody tr:last-child", "\t\"three\" <b>");
+    site.go("table/--sheet?filter=n%3D1&columns=x");
+    browser.sees("#table-count", "1 of 2");
     browser.click("#table-download button");
     Path file = site.box().directory().resolve("--sheet.csv");
     eventually(() -> assertThat(file).content().isEqualTo("\":name\",\"x\"\n\"a\",\"one, two\"\n"));

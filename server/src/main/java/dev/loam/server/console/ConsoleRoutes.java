@@ -134,7 +134,7 @@ public final class ConsoleRoutes {
 
   private static Answer revertPreview(Fields body) {
     Key key = body.key("key");
-    long to = body.required("to").asLong();
+    When to = When.parse(body.requiredText("to"));
     return read(context -> HistoryBrowser.ofRevert(context, key, to));
   }
 

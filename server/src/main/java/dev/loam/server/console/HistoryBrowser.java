@@ -5,6 +5,8 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.When;
+import dev.loam.internal.commands.history.Reverts;
+import dev.loam.internal.commands.steps.ManagedNodes;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the console reads of a key's past. */
@@ -77,7 +80,8 @@ final class HistoryBrowser {
       throw LoamException.invalid(
           "no change of this key at revision " + revision + " is on record");
     }
-    Difference difference = new Difference();
+    Difference difference = new Difference((at, node) -> false);
+    Context earlier = new Lookback(context).at(revision - 1);
     Set<Key> compared = new HashSet<>();
     for (Event.Change change : event.changes()) {
       if (!difference.goesOn()) {
@@ -85,16 +89,20 @@ final class HistoryBrowser {
       }
       Key changed = change.key();
       Data items = change.value().map(Data::of).orElse(null);
-      // Comparing a whole list would show every item after a removed one as changed.
+      Key list = earlier.enteredList(changed);
+      // Once an item is gone its index names the next, so several are compared with their list.
+      Key whole = list == null || event.changes().size() == 1 ? changed : list;
+      Supplier<@Nullable LiveNode> before = () -> nodeAt(context, whole, revision - 1);
+      Supplier<@Nullable LiveNode> after = () -> nodeAt(context, whole, revision);
       switch (change.op()) {
         case APPEND, PREPEND -> difference.add(changed, null, items);
         case SHIFT, POP, REMOVE -> difference.add(changed, items, null);
+        case LIFETIME -> difference.compareLifetimes(changed, before.get(), after.get());
         default -> {
-          if (compared.add(changed)) {
-            difference.compare(
-                changed,
-                nodeAt(context, changed, revision - 1),
-                nodeAt(context, changed, revision));
+          if (change.op() == Event.Op.DELETE && list != null && !whole.equals(list)) {
+            difference.add(changed, before.get(), null);
+          } else if (compared.add(whole)) {
+            difference.compare(whole, before.get(), after.get());
           }
         }
       }
@@ -102,15 +110,24 @@ final class HistoryBrowser {
     return difference.toValue();
   }
 
-  /** Returns the {@code difference} that a revert would make, and the key's present revision. */
-  static Value ofRevert(Context context, Key key, long revision) {
+  /**
+   * Returns the {@code difference} that a revert would make, the key's present {@code revision},
+   * and whether the history {@code keepsAll} beneath it. It refuses what the revert would refuse.
+   */
+  static Value ofRevert(Context context, Key key, When when) {
+    var unused = Reverts.of(context, key);
     LiveNode present = context.settled(key);
-    Difference difference = new Difference();
-    difference.compare(key, present, nodeAt(context, key, revision));
+    Lookback lookback = new Lookback(context);
+    long revision = lookback.resolve(key, when);
+    ManagedNodes managed = new ManagedNodes();
+    Difference difference =
+        new Difference((at, node) -> managed.isManaged(node) || lookback.hidesAll(at, revision));
+    difference.compare(key, present, lookback.at(revision).inspect(key));
     return Value.object(
         Map.of(
             "difference", difference.toValue(),
-            "revision", Value.of(present == null ? 0 : present.revision())));
+            "revision", Value.of(present == null ? 0 : present.revision()),
+            "keepsAll", Value.of(!lookback.hidesSomething(key, revision))));
   }
 
   private static @Nullable LiveNode nodeAt(Context context, Key key, long revision) {

@@ -10,6 +10,7 @@ import dev.loam.internal.commands.find.Matches;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.fields.Cells;
 import dev.loam.internal.value.fields.Field;
 import dev.loam.internal.value.json.Data;
 import dev.loam.server.http.Fields;
@@ -58,7 +59,14 @@ final class TablePage {
     while (matches.next()) {
       List<Value> cells = new ArrayList<>();
       for (int i = 0; i < find.fields().size(); i++) {
-        cells.add(cell(matches.field(i)));
+        Data field = matches.field(i);
+        // An object's members have guessed columns of their own, and need not be shown twice.
+        boolean isSpread =
+            asked.fields().isEmpty()
+                && find.fields().get(i).equals(Cells.OWN_VALUE)
+                && field != null
+                && field.type() == Value.Type.OBJECT;
+        cells.add(cell(isSpread ? null : field));
       }
       rows.add(
           Value.object(Map.of("name", Packed.string(matches.name()), "cells", Value.list(cells))));
@@ -83,7 +91,7 @@ final class TablePage {
     for (int seen = 0; seen < TreeBrowser.PAGE_MEMBERS && members.next(); seen++) {
       Data member = members.data();
       if (member.type() != Value.Type.OBJECT) {
-        columns.add(".");
+        columns.add(Cells.OWN_VALUE);
         continue;
       }
       for (Data.Children field = member.children();

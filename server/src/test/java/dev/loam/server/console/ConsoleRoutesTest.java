@@ -187,6 +187,14 @@ class ConsoleRoutesTest {
   }
 
   @Test
+  void aDownloadOfNoNamedColumnsHasAllThatAnyMatchHas() {
+    put("sheet", "[" + "{\"a\":1},".repeat(99) + "{\"=b.c\":2,\":name\":3},4]");
+    assertThat(server.send("POST", "/console/api/csv", TABLE.replace("KEY", "sheet")).body())
+        .startsWith("\":name\",\".\",\"'=b.c\",\"\\:name\",\"a\"\n\"0\",\"\",\"\",\"\",\"1\"\n")
+        .endsWith("\"99\",\"\",\"2\",\"3\",\"\"\n\"100\",\"4\",\"\",\"\",\"\"\n");
+  }
+
+  @Test
   void aCommitsDifferenceNamesOnlyWhatHasChanged() {
     put("doc", "{\"gone\":1,\"list\":[1,2,3],\"same\":{\"a\":1}}");
     server.send("PUT", "/v1/tree/doc", "{\"list\":[1,2.0],\"new\":[],\"same\":{\"a\":1}}");
@@ -200,6 +208,42 @@ class ConsoleRoutesTest {
   }
 
   @Test
+  void theItemsAfterOneThatCameOrWentAreNoDifference() {
+    put("row", "[0,1,2,3,4,5,[6,7,8]]");
+    server.send("DELETE", "/v1/tree/row/1", "");
+    assertThat(lastDifference("row")).containsExactly("row.1: 1 > -");
+    server.send("PUT", "/v1/tree/row", "[9,0,2,3,4,5,[6,7,8]]");
+    assertThat(lastDifference("row")).containsExactly("row.0: - > 9");
+    server.send("DELETE", "/v1/tree/row/6/0", "");
+    assertThat(lastDifference("row")).containsExactly("row.6.0: 6 > -");
+    String delete = "{\"op\":\"delete\",\"key\":[\"row\",\"2\"]}";
+    server.send("POST", "/v1/txn", "{\"operations\":[%1$s,%1$s]}".formatted(delete));
+    assertThat(lastDifference("row")).containsExactly("row.2: 2 > -", "row.3: 3 > -");
+    server.send("PUT", "/v1/tree/row", "[4,5,[7,1],2]");
+    assertThat(lastDifference("row"))
+        .containsExactly("row.0: 9 > -", "row.1: 0 > -", "row.2.1: 8 > 1", "row.3: - > 2");
+    server.send("POST", "/v1/tree/row?expire=1h", "");
+    assertThat(lastDifference("row")).containsExactly("row: lifetime sticky > lifetime ttl 1h");
+  }
+
+  @Test
+  void aRevertsPreviewLeavesOutWhatItWouldSpare() {
+    server.send("PUT", "/v1/tree/site/cache?policy", "{\"history\":false}");
+    put("site/cache", "1");
+    put("site/port", "80");
+    Value before = call("node", "{\"key\":[\"site\"]}").fetch("revision");
+    server.send("PUT", "/v1/tree/site/port", "81");
+    server.send("POST", "/v1/locks/site/setup", "{\"verb\":\"once\",\"id\":\"r1\"}");
+    String asked = "{\"key\":[\"site\"],\"to\":\"" + before + "\"}";
+    assertThat(call("revert-preview", asked).toJson())
+        .contains("port", "\"keepsAll\":false")
+        .doesNotContain("setup", "cache");
+    String ofStep = asked.replace("]", ",\"setup\"]");
+    assertThat(server.send("POST", "/console/api/revert-preview", ofStep).body())
+        .contains("never rewound");
+  }
+
+  @Test
   void aLimitedTokenSeesNoPastBeyondItsSubtreeOrItsCreation() {
     put("team/plan", "\"old secret\"");
     server.send("PUT", "/v1/tree/team/plan", "\"open\"");
@@ -210,7 +254,7 @@ class ConsoleRoutesTest {
         Map.of(
             "commit", "\"revision\":" + written,
             "node", "\"at\":\"" + (written.asLong() - 1) + "\"",
-            "revert-preview", "\"to\":" + (written.asLong() - 1));
+            "revert-preview", "\"to\":\"" + (written.asLong() - 1) + "\"");
     asked.forEach(
         (route, point) -> {
           String path = "/console/api/" + route;
