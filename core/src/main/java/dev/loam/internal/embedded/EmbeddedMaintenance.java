@@ -6,6 +6,7 @@ import dev.loam.internal.engine.BackgroundTask;
 import dev.loam.internal.engine.Maintenance;
 import dev.loam.internal.engine.OpenMode;
 import dev.loam.internal.engine.StoreView;
+import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.MergePolicy;
 import dev.loam.internal.storage.disk.LockWait;
 import dev.loam.internal.storage.disk.SharedHeader;
@@ -54,6 +55,9 @@ final class EmbeddedMaintenance {
    */
   private volatile int runsAtStalledMerge;
 
+  /** The last checkpoint that was found not to be overfull, which spares each commit the sums. */
+  private volatile long roomyGeneration;
+
   EmbeddedMaintenance(
       LogCheckpointer log, LogTailer tailer, LogAppender appender, Settings settings, OpenMode mode)
       throws IOException {
@@ -84,7 +88,7 @@ final class EmbeddedMaintenance {
     if (appender.hasFailed()) {
       return;
     }
-    if (hasTooManyRuns(view)) {
+    if (hasOutrunMerges(view)) {
       waitForMerge(view);
     }
     maintenance.keepUp(view);
@@ -117,7 +121,7 @@ final class EmbeddedMaintenance {
   /** Does what {@link #beforeCommit} does and returns true, unless that would mean waiting. */
   boolean isKeepingUp() throws IOException {
     StoreView view = tailer.current();
-    if (!mode.hasThreads() || hasTooManyRuns(view) || maintenance.isOutrun(view)) {
+    if (!mode.hasThreads() || hasOutrunMerges(view) || maintenance.isOutrun(view)) {
       return false;
     }
     startWhatIsDue(view);
@@ -142,8 +146,20 @@ final class EmbeddedMaintenance {
     }
   }
 
-  private boolean hasTooManyRuns(StoreView view) {
-    return runCount(view) > MAX_RUNS && runCount(view) != runsAtStalledMerge;
+  private boolean hasOutrunMerges(StoreView view) {
+    return (runCount(view) > MAX_RUNS || isOverfull(view.checkpoint()))
+        && runCount(view) != runsAtStalledMerge;
+  }
+
+  private boolean isOverfull(Checkpoint checkpoint) {
+    long generation = checkpoint.manifest().generation();
+    if (generation == roomyGeneration) {
+      return false;
+    } else if (MergePolicy.isOverfull(checkpoint)) {
+      return true;
+    }
+    roomyGeneration = generation;
+    return false;
   }
 
   private static int runCount(StoreView view) {

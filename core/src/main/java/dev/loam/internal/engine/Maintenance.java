@@ -76,6 +76,11 @@ public final class Maintenance {
 
   private final BackgroundTask merging;
 
+  /**
+   * Merges may follow one another for as long as writes stream in, so retention has its own too.
+   */
+  private final BackgroundTask reviewing;
+
   private long lastProgress;
   private long lastChangeNanos = System.nanoTime();
   private volatile boolean isIdleWorkDone;
@@ -94,6 +99,7 @@ public final class Maintenance {
     this.idleFrames = idleFrames;
     this.flushing = new BackgroundTask("loam-flush", mode.scheduler());
     this.merging = new BackgroundTask("loam-merge", mode.scheduler());
+    this.reviewing = new BackgroundTask("loam-retention", mode.scheduler());
   }
 
   /**
@@ -139,7 +145,7 @@ public final class Maintenance {
     if (isErasureDue(view)) {
       merging.start(this::eraseWhileBusy);
     } else if (isReviewDue(view)) {
-      merging.start(this::reviewAndMerge);
+      reviewing.start(this::reviewAndTidyLater);
     } else if (!isIdleWorkDone && System.nanoTime() - lastChangeNanos > IDLE_NANOS) {
       isIdleWorkDone = true;
       if (!merging.start(this::doIdleWork)) {
@@ -188,9 +194,9 @@ public final class Maintenance {
     }
   }
 
-  private void reviewAndMerge() throws IOException {
+  private void reviewAndTidyLater() throws IOException {
     reviewRetention();
-    merge(MergePolicy.BUSY);
+    merging.start(this::mergeWhileBusy);
     repeatIdleWork();
   }
 
@@ -267,14 +273,17 @@ public final class Maintenance {
   private void flushWhileBusy(long aboveBytes, int aboveFrames) throws IOException {
     flush(aboveBytes, aboveFrames);
     if (mode.hasThreads()) {
+      if (isReviewDue(log.view())) {
+        reviewing.start(this::reviewRetention);
+      }
       merging.start(this::mergeWhileBusy);
     } else {
+      reviewRetention();
       mergeWhileBusy();
     }
   }
 
   private void mergeWhileBusy() throws IOException {
-    reviewRetention();
     merge(MergePolicy.BUSY);
     reclaimWhileBusy();
   }
@@ -305,6 +314,7 @@ public final class Maintenance {
 
   /** Waits for the work that is under way, and starts no more. */
   public void stop() {
+    reviewing.stop();
     flushing.stop();
     merging.stop();
   }

@@ -43,15 +43,28 @@ public enum MergePolicy {
 
   /** Returns whether the runs take so much more than the tree needs that all should be merged. */
   public static boolean isWasteful(Manifest manifest, Tree tree) {
-    long bytes = manifest.bytes() - SLACK_BYTES;
-    long excess = bytes - tree.weight() * manifest.density() / Manifest.UNIT_DENSITY * 7 / 4;
-    // The history is bounded by its budget, of which the disk may take only a little more.
-    return excess > 0
-        && excess
-            > Math.min(
-                    Manifest.historyBytesOf(manifest.runs()), HistoryLedger.of(tree.layers()).bytes)
-                * 5
-                / 4;
+    return manifest.bytes() > allowedBytes(manifest, tree);
+  }
+
+  /**
+   * Returns whether writers have outrun the merges so far that they must wait for them. Space that
+   * a large removal is about to free is no reason for that.
+   */
+  public static boolean isOverfull(Checkpoint checkpoint) {
+    Manifest manifest = checkpoint.manifest();
+    long bytes = manifest.bytes() - HistoryLedger.BASE_BUDGET_BYTES;
+    return bytes > 0
+        && manifest.runs().size() > 1
+        && bytes > 3 * HistoryLedger.of(checkpoint.layers()).peakWeight()
+        && manifest.bytes() > allowedBytes(manifest, checkpoint.tree()) / 8 * 9;
+  }
+
+  /** The size of the history that is kept is an estimate, so it has a margin of its own. */
+  private static long allowedBytes(Manifest manifest, Tree tree) {
+    long data = tree.weight() * manifest.density() / Manifest.UNIT_DENSITY;
+    long stored = Manifest.historyBytesOf(manifest.runs());
+    long history = stored == 0 ? 0 : Math.min(stored, HistoryLedger.of(tree.layers()).bytes);
+    return SLACK_BYTES + data + history + Math.max(data * 3 / 4, history / 4);
   }
 
   /** Each new process would have to walk past them once. */

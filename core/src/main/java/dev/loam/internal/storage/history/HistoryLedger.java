@@ -85,11 +85,16 @@ public final class HistoryLedger {
 
   /** Returns what the history that no policy keeps may take. */
   public long budgetBytes() {
+    return BASE_BUDGET_BYTES + peakWeight();
+  }
+
+  /** Returns the largest weight that the data has had in the days that are kept. */
+  public long peakWeight() {
     long largest = 0;
     for (long peak : peaks) {
       largest = Math.max(largest, peak);
     }
-    return BASE_BUDGET_BYTES + largest;
+    return largest;
   }
 
   /** Returns whether retention is to be reviewed, given the weight of the trash. */
