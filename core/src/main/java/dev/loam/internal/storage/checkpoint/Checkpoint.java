@@ -100,9 +100,11 @@ public final class Checkpoint {
     for (Manifest.Run run : manifest.runs()) {
       for (Manifest.Part part : run.parts()) {
         PartFile file = Objects.requireNonNull(files.get(part.fileName()));
-        if (file.size() != part.bytes()
-            || file.revision != run.revision()
-            || file.seed != manifest.seed()) {
+        // A part of chunks may have been passed on from an older run.
+        boolean fitsRun =
+            file.revision == run.revision()
+                || (part.expiryClass() == ExpiryClass.CHUNKS && file.revision < run.revision());
+        if (file.size() != part.bytes() || !fitsRun || file.seed != manifest.seed()) {
           throw Failures.damaged(disk, file.name, "is not the file that the manifest lists");
         }
       }
@@ -152,7 +154,7 @@ public final class Checkpoint {
   /** Returns some parts of one run, as a layer for each class. */
   List<RunLayer> layersOf(List<Manifest.Part> parts) {
     List<RunLayer> found = new ArrayList<>(1);
-    for (int expiryClass = 0; expiryClass <= ExpiryClass.LAST; expiryClass++) {
+    for (int expiryClass = 0; expiryClass < ExpiryClass.COUNT; expiryClass++) {
       List<Table> tables = new ArrayList<>();
       for (Manifest.Part part : parts) {
         if (part.expiryClass() == expiryClass) {
@@ -160,7 +162,7 @@ public final class Checkpoint {
         }
       }
       if (!tables.isEmpty()) {
-        found.add(new RunLayer(tables));
+        found.add(new RunLayer(tables, expiryClass == ExpiryClass.CHUNKS));
       }
     }
     return found;

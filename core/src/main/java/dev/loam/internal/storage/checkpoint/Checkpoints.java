@@ -150,6 +150,9 @@ public final class Checkpoints {
     int highestClass = ExpiryClass.highestFor(tree.freshBytes(), partBytes);
     try (RunWriter writer =
         new RunWriter(this, FLUSH_PREFIX, tree, tree.revision(), highestClass)) {
+      if (tree.freshBytes() >= partBytes) {
+        writer.keepChunksApart();
+      }
       Layers layers = tree.layers();
       Garbage garbage = new Garbage(layers, beneath.layers());
       for (RecordCursor records = layers.list().get(0).records(); records.next(); ) {
@@ -169,12 +172,13 @@ public final class Checkpoints {
     }
     try (Closeable lock = disk.tryLock(LockName.MERGE)) {
       while (lock != null) {
+        ChunkParts.dropOutdated(this);
         Checkpoint checkpoint = current();
         int count = policy.choose(checkpoint);
         if (count == 0) {
           return;
         }
-        RunMerge.ofNewest(this, checkpoint, count);
+        RunMerge.ofNewest(this, checkpoint, count, policy);
       }
     }
   }

@@ -142,9 +142,10 @@ final class Erasure implements LongConsumer {
     for (Manifest.Part part : parts) {
       // No look-up finds what lies before a part's start, but it is still in the file.
       if (part.start() > 0 || affected.contains(checkpoint.file(part))) {
-        highestClass = Math.max(highestClass, part.expiryClass());
-        if (part.expiryClass() == ExpiryClass.STICKY) {
+        if (part.expiryClass() == ExpiryClass.STICKY || part.expiryClass() == ExpiryClass.CHUNKS) {
           rewrite(run, List.of(part), ExpiryClass.STICKY);
+        } else {
+          highestClass = Math.max(highestClass, part.expiryClass());
         }
       }
     }
@@ -178,6 +179,8 @@ final class Erasure implements LongConsumer {
       MergeCursor records = new MergeCursor(cursors);
       if (highestClass != ExpiryClass.STICKY) {
         writer.avoidStickyParts();
+      } else if (parts.get(0).expiryClass() == ExpiryClass.CHUNKS) {
+        writer.keepChunksApart();
       }
       long count = 0;
       for (LayerRecord record = records.next(); record != null; record = records.next()) {
@@ -213,22 +216,12 @@ final class Erasure implements LongConsumer {
       for (Manifest.Part part : runs.get(index).parts()) {
         if (part.id() == replaced.get(0).id()) {
           parts.addAll(added);
-        } else if (!isAmong(part, replaced)) {
+        } else if (!part.isAmong(replaced)) {
           parts.add(part);
         }
       }
       runs.set(index, runs.get(index).with(parts));
       checkpoints.installWith(added, old.withRuns(runs, old.density()));
     }
-  }
-
-  /** A record's own equals would cost a cold JVM many milliseconds. */
-  private static boolean isAmong(Manifest.Part part, List<Manifest.Part> parts) {
-    for (Manifest.Part other : parts) {
-      if (other.id() == part.id()) {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -9,6 +9,11 @@ final class ExpiryClass {
   static final int STICKY = 0;
   static final int LAST = 4;
 
+  /** Beyond the classes of expiry, and as sticky as class 0: see {@link ChunkParts}. */
+  static final int CHUNKS = LAST + 1;
+
+  static final int COUNT = CHUNKS + 1;
+
   private static final long FIRST_SPAN_MILLIS = 16 * 60_000;
 
   /** A run this many times smaller than a part is one file, which is cheap enough to rewrite. */

@@ -70,6 +70,16 @@ public record Manifest(
       return new Run(revision, erasureSinceMillis, others);
     }
 
+    Run without(List<Part> some) {
+      List<Part> kept = new ArrayList<>();
+      for (Part part : parts) {
+        if (!part.isAmong(some)) {
+          kept.add(part);
+        }
+      }
+      return with(kept);
+    }
+
     long bytes() {
       long total = 0;
       for (Part part : parts) {
@@ -102,6 +112,16 @@ public record Manifest(
 
     public String fileName() {
       return PartFile.PREFIX + id;
+    }
+
+    /** A record's own equals would cost a cold JVM many milliseconds. */
+    boolean isAmong(List<Part> parts) {
+      for (Part other : parts) {
+        if (other.id == id) {
+          return true;
+        }
+      }
+      return false;
     }
 
     Part from(long newStart) {

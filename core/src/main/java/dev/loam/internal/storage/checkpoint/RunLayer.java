@@ -1,5 +1,6 @@
 package dev.loam.internal.storage.checkpoint;
 
+import dev.loam.internal.storage.history.HistoryRecords;
 import dev.loam.internal.storage.layer.Layer;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.Lookups;
@@ -15,8 +16,11 @@ final class RunLayer implements Layer {
   /** The parent of each table's first record, or 0 until it has been read. Threads race freely. */
   private final long[] firstParents;
 
+  private final boolean hasOnlyChunks;
+
   /** Takes at least one table. */
-  RunLayer(List<Table> tables) {
+  RunLayer(List<Table> tables, boolean hasOnlyChunks) {
+    this.hasOnlyChunks = hasOnlyChunks;
     this.tables = tables.toArray(new Table[0]);
     this.firstParents = new long[this.tables.length];
   }
@@ -66,11 +70,23 @@ final class RunLayer implements Layer {
 
   @Override
   public @Nullable LayerRecord find(long hash, long parent, byte[] name) {
-    return tables[indexFor(parent, name)].find(hash, parent, name);
+    return mayHold(parent) ? tables[indexFor(parent, name)].find(hash, parent, name) : null;
+  }
+
+  @Override
+  public boolean holdsMembers() {
+    return !hasOnlyChunks;
+  }
+
+  private boolean mayHold(long parent) {
+    return !hasOnlyChunks || parent == HistoryRecords.CHUNKS;
   }
 
   @Override
   public void addCursors(long parent, byte[] from, List<RecordCursor> cursors) {
+    if (!mayHold(parent)) {
+      return;
+    }
     int index = indexFor(parent, from);
     Table table = tables[index];
     int offset = table.firstMemberOf(parent);

@@ -25,7 +25,10 @@ final class RunMerge {
 
   private final Checkpoints checkpoints;
   private final Checkpoint checkpoint;
-  private final List<Manifest.Run> inputs;
+
+  /** The runs to merge, less the parts that are passed on as they are. */
+  private final List<Manifest.Run> inputs = new ArrayList<>();
+
   private final int olderRuns;
   private final boolean isInner;
 
@@ -40,27 +43,41 @@ final class RunMerge {
   /** Null until the first record of the history is met. */
   private @Nullable HistoryFilter history;
 
-  private RunMerge(Checkpoints checkpoints, Checkpoint checkpoint, int count, boolean isInner) {
+  private RunMerge(
+      Checkpoints checkpoints,
+      Checkpoint checkpoint,
+      int count,
+      MergePolicy policy,
+      boolean isInner) {
     this.checkpoints = checkpoints;
     this.checkpoint = checkpoint;
-    this.inputs = checkpoint.manifest().runs().subList(0, count);
+    List<Manifest.Run> runs = checkpoint.manifest().runs().subList(0, count);
+    if (policy == MergePolicy.BUSY) {
+      long usualBytes = RunWriter.partBytesFor(checkpoint.tree(), checkpoints);
+      merged.addAll(ChunkParts.unchangedIn(runs, checkpoint, usualBytes));
+    }
+    for (Manifest.Run run : runs) {
+      inputs.add(run.without(merged));
+    }
     this.olderRuns = checkpoint.manifest().runs().size() - count;
     this.isInner = isInner;
     this.ownRuns = count;
   }
 
   /** Merges some runs. The caller has held the lock for merging since before the checkpoint. */
-  static void ofNewest(Checkpoints checkpoints, Checkpoint checkpoint, int count)
+  static void ofNewest(
+      Checkpoints checkpoints, Checkpoint checkpoint, int count, MergePolicy policy)
       throws IOException {
     checkpoints.deleteTemporaries(Checkpoints.MERGE_PREFIX);
-    new RunMerge(checkpoints, checkpoint, count, false).run();
+    new RunMerge(checkpoints, checkpoint, count, policy, false).run();
   }
 
   /** Like {@link #ofNewest} for all runs. It also erases from the history what has expired. */
   static void ofAll(Checkpoints checkpoints, Checkpoint checkpoint) throws IOException {
     checkpoints.deleteTemporaries(Checkpoints.MERGE_PREFIX);
     RunMerge merge =
-        new RunMerge(checkpoints, checkpoint, checkpoint.manifest().runs().size(), false);
+        new RunMerge(
+            checkpoints, checkpoint, checkpoint.manifest().runs().size(), MergePolicy.IDLE, false);
     merge.history = Erasure.historyFilter(checkpoint);
     merge.run();
   }
@@ -72,7 +89,7 @@ final class RunMerge {
     int count =
         newer < PILED_UP_RUNS ? 0 : MergePolicy.BUSY.chooseAmong(checkpoint.manifest(), newer);
     if (count > 0) {
-      new RunMerge(checkpoints, checkpoint, count, true).run();
+      new RunMerge(checkpoints, checkpoint, count, MergePolicy.BUSY, true).run();
     }
   }
 
@@ -129,7 +146,7 @@ final class RunMerge {
     List<RunCursor> all = new ArrayList<>();
     for (int i = 0; i < inputs.size(); i++) {
       List<RunCursor> ofRun = new ArrayList<>();
-      for (RunLayer layer : checkpoint.runLayers(i, i + 1)) {
+      for (RunLayer layer : checkpoint.layersOf(inputs.get(i).parts())) {
         ofRun.add(layer.records());
       }
       cursors.add(ofRun);
@@ -168,7 +185,7 @@ final class RunMerge {
   /** Returns an input's parts from where its cursors stand. */
   private List<Manifest.Part> restOf(Manifest.Run input, List<RunCursor> ofRun) {
     List<Manifest.Part> rest = new ArrayList<>();
-    boolean[] hasBegun = new boolean[ExpiryClass.LAST + 1];
+    boolean[] hasBegun = new boolean[ExpiryClass.COUNT];
     for (Manifest.Part part : input.parts()) {
       if (hasBegun[part.expiryClass()]) {
         rest.add(part);

@@ -39,10 +39,11 @@ final class RunWriter implements Closeable {
   private final long partBytes;
   private final int highestClass;
 
-  private final @Nullable NewPart[] open = new NewPart[ExpiryClass.LAST + 1];
+  private final @Nullable NewPart[] open = new NewPart[ExpiryClass.COUNT];
   private final List<NewPart> unnamed = new ArrayList<>();
   private long openBytes;
   private boolean takesSticky = true;
+  private boolean keepsChunksApart;
 
   private static final class NewPart {
     final TempFile temp;
@@ -77,9 +78,28 @@ final class RunWriter implements Closeable {
     this.nextNumber = tree.nextNumber();
     this.nowMillis = tree.modifiedMillis();
     this.highestClass = highestClass;
-    this.partBytes =
-        Math.max(
-            checkpoints.partBytes, Math.min(LARGEST_PART_BYTES, tree.weight() / PARTS_IN_A_STORE));
+    this.partBytes = partBytesFor(tree, checkpoints);
+  }
+
+  /** Returns the size at which the files of a store's runs are cut. */
+  static long partBytesFor(Tree tree, Checkpoints checkpoints) {
+    return Math.max(
+        checkpoints.partBytes, Math.min(LARGEST_PART_BYTES, tree.weight() / PARTS_IN_A_STORE));
+  }
+
+  /** Writes the history's sticky chunks as {@link ChunkParts}. */
+  void keepChunksApart() {
+    keepsChunksApart = true;
+  }
+
+  private int classOf(LayerRecord record) {
+    int expiryClass = Math.min(highestClass, ExpiryClass.of(record.likelyEndMillis(), nowMillis));
+    if (expiryClass != ExpiryClass.STICKY) {
+      return expiryClass;
+    } else if (keepsChunksApart && record.parent == HistoryRecords.CHUNKS) {
+      return ExpiryClass.CHUNKS;
+    }
+    return takesSticky ? expiryClass : highestClass;
   }
 
   /** Keeps what has become sticky in the highest class, for a run whose sticky parts stay. */
@@ -97,8 +117,7 @@ final class RunWriter implements Closeable {
     if (isFull()) {
       endParts();
     }
-    int expiryClass = Math.min(highestClass, ExpiryClass.of(record.likelyEndMillis(), nowMillis));
-    expiryClass = expiryClass == ExpiryClass.STICKY && !takesSticky ? highestClass : expiryClass;
+    int expiryClass = classOf(record);
     NewPart part = open[expiryClass];
     if (part == null) {
       part =

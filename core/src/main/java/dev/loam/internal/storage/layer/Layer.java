@@ -27,6 +27,11 @@ public interface Layer {
     throw new UnsupportedOperationException("this layer can only be read forwards");
   }
 
+  /** Returns false if no branch has a member here, so that a prefetch can pass it over. */
+  default boolean holdsMembers() {
+    return true;
+  }
+
   /** Starts a walk over all records. */
   RecordCursor records();
 

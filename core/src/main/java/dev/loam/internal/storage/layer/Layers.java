@@ -89,8 +89,10 @@ public final class Layers {
 
   public void prefetch(Lookups lookups) {
     for (int i = 0; i < layers.length && lookups.openCount > 0; i++) {
-      layers[i].prefetch(lookups);
-      lookups.closeFound(i + 1);
+      if (layers[i].holdsMembers()) {
+        layers[i].prefetch(lookups);
+        lookups.closeFound(i);
+      }
     }
   }
 }

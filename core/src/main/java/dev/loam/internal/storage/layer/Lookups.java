@@ -8,6 +8,9 @@ import java.util.Arrays;
  * each key, how many layers do not hold it.
  */
 public final class Lookups {
+  /** In place of a layer's index, for the memtable above them all. */
+  static final int TOP = -1;
+
   @SuppressWarnings("UnusedVariable")
   private static int sink;
 
@@ -59,19 +62,18 @@ public final class Lookups {
     open[openCount++] = count++;
   }
 
-  /**
-   * Closes the keys that have a place, and notes for the others how many layers lack them. That is
-   * 0 for the memtable above the layers, whose places are of no use to them.
-   */
-  void closeFound(int layers) {
+  /** Closes the keys that have a place in a layer, and notes for the others that it lacks them. */
+  void closeFound(int layer) {
     int all = openCount;
     openCount = 0;
     for (int i = 0; i < all; i++) {
+      int key = open[i];
       if (places[i] == 0) {
-        missedLayers[open[i]] = layers;
-        open[openCount++] = open[i];
-      } else if (layers > 0) {
-        foundPlaces[open[i]] = places[i];
+        missedLayers[key] = layer + 1;
+        open[openCount++] = key;
+      } else if (layer != TOP) {
+        missedLayers[key] = layer;
+        foundPlaces[key] = places[i];
       }
     }
   }

@@ -256,7 +256,7 @@ public final class Memtable {
   /** Fetches what look-ups will need of the top layer, and closes those that end there. */
   public void prefetch(Lookups lookups) {
     locate(lookups);
-    lookups.closeFound(0);
+    lookups.closeFound(Lookups.TOP);
   }
 
   private void locate(Lookups lookups) {

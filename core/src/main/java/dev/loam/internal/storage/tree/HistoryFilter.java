@@ -171,13 +171,17 @@ public final class HistoryFilter {
     return past.floors.at(tags).keeps(removal.revision()) && !hasLostParent ? record : null;
   }
 
+  /** Returns whether the floors leave a chunk, and all later ones, as they are. */
+  public boolean keepsAllFrom(LayerRecord chunk) {
+    long firstRevision = Chunk.firstRevision(chunk);
+    return firstRevision > past.floors.highest() && !past.floors.hidesSomething(firstRevision);
+  }
+
   private @Nullable LayerRecord filterChunk(LayerRecord record) {
     long lastRevision = Names.number(record.array, record.nameAt);
     if (lastRevision <= past.floors.lowest()) {
       return null;
-    } else if (lastRevision < firstSuspectRevision
-        && Chunk.firstRevision(record) > past.floors.highest()
-        && !past.floors.hidesSomething(lastRevision)) {
+    } else if (lastRevision < firstSuspectRevision && keepsAllFrom(record)) {
       return record;
     }
     byte[] entries = HistoryRecords.content(record);

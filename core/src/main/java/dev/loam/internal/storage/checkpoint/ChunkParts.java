@@ -1,0 +1,86 @@
+package dev.loam.internal.storage.checkpoint;
+
+import dev.loam.internal.storage.history.HistoryRecords;
+import dev.loam.internal.storage.tree.HistoryFilter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.TreeMap;
+
+/**
+ * The parts of the class {@link ExpiryClass#CHUNKS}, which a large flush writes. They hold only
+ * chunks of the history, which are never overwritten and are dropped oldest first. So while writes
+ * stream in, merges pass such a part on as it is, until none of it is kept.
+ */
+final class ChunkParts {
+  /** A part this many times smaller than usual is merged all the same, to keep the files few. */
+  private static final int SMALL_RATIO = 4;
+
+  private ChunkParts() {}
+
+  /** Returns the parts of some runs that a merge would only copy, in the order of their keys. */
+  static List<Manifest.Part> unchangedIn(
+      List<Manifest.Run> runs, Checkpoint checkpoint, long usualBytes) {
+    TreeMap<byte[], Manifest.Part> byFirstName = new TreeMap<>(Arrays::compareUnsigned);
+    HistoryFilter history = null;
+    for (Manifest.Run run : runs) {
+      for (Manifest.Part part : run.parts()) {
+        if (isWhole(part) && part.bytes() >= usualBytes / SMALL_RATIO) {
+          history = history == null ? new HistoryFilter(checkpoint.tree()) : history;
+          RunCursor chunks = chunksOf(part, checkpoint);
+          if (chunks.next() && history.keepsAllFrom(chunks)) {
+            byFirstName.put(chunks.name(), part);
+          }
+        }
+      }
+    }
+    return new ArrayList<>(byFirstName.values());
+  }
+
+  /** Deletes the parts of which nothing is kept. The caller holds the lock for merging. */
+  static void dropOutdated(Checkpoints checkpoints) throws IOException {
+    Checkpoint checkpoint = checkpoints.current();
+    List<Manifest.Part> outdated = new ArrayList<>();
+    HistoryFilter history = null;
+    for (Manifest.Part part : checkpoint.manifest().parts()) {
+      if (isWhole(part)) {
+        history = history == null ? new HistoryFilter(checkpoint.tree()) : history;
+        if (!keepsAny(history, chunksOf(part, checkpoint))) {
+          outdated.add(part);
+        }
+      }
+    }
+    if (outdated.isEmpty()) {
+      return;
+    }
+    try (Closeable ignored = checkpoints.lockManifest()) {
+      Manifest old = checkpoints.current().manifest();
+      List<Manifest.Run> runs = new ArrayList<>();
+      for (Manifest.Run run : old.runs()) {
+        runs.add(run.without(outdated));
+      }
+      checkpoints.install(old.withRuns(runs, old.density()));
+    }
+  }
+
+  private static boolean keepsAny(HistoryFilter history, RunCursor chunks) {
+    while (chunks.next()) {
+      if (history.apply(chunks) != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isWhole(Manifest.Part part) {
+    return part.expiryClass() == ExpiryClass.CHUNKS && part.start() == 0;
+  }
+
+  private static RunCursor chunksOf(Manifest.Part part, Checkpoint checkpoint) {
+    List<Table> tables = new ArrayList<>();
+    checkpoint.file(part).addTables(0, tables);
+    return new RunCursor(tables.toArray(new Table[0]), 0, 0, HistoryRecords.CHUNKS, null);
+  }
+}

@@ -1,0 +1,93 @@
+package dev.loam.internal.embedded;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.loam.FakeClock;
+import dev.loam.Key;
+import dev.loam.Settings;
+import dev.loam.Store;
+import dev.loam.Value;
+import dev.loam.When;
+import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.engine.OpenMode;
+import dev.loam.internal.storage.checkpoint.Manifest;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** While writes stream in, the history is written once, and its files are dropped whole. */
+class ChunkPartsTest {
+  private static final int WRITES = 600;
+
+  private final FakeClock clock = new FakeClock();
+  private final SimulatedMachine machine = new SimulatedMachine(1);
+  private final List<Long> revisions = new ArrayList<>();
+  private Store store;
+  private Manifest.Part oldest;
+
+  @BeforeEach
+  void writeForAWhile() throws IOException {
+    OpenMode mode = new OpenMode(false, 1 << 20, 20).withPartBytes(8192);
+    store =
+        new BackedStore(Embedded.open(machine.process(), Settings.DEFAULTS.withClock(clock), mode));
+    overwrite(30);
+    oldest = parts().stream().filter(part -> part.historyBytes() > 0).findFirst().orElseThrow();
+    overwrite(WRITES - 30);
+  }
+
+  @AfterEach
+  void close() {
+    store.close();
+  }
+
+  private void overwrite(int count) {
+    for (int i = 0; i < count; i++) {
+      revisions.add(store.put(keyOf(revisions.size()), valueOf(revisions.size())));
+    }
+  }
+
+  private static Key keyOf(int write) {
+    return Key.of("busy", "k" + write % 7);
+  }
+
+  private static Value valueOf(int write) {
+    return Value.of(write + "x".repeat(300));
+  }
+
+  private List<Manifest.Part> parts() throws IOException {
+    return Manifest.read(machine.process()).parts();
+  }
+
+  private void assertPastIsWhole(int fromWrite) {
+    for (int write = fromWrite; write < revisions.size(); write += 13) {
+      assertThat(store.at(When.revision(revisions.get(write))).get(keyOf(write)))
+          .contains(valueOf(write));
+    }
+    assertThat(store.check()).startsWith("ok");
+  }
+
+  @Test
+  void mergesPassThePartsOn() throws IOException {
+    assertThat(Manifest.read(machine.process()).runs()).hasSizeLessThan(10);
+    assertThat(parts()).contains(oldest);
+    assertPastIsWhole(0);
+  }
+
+  @Test
+  void aPartGoesOnceNothingInItIsKept() throws IOException {
+    clock.advance(Duration.ofDays(8));
+    overwrite(100);
+    assertThat(parts()).doesNotContain(oldest);
+    assertPastIsWhole(WRITES);
+  }
+
+  @Test
+  void forgettingReachesThem() throws IOException {
+    store.forget(Key.of("busy"));
+    assertThat(parts().stream().mapToLong(Manifest.Part::bytes).sum()).isLessThan(8192);
+  }
+}
