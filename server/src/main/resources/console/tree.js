@@ -179,3 +179,8 @@ tree.addEventListener("keydown", (event) => {
   event.preventDefault();
   KEYS[event.key]();
 });
+
+// On a narrow screen the editor takes room from the tree.
+byId("edit").addEventListener("click", () =>
+  current()?.element.scrollIntoView({ block: "nearest" }),
+);

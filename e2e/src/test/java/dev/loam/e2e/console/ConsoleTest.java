@@ -82,6 +82,9 @@ class ConsoleTest implements ConsoleContract {
       browser.click("#edit");
       browser.finds("document.querySelector('%s .name').clientWidth > 80".formatted(SELECTED));
       browser.finds(
+          "(({x, y}) => document.elementFromPoint(x + 9, y + 9).ariaSelected === 'true')"
+              + "(document.querySelector('%s').getBoundingClientRect())".formatted(SELECTED));
+      browser.finds(
           "(({x, y, height}) => document.elementFromPoint(x + 9, y + height - 2).id === 'save')"
               + "(document.querySelector('#save').getBoundingClientRect())");
       assertFits(browser, "tree");
