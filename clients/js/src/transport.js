@@ -246,6 +246,8 @@ function checkSize(body) {
  * @returns {Miss}
  */
 function missOrThrow(refusal, request, earlier) {
+  // Only a proxy answers 502, when its own connection to the server is refused or cut.
+  if (refusal.status === 502) return { how: "unanswered", cause: refusal.message };
   if (refusal.kind === "unavailable") return { how: "turned away", cause: refusal.message };
   if (refusal.kind === "outcome_unknown") return { how: "undecided", cause: refusal.message };
   // A denial comes before the store is asked, so it settles no earlier try.
