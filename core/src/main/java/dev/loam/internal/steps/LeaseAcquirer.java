@@ -33,9 +33,13 @@ public final class LeaseAcquirer {
    */
   private static final ThreadLocal<List<String>> HELD_BY_THREAD = new ThreadLocal<>();
 
+  /** A command's turn needs two commits and a process. */
+  private static final long COMMAND_TURN_MILLIS = 12;
+
   private final CommandExecutor backend;
   private final StepRequest request;
   private final Function<String, Holder> holders;
+  private final long turnMillis;
   private long buried;
   private long sentNanos;
   private boolean isQueued;
@@ -43,7 +47,11 @@ public final class LeaseAcquirer {
   private @Nullable Runnable preparation;
 
   private LeaseAcquirer(
-      CommandExecutor backend, StepRequest request, Function<String, Holder> holders) {
+      CommandExecutor backend,
+      StepRequest request,
+      Function<String, Holder> holders,
+      long turnMillis) {
+    this.turnMillis = turnMillis;
     this.backend = backend;
     this.request = request;
     this.holders = holders;
@@ -52,14 +60,17 @@ public final class LeaseAcquirer {
   /** Returns an acquirer for work that is Java code. */
   static LeaseAcquirer inProcess(CommandExecutor backend, StepRequest request, long leaseMillis) {
     return new LeaseAcquirer(
-        backend, request, id -> ProcessLiveness.holderInProcess(id, leaseMillis));
+        backend, request, id -> ProcessLiveness.holderInProcess(id, leaseMillis), 0);
   }
 
   /** Returns an acquirer for work that is a child process. */
   public static LeaseAcquirer ofCommand(
       CommandExecutor backend, StepRequest request, long leaseMillis) {
     return new LeaseAcquirer(
-        backend, request, id -> ProcessLiveness.holderOfCommand(id, leaseMillis));
+        backend,
+        request,
+        id -> ProcessLiveness.holderOfCommand(id, leaseMillis),
+        COMMAND_TURN_MILLIS);
   }
 
   /**
@@ -87,7 +98,7 @@ public final class LeaseAcquirer {
   /** Returns the decision, after waiting up to {@code waitMillis} for a busy step. */
   public Decision decide(long waitMillis) {
     String id = newHolderId();
-    try (ReleaseWait wait = new ReleaseWait(releases)) {
+    try (ReleaseWait wait = new ReleaseWait(turnMillis, releases)) {
       return await(id, waitMillis, wait);
     } catch (InterruptedException interrupt) {
       Thread.currentThread().interrupt();

@@ -26,14 +26,20 @@ public final class ReleaseWait implements AutoCloseable {
   /** This is well within the time for which a free key is kept for a waiter. */
   private static final long LOOK_MILLIS = 150;
 
+  private final long turnMillis;
   private @Nullable Supplier<Feed> follow;
   private @Nullable Feed releases;
 
   /** The fence of the first holder at the last look, or -1 before there was one. */
   private long lastFence = -1;
 
-  /** Makes a wait that starts a feed of the key's releases when it needs one. */
-  ReleaseWait(@Nullable Supplier<Feed> follow) {
+  /**
+   * Makes a wait that starts a feed of the key's releases when it needs one.
+   *
+   * @param turnMillis about how long the turn of each waiter ahead takes at least
+   */
+  ReleaseWait(long turnMillis, @Nullable Supplier<Feed> follow) {
+    this.turnMillis = turnMillis;
     this.follow = follow;
   }
 
@@ -50,7 +56,7 @@ public final class ReleaseWait implements AutoCloseable {
     if (feed != null) {
       if (new HolderWatch(busy.leases()).sleep(feed, Math.min(untilLook(busy), leftMillis))) {
         // The waiter that is next gets the processor first.
-        Thread.sleep(busy.ahead() > 1 ? busy.ahead() : 0);
+        Thread.sleep(Math.min(untilNearMillis(busy.ahead()), leftMillis));
         // One look at the key answers all the releases so far.
         for (int count = 0; feed.pollNow() != null; count++) {
           if (isFarBack && count == BURST_RELEASES) {
@@ -68,6 +74,11 @@ public final class ReleaseWait implements AutoCloseable {
       startFollowing(follow);
     }
     return false;
+  }
+
+  /** Returns how long those ahead will take at least, if their work is like the caller's. */
+  private long untilNearMillis(long ahead) {
+    return Math.min(ahead * turnMillis + (ahead > 1 ? ahead : 0), LOOK_MILLIS);
   }
 
   private void startFollowing(Supplier<Feed> feeds) {
