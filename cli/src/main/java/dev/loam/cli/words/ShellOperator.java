@@ -44,7 +44,7 @@ public enum ShellOperator implements OperatorWord {
   TXN("--txn", "", WHOLE_STORE),
   SHELL("--shell", "", WHOLE_STORE),
   CHECK("--check", "", WHOLE_STORE),
-  FORGET("--forget", "", OTHER, NEEDS_PATH),
+  FORGET("--forget", "", OTHER),
   COMPACT("--compact", "", WHOLE_STORE),
   BACKUP("--backup DIR", "", WHOLE_STORE),
   SALVAGE("--salvage DIR", "", WHOLE_STORE),

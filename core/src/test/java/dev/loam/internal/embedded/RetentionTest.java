@@ -10,6 +10,7 @@ import dev.loam.Policy;
 import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.Value;
+import dev.loam.Watch;
 import dev.loam.When;
 import dev.loam.internal.client.BackedStore;
 import dev.loam.internal.engine.OpenMode;
@@ -128,6 +129,39 @@ class RetentionTest {
     assertThat(store.fetch(LARGE)).isEqualTo(Value.object(members));
     assertThat(anyFileHolds("secret")).isFalse();
     assertThat(store.check()).startsWith("ok");
+  }
+
+  @Test
+  void aStickyValueOutlastsItsSuccessorThatHasExpiredInADeletedParent() throws IOException {
+    Key key = QUIET.child("x");
+    long sticky = store.put(key, Value.of(1));
+    store.put(key, Value.of("secret"), Lifetime.ttl(Duration.ofHours(1)));
+    store.delete(QUIET);
+    clock.advance(Duration.ofHours(2));
+    letUpkeepRun();
+    assertThat(anyFileHolds("secret")).isFalse();
+    assertThat(store.at(When.revision(sticky)).get(key)).contains(Value.of(1));
+  }
+
+  @Test
+  void aWatcherThatResumesAfterItsKeyWasErasedIsToldOfAGap() throws InterruptedException {
+    long seen = store.put(QUIET, Value.of(1), Lifetime.ttl(Duration.ofHours(1)));
+    clock.advance(Duration.ofHours(2));
+    letUpkeepRun();
+    try (Watch watch = store.watch(QUIET, seen)) {
+      assertThat(watch.poll(Duration.ofSeconds(10)).orElseThrow().isGap()).isTrue();
+    }
+  }
+
+  @Test
+  void forgettingTheRootTakesWhatAPolicyKeepsToo() throws IOException {
+    store.policy(QUIET, Policy.NONE.withHistory(Duration.ofDays(30)));
+    store.put(QUIET.child("x"), Value.of("secret"));
+    store.delete(QUIET);
+    store.forget(Key.root());
+    assertThat(anyFileHolds("secret")).isFalse();
+    store.put(QUIET, Value.of(1));
+    assertThat(store.history(Key.root(), 10)).hasSize(1);
   }
 
   private boolean anyFileHolds(String text) throws IOException {

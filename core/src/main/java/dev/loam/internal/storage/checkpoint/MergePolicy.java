@@ -55,8 +55,8 @@ public enum MergePolicy {
     long bytes = manifest.bytes() - HistoryLedger.BASE_BUDGET_BYTES;
     return bytes > 0
         && manifest.runs().size() > 1
-        && bytes > 3 * HistoryLedger.of(checkpoint.layers()).peakWeight()
-        && manifest.bytes() > allowedBytes(manifest, checkpoint.tree()) / 8 * 9;
+        && bytes > HistoryLedger.of(checkpoint.layers()).peakWeight() / 4 * 11
+        && manifest.bytes() > allowedBytes(manifest, checkpoint.tree()) / 16 * 17;
   }
 
   /** The size of the history that is kept is an estimate, so it has a margin of its own. */

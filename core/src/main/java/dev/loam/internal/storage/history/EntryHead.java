@@ -68,7 +68,10 @@ public sealed class EntryHead permits HistoryEntry {
   /** If a branch was moved away, the tags of its new key. */
   public long @Nullable [] destination;
 
-  /** For a change of a list, its position as users count it. For an item, its index. Else -1. */
+  /**
+   * For a change of a list, its position as users count it. For an item, its index. For what has
+   * expired in the trash, the revision of its removal. Else -1.
+   */
   public long position = -1;
 
   public final boolean has(int flag) {

@@ -77,7 +77,10 @@ public final class KeyHistory {
    */
   public boolean mayHaveAny() {
     long revision = byChain();
-    return revision == UNKNOWN || revision > after;
+    // Erasure leaves no chain under the name of what has expired.
+    return revision == UNKNOWN
+        || revision > after
+        || (past.hasErased() && past.at(through).node(key) == null);
   }
 
   private long byChain() {

@@ -131,6 +131,9 @@ public final class Past {
       return entry.depth;
     }
     byte[][] names = entry.readableNames();
+    if (entry.kind == Change.Kind.EXPIRE.code() && entry.has(EntryHead.SILENT)) {
+      return visibleDepthInTrash(entry, names);
+    }
     try {
       int before = new PastTree(this, new Moment(entry.revision, entry.step - 1)).depthOf(names);
       return before == names.length
@@ -140,6 +143,24 @@ public final class Past {
       requireOnlyTooOld(refusal);
       return entry.depth;
     }
+  }
+
+  /** What has expired in the trash has the parents that it had when it was removed. */
+  private int visibleDepthInTrash(HistoryEntry entry, byte[][] names) {
+    if (!floors.at(entry).keeps(entry.position)) {
+      return 0;
+    }
+    try {
+      return Math.min(entry.depth - 1, at(entry.position - 1).depthOf(names));
+    } catch (LoamException refusal) {
+      requireOnlyTooOld(refusal);
+      return 0;
+    }
+  }
+
+  /** Returns whether erasure has ever been let into the history. */
+  boolean hasErased() {
+    return HistoryLedger.of(layers).horizonMillis > 0;
   }
 
   /**

@@ -209,6 +209,7 @@ final class Recorder {
     Key key = Trash.userKeyOf(trashKey);
     if (key != null && author != null) {
       startRemoval(EntryHead.SILENT, Change.Kind.EXPIRE, trail, level, key);
+      head.position = Trash.removalOf(trashKey).revision();
       write(key, null, trail[level]);
     }
   }

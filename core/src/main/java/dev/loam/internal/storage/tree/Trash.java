@@ -37,6 +37,15 @@ public final class Trash {
     return Packed.systemKey(names);
   }
 
+  /** Returns the removal that has put a key in the trash. */
+  static Moment removalOf(Key key) {
+    return removalNamed(Packed.name(key, 1));
+  }
+
+  private static Moment removalNamed(byte[] name) {
+    return Moment.named(HexFormat.of().parseHex(new String(name, US_ASCII)));
+  }
+
   private static byte[] nameOf(Moment removal) {
     return HexFormat.of().formatHex(removal.name()).getBytes(US_ASCII);
   }
@@ -51,7 +60,7 @@ public final class Trash {
     if (tree.find(tree.space(true), NAME) instanceof Branch area) {
       Member.Cursor members = tree.members(area, nameOf(Moment.after(revision)));
       for (Member next = members.next(); next instanceof Node; next = members.next()) {
-        found.add(Moment.named(HexFormat.of().parseHex(new String(next.name, US_ASCII))));
+        found.add(removalNamed(next.name));
       }
     }
     return found;
