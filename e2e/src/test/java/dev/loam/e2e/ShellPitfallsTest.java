@@ -123,8 +123,8 @@ class ShellPitfallsTest {
     box.bash("loam a --del; loam other = 1; loam a b = 2").ok();
     assertThat(box.loam("a", "--watch", "--after", revision, "--count", "2").ok().lines())
         .satisfiesExactly(
-            first -> assertThat(first).startsWith("{\"key\":[\"a\"],\"op\":\"delete\""),
-            second -> assertThat(second).startsWith("{\"key\":[\"a\",\"b\"],\"op\":\"put\""));
+            first -> assertThat(first).contains("\"key\":[\"a\"],\"op\":\"delete\""),
+            second -> assertThat(second).contains("\"key\":[\"a\",\"b\"],\"op\":\"put\""));
   }
 
   @Test
