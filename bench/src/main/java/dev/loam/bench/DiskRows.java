@@ -95,12 +95,7 @@ final class DiskRows {
     String overwrites = ResultTable.figure(10.0 * bench.keys) + " overwrites";
     addSize(bench, table, "Disk after " + overwrites, Bench.bytesIn(directory), atMost(3));
     addSize(bench, table, "Disk at its peak, during a merge", peak, ResultTable.Target.NONE);
-    addSize(
-        bench,
-        table,
-        "The same without the log, which holds the history",
-        peakWithoutLog,
-        atMost(2).withFloor(3));
+    addSize(bench, table, "The same without the log", peakWithoutLog, atMost(2).withFloor(3));
   }
 
   private static void addSize(

@@ -76,6 +76,10 @@ final class ModelPast {
     if (was.value == null) {
       Set<String> names = new TreeSet<>(read.asMap().keySet());
       names.addAll(was.members.keySet());
+      if (was.item.hasMoved[0] && was.item.hasHadLifetime[0]) {
+        // Where it has expired, it has taken the past of its members along.
+        names.retainAll(read.asMap().keySet());
+      }
       for (String name : names) {
         compare(key.child(name), was.members.get(name), read.get(name).orElse(null), revision);
       }

@@ -30,6 +30,14 @@ final class ModelTree {
     /** Whether it has ever had a deadline, its own or an ancestor's. Its copies share this. */
     boolean[] hasHadLifetime = {false};
 
+    /** Whether it has been moved, alone or with an ancestor. Its copies share this too. */
+    boolean[] hasMoved = {false};
+
+    void noteMove() {
+      hasMoved[0] = true;
+      members.values().forEach(Item::noteMove);
+    }
+
     Value toValue() {
       Map<String, Value> values = new HashMap<>();
       members.forEach((name, member) -> values.put(name, member.toValue()));
@@ -43,6 +51,7 @@ final class ModelTree {
       copy.lifetime = lifetime;
       copy.deadline = deadline;
       copy.hasHadLifetime = hasHadLifetime;
+      copy.hasMoved = hasMoved;
       members.forEach((name, member) -> copy.members.put(name, member.copy()));
       return copy;
     }
@@ -262,6 +271,7 @@ final class ModelTree {
     }
     item.lifetime = isFixed ? Lifetime.ttl(item.lifetime.duration()) : item.lifetime;
     if (!keepsSource) {
+      item.noteMove();
       visit(from.parent());
       find(from.parent()).members.remove(from.name(from.size() - 1));
     }

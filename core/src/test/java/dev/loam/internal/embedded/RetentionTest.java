@@ -144,6 +144,19 @@ class RetentionTest {
   }
 
   @Test
+  void theSuccessorOfAnErasedItemIsNotReadInItsPlace() {
+    long first = store.put(QUIET, Value.parse("[1,2]"), Lifetime.idle(Duration.ofHours(1)));
+    store.put(QUIET.child("0"), Value.of(3));
+    for (int i = 0; i < 2; i++) {
+      clock.advance(Duration.ofMinutes(40));
+      store.append(QUIET, Value.NULL);
+    }
+    letUpkeepRun();
+    Value then = store.at(When.revision(first)).get(QUIET).orElse(Value.list());
+    assertThat(then.asList()).doesNotContain(Value.of(3));
+  }
+
+  @Test
   void aWatcherThatResumesAfterItsKeyWasErasedIsToldOfAGap() throws InterruptedException {
     long seen = store.put(QUIET, Value.of(1), Lifetime.ttl(Duration.ofHours(1)));
     clock.advance(Duration.ofHours(2));

@@ -221,7 +221,8 @@ final class Recorder {
     if (recorded != null) {
       start(EntryHead.SILENT, Change.Kind.REMOVE, endMillis);
       head.position = index;
-      bury(list, Items.name(index), recorded, endMillis);
+      // The grave outlasts the item, or a later item at this index would seem to have been there.
+      bury(list, Items.name(index), recorded, Node.NEVER);
       write(recorded, null, old);
     }
   }
