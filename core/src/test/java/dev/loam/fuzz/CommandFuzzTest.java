@@ -41,6 +41,9 @@ class CommandFuzzTest {
             "--ttl 5m --if-absent m n --incr -7|m n --expire never",
             "--json -r m --set {\"a\":[1.10,{\"$bytes\":\"AA==\"}]}|m a + \\x|-0 m a",
             "m --policy {\"idle\":\"1h\",\"jitter\":0.5,\"fade\":1,\"capacity\":2}|m a b = 1|m",
+            "m --policy {\"index\":[[\"a\",\":name\"]],\"unique\":[\".\"]}|m --find --where a>=1 --sort :name",
+            "m --find --where .~[a-z]* --reverse --after in --limit 2 --fields a.0,:bytes|-r m --find --delete",
+            "m list --append {}|m list -1 a = 1|m list 0 --move m b|m --copy m c|m list --trim 1",
             "m in|m out|m loop = !m\tloop|m loop|m !in --get|-s --if-revision 1 m list --del")
         .map(lines -> lines.getBytes(UTF_8));
   }

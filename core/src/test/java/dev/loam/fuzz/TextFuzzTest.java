@@ -10,8 +10,11 @@ import dev.loam.LoamException;
 import dev.loam.Schedule;
 import dev.loam.Value;
 import dev.loam.When;
+import dev.loam.Where;
 import dev.loam.internal.commands.steps.Rate;
 import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.fields.Field;
+import dev.loam.internal.value.fields.Glob;
 import dev.loam.internal.value.json.JsonReader;
 import java.time.Duration;
 import java.time.Instant;
@@ -140,6 +143,61 @@ class TextFuzzTest {
     ifAccepted(
         () -> JsonReader.parse(text),
         value -> assertThat(Value.parse(value.toJson())).isEqualTo(value));
+  }
+
+  static Stream<byte[]> tests() {
+    return utf8("a.b>=1", "!a\\.b.-1", ":name~[!a-z]*", ".!==", "\\ a\\=<\\", "a..b");
+  }
+
+  @MethodSource
+  @FuzzTest(maxDuration = "30s")
+  void tests(byte[] bytes) {
+    String text = new String(bytes, UTF_8);
+    ifAccepted(
+        () -> Where.parse(text),
+        test -> assertThat(text).contains(test.field()).endsWith(test.operand()));
+  }
+
+  static Stream<byte[]> fields() {
+    return utf8("a.b", ":name", " a,b\\ ", "-1", "!=<>~");
+  }
+
+  /** Any name has a field that stands for just that name, in a test and in a list of fields. */
+  @MethodSource
+  @FuzzTest(maxDuration = "30s")
+  void fields(byte[] bytes) {
+    String name = new String(bytes, UTF_8);
+    ifAccepted(() -> Field.parse(name), field -> assertThat(field).hasToString(name));
+    if (!name.isEmpty() && name.length() <= 512) {
+      String path = Where.path(name);
+      Field field = Field.parse(path);
+      assertThat(field.depth()).isOne();
+      assertThat(field.name(0)).isEqualTo(name.getBytes(UTF_8));
+      assertThat(Where.parse(path + "=x")).isEqualTo(Where.equal(path, "x"));
+      assertThat(Field.split(path + ",x", ',')).containsExactly(path, "x");
+    }
+  }
+
+  static Stream<byte[]> globs() {
+    return utf8("*a?[!b-dé]\nxaéz", "[]-\\]]*[\n]x[", "\\*\\\n*\\", "[^é-😀]\n😀");
+  }
+
+  /** The first line is a pattern, and the rest a text. */
+  @MethodSource
+  @FuzzTest(maxDuration = "30s")
+  void globs(byte[] bytes) {
+    String[] parts = (new String(bytes, UTF_8) + "\n").split("\n", -1);
+    byte[] text = parts[1].getBytes(UTF_8);
+    ifAccepted(
+        () -> new Glob("*" + parts[0]),
+        looser -> {
+          if (new Glob(parts[0]).matches(text, 0, text.length)) {
+            assertThat(looser.matches(text, 0, text.length)).isTrue();
+          }
+        });
+    ifAccepted(
+        () -> new Glob(parts[1].replaceAll("[*?\\[\\\\]", "\\\\$0")),
+        exact -> assertThat(exact.matches(text, 0, text.length)).isTrue());
   }
 
   private static <T> void ifAccepted(Supplier<T> parser, Consumer<T> check) {
