@@ -61,6 +61,7 @@ class CursorFuzzTest {
         cursors.add(Base64.getUrlDecoder().decode(store.find(find.limit(limit)).next().get()));
       }
     }
+    cursors.add(Base64.getDecoder().decode("HAU1fs3K/wgAgAAAAAAAAg=="));
     return cursors.stream();
   }
 

@@ -41,6 +41,22 @@ class ShellMemoryTest {
   }
 
   @Test
+  void aCopyThatWouldLeaveNoRoomToFlushItIsRefused() {
+    box.environment().put("LOAM_JAVA_OPTS", "-Xmx64m");
+    String script =
+        """
+        set -eo pipefail
+        seq 9000 | awk '{ printf "%s\\"%d\\":\\"%01000d\\"", (NR > 1 ? "," : "{"), $1, 0 } END { print "}" }' >a.json
+        loam all a --import a.json
+        for name in b c d; do loam all a --copy all $name; done
+        """;
+    box.bash(script).ok();
+    assertThat(box.loam("all", "--copy", "more").failure(2)).contains("half of the heap", "-Xmx");
+    assertThat(box.loam("--keys").ok()).isEqualTo("all\n");
+    assertThat(box.loam("n", "--incr").ok()).isEqualTo("1\n");
+  }
+
+  @Test
   @Tag("long")
   void importsAtTheLimitsOfOneCommitAndTheLongestTransactionFit() {
     String script =

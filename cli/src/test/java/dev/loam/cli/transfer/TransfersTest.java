@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.DeflaterOutputStream;
@@ -309,6 +310,25 @@ class TransfersTest {
     load("a.json", json).ok();
     assertThat(shell.loam("in", "list", "--stat").ok()).contains("\"size\":50001");
     assertThat(shell.loam("in", "wide", "--keys").ok()).hasLineCount(34);
+  }
+
+  @Test
+  void aNameIsFoundAgainAmongMoreThanMemoryHolds() throws IOException {
+    StringJoiner json = new StringJoiner(",", "{", "}");
+    for (int i = 0; i < 100_000; i++) {
+      json.add("\"" + (100_000 + i) + "\":0");
+    }
+    // These still ascend, and are long enough to overflow into files.
+    String tail = "x".repeat(4000);
+    for (int i = 0; i < 2500; i++) {
+      json.add("\"" + (200_000 + i) + tail + "\":{\"old\":1}");
+    }
+    for (String name : List.of("100007", "200000" + tail, "202499" + tail)) {
+      json.add("\"" + name + "\":{\"new\":1}");
+    }
+    load("a.json", json.toString()).ok();
+    assertThat(shell.loam("in", "--find", "--where", "old", "--count").ok()).isEqualTo("2498\n");
+    assertThat(shell.loam("in", "--find", "--where", "new", "--count").ok()).isEqualTo("3\n");
   }
 
   private static String members(int count, int length) {

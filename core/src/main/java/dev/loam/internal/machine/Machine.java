@@ -95,6 +95,14 @@ public final class Machine {
     return draft.addedBytes() > FULL_BYTES;
   }
 
+  /**
+   * Returns roughly the memory that the commands so far have taken for what they did not bring with
+   * them: copies, restored values and the entries of indexes.
+   */
+  public long derivedBytes() {
+    return draft.addedBytes() - (long) WriteMemory.COPIES * commits.size();
+  }
+
   /** Returns the tree after the commands so far. */
   public Tree tree() {
     return draft.finish();

@@ -37,7 +37,8 @@ final class Cursors {
       key = in.bytes();
       name = in.bytes();
       in.require(Arrays.compareUnsigned(name, RangeWalk.END) < 0);
-      in.require(!in.hasMore() && (key.length == 0) == (selection.sortField == null));
+      in.require(selection.sortField == null ? key.length == 0 : SortKeys.isAbridgedKey(key));
+      in.require(!in.hasMore());
     } catch (IllegalArgumentException | LoamException malformed) {
       throw LoamException.invalid(
           "the cursor is not one of this find's; pass the \"next\" of a page with the same order");

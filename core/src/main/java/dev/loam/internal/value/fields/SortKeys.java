@@ -1,6 +1,7 @@
 package dev.loam.internal.value.fields;
 
 import dev.loam.internal.value.codec.Encoder;
+import java.util.Arrays;
 
 /**
  * Turns scalars into keys whose unsigned bytes sort as a find does: numbers and text that is a JSON
@@ -173,6 +174,15 @@ public final class SortKeys {
     Encoder out = new Encoder(key.length).raw(key, 0, key.length);
     abridge(out, 0);
     return out.toByteArray();
+  }
+
+  /** Returns whether some bytes have the outline of one key that may have been abridged. */
+  public static boolean isAbridgedKey(byte[] bytes) {
+    byte first = bytes.length == 0 ? 0 : bytes[0];
+    boolean isKind = first == TEXT || first == NONE || (first >= NEGATIVE && first <= POSITIVE);
+    // One more byte shows where a key that is cut short would go on.
+    byte[] extended = Arrays.copyOf(bytes, bytes.length + 1);
+    return isKind && endOfAbridged(extended, 0) == bytes.length;
   }
 
   /** Like {@link #end}, for a key that may have been abridged. */
