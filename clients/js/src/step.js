@@ -31,6 +31,7 @@ const LONGEST_ROUND_MILLIS = 10_000;
 /** The server's own limit on waiting for items that pause. */
 const PAUSE_ROUND_MILLIS = 25_000;
 const SHORTEST_ROUND_MILLIS = 20;
+const RELEASE_PAUSES_MILLIS = [20, 200, 1000];
 /** The part of a lease for which the holder may count on it, since clocks differ in pace. */
 const TRUSTED_PART = 0.8;
 
@@ -168,9 +169,7 @@ export class Step {
       const body = { ...this.#fields, ...more };
       this.grant = await this.#call(undefined, "repeatable", body, { signal, waitMillis });
     } catch (failure) {
-      // The request may have been granted, and would hold the key for a whole lease.
-      if (signal?.aborted)
-        await this.#call("finish", "repeatable", { ending: "released" }).catch(() => {});
+      if (signal?.aborted && !(await this.#release())) void this.#releaseLater();
       throw failure;
     }
     const took = performance.now() - this.#confirmedAt;
@@ -181,6 +180,22 @@ export class Step {
     } else if (["waiting", "empty"].includes(this.grant.outcome) && took < waitMillis) {
       // A server that is stopping answers early.
       await sleep(Math.min(SHORTEST_ROUND_MILLIS, waitMillis - took), signal);
+    }
+  }
+
+  /** An aborted request may have been granted, and would hold the key for a whole lease. */
+  #release() {
+    return this.#call("finish", "repeatable", { ending: "released" }).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  /** The release travels on another connection, and may have overtaken the request. */
+  async #releaseLater() {
+    for (const pauseMillis of RELEASE_PAUSES_MILLIS) {
+      await sleep(pauseMillis);
+      if (await this.#release()) return;
     }
   }
 

@@ -165,3 +165,15 @@ test("work whose result cannot be stored is not repeated", async (t) => {
   );
   assert.equal(await db.once(top, () => assert.fail()), undefined);
 });
+
+test("a step that is aborted while its request is under way keeps nothing", async (t) => {
+  const { db, top } = setUp(t);
+  for (let i = 0; i < 40; i++) {
+    const stop = new AbortController();
+    const step = db.lock([top, i], () => {}, { lease: "10m", signal: stop.signal });
+    for (let turn = 0; turn < i % 8; turn++) await new Promise((next) => setImmediate(next));
+    stop.abort();
+    await step.catch((failure) => assert.equal(failure.name, "AbortError"));
+  }
+  await until(async () => (await db.locks(top)).length === 0);
+});

@@ -51,6 +51,21 @@ class AsyncTest(ServerTest, unittest.IsolatedAsyncioTestCase):
         async with db.lock(self.top, wait=PATIENCE) as lease:
             self.assertIs(loam.current_lease(), lease)
 
+    async def test_a_step_that_is_cancelled_at_any_await_keeps_nothing(self) -> None:
+        async def hold(db: loam.AsyncClient, name: int) -> None:
+            async with db.lock(self.top, name, lease="10m"):
+                await asyncio.sleep(0)
+
+        for turns in range(1, 40):
+            holder = asyncio.create_task(hold(self.open(), turns))
+            for _ in range(turns):
+                await asyncio.sleep(0.0002 if turns % 2 else 0)
+            was_running = holder.cancel()
+            await asyncio.wait([holder])
+            self.assertEqual(holder.cancelled(), was_running)
+
+        await asyncio.to_thread(wait_until, lambda: not self.db.locks(self.top))
+
     async def test_a_lease_is_renewed_while_its_task_waits(self) -> None:
         async with self.open().lock(self.top, lease=4):
             first = self.db.locks(self.top)[0]["expires"]

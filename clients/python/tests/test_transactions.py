@@ -148,6 +148,12 @@ class TransactionTest(ServerTest):
         with self.db.transaction():
             self.assertRaises(loam.InvalidError, self.db.set, self.top, value=1)
             self.assertRaises(loam.InvalidError, self.db.update, lambda tx: None)
+            for call in (
+                lambda: self.db.undo(self.top),
+                lambda: self.db.append_delayed(self.top, value=1, delay=1),
+                lambda: self.db.retry_failed(self.top),
+            ):
+                self.assertRaisesRegex(loam.InvalidError, "inside a transaction", call)
 
     def test_concurrent_transfers_keep_their_total(self) -> None:
         top = self.top

@@ -6,10 +6,9 @@ import math
 import os
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from contextvars import ContextVar
 from typing import Any, ClassVar, TypeVar
 
-from ._errors import ConditionFailedError, ConflictError, InvalidError, MissingError, TimedOutError
+from ._errors import ConditionFailedError, ConflictError, MissingError, TimedOutError
 from ._find import Field, Where, selection
 from ._history import History
 from ._operations import Operations, writing
@@ -23,7 +22,7 @@ from ._settings import discover
 from ._steps import Steps
 from ._tokens import Tokens
 from ._topics import Topics
-from ._transaction import Abort, BaseTransaction
+from ._transaction import Abort, BaseTransaction, open_transactions, refuse_inside_transaction
 from ._transport import Effect, Request, Transport
 from ._twofold import twofold
 from ._values import (
@@ -43,10 +42,6 @@ from ._watch import BaseWatch
 Tx = TypeVar("Tx", bound=BaseTransaction)
 
 _MAX_PATH_BYTES = 2000
-
-_transactions: ContextVar[tuple[tuple["BaseClient", BaseTransaction], ...]] = ContextVar(
-    "loam_transactions", default=()
-)
 
 
 def _plain_target(key: Sequence[Name]) -> str | None:
@@ -203,8 +198,8 @@ class BaseClient(Operations, History, Policies, Topics, Steps, Queues, Reports, 
 
     @contextlib.asynccontextmanager
     async def _running(self, tx: Tx) -> AsyncIterator[Tx]:
-        self._refuse_inside_transaction()
-        outer = _transactions.set((*_transactions.get(), (self, tx)))
+        refuse_inside_transaction(self._transport)
+        outer = open_transactions.set((*open_transactions.get(), (self._transport, tx)))
         try:
             yield tx
             await tx._commit()
@@ -213,7 +208,7 @@ class BaseClient(Operations, History, Policies, Topics, Steps, Queues, Reports, 
                 raise
         finally:
             tx._discard()
-            _transactions.reset(outer)
+            open_transactions.reset(outer)
 
     async def _get(self, key: tuple[Name, ...]) -> Result:
         where = _plain_target(key)
@@ -235,7 +230,7 @@ class BaseClient(Operations, History, Policies, Topics, Steps, Queues, Reports, 
     async def _write(self, operation: Operation) -> None:
         is_plain_put = operation["op"] == "put" and len(operation) == 3
         if is_plain_put and (where := _plain_target(operation["key"])):
-            self._refuse_inside_transaction()
+            refuse_inside_transaction(self._transport)
             request = Request("PUT", where, Effect.WRITE, encode(operation["value"]))
             await self._transport.send(request)
         else:
@@ -251,14 +246,6 @@ class BaseClient(Operations, History, Policies, Topics, Steps, Queues, Reports, 
 
     async def _run(self, effect: Effect, body: dict[str, Any]) -> Result:
         if effect is Effect.WRITE:
-            self._refuse_inside_transaction()
+            refuse_inside_transaction(self._transport)
         result: Result = (await self._transport.call("POST", "/v1/txn", effect, body))["results"][0]
         return result
-
-    def _refuse_inside_transaction(self) -> None:
-        # A forked child inherits the context, and so does a task that outlives the body.
-        for client, tx in _transactions.get():
-            if client is self and not tx._is_over and tx._process == os.getpid():
-                raise InvalidError(
-                    "inside a transaction's body, use the transaction and not the client"
-                )

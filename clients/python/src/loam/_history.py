@@ -4,6 +4,7 @@ from typing import Any
 
 from ._errors import MissingError
 from ._reads import Operation, Reads, Result, reading
+from ._transaction import refuse_inside_transaction
 from ._transport import LONG_WORK_SECONDS, Effect, Request, Transport
 from ._twofold import Awaiting, Blocking, twofold
 from ._values import Name, When, below_root, target, when_text
@@ -51,6 +52,7 @@ class History:
         await self._post(key, Effect.REPEATABLE, forget=True)
 
     async def _post(self, key: tuple[Name, ...], effect: Effect, **action: object) -> Any:
+        refuse_inside_transaction(self._transport)
         where = target("/v1/tree", below_root(key), **action)
         request = Request("POST", where, effect, wait=LONG_WORK_SECONDS)
         return self._transport.json(await self._transport.send(request))

@@ -7,6 +7,7 @@ from typing import Any
 
 from ._backoff import Backoff, Failures, Pauses
 from ._step import Step
+from ._transaction import refuse_inside_transaction
 from ._transport import Effect, Transport
 from ._twofold import twofold
 from ._values import Duration, Name, below_root, duration_text, optional_instant, target
@@ -69,6 +70,7 @@ class Queues:
     @twofold
     async def append_delayed(self, *key: Name, value: object, delay: Duration) -> None:
         """Adds an item that cannot be claimed until the delay has passed."""
+        refuse_inside_transaction(self._transport)
         where = target("/v1/queues", below_root(key), delay=duration_text(delay))
         await self._transport.call("POST", where, Effect.WRITE, value)
 
@@ -92,6 +94,7 @@ class Queues:
     @twofold
     async def retry_failed(self, *key: Name) -> int:
         """Puts the failed items back, with all their attempts, and returns their number."""
+        refuse_inside_transaction(self._transport)
         where = target("/v1/queues", key, retry=True)
         return int((await self._transport.call("POST", where, Effect.REPEATABLE))["retried"])
 

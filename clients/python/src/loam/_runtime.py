@@ -60,6 +60,9 @@ class Runtime(Protocol):
     def spawn(self, work: Coroutine[Any, Any, None], name: str) -> Callable[[], object]:
         """Starts work that ends by itself, and returns what hastens that where it can."""
 
+    async def shield(self, work: Coroutine[Any, Any, None]) -> None:
+        """Runs work that goes on to its end although the caller is cancelled."""
+
     def adopt(self, func: Callable[..., object]) -> Callable[..., Awaitable[Any]]:
         """Returns a user's function as one that has done its work once it has been awaited.
 

@@ -38,6 +38,7 @@ _LONGEST_ROUND_SECONDS = 10
 # The server's own limit on waiting for items that pause.
 _PAUSE_ROUND_SECONDS = 25
 _SHORTEST_ROUND_SECONDS = 0.02
+_RELEASE_PAUSES_SECONDS = (0, 0.02, 0.2, 1, 4)
 _OUTPUT_CHARACTERS = 1000
 
 
@@ -112,16 +113,17 @@ class Step:
         For an item, retry says how it is to be tried again after a failure.
         """
         lease = Lease(self._transport, self._key, self.grant, self._asked_at)
+        shield = self._transport.runtime.shield
         async with lease._renewed():
             try:
                 yield lease
             except BaseException as failure:
                 # The body's own failure matters more, and a lease that is not ended runs out.
                 with contextlib.suppress(LoamError):
-                    await lease._call("finish", Effect.WRITE, **_ending(failure, retry))
+                    await shield(lease._call("finish", Effect.WRITE, **_ending(failure, retry)))
                 raise
             try:
-                await self._record_success(lease)
+                await shield(self._record_success(lease))
             except UnavailableError:
                 lease.check()
                 raise
@@ -150,9 +152,15 @@ class Step:
             await self._transport.runtime.sleep(min(_SHORTEST_ROUND_SECONDS, patience - took))
 
     async def _release_unseen(self) -> None:
-        """A cancelled request may have been granted, and would hold the key for a whole lease."""
-        with contextlib.suppress(LoamError):
-            await self._call("finish", ending="released")
+        """A cancelled request may have been granted, and would hold the key for a whole lease.
+
+        The release travels on another connection and may overtake it, so it is tried again.
+        """
+        for pause in _RELEASE_PAUSES_SECONDS:
+            await self._transport.runtime.sleep(pause)
+            with contextlib.suppress(LoamError):
+                await self._call("finish", ending="released")
+                return
 
     async def _call(self, action: str, **fields: object) -> None:
         body = {"id": self._id, **fields}

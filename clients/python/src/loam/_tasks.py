@@ -17,7 +17,14 @@ T = TypeVar("T")
 _READ_AHEAD_PIECES = 4
 
 # An event loop holds its tasks only weakly.
-_running: set[asyncio.Task[None]] = set()
+_running: set[asyncio.Task[Any]] = set()
+
+
+def _start(work: Coroutine[Any, Any, T], name: str) -> asyncio.Task[T]:
+    task = asyncio.create_task(work, name=name)
+    _running.add(task)
+    task.add_done_callback(_running.discard)
+    return task
 
 
 class TaskMailbox(Generic[T]):
@@ -113,13 +120,19 @@ class Tasks:
     async def connect(
         self, address: Address, tls: ssl.SSLContext | None, timeout: float
     ) -> TaskStream:
-        opening = asyncio.get_running_loop().create_connection(
+        connecting = asyncio.get_running_loop().create_connection(
             lambda: TaskStream(timeout), address.host, address.port, ssl=tls
         )
+        opening = _start(connecting, "loam-connect")
         try:
-            return (await asyncio.wait_for(opening, timeout))[1]
-        except asyncio.TimeoutError:
-            raise TimeoutError("timed out") from None
+            # Before Python 3.12, wait_for loses a cancellation that comes as its work ends.
+            if not (await asyncio.wait([opening], timeout=timeout))[0]:
+                raise TimeoutError("timed out")
+        except BaseException:
+            if not opening.cancel() and not opening.cancelled() and not opening.exception():
+                opening.result()[1].close()
+            raise
+        return opening.result()[1]
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
@@ -131,10 +144,13 @@ class Tasks:
         return asyncio.Semaphore(tasks)
 
     def spawn(self, work: Coroutine[Any, Any, None], name: str) -> Callable[[], object]:
-        task = asyncio.create_task(work, name=name)
-        _running.add(task)
-        task.add_done_callback(_running.discard)
-        return task.cancel
+        return _start(work, name).cancel
+
+    async def shield(self, work: Coroutine[Any, Any, None]) -> None:
+        task = _start(work, "loam-shielded")
+        # After a cancellation nobody is left to hear of a failure.
+        task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+        await asyncio.shield(task)
 
     def adopt(self, func: Callable[..., object]) -> Callable[..., Awaitable[Any]]:
         check_callable(func)

@@ -94,6 +94,9 @@ class Threads:
         threading.Thread(target=finish, args=(work,), name=name, daemon=True).start()
         return lambda: None
 
+    async def shield(self, work: Coroutine[Any, Any, None]) -> None:
+        await work
+
     def adopt(self, func: Callable[..., object]) -> Callable[..., Awaitable[Any]]:
         checked = eager(func)
 

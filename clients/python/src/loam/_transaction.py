@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextvars import ContextVar
 from typing import NoReturn
 
 from ._errors import (
@@ -23,6 +24,20 @@ from ._values import Frozen, Key, Name, checked
 from ._write_set import WriteSet
 
 _INDEX = re.compile(r"-?[0-9]+")
+
+open_transactions: ContextVar[tuple[tuple[Transport, "BaseTransaction"], ...]] = ContextVar(
+    "loam_transactions", default=()
+)
+
+
+def refuse_inside_transaction(transport: Transport) -> None:
+    """A client's write would commit at once, and again each time that the body runs."""
+    # A forked child inherits the context, and so does a task that outlives the body.
+    for used, tx in open_transactions.get():
+        if used is transport and not tx._is_over and tx._process == os.getpid():
+            raise InvalidError(
+                "inside a transaction's body, use the transaction and not the client"
+            )
 
 
 class Abort(BaseException):
