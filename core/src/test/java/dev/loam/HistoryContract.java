@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,6 +42,12 @@ abstract class HistoryContract extends StoreFixture {
       members.put("m" + i, Value.of(text + i));
     }
     return Value.object(members);
+  }
+
+  /** Tests may share a store, which emptying leaves with a past. */
+  @BeforeEach
+  void startWithoutAPast() {
+    store.forget(A);
   }
 
   @Test

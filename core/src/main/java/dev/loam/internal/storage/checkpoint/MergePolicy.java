@@ -43,7 +43,7 @@ public enum MergePolicy {
 
   /** Returns whether the runs take so much more than the tree needs that all should be merged. */
   public static boolean isWasteful(Manifest manifest, Tree tree) {
-    return manifest.bytes() > allowedBytes(manifest, tree);
+    return manifest.bytes() > allowedBytes(manifest, tree, Long.MAX_VALUE);
   }
 
   /**
@@ -53,16 +53,20 @@ public enum MergePolicy {
   public static boolean isOverfull(Checkpoint checkpoint) {
     Manifest manifest = checkpoint.manifest();
     long bytes = manifest.bytes() - HistoryLedger.BASE_BUDGET_BYTES;
-    return bytes > 0
-        && manifest.runs().size() > 1
-        && bytes > HistoryLedger.of(checkpoint.layers()).peakWeight() / 4 * 11
-        && manifest.bytes() > allowedBytes(manifest, checkpoint.tree()) / 16 * 17;
+    if (bytes <= 0 || manifest.runs().size() <= 1) {
+      return false;
+    }
+    // History beyond the size at which it is reviewed is about to be dropped, and earns no room.
+    HistoryLedger ledger = HistoryLedger.of(checkpoint.layers());
+    return bytes > ledger.peakWeight() / 2 * 5
+        && manifest.bytes()
+            > allowedBytes(manifest, checkpoint.tree(), ledger.reviewBytes) / 16 * 17;
   }
 
   /** The size of the history that is kept is an estimate, so it has a margin of its own. */
-  private static long allowedBytes(Manifest manifest, Tree tree) {
+  private static long allowedBytes(Manifest manifest, Tree tree, long mostHistoryBytes) {
     long data = tree.weight() * manifest.density() / Manifest.UNIT_DENSITY;
-    long stored = Manifest.historyBytesOf(manifest.runs());
+    long stored = Math.min(mostHistoryBytes, Manifest.historyBytesOf(manifest.runs()));
     long history = stored == 0 ? 0 : Math.min(stored, HistoryLedger.of(tree.layers()).bytes);
     return SLACK_BYTES + data + history + Math.max(data * 3 / 4, history / 4);
   }
