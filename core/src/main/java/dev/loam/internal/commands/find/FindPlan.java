@@ -73,10 +73,7 @@ final class FindPlan {
   }
 
   private Candidates byIndex(IndexRange chosen) {
-    if (!needsOrder
-        && chosen.settledTests == selection.filters.length
-        && !selection.hasPrefix()
-        && !selection.members.hasDeadlines()) {
+    if (!needsOrder && chosen.isExact) {
       return IndexScan.counting(selection, chosen);
     }
     boolean isInOrder = needsOrder && givesOrder(chosen);

@@ -9,7 +9,6 @@ import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
-import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.ReadCommand;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.WriteCommand;
@@ -57,10 +56,10 @@ public final class Finds {
       List<FindResult.Match> members = new ArrayList<>();
       Matches matches = Matches.of(context, find);
       while (matches.next()) {
-        Data data = matches.data();
-        Value value = data instanceof LiveNode node ? node.held() : context.hold(data.value());
-        context.hold(Packed.string(matches.name()));
-        members.add(new FindResult.Match(new String(matches.name(), UTF_8), value));
+        Value value = matches.held(context);
+        byte[] name = matches.name();
+        context.hold(Packed.string(name));
+        members.add(new FindResult.Match(new String(name, UTF_8), value));
       }
       return new FindResult(members, Optional.ofNullable(matches.nextPage()));
     }

@@ -33,7 +33,10 @@ final class IndexRange {
   byte[] to;
 
   /** The number of tests that every entry in the range is sure to pass. */
-  int settledTests;
+  private int settledTests;
+
+  /** Whether every entry in the range is a match's, so that no member needs testing. */
+  final boolean isExact;
 
   IndexRange(Index index, Selection selection) {
     this.index = index;
@@ -49,6 +52,10 @@ final class IndexRange {
         bound(filter);
       }
     }
+    isExact =
+        settledTests == selection.filters.length
+            && !selection.hasPrefix()
+            && !selection.members.hasDeadlines();
   }
 
   private boolean fix(Field field, Selection selection) {

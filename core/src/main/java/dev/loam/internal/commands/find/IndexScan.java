@@ -53,7 +53,8 @@ final class IndexScan implements Candidates {
   public boolean next() {
     while (next < count || readAhead()) {
       byte[] name = names[next++];
-      if (!needsMembers || (selection.members.lookUp(name) && selection.accepts())) {
+      if (!needsMembers
+          || (selection.members.lookUp(name) && (range.isExact || selection.accepts()))) {
         return true;
       }
     }

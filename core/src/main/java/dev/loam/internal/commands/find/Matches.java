@@ -6,6 +6,7 @@ import dev.loam.Find;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveMembers;
+import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.fields.Field;
@@ -130,6 +131,16 @@ public final class Matches implements Data.Children {
       }
     }
     return Data.of(Packed.object(selected));
+  }
+
+  /** Returns what {@link #data} does as a value, counted towards the reply's memory. */
+  Value held(Context context) {
+    Value packed = fields.length == 0 ? requireNonNull(members()).packedValue() : null;
+    if (packed != null) {
+      return context.hold(packed);
+    }
+    Data data = data();
+    return data instanceof LiveNode node ? node.held() : context.hold(data.value());
   }
 
   /** Returns one of the {@link Find#fields}, or null if the match lacks it. */

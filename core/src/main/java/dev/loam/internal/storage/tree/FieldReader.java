@@ -107,6 +107,13 @@ public class FieldReader {
     return member;
   }
 
+  /** Returns the member's value if it lies whole in one small record, and else null. */
+  public final @Nullable Value packedValue() {
+    return member() instanceof Branch branch && branch.past == null && branch.isPacked()
+        ? PackedMembers.unpack(branch)
+        : null;
+  }
+
   /** Turns to one of the member's fields, and returns whether the member has it. */
   public final boolean read(Field field) {
     hasGivenText = false;

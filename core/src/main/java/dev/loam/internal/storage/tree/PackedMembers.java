@@ -66,6 +66,21 @@ final class PackedMembers implements Member.Cursor {
     return out.size() > MOST_BYTES ? null : out.toByteArray();
   }
 
+  /** Returns a packed branch's value, without making a node of each member. */
+  static Value unpack(Branch packed) {
+    Decoder in = Decoder.trusted(packed.array, packed.from, packed.from + packed.length);
+    boolean isList = packed.type == Value.Type.LIST;
+    Value[] children = new Value[(int) packed.size];
+    byte[][] names = new byte[isList ? 0 : children.length][];
+    for (int i = 0; i < children.length; i++) {
+      if (!isList) {
+        names[i] = in.bytes();
+      }
+      children[i] = in.value();
+    }
+    return isList ? Packed.list(children) : Packed.object(names, children);
+  }
+
   /** Gives a new branch its packed members. It has its revision and time already. */
   static Branch fill(Branch branch, byte[] bytes, int from, int length, int count) {
     branch.holding(bytes, from, length);
