@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -45,13 +44,13 @@ abstract class HistoryContract extends StoreFixture {
   }
 
   /** Tests may share a store, which emptying leaves with a past. */
-  @BeforeEach
-  void startWithoutAPast() {
+  private void startWithoutAPast() {
     store.forget(A);
   }
 
   @Test
   void aKeysHistoryHasWhatTouchedItNewestFirst() {
+    startWithoutAPast();
     long first = store.put(X, json("1"));
     store.put(Y, json("2"));
     store.put(A, json("{'x':3,'z':4}"));
@@ -103,6 +102,7 @@ abstract class HistoryContract extends StoreFixture {
 
   @Test
   void eachUndoGoesFurtherBackAndCanItselfBeReverted() {
+    startWithoutAPast();
     store.put(A, json("1"));
     store.put(A, json("2"));
     long last = store.put(A, json("3"));

@@ -9,7 +9,10 @@ import dev.loam.Store;
 import dev.loam.cluster.NodeOptions.FirstStart;
 import dev.loam.internal.backend.Backend;
 import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.commands.history.Authored;
 import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.machine.Command;
+import dev.loam.internal.process.SystemUser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationHandler;
@@ -133,6 +136,12 @@ final class LocalCluster implements AutoCloseable {
     Backend backend = node(id).backend();
     InvocationHandler allButClose =
         (proxy, method, arguments) -> {
+          if (method.getName().equals("execute")
+              && arguments[0] instanceof Command<?> command
+              && command.writes()) {
+            // A node's writes come through a server, which names their author.
+            arguments[0] = new Authored<>(SystemUser.NAME, command);
+          }
           try {
             return method.getName().equals("close") ? null : method.invoke(backend, arguments);
           } catch (InvocationTargetException e) {

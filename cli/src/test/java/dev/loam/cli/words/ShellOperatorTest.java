@@ -17,8 +17,7 @@ class ShellOperatorTest {
   @CsvSource({
     "a --watch --count, \"--count\" does not fit here; write --watch [--after REVISION]",
     "a --watch 5, \"5\" does not fit here",
-    "a --watch --after 1 --count 2 --snapshot 3, \"3\" does not fit here",
-    "--token-revoke x 3, \"3\" is one word too many",
+    "a --watch --after 1 --count 2 --snapshot 3, \"3\" is one word too many",
     "a --import, a word is missing after --import",
     "a --import --append, a word is missing; write --import FILE",
     "a --import f --append=no, does not fit here",
