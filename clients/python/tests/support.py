@@ -16,6 +16,8 @@ from loam import Client
 
 PATIENCE = 60
 
+_BAD_GATEWAY = b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+
 
 def server_url() -> str:
     return os.environ.get("LOAM_SERVER", "http://127.0.0.1:7373")
@@ -59,6 +61,8 @@ class Proxy:
         self.connection_count = 0
         self.on_reply: Callable[[], None] | None = None
         """Called once, in place of passing on the next reply."""
+        self.bad_gateways = 0
+        """How many of the next replies become a 502, as if the server had hung up."""
         threading.Thread(target=self._accept, daemon=True).start()
 
     def cut(self) -> None:
@@ -91,6 +95,10 @@ class Proxy:
                 if source is upstream and self.on_reply is not None:
                     fault, self.on_reply = self.on_reply, None
                     fault()
+                    break
+                if source is upstream and self.bad_gateways > 0:
+                    self.bad_gateways -= 1
+                    client.sendall(_BAD_GATEWAY)
                     break
                 if source is client:
                     self.sent_bytes += len(data)

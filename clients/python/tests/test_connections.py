@@ -31,6 +31,20 @@ class FailoverTest(ServerTest):
         self.assertEqual([db.increment(self.top), db.increment(self.top)], [1, 2])
         self.assertIsNone(proxy.on_reply)
 
+    def test_a_proxy_that_has_lost_its_server_is_asked_again(self) -> None:
+        proxy = self.proxy()
+        db = self.connect(proxy.url)
+
+        proxy.bad_gateways = 3
+        self.assertEqual(db.increment(self.top), 1)
+        proxy.bad_gateways = 3
+        self.assertEqual(db.get(self.top), 1)
+
+        proxy.bad_gateways = 1000
+        hasty = self.connect(proxy.url, timeout=0.3)
+        self.assertRaises(loam.OutcomeUnknownError, hasty.increment, self.top)
+        self.assertRaises(loam.UnavailableError, hasty.get, self.top)
+
     def test_refused_differs_from_outcome_unknown(self) -> None:
         self.assertRaises(
             loam.UnavailableError, self.connect(self.closed_url()).increment, self.top

@@ -108,6 +108,9 @@ def _unreachable(address: Address, error: Exception) -> str:
 
 def _refusal(reply: Reply) -> Exception:
     refusal = from_problem(reply.status, reply.body)
+    if reply.status == 502:
+        # Only a proxy answers so, when its own connection to the server is refused or cut.
+        return _TryError(_How.UNANSWERED, str(refusal))
     if isinstance(refusal, UnavailableError):
         return _TryError(_How.TURNED_AWAY, str(refusal))
     if isinstance(refusal, OutcomeUnknownError):
