@@ -34,6 +34,8 @@
     <bouncycastle.version>1.87</bouncycastle.version>
     <surefire.version>3.5.6</surefire.version>
     <test.forks>2</test.forks>
+    <!-- Tests provoke failures, which are logged. That goes to target/*-reports/*-output.txt. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <test.jvm.options>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
     <!-- Jazzer's agent would rewrite the classes under every other test too, so replays go without. -->
     <fuzzing>false</fuzzing>
@@ -245,6 +247,8 @@
         <excludedGroups>none-excluded</excludedGroups>
         <!-- Each long run needs the whole machine. -->
         <test.forks>1</test.forks>
+        <!-- The long runs print their progress and their figures. -->
+        <maven.test.redirectTestOutputToFile>false</maven.test.redirectTestOutputToFile>
       </properties>
     </profile>
     <profile>
