@@ -60,9 +60,10 @@ public interface Backend extends CommandExecutor, AutoCloseable {
 
   /**
    * Runs a write that ends a subtree's history, and then rewrites the files without it. It waits.
-   * For a remote store that write must be the plain command.
+   * If the write returns true, as for a limited token, the rewrite is rate-limited. For a remote
+   * store the write must be the plain command.
    */
-  void forget(Command<Void> forgetting);
+  void forget(Command<Boolean> forgetting);
 
   /** Verifies every file, and returns a summary for people. Damage is thrown. It waits. */
   String check();

@@ -51,6 +51,7 @@ public final class LocalBackend implements Backend {
   private final InstantSource clock;
   private final RenewalBuffer renewals;
   private volatile @Nullable MaintenanceThread maintenance;
+  private @Nullable ThrottledCompaction throttledCompaction;
 
   /** Makes a backend that runs no thread until it is {@linkplain #kept kept} or followed. */
   public LocalBackend(CommitSource source, InstantSource clock) {
@@ -353,10 +354,22 @@ public final class LocalBackend implements Backend {
   }
 
   @Override
-  public void forget(Command<Void> forgetting) {
-    execute(forgetting);
+  public void forget(Command<Boolean> forgetting) {
+    boolean hasLimitedToken = execute(forgetting);
+    // Even a key with no history is rewritten, since an earlier call may have ended half-way.
     source.migrate();
-    source.compact();
+    if (hasLimitedToken) {
+      throttledCompaction().await();
+    } else {
+      source.compact();
+    }
+  }
+
+  private synchronized ThrottledCompaction throttledCompaction() {
+    if (throttledCompaction == null) {
+      throttledCompaction = new ThrottledCompaction(source::compact);
+    }
+    return throttledCompaction;
   }
 
   @Override

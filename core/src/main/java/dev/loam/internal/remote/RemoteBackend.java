@@ -97,7 +97,7 @@ final class RemoteBackend implements Backend {
   }
 
   @Override
-  public void forget(Command<Void> forgetting) {
+  public void forget(Command<Boolean> forgetting) {
     ask(request(Wire.Request.FORGET, forgetting));
   }
 

@@ -12,8 +12,14 @@ import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
 import dev.loam.When;
+import dev.loam.internal.backend.Backend;
 import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.commands.history.Reverts;
+import dev.loam.internal.commands.tokens.Token;
+import dev.loam.internal.commands.tokens.TokenCommands;
 import dev.loam.internal.engine.OpenMode;
+import dev.loam.internal.machine.Access;
+import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.disk.LocalDisk;
 import java.io.File;
 import java.io.IOException;
@@ -21,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -175,6 +182,25 @@ class RetentionTest {
     assertThat(anyFileHolds("secret")).isFalse();
     store.put(QUIET, Value.of(1));
     assertThat(store.history(Key.root(), 10)).hasSize(1);
+  }
+
+  @Test
+  void aLimitedTokensForgettingIsThrottledAndStillReachesEveryFile() throws IOException {
+    Backend backend = BackedStore.backendOf(store);
+    Token token = Token.of("limited");
+    backend.execute(new TokenCommands.Create(token, new Access(QUIET, false)));
+    Command<Boolean> plain = new Reverts.Forget(QUIET);
+    Command<Boolean> limited = new TokenCommands.Authorized<>(token, plain);
+    assertThat(backend.execute(plain)).as("throttled").isFalse();
+    assertThat(backend.execute(limited)).as("throttled").isTrue();
+
+    for (String secret : List.of("first secret", "second secret")) {
+      store.put(QUIET.child("x"), Value.of(secret));
+      store.delete(QUIET);
+      assertThat(anyFileHolds(secret)).isTrue();
+      backend.forget(limited);
+      assertThat(anyFileHolds(secret)).isFalse();
+    }
   }
 
   private boolean anyFileHolds(String text) throws IOException {

@@ -141,11 +141,11 @@ public final class AuditedBackend implements Backend {
   }
 
   @Override
-  public void forget(Command<Void> forgetting) {
+  public void forget(Command<Boolean> forgetting) {
     if (!log.isWritable()) {
       throw cannotLog();
     }
-    Audited<Void> write = marked(forgetting);
+    Audited<Boolean> write = marked(forgetting);
     try {
       backend.forget(write.command());
     } catch (RuntimeException e) {

@@ -6,6 +6,7 @@ import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.When;
 import dev.loam.internal.commands.steps.ManagedNodes;
+import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Retention;
@@ -87,13 +88,16 @@ public final class Reverts {
         "there is nothing to undo: the history that is kept has no further change of " + key);
   }
 
-  /** Ends a subtree's history. Only a backend's {@code forget} also takes it out of the files. */
-  public record Forget(Key key) implements WriteCommand<Void>, Returns.Nothing {
+  /**
+   * Ends a subtree's history, and returns whether the caller has a limited token. Only a backend's
+   * {@code forget} also takes the history out of the files.
+   */
+  public record Forget(Key key) implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
-    public Void run(Context context) {
+    public Boolean run(Context context) {
       Retention.forget(context, key);
       StepNotes.forgetRuns(context, key);
-      return null;
+      return !context.access().equals(Access.FULL);
     }
 
     @Override

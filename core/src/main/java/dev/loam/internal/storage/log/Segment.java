@@ -90,10 +90,6 @@ public final class Segment implements Closeable {
     return Decoder.of(header.payload()).fixed(Long.BYTES);
   }
 
-  static boolean hasFormat1(Frame header) {
-    return header.payload().length == 2 * Long.BYTES;
-  }
-
   void writeHeader(long previousEnd, long revision) throws IOException {
     write(
         0,
