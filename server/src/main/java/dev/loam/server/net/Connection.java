@@ -120,7 +120,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
    * Returns whether the reply to a request that has just arrived may go straight to {@link #out},
    * without passing through the pipeline.
    */
-  protected final boolean mayAnswerAtOnce() {
+  public final boolean mayAnswerAtOnce() {
     flushIfFull();
     return pipeline.isEmpty() && !isInputOver && !isDraining && channel().isWritable();
   }

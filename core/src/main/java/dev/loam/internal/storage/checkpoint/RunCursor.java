@@ -99,8 +99,9 @@ final class RunCursor extends RecordCursor {
   /** Beyond the record itself it copies nothing of a further block, which may be damaged. */
   private void copyStretch(Table table) {
     int inBlock = PartWriter.BLOCK_BYTES - (int) ((table.start + offset) % PartWriter.BLOCK_BYTES);
-    int wanted =
-        Math.min(inBlock, Math.min(LAST_STRETCH_BYTES, 4 * stretch.length + FIRST_STRETCH_BYTES));
+    // Large records mostly come in a row, and of them only the heads are needed.
+    int ahead = large == null ? 4 * stretch.length + FIRST_STRETCH_BYTES : 0;
+    int wanted = Math.min(inBlock, Math.min(LAST_STRETCH_BYTES, ahead));
     int length = Math.max(table.bytesAt(offset), Math.min(wanted, table.recordBytes - offset));
     if (length > stretch.length) {
       stretch = new byte[length];

@@ -143,10 +143,12 @@ final class RunLayer implements Layer {
   }
 
   @Override
-  public @Nullable LayerRecord findAt(long place, long hash, long parent, byte[] name) {
+  public @Nullable LayerRecord findAt(
+      long place, long hash, long parent, byte[] name, LayerRecord spare) {
     Table table = tableAt(place);
-    LayerRecord guessed = table.readIfHasKey((int) place - 1, parent, name);
-    return guessed != null ? guessed : table.find(hash, parent, name);
+    return table.readIfHasKey((int) place - 1, parent, name, spare)
+        ? spare
+        : table.find(hash, parent, name);
   }
 
   private Table tableAt(long place) {

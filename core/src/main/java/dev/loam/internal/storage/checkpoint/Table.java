@@ -63,18 +63,17 @@ final class Table {
       } else if (PartWriter.tag(slot) == PartWriter.tag(hash)) {
         // Its length must be read before it is copied, and all its lines can come meanwhile.
         Lookups.use(touchRecord(offsetIn(slot) + 1));
-        LayerRecord record = readIfHasKey(offsetIn(slot), parent, name);
-        if (record != null) {
+        LayerRecord record = new LayerRecord();
+        if (readIfHasKey(offsetIn(slot), parent, name, record)) {
           return record;
         }
       }
     }
   }
 
-  /** Returns the record at an offset, if it still counts and has this key. */
-  @Nullable LayerRecord readIfHasKey(int offset, long parent, byte[] name) {
-    LayerRecord record = offset < firstOffset ? null : read(offset);
-    return record != null && record.hasKey(parent, name, 0, name.length) ? record : null;
+  /** Reads the record at an offset, and returns whether it still counts and has this key. */
+  boolean readIfHasKey(int offset, long parent, byte[] name, LayerRecord record) {
+    return offset >= firstOffset && read(offset, record).hasKey(parent, name, 0, name.length);
   }
 
   /** Returns the offset of a parent's first member, or -1 if the table has none of them. */
@@ -138,8 +137,14 @@ final class Table {
   }
 
   LayerRecord read(int offset) {
-    LayerRecord record = new LayerRecord();
-    parse(record, copy(offset, bytesAt(offset)), 0, offset);
+    return read(offset, new LayerRecord());
+  }
+
+  private LayerRecord read(int offset, LayerRecord record) {
+    int length = bytesAt(offset);
+    byte[] bytes = record.roomFor(length);
+    copy(offset, bytes, length);
+    parse(record, bytes, 0, offset);
     return record;
   }
 
@@ -195,6 +200,6 @@ final class Table {
     int last = base + recordBytes;
     return window.get(at)
         + window.get(Math.min(at + 64, last))
-        + window.get(Math.min(at + 127, last));
+        + window.get(Math.min(at + 128, last));
   }
 }

@@ -9,8 +9,12 @@ public interface Layer {
   /** Returns the record with a key, given that key's {@link Names#hash}. */
   @Nullable LayerRecord find(long hash, long parent, byte[] name);
 
-  /** The same, given the place that {@link #prefetch} has noted for the key. */
-  default @Nullable LayerRecord findAt(long place, long hash, long parent, byte[] name) {
+  /**
+   * The same, given the place that {@link #prefetch} has noted for the key. It may return the given
+   * record, after making it show the one that it has found.
+   */
+  default @Nullable LayerRecord findAt(
+      long place, long hash, long parent, byte[] name, LayerRecord spare) {
     return find(hash, parent, name);
   }
 

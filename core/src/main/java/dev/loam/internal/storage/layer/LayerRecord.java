@@ -76,6 +76,11 @@ public class LayerRecord {
     large = null;
   }
 
+  /** Returns an array into which a layer can copy a record's bytes, to {@link #parse} them. */
+  public byte[] roomFor(int bytes) {
+    return new byte[bytes];
+  }
+
   public final boolean isTombstone() {
     return (flags & TOMBSTONE) != 0;
   }

@@ -46,13 +46,14 @@ public final class Layers {
   }
 
   /** The same, for one of the keys that have been {@linkplain #prefetch prefetched}. */
-  public @Nullable LayerRecord find(Lookups lookups, int key) {
+  public @Nullable LayerRecord find(Lookups lookups, int key, LayerRecord spare) {
     int layer = lookups.missedLayers[key];
     long place = lookups.foundPlaces[key];
     long hash = lookups.hashes[key];
     long parent = lookups.parents[key];
     byte[] name = lookups.names[key];
-    LayerRecord record = place == 0 ? null : layers[layer++].findAt(place, hash, parent, name);
+    LayerRecord record =
+        place == 0 ? null : layers[layer++].findAt(place, hash, parent, name, spare);
     return record != null ? record : find(layer, hash, parent, name);
   }
 

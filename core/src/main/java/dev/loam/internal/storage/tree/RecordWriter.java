@@ -70,7 +70,7 @@ final class RecordWriter {
     if (address != 0) {
       found = base.recordAt(address);
     } else if (lookups != null && index >= 0) {
-      found = base.lower.find(lookups, index);
+      found = base.lower.find(lookups, index, new LayerRecord());
     } else {
       found = base.lower.find(0, hash, parent, name);
     }

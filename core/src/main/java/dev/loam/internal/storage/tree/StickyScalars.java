@@ -18,7 +18,7 @@ public final class StickyScalars {
   private StickyScalars() {}
 
   public static @Nullable Value find(Tree tree, Key key) {
-    Branch parent = parentOf(tree, key);
+    Branch parent = ancestorOf(tree, key, 1);
     if (parent == null) {
       return null;
     }
@@ -35,8 +35,11 @@ public final class StickyScalars {
    */
   public static @Nullable Value[] findAll(Tree tree, Key[] keys, int count) {
     Lookups lookups = new Lookups(count);
+    if (count >= Prefetch.FEWEST_KEYS) {
+      touchParents(tree, keys, count);
+    }
     for (int i = 0; i < count; i++) {
-      Branch parent = parentOf(tree, keys[i]);
+      Branch parent = ancestorOf(tree, keys[i], 1);
       if (parent == null) {
         break;
       }
@@ -45,28 +48,60 @@ public final class StickyScalars {
     }
     @Nullable Value[] scalars = new Value[lookups.openCount];
     tree.prefetch(lookups);
+    LayerRecord spare = new ReusedRecord();
     for (int i = 0; i < scalars.length; i++) {
       int address = tree.locate(lookups.hashes[i], lookups.parents[i], lookups.names[i]);
-      scalars[i] = scalarIn(address == 0 ? tree.lower.find(lookups, i) : tree.recordAt(address));
+      scalars[i] =
+          scalarIn(address == 0 ? tree.lower.find(lookups, i, spare) : tree.recordAt(address));
     }
     return scalars;
   }
 
-  /** Returns a key's parent, if it and all above it are sticky objects with records of members. */
-  private static @Nullable Branch parentOf(Tree tree, Key key) {
-    if (key.isRoot() || Packed.isSystem(key)) {
+  /** Grandparents are few, and so in the processor's cache. Parents are fetched together. */
+  private static void touchParents(Tree tree, Key[] keys, int count) {
+    long[] hashes = new long[count];
+    for (int i = 0; i < count; i++) {
+      Branch above = ancestorOf(tree, keys[i], 2);
+      if (above != null) {
+        byte[] name = Packed.name(keys[i], keys[i].size() - 2);
+        hashes[i] = Names.hash(tree.lower.seed, above.number, name);
+      }
+    }
+    int sum = 0;
+    for (long hash : hashes) {
+      sum += tree.top.branchCache.touch(hash);
+    }
+    Lookups.use(sum);
+  }
+
+  /**
+   * Returns the node so many levels above a key, if it and all above it are sticky objects whose
+   * members have records of their own.
+   */
+  private static @Nullable Branch ancestorOf(Tree tree, Key key, int distance) {
+    if (key.size() < distance || Packed.isSystem(key)) {
       return null;
     }
     Member node = tree.space(false);
-    for (int level = 1; node instanceof Branch branch; level++) {
+    for (int level = 0; node instanceof Branch branch; level++) {
       if (branch.type != Value.Type.OBJECT || branch.deadline != null || branch.isPacked()) {
         return null;
-      } else if (level == key.size()) {
+      } else if (level == key.size() - distance) {
         return branch;
       }
-      node = tree.find(level, branch.number, Packed.name(key, level - 1));
+      node = tree.find(level + 1, branch.number, Packed.name(key, level));
     }
     return null;
+  }
+
+  private static final class ReusedRecord extends LayerRecord {
+    private byte[] room = Member.NO_BYTES;
+
+    @Override
+    public byte[] roomFor(int bytes) {
+      room = bytes <= room.length ? room : new byte[2 * bytes];
+      return room;
+    }
   }
 
   private static @Nullable Value scalarIn(@Nullable LayerRecord record) {

@@ -3,13 +3,10 @@ package dev.loam.server.compat.apocrypha;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Value;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.value.Limits;
-import dev.loam.internal.value.Packed;
 import dev.loam.server.access.Caller;
 import dev.loam.server.net.Connection;
 import dev.loam.server.net.PendingRequest;
@@ -24,6 +21,7 @@ final class ApocryphaConnection extends Connection {
   final ApocryphaListener listener;
   final Caller caller;
   final RequestTimer timer;
+  private final PlainReads plainReads = new PlainReads(this);
   private @Nullable Message current;
   private int headerBytes;
   private int length;
@@ -40,7 +38,9 @@ final class ApocryphaConnection extends Connection {
     ByteBuf in = (ByteBuf) bytes;
     while (in.isReadable() && takesInput()) {
       if (current == null && headerBytes == 0 && hasSmallMessage(in)) {
-        readSmallMessages(in);
+        if (!plainReads.answer(in)) {
+          readSmallMessages(in);
+        }
         continue;
       }
       if (current == null && !readHeader(in)) {
@@ -63,7 +63,7 @@ final class ApocryphaConnection extends Connection {
     }
   }
 
-  private static boolean hasSmallMessage(ByteBuf in) {
+  static boolean hasSmallMessage(ByteBuf in) {
     int room = Math.min(in.readableBytes() - Integer.BYTES, PendingRequest.SMALL_BYTES);
     return room >= 0 && in.getUnsignedInt(in.readerIndex()) <= room;
   }
@@ -74,23 +74,13 @@ final class ApocryphaConnection extends Connection {
    */
   private void readSmallMessages(ByteBuf in) {
     List<Message> messages = new ArrayList<>(Prefetch.KEYS);
+    List<Command<?>> reads = new ArrayList<>(Prefetch.KEYS);
     while (messages.size() < Prefetch.KEYS && hasSmallMessage(in)) {
       int bytes = in.readInt();
       Message message = new Message(this);
       message.append(in, bytes, bytes);
       message.arrived();
-      message.prepare();
       messages.add(message);
-    }
-    int answered = answerPlainReads(messages);
-    if (answered < messages.size()) {
-      start(messages.subList(answered, messages.size()));
-    }
-  }
-
-  private void start(List<Message> messages) {
-    List<Command<?>> reads = new ArrayList<>();
-    for (Message message : messages) {
       Command<?> read = message.parsedRead();
       if (read != null) {
         reads.add(read);
@@ -101,34 +91,6 @@ final class ApocryphaConnection extends Connection {
       begin(message);
       received(message);
     }
-  }
-
-  /** Answers the first messages for as long as they print plain strings, and returns how many. */
-  private int answerPlainReads(List<Message> messages) {
-    if (messages.get(0).printedKey == null || !mayAnswerAtOnce()) {
-      return 0;
-    }
-    Key[] keys = new Key[messages.size()];
-    int count = 0;
-    while (count < keys.length && messages.get(count).printedKey != null) {
-      keys[count] = requireNonNull(messages.get(count++).printedKey);
-    }
-    int answered = 0;
-    for (Value scalar : services.backend().stickyScalars(keys, count)) {
-      if (scalar == null || !isPlainString(scalar) || !mayAnswerAtOnce()) {
-        break;
-      }
-      byte[] text = Packed.bytes(scalar);
-      out().writeInt(text.length + 1).writeBytes(text).writeByte('\n');
-      timer.answered(timer.start());
-      answered++;
-    }
-    listener.outcomes.ok().inc(answered);
-    return answered;
-  }
-
-  private static boolean isPlainString(Value scalar) {
-    return scalar.type() == Value.Type.STRING && !Packed.hasMarkable(scalar);
   }
 
   private boolean readHeader(ByteBuf in) {

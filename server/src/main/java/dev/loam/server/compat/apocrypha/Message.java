@@ -2,13 +2,13 @@ package dev.loam.server.compat.apocrypha;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.backend.Bugs;
 import dev.loam.internal.commands.query.Query;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.ReadPostponedException;
+import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.value.Packed;
 import dev.loam.server.net.ChannelStream;
 import dev.loam.server.net.Metrics;
@@ -26,9 +26,6 @@ final class Message extends PendingRequest {
   private @Nullable Command<Value> command;
   private @Nullable RuntimeException refusal;
   private @Nullable ChannelStream stream;
-
-  /** Once it is parsed: see {@link Query#printedKey}. */
-  @Nullable Key printedKey;
 
   Message(ApocryphaConnection connection) {
     super(connection);
@@ -78,8 +75,7 @@ final class Message extends PendingRequest {
   private @Nullable Value parse() {
     ApocryphaListener listener = connection.listener;
     byte[] request = takeContent();
-    Query query = Query.parseApocrypha(RequestLines.of(request), listener.root);
-    printedKey = query.printedKey();
+    StreamingCommand query = Query.parseApocrypha(RequestLines.of(request), listener.root);
     command =
         query.writes()
             ? connection.caller.guard(query, this)
