@@ -83,14 +83,14 @@ public final class BenchMain implements Callable<Integer> {
     for (Suite suite : suites.isEmpty() ? List.of(Suite.values()) : suites) {
       try (Bench bench = new Bench(this)) {
         String name = suite.name().toLowerCase(Locale.ROOT);
-        String text =
-            run(suite, bench)
-                + "\n"
-                + bench.method(rows.isEmpty() ? name : "--row " + rowsOf(suite))
-                + "\n";
-        System.out.println("## " + name + "\n\n" + text);
+        String method =
+            "\n" + bench.method(rows.isEmpty() ? name : "--row " + rowsOf(suite)) + "\n";
+        ResultTable table = new ResultTable();
+        String survey = run(suite, bench, table);
+        String printed = survey == null ? table.toMarkdown(true) : survey;
+        System.out.println("## " + name + "\n\n" + printed + method);
         if (updatesManual) {
-          update(name, text);
+          update(name, (survey == null ? table.toMarkdown(false) : survey) + method);
         }
       }
     }
@@ -101,8 +101,9 @@ public final class BenchMain implements Callable<Integer> {
     return rows.stream().filter(row -> row.suite == suite).map(Row::toString).collect(joining(","));
   }
 
-  private static String run(Suite suite, Bench bench) throws Exception {
-    ResultTable table = new ResultTable();
+  /** Adds a suite's rows to the table, or for the survey returns a table of its own. */
+  private static @Nullable String run(Suite suite, Bench bench, ResultTable table)
+      throws Exception {
     switch (suite) {
       case EMBEDDED -> EmbeddedSuite.run(bench, table);
       case SCALE -> ScaleSuite.run(bench, table);
@@ -120,7 +121,7 @@ public final class BenchMain implements Callable<Integer> {
         return Survey.run(bench);
       }
     }
-    return table.toMarkdown();
+    return null;
   }
 
   private static void update(String name, String text) throws IOException {

@@ -122,13 +122,26 @@ final class ClusterSuite {
             loam::megabytes,
             () -> etcd.load("set", 256, bench.writeSeconds).rate(),
             etcd::megabytes);
-    table.add("Writes, 256 connections", "/s", writes[0], "etcd", writes[2], atLeast(4));
-    table.add("Resident memory of the largest node", "MB", writes[1], "etcd", writes[3], atMost(1));
+    table.add(
+        "Writes, 256 connections", "/s", writes[0], "etcd", writes[2], atLeast(8).withFloor(4));
+    table.add(
+        "Resident memory of the largest node",
+        "MB",
+        writes[1],
+        "etcd",
+        writes[3],
+        atMost(0.75).withFloor(1));
     double[] reads =
         bench.compare(
             () -> loam.load("get", 256, bench.seconds).rate(),
             () -> etcd.load("get", 256, bench.seconds).rate());
-    table.add("Linearizable reads, 256 connections", "/s", reads[0], "etcd", reads[1], atLeast(4));
+    table.add(
+        "Linearizable reads, 256 connections",
+        "/s",
+        reads[0],
+        "etcd",
+        reads[1],
+        atLeast(10).withFloor(4));
     double[] alone =
         bench.compare(
             () -> 1e6 / loam.load("set", 1, bench.seconds).rate(),
@@ -141,6 +154,6 @@ final class ClusterSuite {
         failOvers[0],
         "etcd",
         failOvers[1],
-        atMost(1.25));
+        atMost(0.75).withFloor(1.1));
   }
 }

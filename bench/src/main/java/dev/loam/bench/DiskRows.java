@@ -5,10 +5,12 @@ import static dev.loam.bench.ResultTable.Target.atMost;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Loam;
+import dev.loam.Policy;
 import dev.loam.Store;
 import dev.loam.Value;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;
@@ -80,6 +82,9 @@ final class DiskRows {
     long peak = 0;
     long peakWithoutLog = 0;
     try (Store store = Loam.open(directory)) {
+      // The history has a budget of its own, which the suite for it measures.
+      store.policy(Key.root(), Policy.NONE.withHistory(Duration.ZERO));
+      store.compact();
       for (int part = 0; part < 1000; part++) {
         Dataset.writeAll(
             bench.keys / 100,
@@ -92,7 +97,7 @@ final class DiskRows {
             Math.max(peakWithoutLog, Bench.bytesIn(directory, name -> !name.startsWith("log-")));
       }
     }
-    String overwrites = ResultTable.figure(10.0 * bench.keys) + " overwrites";
+    String overwrites = ResultTable.figure(10.0 * bench.keys) + " overwrites, with no history";
     addSize(bench, table, "Disk after " + overwrites, Bench.bytesIn(directory), atMost(3));
     addSize(bench, table, "Disk at its peak, during a merge", peak, ResultTable.Target.NONE);
     addSize(bench, table, "The same without the log", peakWithoutLog, atMost(2).withFloor(3));

@@ -1,6 +1,8 @@
 package dev.loam.bench;
 
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
 
@@ -44,7 +46,9 @@ final class ResultTable {
     }
   }
 
-  private final StringBuilder rows = new StringBuilder();
+  private record Line(String figures, String verdict) {}
+
+  private final List<Line> lines = new ArrayList<>();
 
   void add(String work, String unit, double loam, String other, double theirs, Target target) {
     add(work, unit, loam, other, theirs, target.verdict(loam / theirs, ""));
@@ -63,19 +67,18 @@ final class ResultTable {
 
   private void add(
       String work, String unit, double loam, String other, double theirs, String verdict) {
-    String row =
+    String figures =
         String.format(
             Locale.ROOT,
-            "| %s | %s %s | %s: %s | %.2f | %s |\n",
+            "| %s | %s %s | %s: %s | %.2f |",
             work,
             figure(loam),
             unit,
             other,
             figure(theirs),
-            loam / theirs,
-            verdict);
-    System.err.print(row);
-    rows.append(row);
+            loam / theirs);
+    System.err.println(figures + " " + verdict + " |");
+    lines.add(new Line(figures, verdict));
   }
 
   /** Returns a number with three significant digits. */
@@ -86,7 +89,15 @@ final class ResultTable {
         : rounded.stripTrailingZeros().toPlainString();
   }
 
-  String toMarkdown() {
-    return "| Work | Loam | Beside | Ratio | Target |\n| --- | --- | --- | --- | --- |\n" + rows;
+  /**
+   * Returns the table. The manual has only the figures, and the benchmark's output the targets too.
+   */
+  String toMarkdown(boolean hasTargets) {
+    StringBuilder table = new StringBuilder("| Work | Loam | Beside | Ratio |");
+    table.append(hasTargets ? " Target |\n| --- " : "\n").append("| --- | --- | --- | --- |\n");
+    for (Line line : lines) {
+      table.append(line.figures).append(hasTargets ? " " + line.verdict + " |\n" : "\n");
+    }
+    return table.toString();
   }
 }

@@ -7,13 +7,20 @@ import dev.loam.bench.ResultTable.Target;
 import dev.loam.bench.Service.Keys;
 import dev.loam.bench.Service.Load;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One server beside Redis, one etcd node, a server that stores nothing, and another build. */
+/**
+ * One server beside the best of its rivals (Redis and Valkey), one etcd node, a server that stores
+ * nothing, and another build.
+ */
 final class ServerSuite {
   /** Filling etcd with a million keys takes minutes. Fewer keys are in its favour. */
   static final int ETCD_KEYS = 100_000;
@@ -23,6 +30,7 @@ final class ServerSuite {
   private final Keys keys;
   private final Server loam;
   private final Server redis;
+  private final Map<String, Server> rivals = new LinkedHashMap<>();
   private final Server echo;
   private final @Nullable Server baseline;
 
@@ -45,7 +53,7 @@ final class ServerSuite {
     }
 
     Server filled(Keys keys) throws Exception {
-      Service.load(protocol, port, "fill", 50, 16, 600, keys);
+      load("fill", 50, 16, 600, keys);
       return this;
     }
 
@@ -53,11 +61,12 @@ final class ServerSuite {
       return new Server(service, "http", service.port);
     }
 
-    /** Waits first, so that what the last server left to do does not count against this one. */
+    /** It waits after writes, so that what they leave to do does not count against the next run. */
     Load load(String work, int connections, int inFlight, double seconds, Keys keys)
         throws Exception {
-      Thread.sleep(1500);
-      return Service.load(protocol, port, work, connections, inFlight, seconds, keys);
+      Load load = Service.load(protocol, port, work, connections, inFlight, seconds, keys);
+      Thread.sleep(work.equals("get") ? 0 : 1500);
+      return load;
     }
 
     double privateMegabytes() throws Exception {
@@ -65,9 +74,12 @@ final class ServerSuite {
     }
   }
 
+  /** A figure, and the rival that has it. */
+  private record Best(String rival, double figure) {}
+
   /** The medians of one comparison. The baseline's rate means nothing if there is none. */
   private record Figures(
-      double loam, double redis, double echo, double baseline, double loamP99, double redisP99) {}
+      double loam, Best rate, double echo, double baseline, double loamP99, Best p99) {}
 
   private ServerSuite(Bench bench, ResultTable table, Keys keys) throws Exception {
     this.bench = bench;
@@ -75,12 +87,17 @@ final class ServerSuite {
     this.keys = keys;
     loam = Server.loam(bench, Bench.HOME).filled(keys);
     redis = Server.of(Service.redis(bench), "resp").filled(keys);
+    rivals.put("Redis", redis);
+    rivals.put(
+        "Redis with 2 I/O threads",
+        Server.of(Service.redis(bench, "redis-server", 2), "resp").filled(keys));
+    rivals.put("Valkey", Server.of(Service.redis(bench, "valkey-server", 1), "resp").filled(keys));
     echo = Server.of(Service.echo(bench), "apocrypha");
     baseline = bench.baseline == null ? null : Server.loam(bench, bench.baseline).filled(keys);
   }
 
   static void run(Bench bench, ResultTable table) throws Exception {
-    if (bench.wantsAnyBetween(Row.PIPED_WRITES, Row.CLIENTS)) {
+    if (bench.wantsAnyBetween(Row.PIPED_WRITES, Row.LARGE_VALUES)) {
       ServerSuite suite = new ServerSuite(bench, table, Keys.grouped(bench.keys));
       bench.runIfWanted(Row.PIPED_WRITES, suite::pipedWrites);
       bench.runIfWanted(Row.SINGLE_WRITES, suite::singleWrites);
@@ -94,6 +111,9 @@ final class ServerSuite {
       bench.runIfWanted(Row.RESTART, suite::restart);
       bench.runIfWanted(Row.HTTP, suite::http);
       bench.runIfWanted(Row.CLIENTS, suite::clients);
+      bench.runIfWanted(
+          Row.LARGE_VALUES,
+          () -> LargeValueRows.run(bench, table, suite.loam.service, suite.loam.port));
       bench.killProcesses();
     }
     if (bench.wants(Row.FLAT)) {
@@ -106,29 +126,74 @@ final class ServerSuite {
 
   private Figures compare(String work, int connections, int inFlight, double seconds, Keys picked)
       throws Exception {
-    ArrayDeque<Double> p99s = new ArrayDeque<>();
-    Function<Load, Double> rate =
-        load -> {
-          p99s.add(load.p99Millis());
-          return load.rate();
-        };
-    double[] medians =
-        bench.compare(
-            () -> rate.apply(loam.load(work, connections, inFlight, seconds, picked)),
-            () -> rate.apply(redis.load(work, connections, inFlight, seconds, picked)),
-            () -> echo.load(work, connections, inFlight, Math.min(2, seconds), picked).rate(),
-            () ->
-                baseline == null
-                    ? 0
-                    : baseline.load(work, connections, inFlight, seconds, picked).rate(),
-            p99s::remove,
-            p99s::remove);
-    return new Figures(medians[0], medians[1], medians[2], medians[3], medians[4], medians[5]);
+    List<Bench.Trial> trials = new ArrayList<>();
+    trials.add(() -> echo.load(work, connections, inFlight, Math.min(1, seconds), picked).rate());
+    trials.add(
+        () ->
+            baseline == null
+                ? 0
+                : baseline.load(work, connections, inFlight, seconds, picked).rate());
+    for (Server server : loamAndRivals()) {
+      double[] p99 = new double[1];
+      trials.add(
+          () -> {
+            Load load = server.load(work, connections, inFlight, seconds, picked);
+            p99[0] = load.p99Millis();
+            return load.rate();
+          });
+      trials.add(() -> p99[0]);
+    }
+    double[] medians = bench.compare(trials.toArray(Bench.Trial[]::new));
+    return new Figures(
+        medians[2],
+        highest(rival -> medians[4 + 2 * rival]),
+        medians[0],
+        medians[1],
+        medians[3],
+        lowest(rival -> medians[5 + 2 * rival]));
   }
 
-  /** Adds the rate beside Redis's and beside the baseline's. */
+  private List<Server> loamAndRivals() {
+    return Stream.concat(Stream.of(loam), rivals.values().stream()).toList();
+  }
+
+  private Best highest(IntToDoubleFunction figureOf) {
+    return Collections.max(byRival(figureOf), Comparator.comparingDouble(Best::figure));
+  }
+
+  private Best lowest(IntToDoubleFunction figureOf) {
+    return Collections.min(byRival(figureOf), Comparator.comparingDouble(Best::figure));
+  }
+
+  private List<Best> byRival(IntToDoubleFunction figureOf) {
+    List<Best> figures = new ArrayList<>();
+    for (String rival : rivals.keySet()) {
+      figures.add(new Best(rival, figureOf.applyAsDouble(figures.size())));
+    }
+    return figures;
+  }
+
+  private void add(String work, String unit, double ours, Best best, Target target) {
+    table.add(work, unit, ours, best.rival, best.figure, target);
+  }
+
+  /** Measures Loam and each rival, and adds Loam's figure beside the lowest of theirs. */
+  private void addLowest(String work, String unit, Gauge gauge, Target target) throws Exception {
+    double[] figures =
+        bench.compare(
+            loamAndRivals().stream()
+                .map(server -> (Bench.Trial) () -> gauge.of(server))
+                .toArray(Bench.Trial[]::new));
+    add(work, unit, figures[0], lowest(rival -> figures[1 + rival]), target);
+  }
+
+  private interface Gauge {
+    double of(Server server) throws Exception;
+  }
+
+  /** Adds the rate beside the best rival's and beside the baseline's. */
   private void addRate(String work, Figures figures, Target target) {
-    table.add(work, "/s", figures.loam, "Redis", figures.redis, target);
+    add(work, "/s", figures.loam, figures.rate, target);
     if (baseline != null) {
       table.addBaseline(work, figures.loam, figures.baseline);
     }
@@ -137,8 +202,7 @@ final class ServerSuite {
   private void pipedWrites() throws Exception {
     Figures piped = compare("set", 50, 16, bench.writeSeconds, keys);
     addRate("Writes, 50 connections, 16 in flight", piped, atLeast(2).withFloor(1.3));
-    table.add(
-        "Their p99", "ms", piped.loamP99, "Redis", piped.redisP99, atMost(0.5).withFloor(1.25));
+    add("Their p99", "ms", piped.loamP99, piped.p99, atMost(0.5).withFloor(1.25));
   }
 
   private void singleWrites() throws Exception {
@@ -146,7 +210,7 @@ final class ServerSuite {
     String work = "Writes, 50 connections, 1 in flight";
     addRate(work, single, atLeast(2));
     table.add(work, "/s", single.loam, "the echo server", single.echo, Target.NONE);
-    table.add("Their p99", "ms", single.loamP99, "Redis", single.redisP99, atMost(0.5));
+    add("Their p99", "ms", single.loamP99, single.p99, atMost(0.5));
   }
 
   private void oneConnection() throws Exception {
@@ -183,22 +247,19 @@ final class ServerSuite {
 
   private void memory() throws Exception {
     if (!bench.wants(Row.PIPED_WRITES)) {
-      strain(bench, loam, keys);
-      strain(bench, redis, keys);
+      for (Server server : loamAndRivals()) {
+        strain(bench, server, keys);
+      }
     }
-    table.add(
+    addLowest(
         "Private memory after those runs",
         "MB",
-        loam.privateMegabytes(),
-        "Redis",
-        redis.privateMegabytes(),
+        Server::privateMegabytes,
         atMost(0.5).withFloor(0.75));
-    table.add(
+    addLowest(
         "The same with mapped files, which the kernel can drop",
         "MB",
-        Bench.megabytes(loam.service.process(), "VmRSS"),
-        "Redis",
-        Bench.megabytes(redis.service.process(), "VmRSS"),
+        server -> Bench.megabytes(server.service.process(), "VmRSS"),
         atMost(1.25));
   }
 
@@ -251,9 +312,8 @@ final class ServerSuite {
   }
 
   private void restart() throws Exception {
-    double[] restarts =
-        bench.compare(() -> killAndRestart(loam.service), () -> killAndRestart(redis.service));
-    table.add("Restart to first read", "ms", restarts[0], "Redis", restarts[1], atMost(0.33));
+    addLowest(
+        "Restart to first read", "ms", server -> killAndRestart(server.service), atMost(0.33));
   }
 
   private static double killAndRestart(Service service) throws Exception {

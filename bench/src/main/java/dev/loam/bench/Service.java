@@ -70,13 +70,20 @@ final class Service {
   }
 
   static Service redis(Bench bench) throws IOException {
+    return redis(bench, "redis-server", 1);
+  }
+
+  /** Starts Redis or a fork of it, which syncs every write. */
+  static Service redis(Bench bench, String program, int ioThreads) throws IOException {
     int port = Bench.freePort();
     Path directory = Files.createDirectory(bench.path("redis-" + port));
     return new Service(
         bench,
         port,
         List.of(
-            "redis-server",
+            program,
+            "--io-threads",
+            "" + ioThreads,
             "--bind",
             "127.0.0.1",
             "--port",

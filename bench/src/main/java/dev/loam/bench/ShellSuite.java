@@ -64,8 +64,20 @@ final class ShellSuite {
             write(large),
             read(expiring));
     double jvm = Math.min(times[0], times[1]);
-    table.add("`loam a b`", "ms", times[2], "a JVM that prints one line", jvm, atMost(1.5));
-    table.add("`loam a b = c`", "ms", times[3], "a JVM that prints one line", jvm, atMost(1.5));
+    table.add(
+        "`loam a b`",
+        "ms",
+        times[2],
+        "a JVM that prints one line",
+        jvm,
+        atMost(1.25).withFloor(1.6));
+    table.add(
+        "`loam a b = c`",
+        "ms",
+        times[3],
+        "a JVM that prints one line",
+        jvm,
+        atMost(1.25).withFloor(1.6));
     table.add("Read on 1M keys", "ms", times[4], "10 keys", times[2], atMost(1.2));
     table.add("Write on 1M keys", "ms", times[5], "10 keys", times[3], atMost(1.2));
     table.add("Read on 1M expiring keys", "ms", times[6], "10 keys", times[2], atMost(1.2));
