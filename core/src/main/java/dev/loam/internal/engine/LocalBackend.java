@@ -30,7 +30,6 @@ import dev.loam.internal.storage.tree.Prefetch;
 import dev.loam.internal.storage.tree.StickyScalars;
 import dev.loam.internal.storage.tree.Tree;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Encoder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -43,8 +42,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs reads on the current tree and hands writes to the source of commits. */
 public final class LocalBackend implements Backend {
-  private static final Command<Optional<Long>> SWEEP = new Lifetimes.SweepExpired();
-
   private static final long NOT_SWEPT = Long.MIN_VALUE;
 
   private final CommitSource source;
@@ -131,7 +128,7 @@ public final class LocalBackend implements Backend {
     long now = storeDueRenewals();
     Context context = reading(source.current(), now);
     while (true) {
-      InitialBuffer held = new InitialBuffer(context, out);
+      InitialBuffer held = new InitialBuffer(this, context, out);
       try {
         command.print(context, held);
         held.release();
@@ -146,46 +143,6 @@ public final class LocalBackend implements Backend {
         }
         context = readingAfterSweep();
       }
-    }
-  }
-
-  /**
-   * Buffers the first bytes of streamed output, so that the command can start over after a sweep,
-   * and so that its renewals are stored before it answers.
-   */
-  private final class InitialBuffer extends OutputStream {
-    private static final int HELD_BYTES = 64 << 10;
-
-    private final Context context;
-    private final OutputStream out;
-    private final Encoder held = new Encoder();
-    boolean hasReleased;
-
-    InitialBuffer(Context context, OutputStream out) {
-      this.context = context;
-      this.out = out;
-    }
-
-    @Override
-    public void write(int b) throws IOException {
-      write(new byte[] {(byte) b}, 0, 1);
-    }
-
-    @Override
-    public void write(byte[] bytes, int from, int length) throws IOException {
-      if (held.size() + length < HELD_BYTES) {
-        held.raw(bytes, from, length);
-      } else {
-        release();
-        out.write(bytes, from, length);
-      }
-    }
-
-    void release() throws IOException {
-      renew(context.takeRenewals());
-      hasReleased = true;
-      out.write(held.array(), 0, held.size());
-      held.truncate(0);
     }
   }
 
@@ -280,7 +237,7 @@ public final class LocalBackend implements Backend {
 
   private <R> void sweepAndRead(Command<R> command, Reply<? super R> reply) {
     source.commit(
-        SWEEP,
+        new Lifetimes.SweepExpired(),
         (sweptAt, failure) -> {
           if (failure == null && requireNonNull(sweptAt).isEmpty()) {
             sweepAndRead(command, reply);
@@ -412,7 +369,7 @@ public final class LocalBackend implements Backend {
   public boolean runMaintenance() {
     long now = storeDueRenewals();
     boolean isDue = source.known().dueMillis() <= now && source.shouldSweep();
-    boolean hasMoreToSweep = isDue && source.commit(SWEEP).isEmpty();
+    boolean hasMoreToSweep = isDue && source.commit(new Lifetimes.SweepExpired()).isEmpty();
     source.tick();
     return resumeIndexBuild() || hasMoreToSweep;
   }
@@ -495,7 +452,7 @@ public final class LocalBackend implements Backend {
     storeRenewals();
     Optional<Long> sweptAt = Optional.empty();
     while (sweptAt.isEmpty()) {
-      sweptAt = source.commit(SWEEP);
+      sweptAt = source.commit(new Lifetimes.SweepExpired());
     }
     return sweptAt.get();
   }

@@ -84,7 +84,7 @@ public final class BoundSibling {
     if (ownersDeadlineMillis != Node.NEVER
         && (deadline == null || deadline.isIdle() || deadline.deadlineMillis() != wanted)) {
       Lifetime rest = new Lifetime(Lifetime.Kind.TTL, spanUntil(context, wanted));
-      context.edit().applyPolicy(key, rest, Policy.NONE);
+      LifetimeEdits.applyPolicy(context, key, rest, Policy.NONE);
     }
   }
 

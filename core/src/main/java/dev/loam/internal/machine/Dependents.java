@@ -148,10 +148,7 @@ public final class Dependents {
   /** Returns the keys that have records. */
   static List<Key> ownersAtOrBeneath(Context context, Key key) {
     List<Key> owners = new ArrayList<>();
-    LiveNode mirror = context.find(SystemKeys.mirror(AREA, key));
-    if (mirror != null) {
-      collectOwners(context, key, mirror, owners);
-    }
+    SystemKeys.collectKeys(context, context.find(SystemKeys.mirror(AREA, key)), key, owners);
     return owners;
   }
 
@@ -163,18 +160,6 @@ public final class Dependents {
     return walk != null
         && walk.next()
         && new String(walk.name(), US_ASCII).startsWith(CLAIMED_ITEM);
-  }
-
-  private static void collectOwners(Context context, Key key, LiveNode mirror, List<Key> owners) {
-    for (LiveNode.Walk walk = mirror.children(); walk.next(); ) {
-      byte[] name = SystemKeys.unmirrored(walk.name());
-      if (name == null) {
-        context.collect(16 + Editor.bytesOf(key) / 4);
-        owners.add(key);
-      } else {
-        collectOwners(context, Packed.child(key, name), walk.member(), owners);
-      }
-    }
   }
 
   /** Returns the earliest deadline on the way to a key, as far as that way exists. */

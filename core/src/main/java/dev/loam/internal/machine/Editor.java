@@ -16,7 +16,6 @@ import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -82,8 +81,7 @@ public final class Editor {
   }
 
   /** A deadline that is given takes the place of any that the lifetime or a policy would give. */
-  private boolean write(
-      Key key, Value value, @Nullable Lifetime lifetime, @Nullable Deadline given) {
+  boolean write(Key key, Value value, @Nullable Lifetime lifetime, @Nullable Deadline given) {
     ItemEditor items = itemEditor(key);
     if (items != null) {
       items.put(key, value, lifetime);
@@ -101,7 +99,7 @@ public final class Editor {
       beforeLongEdit = context.draft.savepoint();
     }
     if (policies != null) {
-      holdDeadlinesInside(key, value);
+      PolicyEnforcer.holdDeadlinesInside(context, key, value);
     }
     int firstNewLevel = preparePath(key);
     Policy ofParent = policies == null || key.isRoot() ? null : policies[key.size() - 1];
@@ -124,11 +122,7 @@ public final class Editor {
       notes.putDown();
     }
     if (policies != null) {
-      for (int level = firstNewLevel; level < key.size(); level++) {
-        giveDeadline(key.prefix(level), policies[level - 1]);
-      }
-      applyPoliciesInside(key, value);
-      keepWithinCapacity(key, policies);
+      PolicyEnforcer.afterPut(context, key, value, firstNewLevel, policies);
     }
     return true;
   }
@@ -143,7 +137,7 @@ public final class Editor {
   }
 
   /** Returns the editor for a key that passes through a list, and null for any other. */
-  private @Nullable ItemEditor itemEditor(Key key) {
+  @Nullable ItemEditor itemEditor(Key key) {
     Key list = context.enteredList(key);
     return list == null ? null : new ItemEditor(context, list);
   }
@@ -188,41 +182,6 @@ public final class Editor {
     if (notes != null) {
       notes.putDown();
     }
-  }
-
-  /** Stores a system record that holds users' data, and so is erased from disk when it ends. */
-  public void putErasable(Key systemKey, Value value, long deadlineMillis) {
-    preparePath(systemKey);
-    long span = Math.max(1, deadlineMillis - context.nowMillis());
-    emit(
-        new Change(
-            Change.Kind.PUT,
-            systemKey,
-            value,
-            0,
-            new Deadline(Deadline.Kind.TTL, span, deadlineMillis)));
-  }
-
-  /**
-   * Keeps a value of Loam's own in the tree for some time, in one change. Its end starts no
-   * erasure, and policies give it no other lifetime. If the key exists, only its deadline changes.
-   */
-  public void keepHousekeeping(Key key, Value value, long millis) {
-    Deadline deadline =
-        new Deadline(Deadline.Kind.HOUSEKEEPING, millis, context.nowMillis() + millis);
-    if (context.find(key) == null) {
-      write(key, value, null, deadline);
-    } else {
-      context.access().checkWrite(key);
-      emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, deadline));
-    }
-  }
-
-  /** Like {@link #update}, for an object in which only housekeeping has a deadline. */
-  public void updateOverHousekeeping(Key key, Value value) {
-    admit(key, value);
-    Deadline deadline = visited(requireNonNull(context.find(key)).deadline());
-    emit(new Change(Change.Kind.PUT, key, value, Change.OVER_HOUSEKEEPING, deadline));
   }
 
   /** Deletes a node with all beneath it, and returns whether there was one. */
@@ -309,81 +268,11 @@ public final class Editor {
     return node == null ? null : (Branch) node.node();
   }
 
-  /** Gives a node another lifetime, counted from now, and returns whether there is such a node. */
-  public boolean setLifetime(Key key, Lifetime lifetime) {
-    context.access().checkWrite(key);
-    if (key.isRoot()) {
-      throw LoamException.invalid("the root has no lifetime; give a key");
-    } else if (!context.exists(key)) {
-      return false;
-    }
-    refuseLifetimeOfItem(key);
-    @Nullable Policy[] policies = Policies.onTheWayTo(context, key);
-    Policy ofParent = policies == null ? null : policies[key.size() - 1];
-    emit(
-        Change.ofDeadline(
-            Change.Kind.LIFETIME, key, Policies.deadline(context, key, lifetime, ofParent)));
-    keepWithinCapacity(key, policies);
-    return true;
-  }
-
-  /**
-   * Gives a node a lifetime, with the jitter and fading of a policy, without counting as a write.
-   */
-  public void applyPolicy(Key key, @Nullable Lifetime given, Policy policy) {
-    context.access().checkWrite(key);
-    if (context.find(key) != null) {
-      refuseLifetimeOfItem(key);
-      emit(
-          Change.ofDeadline(
-              Change.Kind.SET_DEADLINE, key, Policies.deadline(context, key, given, policy)));
-      keepWithinCapacity(key, Policies.onTheWayTo(context, key));
-    }
-  }
-
-  private void refuseLifetimeOfItem(Key key) {
-    ItemEditor items = itemEditor(key);
-    if (items != null) {
-      throw items.noLifetime(key);
-    }
-  }
-
-  /** Stores a value under a policy found elsewhere. The parents that it creates get no lifetime. */
-  public void putUnder(Key key, Value value, @Nullable Lifetime given, Policy policy) {
-    admit(key, value);
-    preparePath(key);
-    emit(
-        new Change(Change.Kind.PUT, key, value, 0, Policies.deadline(context, key, given, policy)));
-    keepWithinCapacity(key, Policies.onTheWayTo(context, key));
-  }
-
-  /**
-   * Stores a read of an idle node. A read that came in time counts even if it is stored late, as
-   * long as the node has not been swept.
-   */
-  public void renew(Key key, long readMillis) {
-    context.access().checkRead(key);
-    visit(key, readMillis);
-  }
-
   /** Stores the command's own reads, which also renew idle ancestors above what it may read. */
   void storeRenewals() {
     List<Renewal> renewals = context.takeRenewals();
     for (int i = 0; i < renewals.size(); i++) {
-      visit(renewals.get(i).key(), context.nowMillis());
-    }
-  }
-
-  private void visit(Key key, long readMillis) {
-    Node node = context.draft.trail(key)[key.size()];
-    Deadline deadline = node == null ? null : node.deadline;
-    if (deadline != null && deadline.isIdle() && readMillis < deadline.deadlineMillis()) {
-      long lastVisit = deadline.deadlineMillis() - deadline.spanMillis();
-      long visit = Math.min(Math.max(lastVisit, readMillis), context.nowMillis());
-      Deadline renewed = context.draft.visit(deadline, visit);
-      if (renewed.deadlineMillis() != deadline.deadlineMillis()) {
-        emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, renewed));
-      }
+      LifetimeEdits.visit(context, renewals.get(i).key(), context.nowMillis());
     }
   }
 
@@ -414,8 +303,15 @@ public final class Editor {
 
   /** Lets an edit that has changed nothing yet be refused half-way, if it takes too much heap. */
   void mayBeLong() {
+    if (requireNonNull(context.writeMemory).isLimited()) {
+      makeUndoable();
+    }
+  }
+
+  /** An edit that meets an index needs this, since only its end shows if the index can take it. */
+  private void makeUndoable() {
     WriteMemory memory = requireNonNull(context.writeMemory);
-    if (memory.isLimited() && memory.mayRefuse && !memory.hasSavepoint && beforeLongEdit == null) {
+    if (memory.mayRefuse && !memory.hasSavepoint && beforeLongEdit == null) {
       beforeLongEdit = context.draft.savepoint();
     }
   }
@@ -438,32 +334,21 @@ public final class Editor {
     if (!Packed.isSystem(change.key())) {
       countLogged(bytesOf(change.key()) + 2L * Packed.size(change.value()) + 32);
     }
-    int firstNewLevel = levelToIndexFrom(change);
+    int firstNewLevel = Policies.levelToIndexFrom(context, change);
     boolean meetsIndex = firstNewLevel >= 0 || passesIndex(change);
     if (meetsIndex) {
-      mayBeRefusedByIndex();
+      makeUndoable();
       Key scope = context.access().scope();
       narrowestScope =
           narrowestScope == null || scope.startsWith(narrowestScope) ? scope : narrowestScope;
     }
     Dependents.prepareFor(context, change, deadlinesInside);
     StepNotes.prepareFor(context, change);
-    requireNonNull(context.writeMemory).take(change, beforeLongEdit != null);
-    changes.add(meetsIndex ? applyCountingEntries(change) : context.draft.apply(change));
+    WriteMemory memory = requireNonNull(context.writeMemory);
+    memory.take(change, beforeLongEdit != null);
+    changes.add(meetsIndex ? memory.applyCountingEntries(change) : context.draft.apply(change));
     if (firstNewLevel >= 0) {
       IndexPolicies.afterReplacing(context, change, firstNewLevel);
-    }
-  }
-
-  private Change applyCountingEntries(Change change) {
-    WriteMemory memory = requireNonNull(context.writeMemory);
-    long roomBytes = memory.roomBytes();
-    context.draft.entryRoomBytes = roomBytes;
-    try {
-      return context.draft.apply(change);
-    } finally {
-      memory.usedBytes += roomBytes - context.draft.entryRoomBytes;
-      context.draft.entryRoomBytes = Long.MAX_VALUE;
     }
   }
 
@@ -471,33 +356,6 @@ public final class Editor {
     return !Packed.isSystem(change.key())
         && change.kind() != Change.Kind.PUBLISH
         && (change.kind() == Change.Kind.INDEX || context.draft.passesIndex(change.key()));
-  }
-
-  /**
-   * Returns the first level of a change's key at which it makes a node, if that may need indexes,
-   * and else -1. A scalar beneath a parent that exists needs no look at the policies.
-   */
-  private int levelToIndexFrom(Change change) {
-    Key key = change.key();
-    if (!change.kind().replaces() || Packed.isSystem(key)) {
-      return -1;
-    }
-    @Nullable Node[] trail = context.draft.trail(key);
-    int level = key.size();
-    while (level > 0 && trail[level - 1] == null) {
-      level--;
-    }
-    boolean makesBranch =
-        level < key.size() || change.kind().isArrival() || !change.value().type().isScalar();
-    return makesBranch && Policies.mayAskForIndexes(context, change, level) ? level : -1;
-  }
-
-  /** Only the finished edit shows whether an index can take it, so it must be possible to undo. */
-  private void mayBeRefusedByIndex() {
-    WriteMemory memory = requireNonNull(context.writeMemory);
-    if (memory.mayRefuse && !memory.hasSavepoint && beforeLongEdit == null) {
-      beforeLongEdit = context.draft.savepoint();
-    }
   }
 
   /** Refuses a write that the caller may not make, or that is past a limit. */
@@ -546,7 +404,7 @@ public final class Editor {
       boolean isLast = level == key.size();
       if (node.dueMillis <= context.nowMillis() && hasEnded(node, isLast)) {
         if (Policies.indexArea(context.draft) != null) {
-          mayBeRefusedByIndex();
+          makeUndoable();
         }
         expire(key.prefix(level), node);
         return preparePath(key);
@@ -590,55 +448,5 @@ public final class Editor {
             && node instanceof Branch branch
             && Math.max(branch.size, branch.expiringBeneath) > NARROW_MEMBERS;
     return !isSpared && LiveNode.ifVisible(context, node, node.deadlineMillis(), 0, null) == null;
-  }
-
-  void giveDeadline(Key key, @Nullable Policy ofParent) {
-    Deadline deadline = Policies.deadline(context, key, null, ofParent);
-    if (deadline != null) {
-      emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, key, deadline));
-    }
-  }
-
-  /**
-   * Each member that a policy gives a deadline to is a change of its own, with the whole key in it.
-   */
-  private void holdDeadlinesInside(Key key, Value value) {
-    if (value.type() != Value.Type.OBJECT
-        || Packed.isSystem(key)
-        || !Policies.existAtOrBeneath(context, key)) {
-      return;
-    }
-    Value[] members = Packed.children(value);
-    long keyBytes = new Encoder().key(key).size();
-    context.holdBytes(members.length * (Limits.HEAP_BYTES_PER_VALUE + 3 * keyBytes));
-    for (int i = 0; i < members.length; i++) {
-      holdDeadlinesInside(Packed.child(key, Packed.name(value, i)), members[i]);
-    }
-  }
-
-  /** The members of an object that was just put are new members too. */
-  private void applyPoliciesInside(Key key, Value value) {
-    if (value.type() != Value.Type.OBJECT || !Policies.existAtOrBeneath(context, key)) {
-      return;
-    }
-    Policy policy = requireNonNull(Policies.onTheWayTo(context, key))[key.size()];
-    Value[] members = Packed.children(value);
-    for (int i = 0; i < members.length; i++) {
-      Key member = Packed.child(key, Packed.name(value, i));
-      giveDeadline(member, policy);
-      applyPoliciesInside(member, members[i]);
-    }
-    if (policy != null) {
-      Sweep.toCapacity(context, key, policy);
-    }
-  }
-
-  void keepWithinCapacity(Key key, @Nullable Policy @Nullable [] policies) {
-    for (int level = key.size() - 1; policies != null && level >= 0; level--) {
-      Policy policy = policies[level];
-      if (policy != null) {
-        Sweep.toCapacity(context, key.prefix(level), policy);
-      }
-    }
   }
 }

@@ -111,7 +111,7 @@ public final class IndexBuilds {
         end(context, key);
         String message = refusal.getMessage() + "; the indexes are as they were";
         Value result = Value.list(Value.of(refusal.kind().name()), Value.of(message));
-        context.edit().putErasable(failure, result, context.nowMillis() + FAILURE_MILLIS);
+        LifetimeEdits.putErasable(context, failure, result, context.nowMillis() + FAILURE_MILLIS);
         return result;
       }
     }

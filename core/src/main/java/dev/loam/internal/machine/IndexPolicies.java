@@ -10,8 +10,6 @@ import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Index;
 import dev.loam.internal.storage.tree.IndexDefinition;
 import dev.loam.internal.storage.tree.Node;
-import dev.loam.internal.value.Limits;
-import dev.loam.internal.value.Packed;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -88,28 +86,15 @@ final class IndexPolicies {
       }
     }
     List<Key> keys = new ArrayList<>();
-    collect(context.find(SystemKeys.mirror(Policies.INDEX_AREA, key)), key, keys);
+    SystemKeys.collectKeys(
+        context, context.find(SystemKeys.mirror(Policies.INDEX_AREA, key)), key, keys);
     if (change.kind() == Change.Kind.MOVE_IN) {
       Key source = requireNonNull(change.other());
-      collect(context.find(SystemKeys.mirror(Policies.INDEX_AREA, source)), key, keys);
+      SystemKeys.collectKeys(
+          context, context.find(SystemKeys.mirror(Policies.INDEX_AREA, source)), key, keys);
     }
     for (Key indexed : keys) {
       adjust(context, indexed, Long.MAX_VALUE);
-    }
-  }
-
-  /** Adds the keys that have a record in a mirror, as if that were the mirror of the given key. */
-  private static void collect(@Nullable LiveNode mirror, Key key, List<Key> keys) {
-    if (mirror == null) {
-      return;
-    }
-    for (LiveNode.Walk walk = mirror.children(); walk.next(); ) {
-      byte[] name = SystemKeys.unmirrored(walk.name());
-      if (name == null) {
-        keys.add(key);
-      } else if (key.size() < Limits.DEPTH) {
-        collect(walk.member(), Packed.child(key, name), keys);
-      }
     }
   }
 

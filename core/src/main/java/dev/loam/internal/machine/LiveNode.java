@@ -425,4 +425,14 @@ public final class LiveNode implements Data {
       return Data.of(fading == null ? value : fading.blur(value));
     }
   }
+
+  /** Returns the members' names, for a command that edits as it goes, which would end a walk. */
+  List<byte[]> names() {
+    List<byte[]> names = new ArrayList<>();
+    for (Walk walk = children(); walk.next(); ) {
+      context.collect(16L + walk.name().length);
+      names.add(walk.name());
+    }
+    return names;
+  }
 }

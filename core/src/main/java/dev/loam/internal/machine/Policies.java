@@ -99,8 +99,27 @@ public final class Policies {
     return draft.systemArea(INDEX_AREA_NAME);
   }
 
+  /**
+   * Returns the first level of a change's key at which it makes a node, if that may need indexes,
+   * and else -1. A scalar beneath a parent that exists needs no look at the policies.
+   */
+  static int levelToIndexFrom(Context context, Change change) {
+    Key key = change.key();
+    if (!change.kind().replaces() || Packed.isSystem(key)) {
+      return -1;
+    }
+    @Nullable Node[] trail = context.draft.trail(key);
+    int level = key.size();
+    while (level > 0 && trail[level - 1] == null) {
+      level--;
+    }
+    boolean makesBranch =
+        level < key.size() || change.kind().isArrival() || !change.value().type().isScalar();
+    return makesBranch && mayAskForIndexes(context, change, level) ? level : -1;
+  }
+
   /** Returns false if no policy asks for an index on the nodes that a change makes from a level. */
-  static boolean mayAskForIndexes(Context context, Change change, int firstNewLevel) {
+  private static boolean mayAskForIndexes(Context context, Change change, int firstNewLevel) {
     Branch place = indexArea(context.draft);
     // What is moved may also bring indexes that its new key does not ask for.
     int levels = change.kind() == Change.Kind.MOVE_IN ? 0 : firstNewLevel;

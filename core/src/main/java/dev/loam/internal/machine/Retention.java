@@ -12,12 +12,10 @@ import dev.loam.internal.storage.history.NameTags;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Past;
 import dev.loam.internal.storage.tree.Trash;
-import dev.loam.internal.value.Packed;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,30 +78,18 @@ public final class Retention {
 
   /** Sets every policy again that has a record. */
   static void applyStoredPolicies(Context context) {
-    Map<Key, Duration> policies = new LinkedHashMap<>();
-    collectPolicies(context.find(SystemKeys.of(POLICIES)), Key.root(), policies);
-    policies.forEach((key, keep) -> setPolicy(context, key, keep));
-  }
-
-  private static void collectPolicies(@Nullable LiveNode place, Key key, Map<Key, Duration> into) {
-    for (LiveNode.Walk walk = place == null ? null : place.children();
-        walk != null && walk.next(); ) {
-      byte[] name = SystemKeys.unmirrored(walk.name());
-      if (name == null) {
-        into.put(key, Duration.ofMillis(walk.member().value().asLong()));
-      } else {
-        collectPolicies(walk.member(), Packed.child(key, name), into);
-      }
+    List<Key> keys = new ArrayList<>();
+    SystemKeys.collectKeys(context, context.find(SystemKeys.of(POLICIES)), Key.root(), keys);
+    for (Key key : keys) {
+      setPolicy(context, key, addTo(Policy.NONE, context, key).history().orElseThrow());
     }
   }
 
   /** Ends the history of a key and of all beneath it. Its files are yet to be rewritten. */
   public static void forget(Context context, Key key) {
     context.access().checkWrite(key);
-    if (context.enteredList(key) != null) {
-      throw LoamException.invalid(
-          "an item has no history of its own; give its list, " + context.enteredList(key));
-    } else if (context.revision() == 0) {
+    refuseItem(context, key);
+    if (context.revision() == 0) {
       return;
     }
     long[] path = NameTags.of(key);
@@ -123,6 +109,14 @@ public final class Retention {
       }
     }
     discardFromTrash(context, key);
+  }
+
+  /** Refuses a key that passes through a list, for work on a key's own history. */
+  static void refuseItem(Context context, Key key) {
+    Key list = context.enteredList(key);
+    if (list != null) {
+      throw LoamException.invalid("an item has no history of its own; give its list, " + list);
+    }
   }
 
   private static void discardFromTrash(Context context, Key key) {

@@ -8,8 +8,6 @@ import dev.loam.Value;
 import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.value.Packed;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * System records that describe a step or a queue, such as its past runs. Unlike {@link Dependents},
@@ -34,7 +32,7 @@ public final class StepNotes {
       return;
     }
     context.edit().mayBeLong();
-    for (byte[] name : namesIn(context, notes)) {
+    for (byte[] name : notes.names()) {
       byte[] member = SystemKeys.unmirrored(name);
       if (member == null) {
         context.edit().delete(recordKey(key, RUNS));
@@ -67,15 +65,6 @@ public final class StepNotes {
     }
   }
 
-  private static List<byte[]> namesIn(Context context, LiveNode notes) {
-    List<byte[]> names = new ArrayList<>();
-    for (LiveNode.Walk walk = notes.children(); walk.next(); ) {
-      context.collect(16L + walk.name().length);
-      names.add(walk.name());
-    }
-    return names;
-  }
-
   private static boolean endsDeadline(Branch old, Change put) {
     return (old.expiringBeneath > 0 && !put.replacesOnlyHousekeeping())
         || (old.deadline != null && !Dependents.continues(old.deadline, put.deadline()));
@@ -91,7 +80,7 @@ public final class StepNotes {
       context.edit().delete(mirror);
       return;
     }
-    for (byte[] name : namesIn(context, notes)) {
+    for (byte[] name : notes.names()) {
       byte[] member = SystemKeys.unmirrored(name);
       if (member != null) {
         Value part = value.get(new String(member, UTF_8)).orElse(Value.NULL);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.LoamException;
-import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Deadline;
@@ -13,7 +12,6 @@ import dev.loam.internal.storage.tree.Heights;
 import dev.loam.internal.storage.tree.Items;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.value.Limits;
-import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.json.Data;
 import java.util.ArrayList;
 import java.util.List;
@@ -102,7 +100,7 @@ public final class SubtreeEditor {
     }
     editor.emit(arrival);
     notes.putDown();
-    applyPolicies(to, firstNewLevel);
+    PolicyEnforcer.afterArrival(context, to, firstNewLevel);
     if (context.observer != null) {
       // The source has been read, so what is later found at the target depends on nothing else.
       context.observer.replaced(to);
@@ -123,7 +121,7 @@ public final class SubtreeEditor {
     editor.put(to, source.value(), null);
     if (deadline != null && context.find(to) != null) {
       editor.emit(Change.ofDeadline(Change.Kind.SET_DEADLINE, to, deadline));
-      editor.keepWithinCapacity(to, Policies.onTheWayTo(context, to));
+      PolicyEnforcer.keepWithinCapacity(context, to);
     }
     if (mode == Mode.MOVE && !replacesSource) {
       editor.delete(from);
@@ -158,57 +156,6 @@ public final class SubtreeEditor {
     return earliest != null && earliest.isIdle() && isFixed
         ? new Deadline(Deadline.Kind.TTL, earliest.spanMillis(), earliest.deadlineMillis())
         : earliest;
-  }
-
-  /** What arrives is new to the policies at the target, but keeps any deadline that it has. */
-  private void applyPolicies(Key to, int firstNewLevel) {
-    @Nullable Policy[] policies = Policies.onTheWayTo(context, to);
-    if (policies == null) {
-      return;
-    }
-    for (int level = Math.min(firstNewLevel, to.size()); level <= to.size(); level++) {
-      giveDeadline(to.prefix(level), policies[level - 1]);
-    }
-    applyPoliciesInside(to);
-    editor.keepWithinCapacity(to, policies);
-  }
-
-  private void applyPoliciesInside(Key key) {
-    LiveNode node = Policies.existAtOrBeneath(context, key) ? context.find(key) : null;
-    if (node == null || node.type() != Value.Type.OBJECT) {
-      return;
-    }
-    Policy policy = requireNonNull(Policies.onTheWayTo(context, key))[key.size()];
-    if (policy != null && policy.lifetime().millis() > 0) {
-      for (byte[] name : names(node)) {
-        giveDeadline(Packed.child(key, name), policy);
-      }
-    }
-    for (byte[] mirrored : names(requireNonNull(Policies.mirror(context, key)))) {
-      byte[] name = SystemKeys.unmirrored(mirrored);
-      if (name != null) {
-        applyPoliciesInside(Packed.child(key, name));
-      }
-    }
-    if (policy != null) {
-      Sweep.toCapacity(context, key, policy);
-    }
-  }
-
-  private List<byte[]> names(LiveNode object) {
-    List<byte[]> names = new ArrayList<>();
-    for (LiveNode.Walk walk = object.children(); walk.next(); ) {
-      context.collect(walk.name().length + 8L);
-      names.add(walk.name());
-    }
-    return names;
-  }
-
-  private void giveDeadline(Key key, @Nullable Policy ofParent) {
-    Node node = context.draft.trail(key)[key.size()];
-    if (node != null && node.deadline == null) {
-      editor.giveDeadline(key, ofParent);
-    }
   }
 
   /** Keeps only the last items of a list, and returns how many it has dropped. */

@@ -1,10 +1,12 @@
 package dev.loam.internal.machine;
 
 import dev.loam.Key;
+import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of Loam's own records. Each kind has an area: a top-level name in the system space. */
@@ -52,5 +54,22 @@ public final class SystemKeys {
 
   static byte[] mirrored(byte[] name) {
     return new Encoder(name.length + 1).u8('/').raw(name, 0, name.length).toByteArray();
+  }
+
+  /**
+   * Adds the user's keys that have a record at or beneath a place in a mirror, as if that were the
+   * place of the given key. The place may be missing.
+   */
+  static void collectKeys(Context context, @Nullable LiveNode place, Key key, List<Key> keys) {
+    for (LiveNode.Walk walk = place == null ? null : place.children();
+        walk != null && walk.next(); ) {
+      byte[] name = unmirrored(walk.name());
+      if (name == null) {
+        context.collect(16 + Editor.bytesOf(key) / 4);
+        keys.add(key);
+      } else if (key.size() < Limits.DEPTH) {
+        collectKeys(context, walk.member(), Packed.child(key, name), keys);
+      }
+    }
   }
 }

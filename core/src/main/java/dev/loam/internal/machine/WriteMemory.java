@@ -98,4 +98,16 @@ public final class WriteMemory {
     }
     mayRefuse = hasSavepoint || editHasSavepoint;
   }
+
+  /** Applies a change that passes an index, and counts the entries that it writes. */
+  Change applyCountingEntries(Change change) {
+    long roomBytes = roomBytes();
+    context.draft.entryRoomBytes = roomBytes;
+    try {
+      return context.draft.apply(change);
+    } finally {
+      usedBytes += roomBytes - context.draft.entryRoomBytes;
+      context.draft.entryRoomBytes = Long.MAX_VALUE;
+    }
+  }
 }

@@ -8,6 +8,7 @@ import dev.loam.Lifetime;
 import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LifetimeEdits;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.Policies;
 import java.util.ArrayList;
@@ -76,11 +77,11 @@ record Entity(EntityPath.Name name, EntityPath home, List<EntityPath> also) {
     Key key = home.key(name);
     Value paths = Value.list(also.stream().map(place -> place.path().toValue()).toList());
     Value stored = name.isShared() ? Value.object(Map.of("also", paths, "value", value)) : value;
-    context.edit().putUnder(key, stored, given, policy);
+    LifetimeEdits.putUnder(context, key, stored, given, policy);
     Value link = Value.object(Map.of("see", home.path().toValue()));
     // A capacity may evict the entity at any of these steps.
     for (int i = 0; i < also.size() && context.exists(key); i++) {
-      context.edit().putUnder(also.get(i).key(name), link, lifetime(context), Policy.NONE);
+      LifetimeEdits.putUnder(context, also.get(i).key(name), link, lifetime(context), Policy.NONE);
     }
   }
 

@@ -43,7 +43,7 @@ final class ApocryphaWords {
         optionBits,
         ReferencePath.of(root, words, start, end),
         operator,
-        Query.operand(operator, values),
+        QueryBuilder.operand(operator, values),
         null,
         Query.UNCONDITIONAL);
   }

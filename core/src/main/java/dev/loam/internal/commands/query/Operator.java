@@ -102,4 +102,9 @@ public enum Operator implements OperatorWord {
   public Syntax syntax() {
     return syntax;
   }
+
+  /** Returns whether the operand is a list of all the words, however many there are. */
+  boolean takesList() {
+    return syntax().mostWords > 1 && this != ASSIGN;
+  }
 }

@@ -2,7 +2,6 @@ package dev.loam.internal.commands.query;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.loam.Durations;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
@@ -10,7 +9,6 @@ import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.When;
 import dev.loam.internal.commands.history.PastReads;
-import dev.loam.internal.commands.history.Whens;
 import dev.loam.internal.commands.query.Syntax.Category;
 import dev.loam.internal.commands.query.Syntax.Trait;
 import dev.loam.internal.commands.tree.Lifetimes;
@@ -22,9 +20,7 @@ import dev.loam.internal.machine.StreamingCommand;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
-import dev.loam.internal.value.json.JsonReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -87,12 +83,6 @@ public final class Query implements StreamingCommand {
     return of(line, line.ownValues());
   }
 
-  /** Parses words that come with a standard input, which is read only if they ask for it. */
-  public static StreamingCommand parse(List<String> words, InputStream input) throws IOException {
-    QueryLine line = QueryLine.parse(words).withinStore();
-    return of(line, line.values(input));
-  }
-
   /** Parses the UTF-8 words of a request to the Apocrypha listener, which sees one subtree. */
   public static Query parseApocrypha(byte[][] utf8Words, Key root) {
     return ApocryphaWords.parse(utf8Words, root);
@@ -100,7 +90,7 @@ public final class Query implements StreamingCommand {
 
   /** Returns the query of a line, given its {@linkplain QueryLine#values values}. */
   public static StreamingCommand of(QueryLine line, Value[] words) {
-    StreamingCommand query = inThePresent(line, words);
+    StreamingCommand query = QueryBuilder.inThePresent(line, words);
     return line.has(Option.AT) ? at(line, query) : query;
   }
 
@@ -108,33 +98,6 @@ public final class Query implements StreamingCommand {
   public static StreamingCommand at(QueryLine line, StreamingCommand read) {
     String when = line.value(Option.AT);
     return when == null ? read : new PastReads.PrintAt(line.route().head(), When.parse(when), read);
-  }
-
-  private static StreamingCommand inThePresent(QueryLine line, Value[] words) {
-    if (!(line.operator() instanceof Operator spelled)) {
-      throw needsShell(line.syntax().spelling());
-    } else if (spelled == Operator.FIND) {
-      return FindOperator.queryOf(line);
-    }
-    Operator operator = spelled.encodedAs();
-    Lifetime lifetime = line.lifetime();
-    if (operator == Operator.EXPIRE) {
-      String word = words[0].asString();
-      lifetime = word.equals("never") ? Lifetime.sticky() : Lifetime.ttl(Durations.parse(word));
-    } else if (operator == Operator.EXPORT && words.length > 0) {
-      checkExportFormat(words[0]);
-    }
-    Query query =
-        new Query(
-            Dialect.LOAM,
-            Key.root(),
-            line.optionBits(),
-            operator == Operator.EXPORT ? new ReferencePath(line.key(), null) : line.route(),
-            operator,
-            withDelay(line, operand(line, spelled, words)),
-            lifetime,
-            line.expectedRevision());
-    return line.readsInput() || line.arguments().isLed() ? query.asData() : query;
   }
 
   /** Returns the write that merges objects member by member, and replaces all else. */
@@ -173,67 +136,6 @@ public final class Query implements StreamingCommand {
 
   private Query withOptions(int bits) {
     return new Query(dialect, root, bits, route, operator, operand, lifetime, expectedRevision);
-  }
-
-  /** With {@code --delay}, an append's operand is a list of the milliseconds and of the items. */
-  private static @Nullable Value withDelay(QueryLine line, @Nullable Value items) {
-    String delay = line.value(Option.DELAY);
-    return delay == null
-        ? items
-        : Value.list(Value.of(Durations.parse(delay).toMillis()), requireNonNull(items));
-  }
-
-  /** Returns what an operator works with, where options and suboptions may have a say. */
-  private static @Nullable Value operand(QueryLine line, Operator operator, Value[] words) {
-    String fallback = line.value(Option.DEFAULT);
-    if (fallback != null) {
-      return line.has(Option.JSON) ? TypedOperands.jsonOrText(fallback) : Value.of(fallback);
-    }
-    return switch (operator) {
-      case APPEND_JSON -> TypedOperands.items(words);
-      case TRIM -> Value.of(QueryLine.wholeNumber("--trim", words[0].asString()));
-      case MOVE, COPY -> TypedOperands.target(operator.syntax(), line.arguments().operands());
-      case SLICE -> TypedOperands.range(line.arguments().operands());
-      case TREE -> TypedOperands.depth(line);
-      case HISTORY -> HistoryOperators.listingOperand(line.arguments());
-      case REVERT -> Whens.toValue(When.parse(words[0].asString()));
-      default -> operand(operator.encodedAs(), words);
-    };
-  }
-
-  /** Returns what an operator works with, given the words after it. */
-  static @Nullable Value operand(Operator operator, Value[] words) {
-    Syntax syntax = operator.syntax();
-    if (words.length > syntax.mostWords) {
-      throw LoamException.invalid("too many words; write " + syntax.usage());
-    } else if (words.length < syntax.fewestWords && !takesList(operator)) {
-      throw Arguments.lacksWord(syntax);
-    }
-    return switch (operator) {
-      case ASSIGN -> words.length == 1 ? words[0] : Packed.list(words);
-      case EXPIRE, EXPORT -> null;
-      case SET -> JsonReader.parse(Packed.content(words[0]));
-      case INCREMENT -> words.length == 0 ? Value.of(1) : words[0];
-      case POLICY ->
-          words.length == 0
-              ? null
-              : Policy.fromValue(JsonReader.parse(Packed.content(words[0]))).toValue();
-      default -> takesList(operator) ? Packed.list(words) : words.length == 0 ? null : words[0];
-    };
-  }
-
-  /** Returns whether the operand is a list of all the words, however many there are. */
-  private static boolean takesList(Operator operator) {
-    return operator.syntax().mostWords > 1 && operator != Operator.ASSIGN;
-  }
-
-  private static void checkExportFormat(Value format) {
-    if (format.asString().equals("yaml") || RowsQuery.FORMATS.contains(format.asString())) {
-      throw needsShell("--export " + format.asString());
-    } else if (!format.asString().equals("json")) {
-      throw LoamException.invalid(
-          "cannot export as " + format + "; write json, yaml, csv, tsv, jsonl or env");
-    }
   }
 
   public static LoamException needsShell(String what) {
@@ -276,8 +178,8 @@ public final class Query implements StreamingCommand {
           case SLICE -> operand != null && Packed.children(operand).length == 2;
           default ->
               operand == null
-                  ? operator.syntax().fewestWords == 0 && !takesList(operator)
-                  : operand.type() == Value.Type.LIST || !takesList(operator);
+                  ? operator.syntax().fewestWords == 0 && !operator.takesList()
+                  : operand.type() == Value.Type.LIST || !operator.takesList();
         };
     return hasWhatItNeeds
         && (!has(Option.DELAY)

@@ -15,6 +15,7 @@ import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.LifetimeEdits;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.Policies;
 import dev.loam.internal.machine.RulesVersion;
@@ -63,7 +64,7 @@ record WriteOperators(Query query, Context context, Printer printer, Evaluation 
         Value sum = new Writes.Increment(key, query.operand(), query.lifetime).run(context);
         printer.result(key, Data.of(sum));
       }
-      case EXPIRE -> context.edit().setLifetime(key, requireNonNull(query.lifetime));
+      case EXPIRE -> LifetimeEdits.setLifetime(context, key, requireNonNull(query.lifetime));
       case MERGE ->
           MergeRule.OVERLAY.apply(
               context, key, toStore(key, node), null, LossGuard.ofMerge(query, context));

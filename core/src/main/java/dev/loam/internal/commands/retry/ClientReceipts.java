@@ -6,6 +6,7 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LifetimeEdits;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.SystemKeys;
 import dev.loam.internal.value.Packed;
@@ -85,7 +86,7 @@ final class ClientReceipts {
       }
       context.edit().put(receiptKey, scalar, null);
       if (expiresMillis - context.nowMillis() < MEMORY_MILLIS) {
-        context.edit().setLifetime(key, LIFETIME);
+        LifetimeEdits.setLifetime(context, key, LIFETIME);
       }
     }
     return receiptKey;

@@ -10,6 +10,7 @@ import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LifetimeEdits;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.NestedCommand;
 import dev.loam.internal.storage.tree.Node;
@@ -73,7 +74,7 @@ final class Receipt {
   /** Stores what belongs beside the scalar at a key. */
   void complete(Context context, Key key) {
     if (expiring != null) {
-      context.edit().putErasable(beside(key), expiring, deadlineMillis);
+      LifetimeEdits.putErasable(context, beside(key), expiring, deadlineMillis);
     }
   }
 

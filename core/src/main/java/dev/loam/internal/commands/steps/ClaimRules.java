@@ -10,6 +10,7 @@ import dev.loam.internal.machine.DelayedItems;
 import dev.loam.internal.machine.Dependents;
 import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.ItemNotes;
+import dev.loam.internal.machine.LifetimeEdits;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.RulesVersion;
 import dev.loam.internal.machine.SeededRandom;
@@ -122,7 +123,7 @@ final class ClaimRules implements VerbRules {
   private void dropItem(Lease lease, boolean hasEnded) {
     if (hasEnded && context.exists(v1ItemKey(lease))) {
       // The list's own erasure may have finished already, so this schedules another for the item.
-      context.edit().putErasable(v1ItemKey(lease), Value.NULL, context.nowMillis() + 1);
+      LifetimeEdits.putErasable(context, v1ItemKey(lease), Value.NULL, context.nowMillis() + 1);
     }
     context.edit().delete(v1ItemKey(lease));
     context.edit().delete(itemKey(lease));

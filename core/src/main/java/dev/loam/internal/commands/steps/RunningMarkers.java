@@ -5,6 +5,7 @@ import dev.loam.Lifetime;
 import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LifetimeEdits;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.RulesVersion;
 
@@ -19,11 +20,11 @@ final class RunningMarkers {
     if (shown != null && !shown.holds(marker)) {
       return;
     } else if (context.rules() != RulesVersion.V1) {
-      context.edit().keepHousekeeping(key, marker, millis);
+      LifetimeEdits.keepHousekeeping(context, key, marker, millis);
     } else if (shown == null) {
       context.edit().put(key, marker, new Lifetime(Lifetime.Kind.TTL, millis));
     } else {
-      context.edit().applyPolicy(key, new Lifetime(Lifetime.Kind.TTL, millis), Policy.NONE);
+      LifetimeEdits.applyPolicy(context, key, new Lifetime(Lifetime.Kind.TTL, millis), Policy.NONE);
     }
   }
 }

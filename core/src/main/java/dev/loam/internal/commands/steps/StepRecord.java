@@ -9,6 +9,7 @@ import dev.loam.Lifetime;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LifetimeEdits;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.RulesVersion;
 import dev.loam.internal.value.Timestamps;
@@ -202,7 +203,7 @@ final class StepRecord {
         }
       }
     } else if (hasOnlyTheMarkersDeadline()) {
-      context.edit().updateOverHousekeeping(key, Value.object(fields));
+      LifetimeEdits.updateOverHousekeeping(context, key, Value.object(fields));
     } else {
       context.edit().update(key, Value.object(fields), null);
     }

@@ -20,6 +20,7 @@ import dev.loam.Policy;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Dependents;
+import dev.loam.internal.machine.LifetimeEdits;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.Policies;
 import dev.loam.internal.machine.RulesVersion;
@@ -257,7 +258,7 @@ final class StepRules implements VerbRules {
 
   private void giveLifetime() {
     if (request.lifetime() != null) {
-      context.edit().setLifetime(key, request.lifetime());
+      LifetimeEdits.setLifetime(context, key, request.lifetime());
     }
   }
 

@@ -5,6 +5,7 @@ import dev.loam.Lifetime;
 import dev.loam.Policy;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.LifetimeEdits;
 import dev.loam.internal.machine.Policies;
 import dev.loam.internal.machine.ReadCommand;
 import dev.loam.internal.machine.Renewal;
@@ -28,7 +29,7 @@ public final class Lifetimes {
       implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
     public Boolean run(Context context) {
-      return context.edit().setLifetime(key, lifetime);
+      return LifetimeEdits.setLifetime(context, key, lifetime);
     }
 
     @Override
@@ -115,7 +116,7 @@ public final class Lifetimes {
           context.foresee(keys, 0, key -> key);
         }
         for (int i = 0; i < keys.size(); i++) {
-          context.edit().renew(keys.get(i), readMillis[i]);
+          LifetimeEdits.renew(context, keys.get(i), readMillis[i]);
         }
       }
       return null;

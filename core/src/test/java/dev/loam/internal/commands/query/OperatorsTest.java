@@ -197,7 +197,8 @@ class OperatorsTest {
   }
 
   private void piped(byte[] input, String... words) throws IOException {
-    store.run(Query.parse(List.of(words), new ByteArrayInputStream(input)));
+    QueryLine line = QueryLine.parse(List.of(words));
+    store.run(Query.of(line, line.values(new ByteArrayInputStream(input))));
   }
 
   @Test
