@@ -8,8 +8,10 @@ import dev.loam.internal.engine.OpenMode;
 import dev.loam.internal.engine.StoreView;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
 import dev.loam.internal.storage.checkpoint.MergePolicy;
+import dev.loam.internal.storage.disk.LockName;
 import dev.loam.internal.storage.disk.LockWait;
 import dev.loam.internal.storage.disk.SharedHeader;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -36,6 +38,8 @@ final class EmbeddedMaintenance {
 
   /** With more runs than this, writes are refused if no merge is possible. */
   private static final int MAX_UNMERGED_RUNS = 1000;
+
+  private static final long MERGE_POLL_NANOS = 1_000_000;
 
   private final LogCheckpointer log;
   private final LogTailer tailer;
@@ -134,8 +138,9 @@ final class EmbeddedMaintenance {
    */
   private void waitForMerge(StoreView view) throws IOException {
     try {
-      log.checkpoints().lockMerging().close();
-      maintenance.merge(MergePolicy.BUSY);
+      if (!awaitRoom()) {
+        maintenance.merge(MergePolicy.BUSY);
+      }
       runsAtStalledMerge = 0;
     } catch (LockWait.GivenUpException stalled) {
       if (runCount(view) > MAX_UNMERGED_RUNS) {
@@ -144,6 +149,24 @@ final class EmbeddedMaintenance {
       runsAtStalledMerge = runCount(view);
       BackgroundTask.report(stalled);
     }
+  }
+
+  /**
+   * Waits while somebody merges, and returns whether that has made room. A merge frees space step
+   * by step, so in a large store this ends long before the merge does.
+   */
+  private boolean awaitRoom() throws IOException {
+    LockWait wait = LockWait.forMaintenance(log.disk(), LockName.MERGE);
+    while (hasOutrunMerges(tailer.current())) {
+      try (Closeable lock = log.disk().tryLock(LockName.MERGE)) {
+        if (lock != null) {
+          return false;
+        }
+      }
+      wait.noteFailedTry();
+      mode.scheduler().parkNanos(MERGE_POLL_NANOS);
+    }
+    return true;
   }
 
   private boolean hasOutrunMerges(StoreView view) {
