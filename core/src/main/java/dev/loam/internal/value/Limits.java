@@ -60,9 +60,8 @@ public final class Limits {
    */
   public static long estimateValues(byte[] bytes, int from, int to) {
     long count = 0;
-    for (int at = from; at < to; at++) {
-      byte b = bytes[at];
-      count += (b >= 0 && b <= '\n') || b == ',' || b == '[' || b == '{' ? 1 : 0;
+    for (int at = from; (at = ByteScan.find(bytes, at, to, '\n' + 1, ',', '[', '{')) < to; at++) {
+      count++;
     }
     return count;
   }

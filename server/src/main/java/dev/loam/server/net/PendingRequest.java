@@ -111,8 +111,10 @@ public abstract class PendingRequest implements Reply<Object>, MemoryMeter, Runn
   public final void append(ByteBuf bytes, int length, int expectedBytes) {
     int needed = contentBytes + length;
     if (needed > content.length) {
-      content =
-          Arrays.copyOf(content, Math.max(needed, Math.min(expectedBytes, 2 * content.length)));
+      // A large request's reservation covers a longer step, which leaves less garbage.
+      long room =
+          isLarge() && !isWaitingForMemory ? (long) COPIES * contentBytes : 2L * content.length;
+      content = Arrays.copyOf(content, Math.max(needed, (int) Math.min(expectedBytes, room)));
     }
     bytes.readBytes(content, contentBytes, length);
     contentBytes = needed;

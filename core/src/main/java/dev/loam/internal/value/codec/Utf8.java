@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.internal.value.ByteScan;
 import dev.loam.internal.value.Packed;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -29,11 +30,7 @@ public final class Utf8 {
 
   /** Returns whether the bytes are well-formed UTF-8. */
   public static boolean isValid(byte[] bytes) {
-    int highBits = 0;
-    for (byte b : bytes) {
-      highBits |= b;
-    }
-    if (highBits >= 0) {
+    if (ByteScan.isAscii(bytes)) {
       return true;
     }
     CharsetDecoder decoder = UTF_8.newDecoder();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.internal.value.ByteScan;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.JsonLiterals;
@@ -202,11 +203,6 @@ public final class JsonReader {
     if (last < 1 || last > Limits.SCALAR_BYTES || json[0] != '"' || json[last] != '"') {
       return false;
     }
-    for (int at = 1; at < last; at++) {
-      if ((json[at] & 0xFF) < ' ' || json[at] == '"' || json[at] == '\\') {
-        return false;
-      }
-    }
-    return true;
+    return ByteScan.find(json, 1, last, ' ', '"', '"', '\\') == last;
   }
 }
