@@ -113,7 +113,9 @@ final class ReplicatedSource implements CommitSource {
     Tree tree = current();
     try {
       Manifest manifest = snapshots.verify();
-      return CommitSource.audit(tree, manifest, store.toString()) + " on " + replica.raft().self();
+      return CommitSource.checkTree(tree, manifest, store.toString())
+          + " on "
+          + replica.raft().self();
     } catch (IOException e) {
       throw unusable(store, e);
     }

@@ -34,7 +34,7 @@ final class StepRun {
 
   /** Returns the exit status. */
   int run() throws IOException {
-    LeaseAcquirer acquirer = acquirer(request).preparing(new Rehearsal(backend));
+    LeaseAcquirer acquirer = acquirer(request).preparing(new RunWarmUp(backend));
     for (int attempt = 1; ; attempt++) {
       // The reason is asked for first, because a run that has begun overwrites it.
       String reason = call.isVerbose() ? Verbs.explain(backend, call, input) : "";

@@ -35,7 +35,7 @@ final class IntegrityCheck {
     }
     // Opened afresh, so that a file that was deleted or replaced under this process is noticed.
     requireNonNull(Checkpoint.open(disk, null)).verify();
-    return CommitSource.audit(view.tree(), view.checkpoint().manifest(), disk.path("")) + notes;
+    return CommitSource.checkTree(view.tree(), view.checkpoint().manifest(), disk.path("")) + notes;
   }
 
   private static void checkLog(Disk disk, Manifest manifest, long end, StringBuilder notes)

@@ -4,8 +4,8 @@ import dev.loam.internal.backend.Backend;
 import dev.loam.internal.backend.Reply;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.checkpoint.Manifest;
-import dev.loam.internal.storage.tree.Audit;
 import dev.loam.internal.storage.tree.Tree;
+import dev.loam.internal.storage.tree.TreeCheck;
 import java.io.Closeable;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -76,8 +76,8 @@ public interface CommitSource {
   String check();
 
   /** Checks the tree of the named store, and returns the start of what {@link #check} reports. */
-  static String audit(Tree tree, Manifest manifest, String store) {
-    return ("ok: " + Audit.countNodes(tree, store) + " nodes at revision " + tree.revision())
+  static String checkTree(Tree tree, Manifest manifest, String store) {
+    return ("ok: " + TreeCheck.countNodes(tree, store) + " nodes at revision " + tree.revision())
         + ("; " + manifest.runs().size() + " runs of " + manifest.bytes() + " bytes");
   }
 

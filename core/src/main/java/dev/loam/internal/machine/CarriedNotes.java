@@ -10,11 +10,11 @@ import java.util.List;
 
 /**
  * The {@link ItemNotes} and delays of items that are about to be moved, copied or trimmed. They are
- * picked up before the change, which would end them, and {@linkplain #putDown put down} after.
+ * saved before the change, which would end them, and {@linkplain #restore restored} after.
  */
 final class CarriedNotes {
   /** What one item has, and where it will stand in a list that has no holes. */
-  private record Carried(Key list, long position, ItemNotes.Belongings belongings) {}
+  private record Carried(Key list, long position, ItemNotes.ItemState state) {}
 
   private final Context context;
   private final List<Carried> items = new ArrayList<>();
@@ -59,19 +59,19 @@ final class CarriedNotes {
   static CarriedNotes ofCopy(Context context, Key from, Key to) {
     CarriedNotes carried = new CarriedNotes(context);
     for (Key list : Dependents.ownersAtOrBeneath(context, from)) {
-      carried.pickUp(list, 0, relocated(list, from, to));
+      carried.save(list, 0, relocated(list, from, to));
     }
     return carried;
   }
 
-  /** Picks up what a list's items have from a position on. */
+  /** Saves what a list's items have from a position on. */
   static CarriedNotes ofTrim(Context context, Key list, long first) {
     CarriedNotes carried = new CarriedNotes(context);
-    carried.pickUp(list, first, list);
+    carried.save(list, first, list);
     return carried;
   }
 
-  private void pickUp(Key list, long first, Key target) {
+  private void save(Key list, long first, Key target) {
     LiveNode node = ItemNotes.listIfAny(context, list);
     if (node == null) {
       return;
@@ -79,21 +79,21 @@ final class CarriedNotes {
     ItemNotes notes = new ItemNotes(context, list);
     long position = 0;
     for (LiveNode.Walk walk = node.itemsFrom(first); walk.next(); position++) {
-      ItemNotes.Belongings belongings = notes.belongingsOf(walk.index());
-      if (!belongings.isEmpty()) {
-        items.add(new Carried(target, position, belongings.counted(context)));
+      ItemNotes.ItemState state = notes.stateOf(walk.index());
+      if (!state.isEmpty()) {
+        items.add(new Carried(target, position, state.counted(context)));
       }
     }
   }
 
   /** Gives the items what they had. Call it right after the change, before a policy can evict. */
-  void putDown() {
+  void restore() {
     for (int i = 0; i < movedLists.size(); i++) {
       move(ItemNotes.parkingKey(i), ItemNotes.recordKey(movedLists.get(i)));
     }
     for (Carried item : items) {
       long index = ItemNotes.branchOf(context, item.list).head + item.position;
-      new ItemNotes(context, item.list).give(index, item.belongings);
+      new ItemNotes(context, item.list).give(index, item.state);
     }
   }
 

@@ -119,7 +119,7 @@ public final class Editor {
       }
     }
     if (notes != null) {
-      notes.putDown();
+      notes.restore();
     }
     if (policies != null) {
       PolicyEnforcer.afterPut(context, key, value, firstNewLevel, policies);
@@ -180,7 +180,7 @@ public final class Editor {
     KeptNotes notes = notesToKeep(key);
     emit(new Change(Change.Kind.PUT, key, value, 0, visited(node.deadline())));
     if (notes != null) {
-      notes.putDown();
+      notes.restore();
     }
   }
 

@@ -23,13 +23,13 @@ public final class ItemNotes {
   private static final String RECORD_NAME = "about items";
 
   /** All that one item has. */
-  record Belongings(@Nullable Value note, DelayedItems.@Nullable Delay delay) {
+  record ItemState(@Nullable Value note, DelayedItems.@Nullable Delay delay) {
     boolean isEmpty() {
       return note == null && delay == null;
     }
 
     /** Counts these among what a command holds, and returns them. */
-    Belongings counted(Context context) {
+    ItemState counted(Context context) {
       context.collect(16 + (note == null ? 0 : Packed.size(note)));
       return this;
     }
@@ -77,19 +77,19 @@ public final class ItemNotes {
     return context.find(recordKey(list)) == null ? null : context.find(list);
   }
 
-  Belongings belongingsOf(long index) {
+  ItemState stateOf(long index) {
     LiveNode note = context.find(notes.child(nameOf(index)));
-    return new Belongings(
+    return new ItemState(
         note == null ? null : note.value(), new DelayedItems(context, list).of(index));
   }
 
   /** Gives an item what another had. Call it in the order of the indexes. */
-  void give(long index, Belongings belongings) {
-    if (belongings.note != null) {
-      context.edit().emit(Change.of(Change.Kind.PUT, notes.child(nameOf(index)), belongings.note));
+  void give(long index, ItemState state) {
+    if (state.note != null) {
+      context.edit().emit(Change.of(Change.Kind.PUT, notes.child(nameOf(index)), state.note));
     }
-    if (belongings.delay != null) {
-      new DelayedItems(context, list).delay(index, index + 1, belongings.delay);
+    if (state.delay != null) {
+      new DelayedItems(context, list).delay(index, index + 1, state.delay);
     }
   }
 

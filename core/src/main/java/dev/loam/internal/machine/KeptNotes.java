@@ -15,60 +15,60 @@ import java.util.Map;
  */
 final class KeptNotes {
   private final Context context;
-  private final Map<Key, Map<Value, Deque<ItemNotes.Belongings>>> byList = new LinkedHashMap<>();
+  private final Map<Key, Map<Value, Deque<ItemNotes.ItemState>>> byList = new LinkedHashMap<>();
 
-  /** Picks up what the items at and beneath a key have. Call {@link #putDown} after the change. */
+  /** Saves what the items at and beneath a key have. Call {@link #restore} after the change. */
   KeptNotes(Context context, Key key) {
     this.context = context;
     context.edit().mayBeLong();
     for (Key list : Dependents.ownersAtOrBeneath(context, key)) {
       LiveNode old = ItemNotes.listIfAny(context, list);
       if (old != null) {
-        byList.put(list, pickUp(new ItemNotes(context, list), old));
+        byList.put(list, save(new ItemNotes(context, list), old));
       }
     }
   }
 
-  private Map<Value, Deque<ItemNotes.Belongings>> pickUp(ItemNotes notes, LiveNode old) {
-    Map<Value, Deque<ItemNotes.Belongings>> byItem = new HashMap<>();
+  private Map<Value, Deque<ItemNotes.ItemState>> save(ItemNotes notes, LiveNode old) {
+    Map<Value, Deque<ItemNotes.ItemState>> byItem = new HashMap<>();
     for (LiveNode.Walk walk = old.children(); walk.next(); ) {
-      if (!notes.belongingsOf(walk.index()).isEmpty()) {
+      if (!notes.stateOf(walk.index()).isEmpty()) {
         context.collect(16L + walk.itemBytes());
         byItem.putIfAbsent(walk.data().value(), new ArrayDeque<>(1));
       }
     }
     // An equal item that has nothing keeps its place among those that have.
     for (LiveNode.Walk walk = old.children(); walk.next(); ) {
-      Deque<ItemNotes.Belongings> equals = byItem.get(walk.data().value());
+      Deque<ItemNotes.ItemState> equals = byItem.get(walk.data().value());
       if (equals != null) {
-        equals.add(notes.belongingsOf(walk.index()).counted(context));
+        equals.add(notes.stateOf(walk.index()).counted(context));
       }
     }
     return byItem;
   }
 
-  void putDown() {
-    for (Map.Entry<Key, Map<Value, Deque<ItemNotes.Belongings>>> list : byList.entrySet()) {
+  void restore() {
+    for (Map.Entry<Key, Map<Value, Deque<ItemNotes.ItemState>>> list : byList.entrySet()) {
       LiveNode node = context.find(list.getKey());
       if (node != null
           && node.type() == Value.Type.LIST
           && ItemNotes.canBeKept(context, list.getKey())) {
-        putDown(new ItemNotes(context, list.getKey()), node, list.getValue());
+        restore(new ItemNotes(context, list.getKey()), node, list.getValue());
       }
     }
   }
 
-  private static void putDown(
-      ItemNotes notes, LiveNode list, Map<Value, Deque<ItemNotes.Belongings>> byItem) {
+  private static void restore(
+      ItemNotes notes, LiveNode list, Map<Value, Deque<ItemNotes.ItemState>> byItem) {
     // An edit ends a walk, so the items are matched first.
-    Map<Long, ItemNotes.Belongings> byIndex = new LinkedHashMap<>();
+    Map<Long, ItemNotes.ItemState> byIndex = new LinkedHashMap<>();
     for (LiveNode.Walk walk = list.children(); walk.next(); ) {
-      Deque<ItemNotes.Belongings> equals = byItem.get(walk.data().value());
+      Deque<ItemNotes.ItemState> equals = byItem.get(walk.data().value());
       if (equals != null && !equals.isEmpty()) {
         byIndex.put(walk.index(), equals.remove());
       }
     }
-    for (Map.Entry<Long, ItemNotes.Belongings> item : byIndex.entrySet()) {
+    for (Map.Entry<Long, ItemNotes.ItemState> item : byIndex.entrySet()) {
       notes.give(item.getKey(), item.getValue());
     }
   }

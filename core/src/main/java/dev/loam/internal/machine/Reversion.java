@@ -19,7 +19,7 @@ public final class Reversion {
     boolean isManaged(LiveNode node);
   }
 
-  private final Lookback lookback;
+  private final HistoryView historyView;
   private final Guard guard;
   private final Key key;
 
@@ -44,14 +44,14 @@ public final class Reversion {
     context.settled(key);
     this.key = key;
     this.guard = guard;
-    this.lookback = new Lookback(context);
+    this.historyView = new HistoryView(context);
   }
 
   /** Plans the way back to a point. */
   public void planRevert(When when) {
     plan =
         new ReversionPlan(
-            lookback, guard, key, lookback.resolveExactly(key, when), /* isUndo= */ false);
+            historyView, guard, key, historyView.resolveExactly(key, when), /* isUndo= */ false);
   }
 
   /** What an undo is about to take back. */
@@ -59,17 +59,17 @@ public final class Reversion {
 
   /** Plans the way back to before the last commit that has changed the key, if one is kept. */
   public @Nullable Undone planUndo() {
-    Past past = lookback.past;
-    long oldest = lookback.oldest(key);
+    Past past = historyView.past;
+    long oldest = historyView.oldest(key);
     KeyHistory history = new KeyHistory(past, key, past.revision(), oldest);
     for (KeptCommit commit = history.previous(); commit != null; commit = history.previous()) {
       if (commit.undoneTo >= 0 && commit.undoneDepth <= key.size()) {
         history = new KeyHistory(past, key, commit.undoneTo, oldest);
         continue;
       }
-      Event event = lookback.eventOf(commit, key);
+      Event event = historyView.eventOf(commit, key);
       if (event != null && isUsers(event)) {
-        plan = new ReversionPlan(lookback, guard, key, commit.revision - 1, /* isUndo= */ true);
+        plan = new ReversionPlan(historyView, guard, key, commit.revision - 1, /* isUndo= */ true);
         if (!plan.isEmpty()) {
           return new Undone(event, commit.reachesBeyond(key));
         }
@@ -80,8 +80,8 @@ public final class Reversion {
 
   /** Returns whether some of a commit's changes lie outside the records of steps and leases. */
   private boolean isUsers(Event event) {
-    Context after = lookback.at(event.revision());
-    Context before = lookback.at(event.revision() - 1);
+    Context after = historyView.at(event.revision());
+    Context before = historyView.at(event.revision() - 1);
     for (Event.Change change : event.changes()) {
       if (!isManaged(change.op() == Event.Op.DELETE ? before : after, change.key())) {
         return true;

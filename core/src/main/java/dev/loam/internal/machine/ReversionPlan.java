@@ -42,7 +42,7 @@ final class ReversionPlan {
   private static final int LISTING_COST = 4;
 
   private final Context context;
-  private final Lookback lookback;
+  private final HistoryView historyView;
   private final Reversion.Guard guard;
   private final Key key;
   private final long revision;
@@ -64,9 +64,10 @@ final class ReversionPlan {
   /** Whether a value that was written again is put back although it is equal. */
   private final boolean isUndo;
 
-  ReversionPlan(Lookback lookback, Reversion.Guard guard, Key key, long revision, boolean isUndo) {
-    this.context = lookback.context;
-    this.lookback = lookback;
+  ReversionPlan(
+      HistoryView historyView, Reversion.Guard guard, Key key, long revision, boolean isUndo) {
+    this.context = historyView.context;
+    this.historyView = historyView;
     this.guard = guard;
     this.key = key;
     this.revision = revision;
@@ -80,7 +81,7 @@ final class ReversionPlan {
 
   private void plan() {
     listsAll = false;
-    Context then = lookback.at(revision);
+    Context then = historyView.at(revision);
     LiveNode old = then.find(key);
     Deadline deadline = old == null ? null : deadlineOf(then, old);
     compareAll(old, deadline);
@@ -117,7 +118,7 @@ final class ReversionPlan {
       Node ancestor = trail[level];
       isSameLine &= ancestor != null && ancestor.ownRevision() <= revision;
     }
-    compare(key, context.find(key), old, deadline, isSameLine, lookback.past.floors.at(key));
+    compare(key, context.find(key), old, deadline, isSameLine, historyView.past.floors.at(key));
   }
 
   /** Returns the key's old deadline, or an ancestor's if that would no longer end it in time. */
@@ -335,7 +336,9 @@ final class ReversionPlan {
 
   /** Returns a revision as of which a key's old subtree can be taken from the trash, or -1. */
   private long revisionInTrash(Key at) {
-    return relinked.contains(at) ? -1 : Restoration.revisionInTrash(lookback.past.at(revision), at);
+    return relinked.contains(at)
+        ? -1
+        : Restoration.revisionInTrash(historyView.past.at(revision), at);
   }
 
   private void add(Change change, long weight) {
@@ -392,13 +395,13 @@ final class ReversionPlan {
     if (isRestoration && revisionInTrash(at) > revision) {
       relinked.add(at);
     } else if (isRestoration && revisionInTrash(at) < 0) {
-      context.keep(requireNonNull(lookback.at(revision).find(at)).weight());
+      context.keep(requireNonNull(historyView.at(revision).find(at)).weight());
     }
     // Undoing an append must not make the items that were delayed before it due.
     KeptNotes notes = change.kind().replaces() ? new KeptNotes(context, at) : null;
     context.edit().emit(change);
     if (notes != null) {
-      notes.putDown();
+      notes.restore();
     }
     if (isRestoration) {
       RestoredSubtree.tidy(context, at);

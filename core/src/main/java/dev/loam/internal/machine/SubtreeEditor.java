@@ -99,7 +99,7 @@ public final class SubtreeEditor {
       context.keep(source.weight());
     }
     editor.emit(arrival);
-    notes.putDown();
+    notes.restore();
     PolicyEnforcer.afterArrival(context, to, firstNewLevel);
     if (context.observer != null) {
       // The source has been read, so what is later found at the target depends on nothing else.
@@ -179,7 +179,7 @@ public final class SubtreeEditor {
     } else {
       CarriedNotes notes = CarriedNotes.ofTrim(context, key, dropped);
       keepLast(key, list, kept);
-      notes.putDown();
+      notes.restore();
     }
     return dropped;
   }

@@ -9,8 +9,8 @@ import dev.loam.internal.commands.history.Reverts;
 import dev.loam.internal.commands.steps.ManagedNodes;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.HistoryView;
 import dev.loam.internal.machine.LiveNode;
-import dev.loam.internal.machine.Lookback;
 import dev.loam.internal.value.json.Data;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -33,15 +33,15 @@ final class HistoryBrowser {
     if (when == null) {
       return context;
     }
-    Lookback lookback = new Lookback(context);
-    return lookback.at(lookback.resolve(key, when));
+    HistoryView historyView = new HistoryView(context);
+    return historyView.at(historyView.resolve(key, when));
   }
 
   /** Returns the last {@code commits} up to a point, and whether there are {@code more}. */
   static Value commits(Context context, Key key, @Nullable When until) {
-    Lookback lookback = new Lookback(context);
-    long newest = until == null ? context.revision() : lookback.resolve(key, until);
-    Lookback.Listing listing = lookback.list(key, null, newest + 1);
+    HistoryView historyView = new HistoryView(context);
+    long newest = until == null ? context.revision() : historyView.resolve(key, until);
+    HistoryView.Listing listing = historyView.list(key, null, newest + 1);
     List<Value> commits = new ArrayList<>();
     Event event = listing.next();
     for (; event != null && commits.size() < PAGE_COMMITS; event = listing.next()) {
@@ -75,13 +75,13 @@ final class HistoryBrowser {
 
   /** Returns the {@link Difference} that one commit has made at or beneath a key. */
   static Value ofCommit(Context context, Key key, long revision) {
-    Event event = new Lookback(context).list(key, null, revision + 1).next();
+    Event event = new HistoryView(context).list(key, null, revision + 1).next();
     if (event == null || event.revision() != revision) {
       throw LoamException.invalid(
           "no change of this key at revision " + revision + " is on record");
     }
     Difference difference = new Difference((at, node) -> false);
-    Context earlier = new Lookback(context).at(revision - 1);
+    Context earlier = new HistoryView(context).at(revision - 1);
     Set<Key> compared = new HashSet<>();
     for (Event.Change change : event.changes()) {
       if (!difference.goesOn()) {
@@ -117,17 +117,17 @@ final class HistoryBrowser {
   static Value ofRevert(Context context, Key key, When when) {
     var unused = Reverts.of(context, key);
     LiveNode present = context.settled(key);
-    Lookback lookback = new Lookback(context);
-    long revision = lookback.resolve(key, when);
+    HistoryView historyView = new HistoryView(context);
+    long revision = historyView.resolve(key, when);
     ManagedNodes managed = new ManagedNodes();
     Difference difference =
-        new Difference((at, node) -> managed.isManaged(node) || lookback.hidesAll(at, revision));
-    difference.compare(key, present, lookback.at(revision).inspect(key));
+        new Difference((at, node) -> managed.isManaged(node) || historyView.hidesAll(at, revision));
+    difference.compare(key, present, historyView.at(revision).inspect(key));
     return Value.object(
         Map.of(
             "difference", difference.toValue(),
             "revision", Value.of(present == null ? 0 : present.revision()),
-            "keepsAll", Value.of(!lookback.hidesSomething(key, revision))));
+            "keepsAll", Value.of(!historyView.hidesSomething(key, revision))));
   }
 
   private static @Nullable LiveNode nodeAt(Context context, Key key, long revision) {

@@ -10,8 +10,8 @@ import dev.loam.When;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
+import dev.loam.internal.machine.HistoryView;
 import dev.loam.internal.machine.LiveNode;
-import dev.loam.internal.machine.Lookback;
 import dev.loam.internal.machine.ReadCommand;
 import dev.loam.internal.machine.Returns;
 import dev.loam.internal.machine.StreamingCommand;
@@ -51,9 +51,9 @@ public final class PastReads {
     }
 
     private Context then(Context context) {
-      Lookback lookback = new Lookback(context);
-      return lookback.at(
-          key == null ? lookback.resolveForAnyKey(when) : lookback.resolve(key, when));
+      HistoryView historyView = new HistoryView(context);
+      return historyView.at(
+          key == null ? historyView.resolveForAnyKey(when) : historyView.resolve(key, when));
     }
 
     @Override
@@ -104,7 +104,7 @@ public final class PastReads {
   public record Resolve(When when) implements ReadCommand<Long>, Returns.OfLong {
     @Override
     public Long run(Context context) {
-      return new Lookback(context).resolveForAnyKey(when);
+      return new HistoryView(context).resolveForAnyKey(when);
     }
 
     @Override
@@ -128,7 +128,7 @@ public final class PastReads {
 
     @Override
     public List<Event> run(Context context) {
-      Lookback.Listing listing = new Lookback(context).list(key, since, before);
+      HistoryView.Listing listing = new HistoryView(context).list(key, since, before);
       List<Event> events = new ArrayList<>();
       long bytes = 0;
       while (events.size() < limit && bytes < mostBytes) {

@@ -10,7 +10,7 @@ import dev.loam.internal.commands.history.Reverts;
 import dev.loam.internal.commands.history.Whens;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Context;
-import dev.loam.internal.machine.Lookback;
+import dev.loam.internal.machine.HistoryView;
 import dev.loam.internal.machine.Reversion;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.json.Data;
@@ -60,7 +60,7 @@ final class HistoryOperators {
   private static void list(Key key, Value[] operand, Context context, Printer printer)
       throws IOException {
     When since = operand.length > 1 ? Whens.fromValue(operand[1]) : null;
-    Lookback.Listing listing = new Lookback(context).list(key, since, Long.MAX_VALUE);
+    HistoryView.Listing listing = new HistoryView(context).list(key, since, Long.MAX_VALUE);
     long left = operand[0].asLong();
     for (Event event; left > 0 && (event = listing.next()) != null; ) {
       left -= print(event, left, printer);

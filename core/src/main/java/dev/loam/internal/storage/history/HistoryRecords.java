@@ -13,8 +13,8 @@ public final class HistoryRecords {
   /** In place of a time, for what never has to be erased. */
   public static final long NEVER = Long.MAX_VALUE;
 
-  /** With a branch's number added, the parent of the {@link Grave}s of its members. */
-  public static final long GRAVES = 3L << 61;
+  /** With a branch's number added, the parent of the {@link HistoryTombstone}s of its members. */
+  public static final long TOMBSTONES = 3L << 61;
 
   /** The chunks of the {@link EntryStream}. */
   public static final long CHUNKS = Long.MAX_VALUE - 5;
@@ -28,12 +28,12 @@ public final class HistoryRecords {
   private HistoryRecords() {}
 
   public static boolean owns(long parent) {
-    return parent >= GRAVES && parent <= LEDGER;
+    return parent >= TOMBSTONES && parent <= LEDGER;
   }
 
   /** Returns whether a record holds something of the past, rather than the rules for that. */
   public static boolean holdsPast(long parent) {
-    return parent >= GRAVES && parent < FLOORS;
+    return parent >= TOMBSTONES && parent < FLOORS;
   }
 
   /** Starts a record, and returns the encoder that takes its other fields. */

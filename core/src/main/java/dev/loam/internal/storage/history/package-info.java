@@ -5,8 +5,8 @@
  * <p>Each change adds a {@link dev.loam.internal.storage.history.HistoryEntry} with what it has
  * replaced to one {@link dev.loam.internal.storage.history.EntryStream}. Many entries share a
  * record, so a write costs no second look-up. There is no index: a node names the entry that made
- * it, which holds the node before, and so on. A {@link dev.loam.internal.storage.history.Grave}
- * starts that chain for a name that is gone.
+ * it, which holds the node before, and so on. A {@link
+ * dev.loam.internal.storage.history.HistoryTombstone} starts that chain for a name that is gone.
  *
  * <p>Invariants:
  *

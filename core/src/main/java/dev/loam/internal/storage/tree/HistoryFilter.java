@@ -5,11 +5,11 @@ import dev.loam.internal.storage.history.Chunk;
 import dev.loam.internal.storage.history.EntryHead;
 import dev.loam.internal.storage.history.EntryStream;
 import dev.loam.internal.storage.history.Floor;
-import dev.loam.internal.storage.history.Grave;
 import dev.loam.internal.storage.history.HistoryEdit;
 import dev.loam.internal.storage.history.HistoryEntry;
 import dev.loam.internal.storage.history.HistoryLedger;
 import dev.loam.internal.storage.history.HistoryRecords;
+import dev.loam.internal.storage.history.HistoryTombstone;
 import dev.loam.internal.storage.history.Moment;
 import dev.loam.internal.storage.history.NameTags;
 import dev.loam.internal.storage.layer.LayerRecord;
@@ -134,7 +134,7 @@ public final class HistoryFilter {
     return changes;
   }
 
-  /** Returns whether graves or large contents may have to go too, wherever they lie. */
+  /** Returns whether tombstones or large contents may have to go too, wherever they lie. */
   public boolean suspectsOtherRecords() {
     return suspectsOtherRecords;
   }
@@ -161,7 +161,7 @@ public final class HistoryFilter {
           ? null
           : record;
     }
-    Moment removal = Grave.of(record).removal();
+    Moment removal = HistoryTombstone.of(record).removal();
     if (removal.revision() > past.floors.highest() && removal.revision() < firstSuspectRevision) {
       return record;
     }

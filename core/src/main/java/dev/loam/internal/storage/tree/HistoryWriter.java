@@ -5,10 +5,10 @@ import dev.loam.internal.storage.history.Chunk;
 import dev.loam.internal.storage.history.EntryHead;
 import dev.loam.internal.storage.history.Floor;
 import dev.loam.internal.storage.history.FloorRecord;
-import dev.loam.internal.storage.history.Grave;
 import dev.loam.internal.storage.history.HistoryEdit;
 import dev.loam.internal.storage.history.HistoryLedger;
 import dev.loam.internal.storage.history.HistoryRecords;
+import dev.loam.internal.storage.history.HistoryTombstone;
 import dev.loam.internal.storage.history.NameTags;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.RecordBuilder;
@@ -68,14 +68,14 @@ final class HistoryWriter {
   }
 
   /** Returns the last removal of a name. */
-  @Nullable Grave findGrave(long branch, byte[] name) {
-    LayerRecord found = records.findRecord(HistoryRecords.GRAVES + branch, name);
-    return found == null ? null : Grave.of(found);
+  @Nullable HistoryTombstone findTombstone(long branch, byte[] name) {
+    LayerRecord found = records.findRecord(HistoryRecords.TOMBSTONES + branch, name);
+    return found == null ? null : HistoryTombstone.of(found);
   }
 
-  /** Stores a grave, and returns the bytes that it takes. */
-  long put(Grave grave, long branch, byte[] name, Key key) {
-    return put(grave.build(record, branch, name, NameTags.of(key)));
+  /** Stores a tombstone, and returns the bytes that it takes. */
+  long put(HistoryTombstone tombstone, long branch, byte[] name, Key key) {
+    return put(tombstone.build(record, branch, name, NameTags.of(key)));
   }
 
   /** Stores old content that is too large for a chunk, without copying it. */

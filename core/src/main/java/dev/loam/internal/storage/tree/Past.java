@@ -8,10 +8,10 @@ import dev.loam.Value;
 import dev.loam.internal.storage.history.EntryHead;
 import dev.loam.internal.storage.history.EntryStream;
 import dev.loam.internal.storage.history.Floor;
-import dev.loam.internal.storage.history.Grave;
 import dev.loam.internal.storage.history.HistoryEntry;
 import dev.loam.internal.storage.history.HistoryLedger;
 import dev.loam.internal.storage.history.HistoryRecords;
+import dev.loam.internal.storage.history.HistoryTombstone;
 import dev.loam.internal.storage.history.Moment;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.Layers;
@@ -182,10 +182,10 @@ public final class Past {
     return !orphans.isGone(branch.number);
   }
 
-  /** Starts a walk over the graves of a numbered branch's members. */
-  MergeCursor graves(Branch parent, byte[] from) {
+  /** Starts a walk over the tombstones of a numbered branch's members. */
+  MergeCursor tombstones(Branch parent, byte[] from) {
     List<RecordCursor> cursors = new ArrayList<>();
-    layers.addCursors(HistoryRecords.GRAVES + parent.number, from, cursors);
+    layers.addCursors(HistoryRecords.TOMBSTONES + parent.number, from, cursors);
     return new MergeCursor(cursors);
   }
 
@@ -230,10 +230,10 @@ public final class Past {
 
   /** Returns a link whose source is the first removal of a name after a moment, if there is one. */
   private Link removalAfter(Branch parent, byte[] name, Moment moment) {
-    LayerRecord record = layers.find(HistoryRecords.GRAVES + parent.number, name);
+    LayerRecord record = layers.find(HistoryRecords.TOMBSTONES + parent.number, name);
     return record == null
         ? Link.NOTHING
-        : follow(new Link(null, Grave.of(record).removal(), null, 0), moment);
+        : follow(new Link(null, HistoryTombstone.of(record).removal(), null, 0), moment);
   }
 
   /** Goes back along a chain to the first link that is not later than a moment. */

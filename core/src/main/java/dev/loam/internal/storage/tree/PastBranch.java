@@ -14,9 +14,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to the members that a branch had at a moment: its present ones and its graves, each taken
- * back to that moment. The branch's totals and stamps may be those of a later time, until they are
- * asked for here.
+ * The way to the members that a branch had at a moment: its present ones and its tombstones, each
+ * taken back to that moment. The branch's totals and stamps may be those of a later time, until
+ * they are asked for here.
  */
 public final class PastBranch {
   private final PastTree tree;
@@ -150,18 +150,18 @@ public final class PastBranch {
     branch.modifiedMillis = last == null ? newestMemberMillis : last.timeMillis;
   }
 
-  /** A walk over the present members and the graves together. */
+  /** A walk over the present members and the tombstones together. */
   private final class Walk implements Member.Cursor {
     private final Member.@Nullable Cursor members;
-    private final @Nullable MergeCursor graves;
+    private final @Nullable MergeCursor tombstones;
     private @Nullable Member member;
-    private byte @Nullable [] grave;
+    private byte @Nullable [] tombstone;
 
     Walk(byte[] from) {
       members = hasPresentMembers ? past.tree.members(branch, from) : null;
-      graves = branch.isPacked() ? null : past.graves(branch, from);
+      tombstones = branch.isPacked() ? null : past.tombstones(branch, from);
       passMember();
-      passGrave();
+      passTombstone();
     }
 
     private void passMember() {
@@ -169,18 +169,20 @@ public final class PastBranch {
       member = PastTree.isReal(next) ? next : null;
     }
 
-    private void passGrave() {
-      LayerRecord next = graves == null ? null : graves.next();
-      grave = next == null ? null : next.name();
+    private void passTombstone() {
+      LayerRecord next = tombstones == null ? null : tombstones.next();
+      tombstone = next == null ? null : next.name();
     }
 
     @Override
     public @Nullable Member next() {
-      while (member != null || grave != null) {
+      while (member != null || tombstone != null) {
         int order =
-            member == null ? 1 : grave == null ? -1 : Arrays.compareUnsigned(member.name, grave);
+            member == null
+                ? 1
+                : tombstone == null ? -1 : Arrays.compareUnsigned(member.name, tombstone);
         Member present = order <= 0 ? member : null;
-        byte[] name = present != null ? present.name : requireNonNull(grave);
+        byte[] name = present != null ? present.name : requireNonNull(tombstone);
         if (branch.type == Value.Type.LIST && Names.number(name, 0) >= branch.tail) {
           break;
         }
@@ -188,7 +190,7 @@ public final class PastBranch {
           passMember();
         }
         if (order >= 0) {
-          passGrave();
+          passTombstone();
         }
         Member found = asItWas(name, present);
         if (found != null) {

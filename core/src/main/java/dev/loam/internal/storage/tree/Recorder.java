@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Key;
 import dev.loam.internal.storage.history.EntryHead;
 import dev.loam.internal.storage.history.Floor;
-import dev.loam.internal.storage.history.Grave;
 import dev.loam.internal.storage.history.HistoryEdit;
+import dev.loam.internal.storage.history.HistoryTombstone;
 import dev.loam.internal.storage.history.Moment;
 import dev.loam.internal.storage.history.NameTags;
 import dev.loam.internal.storage.layer.LayerRecord;
@@ -221,7 +221,8 @@ final class Recorder {
     if (recorded != null) {
       start(EntryHead.SILENT, Change.Kind.REMOVE, endMillis);
       head.position = index;
-      // The grave outlasts the item, or a later item at this index would seem to have been there.
+      // The tombstone outlasts the item, or a later item at this index would seem to have been
+      // there.
       bury(list, Items.name(index), recorded, Node.NEVER);
       write(recorded, null, old);
     }
@@ -269,10 +270,11 @@ final class Recorder {
   }
 
   private void bury(Branch parent, byte[] name, Key key, long lastEndMillis) {
-    Grave earlier = writer.findGrave(parent.number, name);
+    HistoryTombstone earlier = writer.findTombstone(parent.number, name);
     head.earlierRemoval = earlier == null ? null : earlier.removal();
     long end = Math.max(lastEndMillis, earlier == null ? 0 : earlier.endMillis());
-    head.heldBytes += writer.put(new Grave(head.moment(), end), parent.number, name, key);
+    head.heldBytes +=
+        writer.put(new HistoryTombstone(head.moment(), end), parent.number, name, key);
   }
 
   /** Returns the earliest deadline on the way to a node. That of a lease is no reason to erase. */

@@ -78,7 +78,7 @@ class HolesTest {
       }
     }
     assertThat(run(new Reads.Get(LIST))).contains(Value.list(model));
-    Audit.countNodes(machine.tree(), "the test");
+    TreeCheck.countNodes(machine.tree(), "the test");
   }
 
   @Test

@@ -5,21 +5,22 @@ import dev.loam.internal.storage.layer.RecordBuilder;
 import dev.loam.internal.value.codec.Decoder;
 
 /**
- * The last removal of a branch's member. Its record has the member's name, so a branch's graves can
- * be walked beside its members. The removal's entry leads to the one before.
+ * The last removal of a branch's member. Its record has the member's name, so a branch's tombstones
+ * can be walked beside its members. The removal's entry leads to the one before.
  *
  * @param endMillis when all that the name has ever held will have expired
  */
-public record Grave(Moment removal, long endMillis) {
-  public static Grave of(LayerRecord record) {
+public record HistoryTombstone(Moment removal, long endMillis) {
+  public static HistoryTombstone of(LayerRecord record) {
     Decoder in = record.metadata();
     in.number();
-    return new Grave(new Moment(in.number(), (int) in.number()), HistoryRecords.dueMillis(record));
+    return new HistoryTombstone(
+        new Moment(in.number(), (int) in.number()), HistoryRecords.dueMillis(record));
   }
 
   /** Builds the record. Its content is the tags of the key whose floor decides its end. */
   public RecordBuilder build(RecordBuilder record, long branch, byte[] name, long[] tags) {
-    HistoryRecords.begin(record, HistoryRecords.GRAVES + branch, name, endMillis)
+    HistoryRecords.begin(record, HistoryRecords.TOMBSTONES + branch, name, endMillis)
         .number(removal.revision())
         .number(removal.step());
     byte[] content = NameTags.join(tags);

@@ -14,12 +14,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The history as one command sees it: within its access, and from its token's creation on. */
-public final class Lookback {
+public final class HistoryView {
   final Context context;
   final Past past;
 
   /** Starts a look at the history. That may take long, so it is never done on an event loop. */
-  public Lookback(Context context) {
+  public HistoryView(Context context) {
     context.requireTime();
     this.context = context;
     // A trial's own changes leave no history.

@@ -4,13 +4,13 @@ import dev.loam.LoamException;
 import dev.loam.internal.storage.layer.Layers;
 
 /** Walks a whole tree and checks that each branch's totals and due index agree with its members. */
-public final class Audit {
+public final class TreeCheck {
   private final Tree tree;
   private final Layers layers;
   private final String store;
   private long nodes;
 
-  private Audit(Tree tree, String store) {
+  private TreeCheck(Tree tree, String store) {
     this.tree = tree;
     this.layers = tree.layers();
     this.store = store;
@@ -18,11 +18,11 @@ public final class Audit {
 
   /** Returns the number of users' nodes, or throws if the tree of the named store is unsound. */
   public static long countNodes(Tree tree, String store) {
-    Audit audit = new Audit(tree, store);
-    audit.check(Records.ROOT, tree.space(true));
-    audit.nodes = 0;
-    audit.check(Records.ROOT, tree.space(false));
-    return audit.nodes;
+    TreeCheck check = new TreeCheck(tree, store);
+    check.check(Records.ROOT, tree.space(true));
+    check.nodes = 0;
+    check.check(Records.ROOT, tree.space(false));
+    return check.nodes;
   }
 
   private void check(long parent, Branch branch) {
@@ -60,7 +60,7 @@ public final class Audit {
     require(expiring == branch.expiringBeneath && unfiled == 0, "the count of deadlines is wrong");
     for (Index index : branch.indexes()) {
       require(
-          branch.hasNumberedMembers && IndexAudit.isSound(tree, branch, index),
+          branch.hasNumberedMembers && IndexCheck.isSound(tree, branch, index),
           "the index on " + index.definition.fieldNames() + " disagrees with its members");
     }
   }

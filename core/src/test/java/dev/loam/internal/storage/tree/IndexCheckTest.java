@@ -9,7 +9,7 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class IndexAuditTest {
+class IndexCheckTest {
   @ParameterizedTest
   @CsvSource({"PUT, a", "PUT, new", "DELETE, a"})
   void aChangeThatBypassesTheIndexIsFound(Change.Kind kind, String member) {
@@ -19,11 +19,11 @@ class IndexAuditTest {
     draft.apply(Change.of(Change.Kind.PUT, key, Value.parse("{\"a\": 1, \"b\": 2}")));
     Value definitions = Value.list(IndexDefinition.of(List.of("."), false).toValue());
     draft.apply(new Change(Change.Kind.INDEX, key, definitions, Long.MAX_VALUE, null));
-    assertThat(Audit.countNodes(draft.finish(), "it")).isEqualTo(3);
+    assertThat(TreeCheck.countNodes(draft.finish(), "it")).isEqualTo(3);
 
     draft.begin(2);
     draft.rewrite(Change.of(kind, key.child(member), Value.of(3)));
-    assertThatThrownBy(() -> Audit.countNodes(draft.finish(), "it"))
+    assertThatThrownBy(() -> TreeCheck.countNodes(draft.finish(), "it"))
         .hasMessageContaining("the index on \".\" disagrees with its members");
   }
 }

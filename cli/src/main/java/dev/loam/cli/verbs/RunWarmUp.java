@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
  * Goes through the motions of a run while the caller waits for its turn. A new JVM is many times
  * slower at anything that it does for the first time, and the key would be held idle for that long.
  */
-record Rehearsal(Backend backend) implements Runnable {
+record RunWarmUp(Backend backend) implements Runnable {
   @Override
   public void run() {
     try {

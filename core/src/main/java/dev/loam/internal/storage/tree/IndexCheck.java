@@ -5,8 +5,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Checks that an index has just the entries that its branch's members call for. */
-final class IndexAudit {
-  private IndexAudit() {}
+final class IndexCheck {
+  private IndexCheck() {}
 
   /** An index that is being built may lack entries, but must have no others. */
   static boolean isSound(Tree tree, Branch collection, Index index) {
