@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -33,15 +32,7 @@ class ManualExamplesTest {
   @RegisterExtension final Sandbox box = new Sandbox();
 
   static List<ManualPage> pages() throws IOException {
-    List<ManualPage> pages = new ArrayList<>();
-    for (String directory : List.of(".", "docs", "clients/python", "clients/js")) {
-      try (Stream<Path> files = Files.list(Sandbox.PROJECT.resolve(directory))) {
-        for (Path file : files.filter(f -> f.toString().endsWith(".md")).sorted().toList()) {
-          pages.add(ManualPage.read(file));
-        }
-      }
-    }
-    return pages.stream().filter(page -> !page.examples().isEmpty()).toList();
+    return ManualPage.all().stream().filter(page -> !page.examples().isEmpty()).toList();
   }
 
   @BeforeEach

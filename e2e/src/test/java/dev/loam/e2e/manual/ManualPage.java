@@ -2,6 +2,7 @@ package dev.loam.e2e.manual;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.loam.e2e.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The examples of a Markdown page. */
 public record ManualPage(Path file, String text) {
@@ -21,6 +23,19 @@ public record ManualPage(Path file, String text) {
 
   public static ManualPage read(Path file) throws IOException {
     return new ManualPage(file, Files.readString(file));
+  }
+
+  /** Returns the pages at the root, those of the manual, and those of the clients. */
+  static List<ManualPage> all() throws IOException {
+    List<ManualPage> pages = new ArrayList<>();
+    for (String directory : List.of(".", "docs", "clients/python", "clients/js")) {
+      try (Stream<Path> files = Files.list(Sandbox.PROJECT.resolve(directory))) {
+        for (Path file : files.filter(f -> f.toString().endsWith(".md")).sorted().toList()) {
+          pages.add(read(file));
+        }
+      }
+    }
+    return pages;
   }
 
   /** Returns the blocks that can be run, in order. */
