@@ -8,6 +8,8 @@ import dev.loam.internal.value.codec.Decoder;
  * The last removal of a branch's member. Its record has the member's name, so a branch's tombstones
  * can be walked beside its members. The removal's entry leads to the one before.
  *
+ * <p>Unlike a layer's tombstone, it hides no older record: it only starts the chain of entries.
+ *
  * @param endMillis when all that the name has ever held will have expired
  */
 public record HistoryTombstone(Moment removal, long endMillis) {

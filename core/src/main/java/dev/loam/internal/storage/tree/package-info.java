@@ -10,6 +10,19 @@
  * the memtable, beyond the end of every snapshot, and so makes the next tree. Nothing here reads a
  * clock or decides anything: expired nodes are present until a change removes them.
  *
+ * <p>The main classes, by their jobs:
+ *
+ * <ul>
+ *   <li>Nodes and their records: {@code Node}, {@code Branch}, {@code Items}, {@code Records}.
+ *   <li>Reading: {@code Tree}, {@code Draft}, {@code MemberWalk}, {@code RangeWalk}.
+ *   <li>Writing: {@code Rewriter}, {@code ItemWriter}, {@code Removals}, {@code RecordWriter}.
+ *   <li>Indexes: {@code Index}, {@code IndexWriter}, {@code FieldReader}.
+ *   <li>Writing the history: {@code Recorder}, {@code HistoryWriter}, {@code Trash}.
+ *   <li>Reading the past: {@code Past}, {@code PastTree}, {@code KeyHistory}, {@code Restoration}.
+ *   <li>For merges and checks: {@code Orphans}, {@code HistoryFilter}, {@code Renumbering}, {@code
+ *       TreeCheck}.
+ * </ul>
+ *
  * <p>Invariants:
  *
  * <ul>
