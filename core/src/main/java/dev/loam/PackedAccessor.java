@@ -20,7 +20,7 @@ final class PackedAccessor extends Packed.Accessor {
 
   @Override
   protected byte[][] names(Value object) {
-    return object.names;
+    return object.names();
   }
 
   @Override
@@ -35,12 +35,27 @@ final class PackedAccessor extends Packed.Accessor {
 
   @Override
   protected byte[] bytes(Value scalar) {
-    return scalar.bytes;
+    return scalar.stored();
   }
 
   @Override
   protected Value[] children(Value container) {
-    return container.children;
+    return container.children();
+  }
+
+  @Override
+  protected Value encoded(Value.Type type, byte[] encoding, int count, int depth, int size) {
+    return new Value(type, encoding, count, depth, size);
+  }
+
+  @Override
+  protected byte[] encoding(Value container) {
+    return container.bytes;
+  }
+
+  @Override
+  protected int encodedCount(Value value) {
+    return value.encodedCount;
   }
 
   @Override

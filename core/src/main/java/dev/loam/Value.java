@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.JsonLiterals;
 import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.json.Data;
@@ -32,6 +33,7 @@ import tools.jackson.core.io.NumberOutput;
  * ordered by the code points of their names. A stored reference is read as its text, and equals it.
  */
 public final class Value {
+  private static final byte[] NO_BYTES = {};
   private static final byte[][] NO_NAMES = {};
   private static final Value[] NO_CHILDREN = {};
 
@@ -69,14 +71,23 @@ public final class Value {
 
   private final Type type;
 
-  /** A scalar in its stored form, which for a string may hold one of the {@link Marks}. */
+  /**
+   * A scalar in its stored form, which for a string may hold one of the {@link Marks}, or all of a
+   * container that {@linkplain Packed#encoded stays encoded}.
+   */
   final byte[] bytes;
 
-  final byte[][] names;
-  final Value[] children;
-  final int depth;
+  private final byte[][] names;
+  private final Value[] children;
+  final short depth;
   final int size;
   final boolean hasMarkable;
+
+  /** How many values it consists of if it stays encoded, and else 0. */
+  final byte encodedCount;
+
+  /** Threads that race to set this do no harm, since all else in a value is final. */
+  private @Nullable Value decoded;
 
   Value(Type type, byte[] bytes, byte[][] names, Value[] children) {
     this.type = type;
@@ -97,8 +108,42 @@ public final class Value {
     this.size = (int) Math.min(total, Integer.MAX_VALUE);
     // Replies wrap stored values in a few more levels. The exact limit is checked on storing.
     Limits.checkDepth(levels - Limits.DEPTH);
-    this.depth = levels;
+    this.depth = (short) levels;
     this.hasMarkable = markable;
+    this.encodedCount = 0;
+  }
+
+  Value(Type type, byte[] encoding, int count, int depth, int size) {
+    this.type = type;
+    this.bytes = encoding;
+    this.names = NO_NAMES;
+    this.children = NO_CHILDREN;
+    this.size = size;
+    this.depth = (short) depth;
+    this.hasMarkable = false;
+    this.encodedCount = (byte) count;
+  }
+
+  byte[][] names() {
+    return encodedCount == 0 ? names : decoded().names;
+  }
+
+  Value[] children() {
+    return encodedCount == 0 ? children : decoded().children;
+  }
+
+  private Value decoded() {
+    Value known = decoded;
+    if (known == null) {
+      known = Decoder.trusted(bytes, 0, bytes.length).value();
+      decoded = known;
+    }
+    return known;
+  }
+
+  /** Returns a scalar's stored form, and nothing for a container. */
+  byte[] stored() {
+    return encodedCount == 0 ? bytes : NO_BYTES;
   }
 
   private static Value literal(Type type, String json) {
@@ -258,15 +303,15 @@ public final class Value {
   /** Returns a list's items. */
   public List<Value> asList() {
     expect(type == Type.LIST, "a list");
-    return Collections.unmodifiableList(Arrays.asList(children));
+    return Collections.unmodifiableList(Arrays.asList(children()));
   }
 
   /** Returns an object's members, in order. */
   public Map<String, Value> asMap() {
     expect(type == Type.OBJECT, "an object");
     Map<String, Value> members = new LinkedHashMap<>();
-    for (int i = 0; i < names.length; i++) {
-      members.put(new String(names[i], UTF_8), children[i]);
+    for (int i = 0; i < names().length; i++) {
+      members.put(new String(names()[i], UTF_8), children()[i]);
     }
     return Collections.unmodifiableMap(members);
   }
@@ -275,12 +320,12 @@ public final class Value {
   public Optional<Value> get(String name) {
     byte[] wanted = Utf8.encode(name);
     int low = 0;
-    int high = names.length - 1;
+    int high = names().length - 1;
     while (low <= high) {
       int middle = (low + high) >>> 1;
-      int order = Arrays.compareUnsigned(names[middle], wanted);
+      int order = Arrays.compareUnsigned(names()[middle], wanted);
       if (order == 0) {
-        return Optional.of(children[middle]);
+        return Optional.of(children()[middle]);
       } else if (order < 0) {
         low = middle + 1;
       } else {
@@ -307,7 +352,7 @@ public final class Value {
   }
 
   private byte[] content() {
-    return hasMarkable ? Marks.content(type, bytes) : bytes;
+    return hasMarkable ? Marks.content(type, bytes) : stored();
   }
 
   private void expect(boolean fits, String wanted) {
@@ -322,13 +367,13 @@ public final class Value {
     return other instanceof Value value
         && type == value.type
         && Arrays.equals(content(), value.content())
-        && Arrays.deepEquals(names, value.names)
-        && Arrays.equals(children, value.children);
+        && Arrays.deepEquals(names(), value.names())
+        && Arrays.equals(children(), value.children());
   }
 
   @Override
   public int hashCode() {
-    return Arrays.hashCode(content()) * 31 + Arrays.hashCode(children);
+    return Arrays.hashCode(content()) * 31 + Arrays.hashCode(children());
   }
 
   /** Returns {@link #toJson}. */

@@ -8,12 +8,16 @@ import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.ItemPath;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.fields.Cells;
+import dev.loam.internal.value.json.BytesNotation;
 import dev.loam.internal.value.json.JsonReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -22,6 +26,7 @@ import tools.jackson.core.exc.JacksonIOException;
 /** The objects of JSON Lines, or of one JSON list, each with the field that is its key. */
 public final class JsonRows implements Rows {
   private final JsonParser parser;
+  private final FlatObjects flat;
   private final String keyField;
   private boolean hasBegun;
   private boolean isInList;
@@ -30,6 +35,7 @@ public final class JsonRows implements Rows {
 
   public JsonRows(Reader text, String keyField) {
     this.parser = JsonReader.lenientParser(text);
+    this.flat = new FlatObjects(parser);
     this.keyField = keyField;
   }
 
@@ -49,7 +55,7 @@ public final class JsonRows implements Rows {
       }
       hasBegun = true;
       line = parser.currentTokenLocation().getLineNr();
-      row = JsonReader.read(parser);
+      row = token == JsonToken.START_OBJECT ? object() : JsonReader.read(parser);
       return true;
     } catch (JacksonException e) {
       if (e instanceof JacksonIOException && e.getCause() instanceof IOException cause) {
@@ -57,6 +63,31 @@ public final class JsonRows implements Rows {
       }
       throw JsonReader.refusal(e);
     }
+  }
+
+  private Value object() {
+    Value whole = flat.read();
+    if (whole != null) {
+      return whole;
+    }
+    SortedMap<byte[], Value> members = Packed.newMembers();
+    for (int i = 0; i < flat.count(); i++) {
+      members.put(Utf8.encode(flat.name(i)), flat.value(i));
+    }
+    for (String name = flat.stoppedAt(); name != null; name = FlatObjects.nextMemberOf(parser)) {
+      members.put(Utf8.encode(name), JsonReader.read(parser));
+    }
+    return BytesNotation.resolve(Packed.object(members));
+  }
+
+  /** Returns the row's member that is named like the key, without decoding a flat row. */
+  private Optional<Value> keyMember() {
+    for (int i = 0; Packed.encodedCount(row) > 0 && i < flat.count(); i++) {
+      if (flat.name(i).equals(keyField)) {
+        return Optional.of(flat.value(i));
+      }
+    }
+    return row.get(keyField);
   }
 
   @Override
@@ -69,7 +100,7 @@ public final class JsonRows implements Rows {
     if (row.type() != Value.Type.OBJECT) {
       throw LoamException.invalid("--key needs objects, and this is " + row.type().phrase());
     }
-    Value key = row.get(keyField).orElseGet(this::atPath);
+    Value key = keyMember().orElseGet(this::atPath);
     if (key.type() != Value.Type.STRING && key.type() != Value.Type.NUMBER) {
       throw LoamException.invalid(
           "the field " + Value.of(keyField) + " is no string or number; every row needs a key");

@@ -76,6 +76,14 @@ final class DistinctMembers {
     endValue();
   }
 
+  /** Takes a whole small object of scalars, whose names are distinct. */
+  void flatObject(Value object, int members) {
+    if (omittingAtDepth == 0) {
+      next.flatObject(object, members);
+    }
+    endValue();
+  }
+
   /** Ends the innermost object or list. */
   void end() {
     open.pop();

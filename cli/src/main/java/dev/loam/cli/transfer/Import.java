@@ -11,8 +11,6 @@ import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.commands.tree.Reads;
 import dev.loam.internal.machine.Command;
-import dev.loam.internal.machine.WriteMemory;
-import dev.loam.internal.value.Limits;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.Reader;
@@ -22,8 +20,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,8 +27,8 @@ import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Merges a file into a subtree. The whole file is checked first. What fits one commit is kept from
- * that pass and written as one; anything larger is read again and written in parts.
+ * Merges a file into a subtree. The whole file is checked first. What fits one commit is written as
+ * one, and anything larger in parts. Those are kept from the check, or else read again.
  */
 public final class Import {
   private static final int MOST_TAGS_NAMED = 5;
@@ -48,12 +44,9 @@ public final class Import {
   private final RepeatedNames repeats;
   private final Set<String> droppedTags = new LinkedHashSet<>();
   private @Nullable Function<Reader, YamlParser> yamlParser;
-  private final List<Part> kept = new ArrayList<>();
-  private long bytes;
-  private long nodes;
+  private KeptParts kept = new KeptParts(0);
   private long markableCount;
-  private boolean isKeptWhole = true;
-  private CompletableFuture<Boolean> lastCommit = CompletableFuture.completedFuture(false);
+  private volatile long keptPositionBytes = -1;
 
   private Import(
       Source source, @Nullable Format format, RowOptions options, Destination destination) {
@@ -74,30 +67,38 @@ public final class Import {
   public static Import checked(
       Source source, @Nullable Format format, RowOptions options, Destination destination)
       throws IOException {
+    return checked(source, format, options, destination, KeptParts.USUAL_ROOM_BYTES);
+  }
+
+  /** Does the same, given the heap in which parts may be kept from the check. */
+  static Import checked(
+      Source source,
+      @Nullable Format format,
+      RowOptions options,
+      Destination destination,
+      long roomBytes)
+      throws IOException {
     Import checked = new Import(source, format, options, destination);
     try (RepeatedNames repeats = checked.repeats) {
-      checked.check();
+      checked.check(roomBytes);
       if (!repeats.isEmpty()) {
-        checked.check(); // This second pass leaves the overridden members out.
+        checked.check(roomBytes); // This second pass leaves the overridden members out.
       }
     }
     return checked;
   }
 
-  private void check() throws IOException {
-    kept.clear();
-    bytes = 0;
-    nodes = 0;
-    isKeptWhole = true;
+  private void check(long roomBytes) throws IOException {
+    kept = new KeptParts(source.sizeBytes() > roomBytes ? 0 : roomBytes);
     explained(
         () -> {
           Format actual = source.format(format);
           if (actual.isDelimited() || options.saysAnything()) {
             rows = new RowImport(source, actual, options, destination);
             destination = rows.destination();
-            rows.check(this::keep, () -> isKeptWhole);
+            rows.check(kept::add, kept::hasAll);
           } else {
-            readValues(this::keep, () -> isKeptWhole);
+            readValues(kept::add, kept::hasAll);
           }
         });
   }
@@ -123,39 +124,34 @@ public final class Import {
     }
   }
 
-  private void keep(Part part) {
-    bytes += part.bytes();
-    nodes += part.nodes();
-    isKeptWhole =
-        bytes <= Limits.COMMIT_BYTES
-            && nodes <= Limits.VALUES
-            && WriteMemory.toStore(nodes, bytes) <= Limits.WRITE_MEMORY_BYTES;
-    if (isKeptWhole) {
-      kept.add(part);
-    } else {
-      kept.clear();
-    }
+  /** Returns how far the writing has come in the file. Any thread may ask. */
+  public long positionBytes() {
+    return keptPositionBytes < 0 ? source.positionBytes() : keptPositionBytes;
   }
 
   public void writeTo(Backend backend) throws IOException {
-    if (isKeptWhole && commitWhole(backend)) {
+    if (kept.fitOneCommit() && commitWhole(backend)) {
       return;
     }
     if (destination.mode() == Destination.Mode.GUARDED && holdsMembers(backend)) {
-      read(part -> dryRun(part, backend), destination);
-    }
-    try {
-      Destination tried =
-          new Destination(
-              destination.key(), Destination.Mode.RECURSIVE, destination.makesReferences());
-      read(part -> start(part, backend), tried);
-      lastCommit.join();
-    } catch (CompletionException failed) {
-      if (failed.getCause() instanceof LoamException cause) {
-        throw cause;
+      if (kept.hasAll()) {
+        kept.forEach(part -> dryRun(part, backend));
+      } else {
+        read(part -> dryRun(part, backend));
       }
-      throw failed;
     }
+    PartCommits commits = new PartCommits(backend, destination.mode());
+    if (kept.hasAll()) {
+      double fileBytesPerNode = (double) source.sizeBytes() / kept.nodes();
+      kept.drainTo(
+          part -> {
+            commits.add(part);
+            keptPositionBytes = (long) (fileBytesPerNode * commits.nodes());
+          });
+    } else {
+      read(commits::add);
+    }
+    commits.finish();
   }
 
   /**
@@ -164,10 +160,7 @@ public final class Import {
    */
   private boolean commitWhole(Backend backend) {
     List<Command<?>> writes = new ArrayList<>();
-    for (Part part : kept) {
-      writes.addAll(part.writes());
-    }
-    kept.clear();
+    kept.drainTo(part -> writes.addAll(part.writes()));
     try {
       backend.execute(new Composites.Batch(writes));
       return true;
@@ -196,40 +189,13 @@ public final class Import {
     }
   }
 
-  /** One part is committed while the next is read, and none starts after a failure. */
-  private void start(Part part, Backend backend) {
-    boolean followsOthers = lastCommit.join();
-    CompletableFuture<Boolean> commit = new CompletableFuture<>();
-    lastCommit = commit;
-    backend.submit(
-        new Composites.Batch(part.writes()),
-        (result, failure) -> {
-          if (failure == null) {
-            commit.complete(true);
-          } else {
-            commit.completeExceptionally(followsOthers ? partlyWritten(failure) : failure);
-          }
-        });
-  }
-
-  private LoamException partlyWritten(RuntimeException failure) {
-    String remedy =
-        destination.mode() == Destination.Mode.APPEND
-            ? "running it again would add its first items twice"
-            : "can be run again with -r";
-    return new LoamException(
-        LoamException.Kind.UNAVAILABLE,
-        failure.getMessage() + "; the import is partly written, and " + remedy,
-        failure);
-  }
-
-  private void read(Consumer<Part> parts, Destination ofLaterRows) throws IOException {
+  private void read(Consumer<Part> parts) throws IOException {
     explained(
         () -> {
           if (rows == null) {
             readValues(parts, () -> true);
           } else {
-            rows.read(parts, ofLaterRows);
+            rows.read(parts);
           }
         });
   }

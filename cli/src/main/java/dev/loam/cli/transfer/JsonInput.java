@@ -2,14 +2,16 @@ package dev.loam.cli.transfer;
 
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.cli.tables.FlatObjects;
 import dev.loam.cli.transfer.RepeatedNames.Spelling;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.json.BytesNotation;
 import dev.loam.internal.value.json.JsonReader;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -20,6 +22,11 @@ import tools.jackson.core.exc.StreamConstraintsException;
 final class JsonInput {
   private final JsonParser parser;
   private final DistinctMembers sink;
+
+  /** Objects at one depth tend to have the same names. */
+  private final List<FlatObjects> flatByDepth = new ArrayList<>();
+
+  private int depth;
   private int firstLineOfValue;
 
   JsonInput(Reader text, DistinctMembers sink) {
@@ -101,18 +108,33 @@ final class JsonInput {
     }
   }
 
-  /**
-   * Reads an object. It looks ahead, because an object is the notation for bytes only if it ends
-   * after its first name.
-   */
   private void object() {
-    String name = nextMember();
-    if (name != null && parser.currentToken().isScalarValue() && name.startsWith("$")) {
+    if (depth == flatByDepth.size()) {
+      flatByDepth.add(new FlatObjects(parser));
+    }
+    FlatObjects flat = flatByDepth.get(depth);
+    Value whole = flat.read();
+    if (whole != null) {
+      sink.flatObject(whole, flat.count());
+    } else {
+      depth++;
+      restOfObject(flat);
+      depth--;
+    }
+  }
+
+  /** It looks ahead, because an object is the notation for bytes only if it has just one name. */
+  private void restOfObject(FlatObjects begun) {
+    String name = begun.stoppedAt();
+    if (begun.count() == 0
+        && name != null
+        && parser.currentToken().isScalarValue()
+        && name.startsWith("$")) {
       String firstName = name;
       Value first;
       do {
         first = Value.object(Map.of(firstName, JsonReader.read(parser)));
-        name = nextMember();
+        name = FlatObjects.nextMemberOf(parser);
       } while (firstName.equals(name) && parser.currentToken().isScalarValue());
       first = name == null ? BytesNotation.resolve(first) : first;
       if (first.type() == Value.Type.BYTES) {
@@ -124,21 +146,16 @@ final class JsonInput {
       sink.scalar(Packed.children(first)[0]);
     } else {
       sink.beginObject();
+      for (int i = 0; i < begun.count(); i++) {
+        sink.name(begun.name(i), Spelling.QUOTED);
+        sink.scalar(begun.value(i));
+      }
     }
     while (name != null) {
       sink.name(name, Spelling.QUOTED);
       value();
-      name = nextMember();
+      name = FlatObjects.nextMemberOf(parser);
     }
     sink.end();
-  }
-
-  /** Moves to the value of the next member and returns its name, or null at the object's end. */
-  private @Nullable String nextMember() {
-    String name = parser.nextName();
-    if (name != null) {
-      parser.nextToken();
-    }
-    return name;
   }
 }

@@ -1,12 +1,71 @@
 package dev.loam.cli.transfer;
 
+import dev.loam.internal.commands.Commands;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.value.codec.Decoder;
+import dev.loam.internal.value.codec.Encoder;
+import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Writes that fit one commit.
- *
- * @param bytes the size of the names and scalars in them
- * @param nodes the number of scalars, lists and objects
- */
-record Part(List<Command<?>> writes, long bytes, long nodes) {}
+/** Writes that fit one commit, as commands or in their encoding. */
+final class Part {
+  private static final byte[] NO_BYTES = {};
+
+  private final List<Command<?>> writes;
+  private final byte[] encoding;
+  private final long bytes;
+  private final long nodes;
+  private final long keyBytes;
+
+  Part(List<Command<?>> writes, long bytes, long nodes, long keyBytes) {
+    this(writes, NO_BYTES, bytes, nodes, keyBytes);
+  }
+
+  private Part(List<Command<?>> writes, byte[] encoding, long bytes, long nodes, long keyBytes) {
+    this.writes = writes;
+    this.encoding = encoding;
+    this.bytes = bytes;
+    this.nodes = nodes;
+    this.keyBytes = keyBytes;
+  }
+
+  /** Returns the size of the names and scalars in it. */
+  long bytes() {
+    return bytes;
+  }
+
+  /** Returns the number of scalars, lists and objects. */
+  long nodes() {
+    return nodes;
+  }
+
+  /** Returns the size of the keys that its writes may come to name. */
+  long keyBytes() {
+    return keyBytes;
+  }
+
+  /** Returns the part as one array, from which the store takes small records as they are. */
+  Part encoded() {
+    if (writes.isEmpty()) {
+      return this;
+    }
+    Encoder out = new Encoder(Math.toIntExact(bytes + 3 * nodes + 1024));
+    for (Command<?> write : writes) {
+      write.encode(out);
+    }
+    return new Part(List.of(), out.toByteArray(), bytes, nodes, keyBytes);
+  }
+
+  /** Returns the size of its encoding, or about what that would be. */
+  long encodedBytes() {
+    return writes.isEmpty() ? encoding.length : bytes;
+  }
+
+  List<Command<?>> writes() {
+    List<Command<?>> all = new ArrayList<>(writes);
+    for (Decoder in = Decoder.lazy(encoding); in.hasMore(); ) {
+      all.add(Commands.decode(in));
+    }
+    return all;
+  }
+}

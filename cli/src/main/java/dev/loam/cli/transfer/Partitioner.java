@@ -64,8 +64,12 @@ final class Partitioner {
 
     Container(Value.Type type, @Nullable Container parent, long keyBytes) {
       this.isObject = type == Value.Type.OBJECT;
-      this.hasKey = parent == null || (parent.hasKey && parent.isObject);
+      this.hasKey = hasKeysIn(parent);
       this.keyBytes = keyBytes;
+    }
+
+    static boolean hasKeysIn(@Nullable Container parent) {
+      return parent == null || (parent.hasKey && parent.isObject);
     }
 
     void add(Value value) {
@@ -87,10 +91,23 @@ final class Partitioner {
 
   private void begin(Value.Type type) {
     admit(type, 0);
+    open.add(new Container(type, innermost(), nextKeyBytes()));
+  }
+
+  private long nextKeyBytes() {
     Container parent = innermost();
-    long above =
-        parent == null ? Packed.size(key.toValue()) : parent.keyBytes + parent.currentName.length;
-    open.add(new Container(type, parent, above));
+    return parent == null
+        ? Packed.size(key.toValue())
+        : parent.keyBytes + parent.currentName.length;
+  }
+
+  /** Takes a whole small object of scalars, none of which could be a reference. */
+  void flatObject(Value object, int members) {
+    nodes += members;
+    admit(Value.Type.OBJECT, Packed.size(object));
+    Limits.checkDepth(key.size() + open.size() + Packed.depth(object));
+    keyBytes += Container.hasKeysIn(innermost()) ? members * nextKeyBytes() : 0;
+    add(object);
   }
 
   void name(String name) {
@@ -170,7 +187,7 @@ final class Partitioner {
     for (int level = 0; level < open.size(); level++) {
       write(level);
     }
-    Part part = new Part(writes, bytes, nodes);
+    Part part = new Part(writes, bytes, nodes, keyBytes);
     writes = new ArrayList<>();
     bytes = 0;
     nodes = 0;

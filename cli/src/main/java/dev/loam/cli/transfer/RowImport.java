@@ -76,9 +76,9 @@ final class RowImport {
   /** Refuses a faulty file. It makes parts only for as long as they are wanted. */
   void check(Consumer<Part> parts, BooleanSupplier wantsParts) throws IOException {
     try (RepeatedKeys keys = new RepeatedKeys(source)) {
-      check(keys, new Batch(parts, destination), wantsParts);
+      check(keys, new Batch(parts), wantsParts);
       if (keys.mayHaveRepeats()) {
-        check(keys, new Batch(part -> {}, destination), () -> false);
+        check(keys, new Batch(part -> {}), () -> false);
       }
     }
   }
@@ -117,13 +117,9 @@ final class RowImport {
     return name;
   }
 
-  /**
-   * Makes the parts of a file that has been checked.
-   *
-   * @param later where the parts after the first go, which need no guard once they have been tried
-   */
-  void read(Consumer<Part> parts, Destination later) throws IOException {
-    Batch batch = new Batch(parts, later);
+  /** Makes the parts of a file that has been checked. */
+  void read(Consumer<Part> parts) throws IOException {
+    Batch batch = new Batch(parts);
     try (Reader text = source.text()) {
       for (Rows rows = rowsOf(text); rows.next(); ) {
         String key = rows.key();
@@ -142,7 +138,6 @@ final class RowImport {
   /** The rows of the next part. */
   private final class Batch {
     private final Consumer<Part> parts;
-    private final Destination later;
     private final Children rows = new Children();
     private final long keyBytes = Packed.size(destination.key().toValue());
     private long bytes;
@@ -150,9 +145,8 @@ final class RowImport {
     private long markable;
     private boolean isFirst = true;
 
-    Batch(Consumer<Part> parts, Destination later) {
+    Batch(Consumer<Part> parts) {
       this.parts = parts;
-      this.later = later;
     }
 
     void add(byte @Nullable [] name, Value value) {
@@ -171,7 +165,7 @@ final class RowImport {
 
     void finish() {
       if (isFirst && rows.isEmpty()) {
-        parts.accept(new Part(List.of(destination.write(take())), 0, 1));
+        parts.accept(new Part(List.of(destination.write(take())), 0, 1, 0));
       }
       cut();
       markableCount = Math.max(markableCount, markable);
@@ -184,9 +178,9 @@ final class RowImport {
       // The first piece of a list replaces what was stored, and the others are added to it.
       Command<?> write =
           isFirst || options.key() != null
-              ? (isFirst ? destination : later).write(take())
+              ? destination.write(take())
               : destination.append(destination.key(), take());
-      parts.accept(new Part(List.of(write), bytes, nodes));
+      parts.accept(new Part(List.of(write), bytes, nodes, nodes * keyBytes));
       isFirst = false;
       bytes = 0;
       nodes = 0;

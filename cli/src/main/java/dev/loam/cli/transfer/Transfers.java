@@ -36,7 +36,7 @@ public record Transfers(QueryLine line, StoreLocation location, Streams streams)
         Progress progress = Progress.on(streams)) {
       progress.begin("checking", source::positionBytes, source.sizeBytes());
       checked = Import.checked(source, format, options, destination);
-      progress.begin("importing", source::positionBytes, source.sizeBytes());
+      progress.begin("importing", checked::positionBytes, source.sizeBytes());
       try (Backend backend = location.open()) {
         checked.writeTo(backend);
       }

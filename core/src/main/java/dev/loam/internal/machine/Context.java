@@ -358,6 +358,9 @@ public final class Context {
 
   /** Returns the number of values in a value, itself included. */
   public static long nodeCount(Value value) {
+    if (Packed.encodedCount(value) > 0) {
+      return Packed.encodedCount(value);
+    }
     long count = 1;
     for (Value child : Packed.children(value)) {
       count += nodeCount(child);

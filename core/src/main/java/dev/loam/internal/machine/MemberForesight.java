@@ -14,14 +14,14 @@ public final class MemberForesight {
   private final Draft draft;
   private final long parent;
   private final Value object;
-  private final boolean isOver;
+  private final boolean runsLackAll;
 
   /** Prepares to look for each of an object's names in a node. */
   public MemberForesight(Context context, LiveNode node, Value object) {
     this.draft = context.draft;
     this.parent = node.node() instanceof Branch branch ? branch.number : -1;
     this.object = object;
-    this.isOver = parent < 0 || Prefetch.noteAbsent(draft, parent, object);
+    this.runsLackAll = parent >= 0 && Prefetch.runsLack(draft, parent, object);
   }
 
   /** Returns whether an object is wide enough to gain by it. */
@@ -31,7 +31,11 @@ public final class MemberForesight {
 
   /** Is called before the look-up of each name. */
   public void next(int member) {
-    if (!isOver && member % Prefetch.KEYS == 0) {
+    if (parent < 0 || member % Prefetch.KEYS != 0) {
+      return;
+    } else if (runsLackAll) {
+      Prefetch.newMembers(draft, parent, object, member);
+    } else {
       Prefetch.members(draft, parent, object, member);
     }
   }

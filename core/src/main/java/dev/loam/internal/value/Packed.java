@@ -15,6 +15,12 @@ import org.jspecify.annotations.Nullable;
  * passes through here must never be changed, and text must be valid UTF-8.
  */
 public final class Packed {
+  /** The most values, itself included, in a container that {@linkplain #encoded stays encoded}. */
+  public static final int MOST_ENCODED = Byte.MAX_VALUE;
+
+  /** The most bytes of names and scalars in one. Anything larger is stored member by member. */
+  public static final int MOST_ENCODED_BYTES = 1024;
+
   private static final byte[] NO_BYTES = {};
   private static final byte[][] NO_NAMES = {};
   private static final Value[] NO_CHILDREN = {};
@@ -45,6 +51,13 @@ public final class Packed {
     protected abstract byte[] bytes(Value scalar);
 
     protected abstract Value[] children(Value container);
+
+    protected abstract Value encoded(
+        Value.Type type, byte[] encoding, int count, int depth, int size);
+
+    protected abstract byte[] encoding(Value container);
+
+    protected abstract int encodedCount(Value value);
 
     protected abstract int depth(Value value);
 
@@ -153,6 +166,25 @@ public final class Packed {
   /** Returns an object with the members of a map that came from {@link #newMembers}. */
   public static Value object(SortedMap<byte[], Value> members) {
     return object(members.keySet().toArray(NO_NAMES), members.values().toArray(NO_CHILDREN));
+  }
+
+  /**
+   * Returns a small container that stays in the binary encoding until somebody asks for its
+   * members. A bulk load only copies most of its records, and one array is far cheaper to copy and
+   * to collect than a tree. It must hold no {@linkplain #hasMarkable markable} string.
+   */
+  public static Value encoded(Value.Type type, byte[] encoding, int count, int depth, int size) {
+    return ACCESSOR.encoded(type, encoding, count, depth, size);
+  }
+
+  /** Returns how many values are in one that {@linkplain #encoded stays encoded}, and else 0. */
+  public static int encodedCount(Value value) {
+    return ACCESSOR.encodedCount(value);
+  }
+
+  /** Returns all of a container that stays encoded. Its type and its count take one byte each. */
+  public static byte[] encoding(Value container) {
+    return ACCESSOR.encoding(container);
   }
 
   /** Returns a list or an object like this one, with as many other children. */

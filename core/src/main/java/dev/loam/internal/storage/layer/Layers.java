@@ -88,6 +88,17 @@ public final class Layers {
     return new MergeCursor(cursors);
   }
 
+  /** Like {@link #prefetch}, for keys that are known to lie in no run. */
+  public void prefetchFromMemory(Lookups lookups) {
+    for (int i = 0; i < layers.length && lookups.openCount > 0; i++) {
+      if (layers[i] instanceof Memtable.Snapshot) {
+        layers[i].prefetch(lookups);
+        lookups.closeFound(i);
+      }
+    }
+    lookups.closeAll(layers.length);
+  }
+
   public void prefetch(Lookups lookups) {
     for (int i = 0; i < layers.length && lookups.openCount > 0; i++) {
       if (layers[i].holdsMembers()) {

@@ -1,7 +1,5 @@
 package dev.loam.internal.storage.layer;
 
-import java.util.Arrays;
-
 /**
  * Keys that are about to be looked up. One look-up waits for each fetch from memory in turn, while
  * a tight loop over many lets the processor wait for all of them at once. Afterwards it knows, for
@@ -78,9 +76,11 @@ public final class Lookups {
     }
   }
 
-  /** Notes that so many layers are known to lack all of the keys. */
-  public void closeAll(int layers) {
-    Arrays.fill(missedLayers, layers);
+  /** Notes that so many layers are known to lack the keys that are still open. */
+  void closeAll(int layers) {
+    for (int i = 0; i < openCount; i++) {
+      missedLayers[open[i]] = layers;
+    }
     openCount = 0;
   }
 

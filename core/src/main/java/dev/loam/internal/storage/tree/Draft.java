@@ -229,6 +229,15 @@ public final class Draft {
     }
   }
 
+  /** The same for keys that no run holds. */
+  void prefetchFromMemory(Lookups lookups) {
+    base.top.memtable.prefetch(lookups);
+    base.lower.prefetchFromMemory(lookups);
+    if (rewriter != null) {
+      rewriter.records.prefetched = lookups;
+    }
+  }
+
   /** See {@link BranchCache#touch}. */
   int touchBranch(long hash) {
     return rewriter == null ? base.top.branchCache.touch(hash) : rewriter.records.touchBranch(hash);
@@ -323,7 +332,11 @@ public final class Draft {
 
   /** Applies a change to the nodes, and leaves any indexes as they are. */
   Change rewrite(Change change) {
-    @Nullable Node[] nodes = trail(change.key());
+    return rewrite(trail(change.key()), change);
+  }
+
+  /** The same, given the key's trail. After a put that holds the new nodes. */
+  Change rewrite(@Nullable Node[] nodes, Change change) {
     trailKey = null;
     if (Packed.isSystem(change.key())) {
       systemSpace = null;

@@ -55,17 +55,17 @@ final class IndexWriter {
 
   /** Applies the change. If it is refused, the caller must go back to a savepoint. */
   Change apply() {
-    List<Touched> touched = touched();
-    Change applied = draft.rewrite(change);
+    @Nullable Node[] trail = draft.trail(change.key());
+    List<Touched> touched = touched(trail);
+    Change applied = draft.rewrite(trail, change);
     for (Touched member : touched) {
-      refile(member);
+      refile(member, change.kind() == Change.Kind.PUT ? trail : draft.trail(change.key()));
     }
     return applied;
   }
 
-  private List<Touched> touched() {
+  private List<Touched> touched(@Nullable Node[] trail) {
     Key key = change.key();
-    @Nullable Node[] trail = draft.trail(key);
     List<Touched> touched = new ArrayList<>(1);
     for (int level = 0; level < trail.length; level++) {
       if (trail[level] instanceof Branch collection && collection.isIndexed()) {
@@ -125,8 +125,7 @@ final class IndexWriter {
   }
 
   /** The collection may have gone with its last member, whose entries must be erased even so. */
-  private void refile(Touched touched) {
-    @Nullable Node[] trail = draft.trail(change.key());
+  private void refile(Touched touched, @Nullable Node[] trail) {
     Member member = null;
     if (trail[touched.level] instanceof Branch now) {
       member =

@@ -50,20 +50,29 @@ final class PackedMembers implements Member.Cursor {
     return member != null && Arrays.equals(member.name, name) ? member : null;
   }
 
-  /** Returns a value's members packed, or null if they are too many or too large. */
-  static byte @Nullable [] pack(Value container) {
-    Value[] children = Packed.children(container);
-    if (children.length > MOST_MEMBERS || Packed.size(container) > MOST_BYTES) {
-      return null;
+  /** Gives a new branch a value's members packed, unless they are too many or too large. */
+  static boolean pack(Branch branch, Value container) {
+    if (Packed.size(container) > MOST_BYTES) {
+      return false;
     }
-    Encoder out = new Encoder(Packed.size(container) + 4 * children.length + 16);
-    for (int i = 0; i < children.length; i++) {
-      if (container.type() == Value.Type.OBJECT) {
-        out.bytes(Packed.name(container, i));
-      }
-      out.value(children[i]);
+    byte[] encoding;
+    int end;
+    if (Packed.encodedCount(container) > 0) {
+      encoding = Packed.encoding(container);
+      end = encoding.length;
+    } else {
+      int capacity = Packed.size(container) + 4 * Packed.children(container).length + 16;
+      Encoder out = new Encoder(capacity).value(container);
+      encoding = out.array();
+      end = out.size();
     }
-    return out.size() > MOST_BYTES ? null : out.toByteArray();
+    int count = EncodedValues.length(encoding, 1);
+    int from = EncodedValues.pastLength(encoding, 1);
+    boolean fits = count <= MOST_MEMBERS && end - from <= MOST_BYTES;
+    if (fits) {
+      fill(branch, encoding, from, end - from, count);
+    }
+    return fits;
   }
 
   /** Returns a packed branch's value, without making a node of each member. */

@@ -3,9 +3,10 @@ package dev.loam.internal.storage.tree;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
+import dev.loam.internal.storage.layer.Layer;
 import dev.loam.internal.storage.layer.LayerRecord;
-import dev.loam.internal.storage.layer.Layers;
 import dev.loam.internal.storage.layer.Lookups;
+import dev.loam.internal.storage.layer.Memtable;
 import dev.loam.internal.storage.layer.MergeCursor;
 import dev.loam.internal.storage.layer.Names;
 import dev.loam.internal.storage.layer.RecordCursor;
@@ -68,44 +69,49 @@ public final class Prefetch {
 
   /** Fetches for some of an object's names, from one on, among the members of a numbered branch. */
   public static void members(Draft draft, long parent, Value object, int from) {
+    draft.prefetch(lookupsOf(draft, parent, object, from));
+  }
+
+  /** The same for an object of which the {@linkplain #runsLack runs lack} every name. */
+  public static void newMembers(Draft draft, long parent, Value object, int from) {
+    draft.prefetchFromMemory(lookupsOf(draft, parent, object, from));
+  }
+
+  private static Lookups lookupsOf(Draft draft, long parent, Value object, int from) {
     byte[][] names = new byte[Math.min(Packed.children(object).length - from, KEYS)][];
     for (int i = 0; i < names.length; i++) {
       names[i] = Packed.name(object, from + i);
     }
-    members(draft, parent, names, names.length);
+    return lookupsOf(draft, parent, names, names.length);
   }
 
   /** Fetches for a numbered branch's members that have the first so many of some names. */
   public static void members(Draft draft, long parent, byte[][] names, int count) {
+    draft.prefetch(lookupsOf(draft, parent, names, count));
+  }
+
+  private static Lookups lookupsOf(Draft draft, long parent, byte[][] names, int count) {
     Lookups lookups = new Lookups(count);
     for (int i = 0; i < count; i++) {
       lookups.add(Names.hash(draft.base().lower.seed, parent, names[i]), parent, names[i]);
     }
-    draft.prefetch(lookups);
+    return lookups;
   }
 
   /**
-   * Lets the look-ups of all of an object's names pass over the lower layers, if those hold nothing
-   * between the first and the last, and returns whether that is so. It is when sorted data is
-   * loaded.
+   * Returns whether the runs hold nothing between an object's first name and its last, as when
+   * sorted data is loaded.
    */
-  public static boolean noteAbsent(Draft draft, long parent, Value object) {
-    int count = Packed.children(object).length;
-    byte[] last = Packed.name(object, count - 1);
-    Layers lower = draft.base().lower;
+  public static boolean runsLack(Draft draft, long parent, Value object) {
+    byte[] last = Packed.name(object, Packed.children(object).length - 1);
     List<RecordCursor> cursors = new ArrayList<>();
-    lower.addCursors(parent, Packed.name(object, 0), cursors);
+    for (Layer layer : draft.base().lower.list()) {
+      if (!(layer instanceof Memtable.Snapshot)) {
+        layer.addCursors(parent, Packed.name(object, 0), cursors);
+      }
+    }
     LayerRecord first = new MergeCursor(cursors).next();
-    if (first != null && first.compareTo(parent, last, 0, last.length) <= 0) {
-      return false;
-    }
-    Lookups lookups = new Lookups(count);
-    for (int i = 0; i < count; i++) {
-      lookups.add(0, parent, Packed.name(object, i));
-    }
-    lookups.closeAll(lower.list().size());
-    draft.prefetch(lookups);
-    return true;
+    return first == null || first.compareTo(parent, last, 0, last.length) > 0;
   }
 
   private static @Nullable Member ancestorAt(Draft draft, Key key, int level) {

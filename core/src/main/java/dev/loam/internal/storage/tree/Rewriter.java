@@ -135,8 +135,8 @@ final class Rewriter {
 
   /**
    * Goes down to the key and takes each node out of its parent's totals, carries the change out,
-   * and on the way back counts each in again. The trail is used up. Returns the change with its
-   * outcome.
+   * and on the way back counts each in again. The trail is used up, but after a put it holds the
+   * new nodes. Returns the change with its outcome.
    */
   Change rewrite(@Nullable Node[] trail, Change change) {
     if (filedMillis.length < trail.length) {
@@ -381,13 +381,12 @@ final class Rewriter {
       scalar.deadline = deadline;
       return scalar;
     }
-    Value[] children = Packed.children(value);
     Branch branch = born(new Branch(name, value.type()));
     branch.deadline = deadline;
-    byte[] packed = PackedMembers.pack(value);
-    if (packed != null) {
-      return PackedMembers.fill(branch, packed, 0, packed.length, children.length);
+    if (PackedMembers.pack(branch, value)) {
+      return branch;
     }
+    Value[] children = Packed.children(value);
     records.number(parent, branch, nextNumber++);
     branch.height = Packed.depth(value);
     long end = Records.endBeneath(branch, inheritedEnd);

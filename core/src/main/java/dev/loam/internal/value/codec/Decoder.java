@@ -29,6 +29,7 @@ public final class Decoder {
   private int nesting;
   private long counted;
   private boolean limitsCounts;
+  private @Nullable SmallContainers small;
 
   private Decoder(byte[] buffer, int from, int end, boolean checksText) {
     this.buffer = buffer;
@@ -55,6 +56,15 @@ public final class Decoder {
   /** Reads bytes that Loam wrote and a checksum vouches for. */
   public static Decoder trusted(byte[] bytes, int from, int end) {
     return new Decoder(bytes, from, end, false);
+  }
+
+  /**
+   * Reads what Loam wrote, and lets its small containers {@linkplain Packed#encoded stay encoded}.
+   */
+  public static Decoder lazy(byte[] bytes) {
+    Decoder in = trusted(bytes, 0, bytes.length);
+    in.small = new SmallContainers(bytes);
+    return in;
   }
 
   public boolean hasMore() {
@@ -194,6 +204,11 @@ public final class Decoder {
       byte[] bytes = bytes();
       require(!checksText || JsonLiterals.spells(type, bytes));
       return Packed.scalar(type, bytes);
+    }
+    Value encoded = small == null ? null : small.at(at - 1);
+    if (encoded != null) {
+      at += Packed.encoding(encoded).length - 1;
+      return encoded;
     }
     // The lists grow with what is really there: nested counts could each claim the whole input.
     List<byte[]> names = new ArrayList<>();

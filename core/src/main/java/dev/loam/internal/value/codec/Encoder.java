@@ -145,6 +145,10 @@ public final class Encoder {
   }
 
   public Encoder value(Value value) {
+    if (Packed.encodedCount(value) > 0) {
+      valueCount += Packed.encodedCount(value);
+      return raw(Packed.encoding(value), 0, Packed.encoding(value).length);
+    }
     valueCount++;
     choice(value.type());
     if (value.type().isScalar()) {

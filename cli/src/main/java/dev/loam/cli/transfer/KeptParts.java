@@ -1,0 +1,70 @@
+package dev.loam.cli.transfer;
+
+import dev.loam.internal.machine.WriteMemory;
+import dev.loam.internal.memory.Heap;
+import dev.loam.internal.value.Limits;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+
+/**
+ * The parts that the check of a file has made, for as long as they fit a share of the heap. If all
+ * do, the file need not be parsed again to be written.
+ */
+final class KeptParts {
+  static final long USUAL_ROOM_BYTES = Math.min(512 << 20, Heap.MAX_BYTES / 8);
+
+  /** A cold JVM would spend more on encoding so few values than it saves. */
+  private static final int UNENCODED_NODES = 60_000;
+
+  private final ArrayDeque<Part> parts = new ArrayDeque<>();
+  private final long roomBytes;
+  private long bytes;
+  private long nodes;
+  private long encodedBytes;
+  private boolean hasAll = true;
+
+  /** Keeps parts that are one commit, or else take no more than so much heap. */
+  KeptParts(long roomBytes) {
+    this.roomBytes = roomBytes;
+  }
+
+  void add(Part part) {
+    bytes += part.bytes();
+    nodes += part.nodes();
+    if (hasAll) {
+      Part kept = nodes > UNENCODED_NODES ? part.encoded() : part;
+      parts.add(kept);
+      encodedBytes += kept.encodedBytes();
+      hasAll = fitOneCommit() || encodedBytes <= roomBytes;
+    }
+    if (!hasAll) {
+      parts.clear();
+    }
+  }
+
+  long nodes() {
+    return nodes;
+  }
+
+  boolean hasAll() {
+    return hasAll;
+  }
+
+  boolean fitOneCommit() {
+    return bytes <= Limits.COMMIT_BYTES
+        && nodes <= Limits.VALUES
+        && WriteMemory.toStore(nodes, bytes) <= Limits.WRITE_MEMORY_BYTES;
+  }
+
+  void forEach(Consumer<Part> action) {
+    parts.forEach(action);
+  }
+
+  /** Hands each part over, and frees its memory. */
+  void drainTo(Consumer<Part> action) {
+    hasAll = false;
+    while (!parts.isEmpty()) {
+      action.accept(parts.remove());
+    }
+  }
+}
