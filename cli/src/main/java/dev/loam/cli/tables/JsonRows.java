@@ -3,8 +3,6 @@ package dev.loam.cli.tables;
 import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
-import dev.loam.internal.machine.Context;
-import dev.loam.internal.machine.Editor;
 import dev.loam.internal.machine.ItemPath;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
@@ -142,7 +140,7 @@ public final class JsonRows implements Rows {
   static void checkLimits(Value row, int depth) {
     Limits.checkDepth(Limits.DEPTH - depth + Packed.depth(row));
     Limits.checkCommit(Packed.size(row) + (long) Limits.NAME_BYTES);
-    Limits.checkValues(Context.nodeCount(row));
-    Editor.checkParts(row);
+    Limits.checkValues(Packed.valueCount(row));
+    Limits.checkParts(row);
   }
 }

@@ -58,12 +58,6 @@ public final class Import {
   }
 
   /** Reads the whole file, in the given format or else its own, and refuses a faulty one. */
-  public static Import checked(Source source, @Nullable Format format, Destination destination)
-      throws IOException {
-    return checked(source, format, RowOptions.NONE, destination);
-  }
-
-  /** Does the same, given what the user has said about the file's rows. */
   public static Import checked(
       Source source, @Nullable Format format, RowOptions options, Destination destination)
       throws IOException {

@@ -9,7 +9,6 @@ import dev.loam.cli.tables.JsonRows;
 import dev.loam.cli.tables.Layout;
 import dev.loam.cli.tables.Rows;
 import dev.loam.internal.machine.Command;
-import dev.loam.internal.machine.Context;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
@@ -151,7 +150,7 @@ final class RowImport {
 
     void add(byte @Nullable [] name, Value value) {
       long rowBytes = Packed.size(value) + (name == null ? 0L : name.length);
-      long rowNodes = Context.nodeCount(value);
+      long rowNodes = Packed.valueCount(value);
       // Merging a row into one that is there names each of its members by the whole key.
       if (bytes + rowBytes + (nodes + rowNodes) * keyBytes > Partitioner.PART_BYTES
           || nodes + rowNodes > Partitioner.PART_NODES) {

@@ -31,7 +31,7 @@ public interface Backend extends CommandExecutor, AutoCloseable {
   /**
    * Announces reads that are about to be submitted, so that the backend can prefetch their keys.
    */
-  default void foresee(List<Command<?>> reads) {}
+  default void prefetch(List<Command<?>> reads) {}
 
   /**
    * Reads the first so many of some keys at once and with full access, as far as that needs neither

@@ -64,7 +64,7 @@ public final class CommitBatch {
     for (; count < commands.size() && payload.size() < FULL_BYTES && !machine.isFull(); count++) {
       // A lone write, as in a process that has just started, is spared making the lambda.
       if (commands.size() >= Prefetch.FEWEST_KEYS) {
-        machine.foresee(commands, count);
+        machine.prefetch(commands, count);
       }
       Throwable failure;
       try {

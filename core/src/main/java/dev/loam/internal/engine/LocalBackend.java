@@ -181,7 +181,7 @@ public final class LocalBackend implements Backend {
   }
 
   @Override
-  public void foresee(List<Command<?>> reads) {
+  public void prefetch(List<Command<?>> reads) {
     try {
       if (reads.size() >= Prefetch.FEWEST_KEYS) {
         Prefetch.keys(new Draft(source.known()), reads, Command::likelyKey);

@@ -37,4 +37,13 @@ public record Access(Key scope, boolean readOnly) {
     }
     return new Access(isWider ? scope : other.scope, readOnly || other.readOnly);
   }
+
+  /** Refuses a limited token an action, such as "manage tokens". */
+  public void checkFull(String action) {
+    if (!equals(FULL)) {
+      throw new LoamException(
+          LoamException.Kind.DENIED,
+          "cannot " + action + " with a limited token; use the server's own");
+    }
+  }
 }

@@ -142,7 +142,7 @@ public final class BoundSibling {
     for (LiveNode.Walk walk = bonds.children(); walk.next(); ) {
       Key sibling = Packed.child(owner.parent(), walk.name());
       long limit = walk.member().value().asLong();
-      Node node = context.draft.trail(sibling)[sibling.size()];
+      Node node = context.draft.node(sibling);
       Deadline deadline = node == null ? null : node.deadline;
       if (deadline != null
           && deadline.isIdle()
@@ -168,7 +168,7 @@ public final class BoundSibling {
   }
 
   private static @Nullable Deadline deadlineAt(Context context, Key key) {
-    Node node = context.draft.trail(key)[key.size()];
+    Node node = context.draft.node(key);
     return node == null ? null : node.deadline;
   }
 }

@@ -101,11 +101,6 @@ public final class Context {
     return context;
   }
 
-  /** Returns whether it reads the tree as it once was, of which no index knows. */
-  public boolean isPast() {
-    return draft.isPast();
-  }
-
   /** Names the commit's author, unless it has begun or a token has named one. */
   public void suggestAuthor(byte[] name) {
     boolean leavesHistory = editor != null && observer == null && rules != RulesVersion.V1;
@@ -264,7 +259,7 @@ public final class Context {
   /**
    * Prefetches the keys of the next steps. Call it before each of many steps. It changes nothing.
    */
-  public <T> void foresee(List<T> steps, int next, Function<T, @Nullable Key> keyOf) {
+  public <T> void prefetch(List<T> steps, int next, Function<T, @Nullable Key> keyOf) {
     Prefetch.ahead(draft, steps, next, keyOf);
   }
 
@@ -302,7 +297,7 @@ public final class Context {
   }
 
   /** Counts bytes that a write adds to the memtable without loading or logging them. */
-  void keep(long bytes) {
+  void countCopy(long bytes) {
     requireNonNull(writeMemory).takeForCopy(bytes);
   }
 
@@ -353,19 +348,9 @@ public final class Context {
 
   /** Returns roughly the heap that a value takes, with some room for sending it. */
   public static long heapBytes(@Nullable Value value) {
-    return value == null ? 0 : Packed.size(value) * 3L / 2 + nodeCount(value) * HEAP_BYTES_PER_NODE;
-  }
-
-  /** Returns the number of values in a value, itself included. */
-  public static long nodeCount(Value value) {
-    if (Packed.encodedCount(value) > 0) {
-      return Packed.encodedCount(value);
-    }
-    long count = 1;
-    for (Value child : Packed.children(value)) {
-      count += nodeCount(child);
-    }
-    return count;
+    return value == null
+        ? 0
+        : Packed.size(value) * 3L / 2 + Packed.valueCount(value) * HEAP_BYTES_PER_NODE;
   }
 
   void holdBytes(long heapBytes) {

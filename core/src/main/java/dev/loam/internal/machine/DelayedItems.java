@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Key;
 import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Change;
+import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,7 @@ public final class DelayedItems {
   /** Delays the items from one index up to another, after which no item is delayed yet. */
   void delay(long from, long to, Delay delay) {
     // System records are usually too few to count, but here each item has two, with the list's key.
-    context.edit().countLogged((to - from) * 2 * (Editor.bytesOf(table) + 4 * NUMBER_DIGITS));
+    context.edit().countLogged((to - from) * 2 * (Packed.nameBytes(table) + 4 * NUMBER_DIGITS));
     String first = dueName(delay.dueMillis, from);
     if (isEmpty() || first.compareTo(firstName()) < 0) {
       write(table.child("first"), new Encoder().text(first));

@@ -49,8 +49,7 @@ public final class Dependents {
    */
   static void prepareFor(Context context, Change change, List<Change> deadlinesInside) {
     Key key = change.key();
-    Node node =
-        existAtOrBeneath(context, AREA_NAME, key) ? context.draft.trail(key)[key.size()] : null;
+    Node node = existAtOrBeneath(context, AREA_NAME, key) ? context.draft.node(key) : null;
     if (node == null) {
       return;
     }

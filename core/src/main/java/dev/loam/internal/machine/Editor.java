@@ -332,7 +332,7 @@ public final class Editor {
   /** Makes a change. For a put, the list holds the deadlines that its members are given next. */
   private void emit(Change change, List<Change> deadlinesInside) {
     if (!Packed.isSystem(change.key())) {
-      countLogged(bytesOf(change.key()) + 2L * Packed.size(change.value()) + 32);
+      countLogged(Packed.nameBytes(change.key()) + 2L * Packed.size(change.value()) + 32);
     }
     int firstNewLevel = Policies.levelToIndexFrom(context, change);
     boolean meetsIndex = firstNewLevel >= 0 || passesIndex(change);
@@ -363,30 +363,9 @@ public final class Editor {
     context.access().checkWrite(key);
     if (!Packed.isSystem(key)) {
       Limits.checkDepth(key.size() + Packed.depth(value));
-      writtenBytes += bytesOf(key) + Packed.size(value);
+      writtenBytes += Packed.nameBytes(key) + Packed.size(value);
       Limits.checkCommit(writtenBytes);
-      checkParts(value);
-    }
-  }
-
-  static long bytesOf(Key key) {
-    long bytes = 0;
-    for (int i = 0; i < key.size(); i++) {
-      bytes += Packed.name(key, i).length;
-    }
-    return bytes;
-  }
-
-  /** Refuses a value with a name or a scalar that is past its limit. */
-  public static void checkParts(Value value) {
-    if (Packed.size(value) <= Limits.NAME_BYTES) {
-      return;
-    }
-    Limits.checkScalar(Packed.bytes(value).length);
-    Value[] children = Packed.children(value);
-    for (int i = 0; i < children.length; i++) {
-      Limits.checkName(value.type() == Value.Type.OBJECT ? Packed.name(value, i).length : 0);
-      checkParts(children[i]);
+      Limits.checkParts(value);
     }
   }
 

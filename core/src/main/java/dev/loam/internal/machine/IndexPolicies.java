@@ -9,7 +9,6 @@ import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Index;
 import dev.loam.internal.storage.tree.IndexDefinition;
-import dev.loam.internal.storage.tree.Node;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -103,7 +102,8 @@ final class IndexPolicies {
    * entries. Returns whether all are ready.
    */
   static boolean adjust(Context context, Key key, long entries) {
-    if (!(node(context, key) instanceof Branch branch)) {
+    // An object whose members have all expired may yet get new ones, so it counts too.
+    if (!(context.draft.node(key) instanceof Branch branch)) {
       return true;
     }
     List<IndexDefinition> wanted = new ArrayList<>();
@@ -116,7 +116,7 @@ final class IndexPolicies {
       }
       context.edit().emit(new Change(Change.Kind.INDEX, key, Value.list(listed), entries, null));
     }
-    return hasReady((Branch) requireNonNull(node(context, key)), wanted);
+    return hasReady((Branch) requireNonNull(context.draft.node(key)), wanted);
   }
 
   private static void addDefinitions(
@@ -146,10 +146,5 @@ final class IndexPolicies {
       }
     }
     return branch.indexes().size() == wanted.size();
-  }
-
-  /** An object whose members have all expired may yet get new ones, so it counts too. */
-  private static @Nullable Node node(Context context, Key key) {
-    return context.draft.trail(key)[key.size()];
   }
 }

@@ -140,7 +140,7 @@ public final class ItemNotes {
   }
 
   static Branch branchOf(Context context, Key list) {
-    return (Branch) requireNonNull(context.draft.trail(list)[list.size()]);
+    return (Branch) requireNonNull(context.draft.node(list));
   }
 
   /** Returns a name that sorts as the number does, which must not be negative. */

@@ -125,7 +125,7 @@ public final class LifetimeEdits {
   }
 
   static void visit(Context context, Key key, long readMillis) {
-    Node node = context.draft.trail(key)[key.size()];
+    Node node = context.draft.node(key);
     Deadline deadline = node == null ? null : node.deadline;
     if (deadline != null && deadline.isIdle() && readMillis < deadline.deadlineMillis()) {
       long lastVisit = deadline.deadlineMillis() - deadline.spanMillis();

@@ -160,7 +160,7 @@ public final class LiveMembers extends FieldReader {
   }
 
   /** Prefetches the members with the first so many of some stored names. It changes nothing. */
-  public void foresee(byte[][] storedNames, int count) {
+  public void prefetch(byte[][] storedNames, int count) {
     Prefetch.members(context.draft, branch.number, storedNames, count);
   }
 

@@ -104,7 +104,7 @@ public final class LiveNode implements Data {
 
   /** Returns whether the node is one that {@link Editor#keepHousekeeping} has stored. */
   public boolean isHousekeeping() {
-    return node.deadline != null && node.deadline.kind() == Deadline.Kind.HOUSEKEEPING;
+    return node.isHousekeeping();
   }
 
   /** Returns how many nodes beneath this one have a deadline, whether or not that has passed. */

@@ -78,14 +78,14 @@ public final class Machine {
     long bytes = 0;
     for (Change change : editor.changes) {
       bytes +=
-          Editor.bytesOf(change.key()) + 2L * change.key().size() + Packed.size(change.value());
-      bytes += 3 * Context.nodeCount(change.value()) + 32;
+          Packed.nameBytes(change.key()) + 2L * change.key().size() + Packed.size(change.value());
+      bytes += 3 * Packed.valueCount(change.value()) + 32;
     }
     commits.reserve((int) bytes);
   }
 
   /** Prefetches the keys of the next commands. Call it before each of many. It changes nothing. */
-  public void foresee(List<Command<?>> commands, int next) {
+  public void prefetch(List<Command<?>> commands, int next) {
     draft.open();
     Prefetch.ahead(draft, commands, next, Command::likelyKey);
   }

@@ -118,7 +118,7 @@ final class PolicyEnforcer {
   }
 
   private static void giveDeadlineIfNone(Context context, Key key, @Nullable Policy ofParent) {
-    Node node = context.draft.trail(key)[key.size()];
+    Node node = context.draft.node(key);
     if (node != null && node.deadline == null) {
       giveDeadline(context, key, ofParent);
     }

@@ -132,7 +132,7 @@ public record Reapply(List<Change> changes) implements WriteCommand<Long>, Retur
 
   private static boolean canArrive(Context context, Change arrival) {
     Key from = requireNonNull(arrival.other());
-    Node source = context.draft.trail(from)[from.size()];
+    Node source = context.draft.node(from);
     Change.Place place = arrival.place();
     return source != null
         && arrival.key().size() + Heights.of(source) <= Limits.DEPTH

@@ -3,7 +3,6 @@ package dev.loam.internal.machine;
 import dev.loam.Key;
 import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Change;
-import dev.loam.internal.storage.tree.Deadline;
 import dev.loam.internal.storage.tree.Member;
 import dev.loam.internal.storage.tree.Node;
 import dev.loam.internal.value.Packed;
@@ -26,7 +25,7 @@ final class RestoredSubtree {
 
   static void tidy(Context context, Key key) {
     RestoredSubtree subtree = new RestoredSubtree(context);
-    subtree.collect(key, context.draft.trail(key)[key.size()]);
+    subtree.collect(key, context.draft.node(key));
     for (Key each : subtree.indexed) {
       IndexPolicies.adjust(context, each, Long.MAX_VALUE);
     }
@@ -58,8 +57,6 @@ final class RestoredSubtree {
   }
 
   private static boolean isLease(@Nullable Member member) {
-    return member instanceof Node node
-        && node.deadline != null
-        && node.deadline.kind() == Deadline.Kind.HOUSEKEEPING;
+    return member instanceof Node node && node.isHousekeeping();
   }
 }

@@ -45,13 +45,9 @@ public final class Retention {
     Key record = SystemKeys.recordOf(POLICIES, key);
     if (keep == null && context.inspect(record) == null) {
       return;
-    } else if (!context.access().equals(Access.FULL)) {
-      throw new LoamException(
-          LoamException.Kind.DENIED,
-          "cannot change the history policy of "
-              + key
-              + " with a limited token; use the server's own");
-    } else if (keep == null) {
+    }
+    context.access().checkFull("change the history policy of " + key);
+    if (keep == null) {
       context.edit().delete(record);
     } else {
       context.edit().put(record, Value.of(keep.toMillis()), null);
@@ -126,7 +122,7 @@ public final class Retention {
   }
 
   private static void discard(Context context, Key place) {
-    if (context.draft.trail(place)[place.size()] != null) {
+    if (context.draft.node(place) != null) {
       context.edit().emit(Change.of(Change.Kind.DISCARD, place));
     }
   }

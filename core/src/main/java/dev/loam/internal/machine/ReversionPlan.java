@@ -29,9 +29,6 @@ import org.jspecify.annotations.Nullable;
  * then compared again.
  */
 final class ReversionPlan {
-  /** Up to this weight a value is put, so that the log holds it for watchers and for salvage. */
-  private static final long QUOTED_WEIGHT = 64 << 10;
-
   private static final long MOST_PLANNED_WEIGHT = 4 << 20;
   private static final int CHANGE_WEIGHT = 200;
 
@@ -197,7 +194,7 @@ final class ReversionPlan {
   private boolean editsEnds(Key at, LiveNode now, LiveNode old, @Nullable Deadline deadline) {
     if (now.type() != Value.Type.LIST
         || old.type() != Value.Type.LIST
-        || old.weight() <= QUOTED_WEIGHT
+        || old.weight() <= Change.QUOTED_WEIGHT
         || revisionInTrash(at) == revision) {
       return false;
     }
@@ -292,7 +289,7 @@ final class ReversionPlan {
   /** Plans the return of a node to a key that is free. */
   private void bringBack(Key at, LiveNode old, @Nullable Deadline deadline) {
     boolean isImplicit = old.node() instanceof Branch branch && branch.implicit;
-    if (!isImplicit || old.weight() > QUOTED_WEIGHT) {
+    if (!isImplicit || old.weight() > Change.QUOTED_WEIGHT) {
       replace(at, old, deadline);
       return;
     }
@@ -307,7 +304,7 @@ final class ReversionPlan {
   }
 
   private void replace(Key at, LiveNode old, @Nullable Deadline deadline) {
-    if (old.weight() <= QUOTED_WEIGHT && isPlainInside(old)) {
+    if (old.weight() <= Change.QUOTED_WEIGHT && isPlainInside(old)) {
       boolean isListed = listsAll || plannedWeight <= MOST_PLANNED_WEIGHT;
       Value value = isListed ? old.value() : Value.NULL;
       add(new Change(Change.Kind.PUT, at, value, 0, deadline), old.weight());
@@ -387,7 +384,7 @@ final class ReversionPlan {
     Key at = change.key();
     if (change.kind().replaces()) {
       context.edit().preparePath(at);
-    } else if (context.draft.trail(at)[at.size()] == null) {
+    } else if (context.draft.node(at) == null) {
       // It was an implicit parent, and has gone with its last member.
       return;
     }
@@ -395,7 +392,7 @@ final class ReversionPlan {
     if (isRestoration && revisionInTrash(at) > revision) {
       relinked.add(at);
     } else if (isRestoration && revisionInTrash(at) < 0) {
-      context.keep(requireNonNull(historyView.at(revision).find(at)).weight());
+      context.countCopy(requireNonNull(historyView.at(revision).find(at)).weight());
     }
     // Undoing an append must not make the items that were delayed before it due.
     KeptNotes notes = change.kind().replaces() ? new KeptNotes(context, at) : null;

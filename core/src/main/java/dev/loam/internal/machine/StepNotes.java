@@ -18,7 +18,7 @@ public final class StepNotes {
   private static final byte[] AREA_NAME = AREA.getBytes(US_ASCII);
 
   /** Every step's record has this member. */
-  private static final String VERB = "verb";
+  public static final String VERB = "verb";
 
   /** The name of the note that has a key's past runs. */
   public static final String RUNS = "runs";
@@ -53,7 +53,7 @@ public final class StepNotes {
     boolean isPut = change.kind() == Change.Kind.PUT;
     if (Packed.isSystem(key)
         || !(change.kind().replaces() || change.kind().isRemoval())
-        || !(context.draft.trail(key)[key.size()] instanceof Branch old)
+        || !(context.draft.node(key) instanceof Branch old)
         || !Dependents.existAtOrBeneath(context, AREA_NAME, key)) {
       return;
     }

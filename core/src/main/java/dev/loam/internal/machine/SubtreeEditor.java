@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * several changes, so its command needs a savepoint.
  */
 public final class SubtreeEditor {
-  /** Up to this weight a change holds the value too, so that watchers who come late get it. */
-  private static final long QUOTED_WEIGHT = 64 << 10;
-
   /** A trim that drops at most so many items always takes them one by one. */
   private static final int FEW_ITEMS = 64;
 
@@ -87,7 +84,7 @@ public final class SubtreeEditor {
       Limits.checkDepth(to.size() + height(source));
     }
     Change.Kind kind = mode == Mode.MOVE ? Change.Kind.MOVE_IN : Change.Kind.COPY;
-    Value quoted = source.weight() <= QUOTED_WEIGHT ? source.value() : null;
+    Value quoted = source.weight() <= Change.QUOTED_WEIGHT ? source.value() : null;
     Change arrival = Change.ofArrival(kind, to, from, quoted, deadlineAt(from, to));
     CarriedNotes notes =
         mode == Mode.MOVE
@@ -96,7 +93,7 @@ public final class SubtreeEditor {
     if (mode == Mode.MOVE) {
       editor.emit(Change.ofDeparture(from, to));
     } else {
-      context.keep(source.weight());
+      context.countCopy(source.weight());
     }
     editor.emit(arrival);
     notes.restore();
@@ -194,14 +191,15 @@ public final class SubtreeEditor {
     long first = list.size() - kept;
     long weight = weigh(list, first, kept, Long.MAX_VALUE);
     List<Value> items = new ArrayList<>();
-    for (LiveNode.Walk walk = list.itemsFrom(first); weight <= QUOTED_WEIGHT && walk.next(); ) {
+    for (LiveNode.Walk walk = list.itemsFrom(first);
+        weight <= Change.QUOTED_WEIGHT && walk.next(); ) {
       items.add(walk.data().value());
     }
-    if (weight <= QUOTED_WEIGHT) {
+    if (weight <= Change.QUOTED_WEIGHT) {
       editor.update(key, Value.list(items), null);
       return;
     }
-    context.keep(weight);
+    context.countCopy(weight);
     Deadline deadline = editor.visited(list.deadline());
     editor.emit(
         Change.ofArrival(Change.Kind.COPY, key, key, null, deadline).at(first, list.size()));

@@ -83,7 +83,7 @@ public final class Sweep {
               Change.of(
                   deadline <= context.nowMillis() ? Change.Kind.EXPIRE : Change.Kind.EVICT, key));
       // A long key counts for more, so that a sweep of so many steps is of bounded size.
-      stepsLeft -= 1 + Editor.bytesOf(key) / 1024;
+      stepsLeft -= 1 + Packed.nameBytes(key) / 1024;
     } else {
       long before = stepsLeft;
       beneath(key);
@@ -92,6 +92,6 @@ public final class Sweep {
   }
 
   private static @Nullable Node node(Context context, Key key) {
-    return context.draft.trail(key)[key.size()];
+    return context.draft.node(key);
   }
 }

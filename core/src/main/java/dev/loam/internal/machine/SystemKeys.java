@@ -65,7 +65,7 @@ public final class SystemKeys {
         walk != null && walk.next(); ) {
       byte[] name = unmirrored(walk.name());
       if (name == null) {
-        context.collect(16 + Editor.bytesOf(key) / 4);
+        context.collect(16 + Packed.nameBytes(key) / 4);
         keys.add(key);
       } else if (key.size() < Limits.DEPTH) {
         collectKeys(context, walk.member(), Packed.child(key, name), keys);

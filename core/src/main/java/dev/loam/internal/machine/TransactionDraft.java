@@ -94,8 +94,8 @@ public final class TransactionDraft {
 
     @Override
     public boolean isAsInSnapshot(Key key) {
-      Node now = draft.trail(key)[key.size()];
-      Node before = snapshot.draft.trail(key)[key.size()];
+      Node now = draft.node(key);
+      Node before = snapshot.draft.node(key);
       return dependsOnSnapshot(key)
           && (now == null ? before == null : before != null && now.revision == before.revision);
     }
@@ -112,7 +112,7 @@ public final class TransactionDraft {
 
     /** Whether a parent is there after this transaction's changes depends on its other members. */
     private boolean isChangedHere(Key key) {
-      Node now = draft.trail(key)[key.size()];
+      Node now = draft.node(key);
       return now == null
           || (now instanceof Branch parent
               && parent.implicit

@@ -99,7 +99,7 @@ final class Uniqueness extends FieldReader {
 
   /** A renewal that is stored late would bring back a member whose value another has taken. */
   private void sweep(Key key) {
-    Node node = requireNonNull(context.draft.trail(key)[key.size()]);
+    Node node = requireNonNull(context.draft.node(key));
     if (node.deadlineMillis() <= context.nowMillis()) {
       context.edit().emit(Change.of(Change.Kind.EXPIRE, key));
     } else {

@@ -93,8 +93,8 @@ public final class WriteMemory {
    */
   void take(Change change, boolean editHasSavepoint) {
     if (isLimited()) {
-      long bytes = Editor.bytesOf(change.key()) + Packed.size(change.value());
-      take(toStore(Context.nodeCount(change.value()), bytes));
+      long bytes = Packed.nameBytes(change.key()) + Packed.size(change.value());
+      take(toStore(Packed.valueCount(change.value()), bytes));
     }
     mayRefuse = hasSavepoint || editHasSavepoint;
   }

@@ -1,6 +1,7 @@
 package dev.loam.internal.value;
 
 import dev.loam.LoamException;
+import dev.loam.Value;
 
 /** Every limit on what a store accepts. Past one, the refusal names it. */
 public final class Limits {
@@ -135,6 +136,19 @@ public final class Limits {
   public static void checkLease(long millis) {
     if (millis < MIN_LEASE_MILLIS || millis > DURATION_MILLIS) {
       throw LoamException.invalid("a lease must last from 100ms to 1,000 years");
+    }
+  }
+
+  /** Refuses a value with a name or a scalar that is past its limit. */
+  public static void checkParts(Value value) {
+    if (Packed.size(value) <= NAME_BYTES) {
+      return;
+    }
+    checkScalar(Packed.bytes(value).length);
+    Value[] children = Packed.children(value);
+    for (int i = 0; i < children.length; i++) {
+      checkName(value.type() == Value.Type.OBJECT ? Packed.name(value, i).length : 0);
+      checkParts(children[i]);
     }
   }
 }

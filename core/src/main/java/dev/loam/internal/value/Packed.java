@@ -218,4 +218,25 @@ public final class Packed {
       return Arrays.compareUnsigned(left, right);
     }
   }
+
+  /** Returns the bytes of all of a key's names. */
+  public static long nameBytes(Key key) {
+    long bytes = 0;
+    for (int i = 0; i < key.size(); i++) {
+      bytes += name(key, i).length;
+    }
+    return bytes;
+  }
+
+  /** Returns the number of values in a value, itself included. */
+  public static long valueCount(Value value) {
+    if (encodedCount(value) > 0) {
+      return encodedCount(value);
+    }
+    long count = 1;
+    for (Value child : children(value)) {
+      count += valueCount(child);
+    }
+    return count;
+  }
 }

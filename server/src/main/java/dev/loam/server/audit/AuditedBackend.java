@@ -116,8 +116,8 @@ public final class AuditedBackend implements Backend {
   }
 
   @Override
-  public void foresee(List<Command<?>> reads) {
-    backend.foresee(reads);
+  public void prefetch(List<Command<?>> reads) {
+    backend.prefetch(reads);
   }
 
   @Override

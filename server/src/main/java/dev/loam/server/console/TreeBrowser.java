@@ -4,6 +4,7 @@ import dev.loam.Key;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.commands.tree.Lifetimes;
+import dev.loam.internal.commands.tree.ListSlice;
 import dev.loam.internal.commands.tree.NodeDescription;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.ItemPath;
@@ -71,7 +72,7 @@ final class TreeBrowser {
     if (index == ItemPath.NO_INDEX) {
       return list.size();
     }
-    return index < 0 ? Math.max(0, list.size() + index) : Math.min(index, list.size());
+    return ListSlice.position(index, list.size());
   }
 
   private static Value page(LiveNode node, List<Value> members, String from, Value next) {

@@ -84,7 +84,7 @@ final class IndexScan implements Candidates {
     }
     batchSize = Math.min(2 * batchSize, Prefetch.KEYS);
     if (needsMembers && count >= Prefetch.FEWEST_KEYS) {
-      selection.members.foresee(names, count);
+      selection.members.prefetch(names, count);
     }
     return count > 0;
   }

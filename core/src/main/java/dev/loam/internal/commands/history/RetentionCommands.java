@@ -1,7 +1,5 @@
 package dev.loam.internal.commands.history;
 
-import dev.loam.LoamException;
-import dev.loam.internal.machine.Access;
 import dev.loam.internal.machine.CommandCode;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.Retention;
@@ -23,13 +21,6 @@ import java.util.List;
 public final class RetentionCommands {
   private RetentionCommands() {}
 
-  private static void requireFullAccess(Context context) {
-    if (!context.access().equals(Access.FULL)) {
-      throw new LoamException(
-          LoamException.Kind.DENIED, "cannot limit the history with a limited token");
-    }
-  }
-
   /** Raises floors, and notes in the ledger what is then left. */
   public record CutHistory(List<Retention.Cut> cuts, HistoryEdit.Reviewed review)
       implements WriteCommand<Void>, Returns.Nothing {
@@ -45,7 +36,7 @@ public final class RetentionCommands {
 
     @Override
     public Void run(Context context) {
-      requireFullAccess(context);
+      context.access().checkFull("limit the history");
       Retention.cut(context, cuts);
       Retention.edit(context, review);
       return null;
@@ -68,7 +59,7 @@ public final class RetentionCommands {
   public record CutAllHistory() implements WriteCommand<Void>, Returns.Nothing {
     @Override
     public Void run(Context context) {
-      requireFullAccess(context);
+      context.access().checkFull("limit the history");
       Retention.cutAll(context);
       return null;
     }
@@ -91,7 +82,7 @@ public final class RetentionCommands {
 
     @Override
     public Void run(Context context) {
-      requireFullAccess(context);
+      context.access().checkFull("limit the history");
       Retention.emptyTrash(context, removals);
       return null;
     }
@@ -109,7 +100,7 @@ public final class RetentionCommands {
   public record AllowErasure() implements WriteCommand<Void>, Returns.Nothing {
     @Override
     public Void run(Context context) {
-      requireFullAccess(context);
+      context.access().checkFull("limit the history");
       Retention.edit(context, new HistoryEdit.RaiseHorizon());
       return null;
     }

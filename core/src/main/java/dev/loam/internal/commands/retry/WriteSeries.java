@@ -46,7 +46,7 @@ public record WriteSeries(List<Command<?>> steps) implements WriteCommand<Value>
   public Value run(Context context) {
     Value[] outcomes = new Value[steps.size()];
     for (int i = 0; i < outcomes.length; i++) {
-      context.foresee(steps, i, Command::likelyKey);
+      context.prefetch(steps, i, Command::likelyKey);
       context.endCommit();
       try {
         outcomes[i] = WriteOutcome.of(steps.get(i), context);

@@ -12,6 +12,7 @@ import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LifetimeEdits;
 import dev.loam.internal.machine.LiveNode;
 import dev.loam.internal.machine.RulesVersion;
+import dev.loam.internal.machine.StepNotes;
 import dev.loam.internal.value.Timestamps;
 import dev.loam.internal.value.codec.JsonLiterals;
 import java.time.Duration;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Members that are not the record's own, such as steps nested beneath it, are left alone.
  */
 final class StepRecord {
-  static final String VERB = "verb";
+  static final String VERB = StepNotes.VERB;
   static final String STATE = "state";
   static final String STARTED = "started";
   static final String TOOK = "took";

@@ -72,14 +72,6 @@ public final class TokenCommands {
         "the token is wrong, has expired or has been revoked; ask for a new one");
   }
 
-  private static void requireFullAccess(Context context) {
-    if (!context.access().equals(Access.FULL)) {
-      throw new LoamException(
-          LoamException.Kind.DENIED,
-          "cannot manage tokens with a limited token; use the server's own");
-    }
-  }
-
   private static @Nullable Value describe(Context context, Token token) {
     LiveNode node = context.inspect(AREA.child(token.id()));
     if (node == null) {
@@ -110,7 +102,7 @@ public final class TokenCommands {
 
     @Override
     public Value run(Context context) {
-      requireFullAccess(context);
+      context.access().checkFull("manage tokens");
       TokenTerms granted = terms.within(context.tokenTtlMillis());
       Value description = description(context.nowMillis(), granted.ttlMillis());
       Value record =
@@ -154,7 +146,7 @@ public final class TokenCommands {
   public record ListTokens(Key key) implements ReadCommand<Value>, Returns.OfValue {
     @Override
     public Value run(Context context) {
-      requireFullAccess(context);
+      context.access().checkFull("manage tokens");
       List<Value> found = new ArrayList<>();
       LiveNode area = context.inspect(AREA);
       if (area != null) {
@@ -179,7 +171,7 @@ public final class TokenCommands {
   public record Revoke(String id) implements WriteCommand<Boolean>, Returns.OfBoolean {
     @Override
     public Boolean run(Context context) {
-      requireFullAccess(context);
+      context.access().checkFull("manage tokens");
       return context.edit().delete(AREA.child(id));
     }
 

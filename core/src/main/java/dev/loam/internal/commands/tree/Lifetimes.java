@@ -113,7 +113,7 @@ public final class Lifetimes {
           readMillis[keys.size() - 1] = in.number();
         }
         if (keys.size() >= Prefetch.FEWEST_KEYS) {
-          context.foresee(keys, 0, key -> key);
+          context.prefetch(keys, 0, key -> key);
         }
         for (int i = 0; i < keys.size(); i++) {
           LifetimeEdits.renew(context, keys.get(i), readMillis[i]);

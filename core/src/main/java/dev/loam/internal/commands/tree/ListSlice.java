@@ -32,7 +32,8 @@ public final class ListSlice implements Data {
     this.count = Math.max(0, position(to, list.size()) - first);
   }
 
-  private static long position(long index, long size) {
+  /** Returns the position of an index, which may count from the end, or else the nearer end. */
+  public static long position(long index, long size) {
     return index < 0 ? Math.max(0, size + index) : Math.min(index, size);
   }
 

@@ -5,7 +5,7 @@ import dev.loam.Lifetime;
 import dev.loam.Value;
 import dev.loam.internal.machine.Context;
 import dev.loam.internal.machine.LiveNode;
-import dev.loam.internal.machine.MemberForesight;
+import dev.loam.internal.machine.MemberPrefetch;
 import dev.loam.internal.value.Packed;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -60,11 +60,11 @@ public enum MergeRule {
     List<byte[]> dropped =
         this == REVISE ? namesMissingFrom(value, node, context) : new ArrayList<>(0);
     Value[] members = Packed.children(value);
-    MemberForesight foresight =
-        MemberForesight.suits(value) ? new MemberForesight(context, node, value) : null;
+    MemberPrefetch prefetch =
+        MemberPrefetch.suits(value) ? new MemberPrefetch(context, node, value) : null;
     for (int i = 0; i < members.length; i++) {
-      if (foresight != null) {
-        foresight.next(i);
+      if (prefetch != null) {
+        prefetch.next(i);
       }
       if (this == PATCH && members[i].type() == Value.Type.NULL) {
         dropped.add(Packed.name(value, i));

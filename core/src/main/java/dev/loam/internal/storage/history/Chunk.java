@@ -50,10 +50,6 @@ public final class Chunk {
     return entries.size() == 0;
   }
 
-  public long dueMillis() {
-    return dueMillis;
-  }
-
   public RecordBuilder build(RecordBuilder record) {
     return build(record, new Moment(lastRevision, lastStep).name());
   }

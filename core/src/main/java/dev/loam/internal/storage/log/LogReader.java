@@ -31,10 +31,6 @@ public final class LogReader implements Closeable {
     }
   }
 
-  public long position() {
-    return position;
-  }
-
   /** Continues reading from another position. */
   public void moveTo(long newPosition) throws IOException {
     if (Position.segment(newPosition) != Position.segment(position)) {

@@ -30,6 +30,11 @@ public record Change(
     @Nullable Deadline deadline,
     @Nullable Key other,
     @Nullable Place place) {
+  /**
+   * Up to this weight a change holds its value, so that the log has it for watchers and salvage.
+   */
+  public static final long QUOTED_WEIGHT = 64 << 10;
+
   /** The index of a put which replaces no deadlines beneath its key but those of housekeeping. */
   public static final long OVER_HOUSEKEEPING = 1;
 

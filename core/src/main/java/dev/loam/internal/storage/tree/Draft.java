@@ -46,13 +46,13 @@ public final class Draft {
   /** A draft's changes up to some moment. */
   public static final class Savepoint {
     private final int address;
-    private final Tally tally;
+    private final CommitStats stats;
     private final Recorder.Mark history;
 
-    private Savepoint(int address, Tally tally, Recorder.Mark history) {
+    private Savepoint(int address, CommitStats stats, Recorder.Mark history) {
       this.history = history;
       this.address = address;
-      this.tally = tally;
+      this.stats = stats;
     }
   }
 
@@ -63,11 +63,6 @@ public final class Draft {
   Draft(Tree base, PastTree past) {
     this.base = base;
     this.past = past;
-  }
-
-  /** Returns whether it reads the past, of which no index knows. */
-  public boolean isPast() {
-    return past != null;
   }
 
   /** Returns a draft in which a visit can bring a deadline nearer, as it could in Loam 0.1.0. */
@@ -97,13 +92,13 @@ public final class Draft {
 
   public Savepoint savepoint() {
     Rewriter writer = rewriter();
-    return new Savepoint(writer.records.savepoint(), writer.tally(), writer.recorder.mark());
+    return new Savepoint(writer.records.savepoint(), writer.stats(), writer.recorder.mark());
   }
 
   /** Forgets the changes since a savepoint, which must be later than the last {@link #finish}. */
   public void restore(Savepoint savepoint) {
     rewriter().records.restore(savepoint.address);
-    rewriter().restore(savepoint.tally);
+    rewriter().restore(savepoint.stats);
     rewriter().recorder.restore(savepoint.history);
     forgetLookUps();
   }
@@ -112,7 +107,7 @@ public final class Draft {
   public Tree finish() {
     if (rewriter != null) {
       rewriter.recorder.writer.finish();
-      base = rewriter.records.finish(rewriter.tally());
+      base = rewriter.records.finish(rewriter.stats());
       rewriter = null;
       forgetLookUps();
     }
@@ -125,7 +120,7 @@ public final class Draft {
       return base;
     }
     rewriter.recorder.writer.seal();
-    return rewriter.records.snapshot(rewriter.tally());
+    return rewriter.records.snapshot(rewriter.stats());
   }
 
   private void forgetLookUps() {
@@ -266,6 +261,11 @@ public final class Draft {
   /** Starts a walk over an object's due marks, earliest first. */
   public DueIndex dueIndex(Branch object) {
     return new DueIndex(members(object, DueIndex.start(object)));
+  }
+
+  /** Returns the node at a key, expired or not. It is good until the next change. */
+  public @Nullable Node node(Key key) {
+    return trail(key)[key.size()];
   }
 
   /**

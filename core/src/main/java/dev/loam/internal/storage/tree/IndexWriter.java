@@ -209,7 +209,7 @@ final class IndexWriter {
   Change define() {
     Key key = change.key();
     Change applied = draft.rewrite(change);
-    Branch collection = (Branch) requireNonNull(draft.trail(key)[key.size()]);
+    Branch collection = (Branch) requireNonNull(draft.node(key));
     List<Index> dropped = new ArrayList<>(collection.indexes());
     List<Index> indexes = new ArrayList<>();
     entriesLeft = change.index();

@@ -111,4 +111,11 @@ public sealed class Node extends Member permits Branch {
     copy.dueMillis = dueMillis;
     return copy;
   }
+
+  /**
+   * Returns whether this is a value of Loam's own that has a deadline, such as a lease's marker.
+   */
+  public boolean isHousekeeping() {
+    return deadline != null && deadline.kind() == Deadline.Kind.HOUSEKEEPING;
+  }
 }

@@ -34,7 +34,7 @@ final class RecordWriter {
 
   RecordWriter(Tree tree) {
     TopLayer top = tree.top.claim(tree.end);
-    base = new Tree(top, top.memtable.end(), tree.lower, tree.tally, 0);
+    base = new Tree(top, top.memtable.end(), tree.lower, tree.stats, 0);
     memtable = top.memtable;
     open = top.openBranches();
     original = tree;
@@ -151,12 +151,12 @@ final class RecordWriter {
   }
 
   /** Returns a tree of all changes so far. It is for reading, while nothing of it is undone. */
-  Tree snapshot(Tally tally) {
-    return new Tree(base.top, writeBranches(), base.lower, tally, 0);
+  Tree snapshot(CommitStats stats) {
+    return new Tree(base.top, writeBranches(), base.lower, stats, 0);
   }
 
   Layers layers() {
-    return snapshot(base.tally).layers();
+    return snapshot(base.stats).layers();
   }
 
   void put(ErasureOrder order) {
@@ -267,13 +267,13 @@ final class RecordWriter {
   }
 
   /** Gives up the claim, and returns the tree with all that was written. */
-  Tree finish(Tally tally) {
+  Tree finish(CommitStats stats) {
     if (writeBranches() == unchangedEnd) {
       base.top.releaseUnchanged(addedBytes());
-      return original.with(tally);
+      return original.with(stats);
     }
     long bytes = memtable.memoryBytes();
-    return new Tree(base.top, base.top.release(), base.lower, tally, bytes);
+    return new Tree(base.top, base.top.release(), base.lower, stats, bytes);
   }
 
   /** Returns the memory that the draft has taken, also for changes that it has undone. */

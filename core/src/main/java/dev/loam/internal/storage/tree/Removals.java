@@ -82,10 +82,10 @@ final class Removals {
   /** The target is the node that the change names, with which an implicit ancestor may go. */
   private static boolean startsErasure(Node node, Node target, Change change) {
     if (isLoams(change.key())) {
-      return node.deadline != null && !isHousekeeping(node);
+      return node.deadline != null && !node.isHousekeeping();
     }
-    return (hasLifetime(node, change) && !isHousekeeping(node))
-        || (change.kind().isEnding() && !isHousekeeping(target));
+    return (hasLifetime(node, change) && !node.isHousekeeping())
+        || (change.kind().isEnding() && !target.isHousekeeping());
   }
 
   /** What lies in the trash is a user's data still. */
@@ -95,10 +95,6 @@ final class Removals {
 
   private static boolean hasLifetime(Node node, Change change) {
     return change.replacesOnlyHousekeeping() ? node.deadline != null : node.expiringCount() > 0;
-  }
-
-  private static boolean isHousekeeping(Node node) {
-    return node.deadline != null && node.deadline.kind() == Deadline.Kind.HOUSEKEEPING;
   }
 
   private static boolean inheritsDeadline(@Nullable Node[] trail, int level) {

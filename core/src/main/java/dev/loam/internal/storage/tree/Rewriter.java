@@ -47,7 +47,7 @@ final class Rewriter {
     recorder = new Recorder(records);
     items = new ItemWriter(records, recorder);
     top.number = Records.ROOT;
-    restore(base.tally);
+    restore(base.stats);
   }
 
   long revision() {
@@ -58,8 +58,8 @@ final class Rewriter {
     return commitMillis;
   }
 
-  Tally tally() {
-    return new Tally(
+  CommitStats stats() {
+    return new CommitStats(
         revision,
         lastMessageRevision,
         nextNumber,
@@ -68,13 +68,13 @@ final class Rewriter {
         recorder.writer.dueMillis);
   }
 
-  void restore(Tally tally) {
-    revision = tally.revision();
-    lastMessageRevision = tally.lastMessageRevision();
-    nextNumber = tally.nextNumber();
-    unstoredBytes = tally.unstoredBytes();
-    removals.erasureSinceMillis = tally.erasureSinceMillis();
-    recorder.writer.dueMillis = tally.historyDueMillis();
+  void restore(CommitStats stats) {
+    revision = stats.revision();
+    lastMessageRevision = stats.lastMessageRevision();
+    nextNumber = stats.nextNumber();
+    unstoredBytes = stats.unstoredBytes();
+    removals.erasureSinceMillis = stats.erasureSinceMillis();
+    recorder.writer.dueMillis = stats.historyDueMillis();
   }
 
   long begin(long timeMillis) {

@@ -32,7 +32,7 @@ public final class Tree {
   final int end;
 
   final Layers lower;
-  final Tally tally;
+  final CommitStats stats;
   private final long memtableBytes;
 
   /** The first branch that was found at each level. Threads race on them freely. */
@@ -41,11 +41,11 @@ public final class Tree {
   /** The final fields publish the branch safely to threads that read it without a lock. */
   private record Found(long parent, Branch branch) {}
 
-  Tree(TopLayer top, int end, Layers lower, Tally tally, long memtableBytes) {
+  Tree(TopLayer top, int end, Layers lower, CommitStats stats, long memtableBytes) {
     this.top = top;
     this.end = end;
     this.lower = lower;
-    this.tally = tally;
+    this.stats = stats;
     this.memtableBytes = memtableBytes;
   }
 
@@ -55,12 +55,12 @@ public final class Tree {
    * @param nextNumber is higher than the number of any branch that they have ever held
    */
   public static Tree of(Layers stored, long revision, long nextNumber) {
-    return of(stored, new Tally(revision, revision, nextNumber, 0, Node.NEVER, Node.NEVER));
+    return of(stored, new CommitStats(revision, revision, nextNumber, 0, Node.NEVER, Node.NEVER));
   }
 
-  private static Tree of(Layers stored, Tally tally) {
-    TopLayer top = new TopLayer(new Memtable(stored.seed), tally.revision());
-    return new Tree(top, Memtable.START, stored, tally, 0);
+  private static Tree of(Layers stored, CommitStats stats) {
+    TopLayer top = new TopLayer(new Memtable(stored.seed), stats.revision());
+    return new Tree(top, Memtable.START, stored, stats, 0);
   }
 
   public static Tree empty() {
@@ -69,10 +69,10 @@ public final class Tree {
 
   /** Returns the same tree on other layers, which must hold just what the present ones do. */
   public Tree on(Layers sameContent) {
-    return new Tree(top, end, sameContent, tally, memtableBytes);
+    return new Tree(top, end, sameContent, stats, memtableBytes);
   }
 
-  Tree with(Tally newer) {
+  Tree with(CommitStats newer) {
     return new Tree(top, end, lower, newer, memtableBytes);
   }
 
@@ -80,7 +80,8 @@ public final class Tree {
   public Tree frozen() {
     return of(
         layers(),
-        new Tally(revision(), lastMessageRevision(), nextNumber(), 0, Node.NEVER, Node.NEVER));
+        new CommitStats(
+            revision(), lastMessageRevision(), nextNumber(), 0, Node.NEVER, Node.NEVER));
   }
 
   /** Returns all layers, the memtable included. */
@@ -102,22 +103,22 @@ public final class Tree {
   }
 
   public long revision() {
-    return tally.revision();
+    return stats.revision();
   }
 
   /** Returns a revision after which no commit has published a message. */
   public long lastMessageRevision() {
-    return tally.lastMessageRevision();
+    return stats.lastMessageRevision();
   }
 
   /** Returns the number that the next branch will get. */
   public long nextNumber() {
-    return tally.nextNumber();
+    return stats.nextNumber();
   }
 
   /** Returns roughly the memory that the memtable's commits take, here or in a replay. */
   public long freshBytes() {
-    return memtableBytes + tally.unstoredBytes();
+    return memtableBytes + stats.unstoredBytes();
   }
 
   /** Returns the layers that this tree keeps in the heap: the top one, and any not yet flushed. */
@@ -137,14 +138,14 @@ public final class Tree {
    * erased, or {@link Node#NEVER}.
    */
   public long erasureSinceMillis() {
-    return tally.erasureSinceMillis();
+    return stats.erasureSinceMillis();
   }
 
   /**
    * Returns when something that the memtable's commits have put in the history expires, if ever.
    */
   public long historyDueMillis() {
-    return tally.historyDueMillis();
+    return stats.historyDueMillis();
   }
 
   /** Returns a time before which nothing expires. */

@@ -4,8 +4,6 @@ import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.Value;
 import dev.loam.internal.value.Packed;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -78,18 +76,6 @@ public final class Encoder {
       buffer[size + i] = (byte) (value >>> (8 * i));
     }
     size += widthBytes;
-    return this;
-  }
-
-  /** Writes the first numbers of an array, each as {@link #fixed} does with 8 bytes. */
-  public Encoder words(long[] values, int count) {
-    int bytes = count * Long.BYTES;
-    reserve(bytes);
-    ByteBuffer target = ByteBuffer.wrap(buffer, size, bytes).order(ByteOrder.LITTLE_ENDIAN);
-    for (int i = 0; i < count; i++) {
-      target.putLong(values[i]);
-    }
-    size += bytes;
     return this;
   }
 

@@ -3,7 +3,6 @@ package dev.loam.internal.value.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Value;
-import dev.loam.internal.machine.Context;
 import dev.loam.internal.value.Packed;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,7 +40,7 @@ class SmallContainersTest {
         Packed.depth(value),
         Packed.hasMarkable(value),
         Packed.bytes(value).length,
-        Context.nodeCount(value));
+        Packed.valueCount(value));
   }
 
   private static Value anyValue(Random random, int depth) {

@@ -86,7 +86,7 @@ final class ApocryphaConnection extends Connection {
         reads.add(read);
       }
     }
-    services.backend().foresee(reads);
+    services.backend().prefetch(reads);
     for (Message message : messages) {
       begin(message);
       received(message);

@@ -5,7 +5,7 @@ package dev.loam.internal.storage.tree;
  *
  * @param unstoredBytes what the memtable's commits take in the log without being in the memtable
  */
-record Tally(
+record CommitStats(
     long revision,
     long lastMessageRevision,
     long nextNumber,

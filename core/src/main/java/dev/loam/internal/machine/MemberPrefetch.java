@@ -10,14 +10,14 @@ import dev.loam.internal.value.Packed;
  * Speeds up the look-ups of many names in one stored object, which a merge makes in their order. It
  * changes no result.
  */
-public final class MemberForesight {
+public final class MemberPrefetch {
   private final Draft draft;
   private final long parent;
   private final Value object;
   private final boolean runsLackAll;
 
   /** Prepares to look for each of an object's names in a node. */
-  public MemberForesight(Context context, LiveNode node, Value object) {
+  public MemberPrefetch(Context context, LiveNode node, Value object) {
     this.draft = context.draft;
     this.parent = node.node() instanceof Branch branch ? branch.number : -1;
     this.object = object;
