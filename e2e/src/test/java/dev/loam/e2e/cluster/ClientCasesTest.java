@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -39,6 +40,7 @@ class ClientCasesTest {
   }
 
   @Test
+  @Tag("ci") // It repeats the test above, on three servers.
   void theCasesHoldThroughAFailover() throws IOException {
     try (ProxiedCluster cluster = new ProxiedCluster(box)) {
       int leader = cluster.leader();
@@ -75,9 +77,8 @@ class ClientCasesTest {
   private static void finish(List<Running> clients) {
     List<Long> rounds = clients.stream().map(client -> client.out().lines().count()).toList();
     for (int i = 0; i < clients.size(); i++) {
-      clients.get(i).awaitOutput("round " + (rounds.get(i) + 2) + " passed");
-    }
-    for (Running client : clients) {
+      // Each is ended at once, since its further rounds would only slow the others down.
+      Running client = clients.get(i).awaitOutput("round " + (rounds.get(i) + 2) + " passed");
       client.await().ok();
       assertThat(client.err()).isEmpty();
     }

@@ -7,10 +7,12 @@ import dev.loam.e2e.Extras;
 import dev.loam.e2e.LoamServer;
 import dev.loam.e2e.Running;
 import dev.loam.e2e.Sandbox;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** {@code examples/todo} in two browsers, served from another origin as its README says. */
+@Tag("ci") // It starts two more browsers.
 class TodoExampleTest {
   private static final String MARKUP = "<img src=x onerror=alert(1)> eggs";
 
