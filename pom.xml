@@ -5,7 +5,7 @@
 
   <groupId>dev.loam</groupId>
   <artifactId>loam-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Loam</name>
   <description>One durable JSON tree for scripts and programs.</description>
