@@ -102,7 +102,7 @@ public final class LiveNode implements Data {
     return expiresMillis != Node.NEVER || node.expiringCount() > 0;
   }
 
-  /** Returns whether the node is one that {@link Editor#keepHousekeeping} has stored. */
+  /** Returns whether the node is one that {@link LifetimeEdits#keepHousekeeping} has stored. */
   public boolean isHousekeeping() {
     return node.isHousekeeping();
   }
