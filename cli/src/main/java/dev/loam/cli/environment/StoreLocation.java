@@ -93,6 +93,11 @@ public final class StoreLocation {
     return isServer ? connect() : Embedded.open(Path.of(place), Settings.DEFAULTS);
   }
 
+  /** Opens the store for an import of several commits. */
+  public Backend openToLoad() {
+    return isServer ? connect() : Embedded.openToLoad(Path.of(place));
+  }
+
   /** Refuses a directory that is not there, where taking it for an empty store would mislead. */
   public StoreLocation existing() {
     if (!isServer && !new File(place).exists()) {

@@ -123,8 +123,12 @@ public final class Import {
     return keptPositionBytes < 0 ? source.positionBytes() : keptPositionBytes;
   }
 
+  public boolean isOneCommit() {
+    return kept.fitOneCommit();
+  }
+
   public void writeTo(Backend backend) throws IOException {
-    if (kept.fitOneCommit() && commitWhole(backend)) {
+    if (isOneCommit() && commitWhole(backend)) {
       return;
     }
     if (destination.mode() == Destination.Mode.GUARDED && holdsMembers(backend)) {

@@ -37,7 +37,7 @@ public record Transfers(QueryLine line, StoreLocation location, Streams streams)
       progress.begin("checking", source::positionBytes, source.sizeBytes());
       checked = Import.checked(source, format, options, destination);
       progress.begin("importing", checked::positionBytes, source.sizeBytes());
-      try (Backend backend = location.open()) {
+      try (Backend backend = checked.isOneCommit() ? location.open() : location.openToLoad()) {
         checked.writeTo(backend);
       }
     }

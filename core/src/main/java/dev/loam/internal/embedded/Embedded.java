@@ -29,6 +29,11 @@ public final class Embedded {
     return open(LocalDisk.at(directory), settings, OpenMode.LONG_LIVED).kept();
   }
 
+  /** Like {@link #open}, for writing much in one go. It merges less, and so reads more slowly. */
+  public static Backend openToLoad(Path directory) {
+    return open(LocalDisk.at(directory), Settings.DEFAULTS, OpenMode.LOADING).kept();
+  }
+
   /** Like {@link #open}, but it creates the store, or migrates a writable one, at once. */
   public static LocalBackend openToServe(Path directory, Settings settings) {
     create(directory);

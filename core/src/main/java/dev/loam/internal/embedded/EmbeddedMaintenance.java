@@ -215,7 +215,7 @@ final class EmbeddedMaintenance {
       if (mayTrim
           && (maintenance.flush(SHORT_TAIL_BYTES, SHORT_TAIL_FRAMES)
               || (hasCommitted && mode.hasThreads()))) {
-        maintenance.merge(MergePolicy.CLOSING);
+        maintenance.merge(mode.merges().onClosing());
       }
     } catch (IOException e) {
       BackgroundTask.report(e);

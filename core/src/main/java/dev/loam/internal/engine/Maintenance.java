@@ -104,12 +104,19 @@ public final class Maintenance {
 
   /**
    * Starts a flush if one is due. It is called with each commit, and applies backpressure: a writer
-   * that outruns the disk has to do the flush itself.
+   * that outruns the disk has to wait for the flush, or do it itself.
    */
   public void keepUp(StoreView view) throws IOException {
-    if (isOutrun(view)) {
+    StoreView now = view;
+    if (isOutrun(view) && mode.hasThreads()) {
+      // Once the flush that was under way has ended, the next can run beside the writer again.
+      flushWhileBusy(2 * mode.flushBytes(), 2 * mode.flushFrames());
+      now = log.view();
+    } else if (isOutrun(view)) {
       flushWhileBusy();
-    } else if (exceeds(view, mode.flushBytes(), mode.flushFrames())) {
+      return;
+    }
+    if (exceeds(now, mode.flushBytes(), mode.flushFrames())) {
       if (mode.hasThreads()) {
         flushing.start(this::flushWhileBusy);
       } else {
@@ -284,7 +291,7 @@ public final class Maintenance {
   }
 
   private void mergeWhileBusy() throws IOException {
-    merge(MergePolicy.BUSY);
+    merge(mode.merges().whileBusy());
     reclaimWhileBusy();
   }
 
@@ -296,7 +303,7 @@ public final class Maintenance {
   private void doIdleWork() throws IOException {
     flush(idleBytes, idleFrames);
     log.shrink();
-    merge(MergePolicy.IDLE);
+    merge(mode.merges().whileIdle());
     RetiredParts.reclaimAbove(Math.max(64 << 20, storedBytes() / 2));
   }
 

@@ -2,6 +2,7 @@ package dev.loam.internal.engine;
 
 import dev.loam.internal.memory.Heap;
 import dev.loam.internal.storage.checkpoint.Checkpoints;
+import dev.loam.internal.storage.checkpoint.MergePolicy;
 
 /**
  * How a process maintains a store that it has open.
@@ -13,7 +14,12 @@ import dev.loam.internal.storage.checkpoint.Checkpoints;
  * @param scheduler what runs its threads
  */
 public record OpenMode(
-    boolean hasThreads, long flushBytes, int flushFrames, long partBytes, Scheduler scheduler) {
+    boolean hasThreads,
+    long flushBytes,
+    int flushFrames,
+    long partBytes,
+    Scheduler scheduler,
+    MergePlan merges) {
   private static final long FLUSH_BYTES = Heap.bufferBytes(24 << 20);
 
   /** For a program or a server that keeps the store open. */
@@ -22,11 +28,29 @@ public record OpenMode(
   /** For one call of the shell, which starts no thread. */
   public static final OpenMode SHORT_LIVED = new OpenMode(false, FLUSH_BYTES, 4096);
 
+  /** For an import of several commits. */
+  public static final OpenMode LOADING =
+      new OpenMode(
+          true, FLUSH_BYTES, 4096, Checkpoints.PART_BYTES, Scheduler.SYSTEM, MergePlan.LOADING);
+
+  /** Which runs are merged after a flush, in a pause, and at the end. */
+  public record MergePlan(MergePolicy whileBusy, MergePolicy whileIdle, MergePolicy onClosing) {
+    static final MergePlan USUAL =
+        new MergePlan(MergePolicy.BUSY, MergePolicy.IDLE, MergePolicy.CLOSING);
+    static final MergePlan LOADING =
+        new MergePlan(MergePolicy.LOADING, MergePolicy.LOADING, MergePolicy.LOADED);
+  }
+
+  public OpenMode(
+      boolean hasThreads, long flushBytes, int flushFrames, long partBytes, Scheduler scheduler) {
+    this(hasThreads, flushBytes, flushFrames, partBytes, scheduler, MergePlan.USUAL);
+  }
+
   public OpenMode(boolean hasThreads, long flushBytes, int flushFrames) {
     this(hasThreads, flushBytes, flushFrames, Checkpoints.PART_BYTES, Scheduler.SYSTEM);
   }
 
   public OpenMode withPartBytes(long bytes) {
-    return new OpenMode(hasThreads, flushBytes, flushFrames, bytes, scheduler);
+    return new OpenMode(hasThreads, flushBytes, flushFrames, bytes, scheduler, merges);
   }
 }

@@ -9,6 +9,10 @@ public enum MergePolicy {
    * While writes stream in: each byte is rewritten few times, and there are more runs to search.
    */
   BUSY(1, 4),
+  /** While a file is imported: each byte is rewritten once for each sevenfold growth. */
+  LOADING(1.0 / 6, 7),
+  /** After that: only the runs that no merge has reached yet. */
+  LOADED(0, 3),
   /** Before a process ends: the next one finds few runs. */
   CLOSING(2, 3),
   /** While nothing is written: reads come first. */
@@ -17,17 +21,25 @@ public enum MergePolicy {
   /** Below this size, the cost of a run is that of having one. */
   private static final long SMALL_BYTES = 16 << 10;
 
+  /** No flush writes a run this large. */
+  private static final long FLUSHED_BYTES = 48 << 20;
+
   private static final long SLACK_BYTES = 256 << 10;
   private static final long FEW_TOMBSTONES = 4096;
 
   /** A run is merged once the newer ones are this many times smaller, or closer. */
-  private final int ratio;
+  private final double ratio;
 
   private final int fewestRuns;
 
-  MergePolicy(int ratio, int fewestRuns) {
+  MergePolicy(double ratio, int fewestRuns) {
     this.ratio = ratio;
     this.fewestRuns = fewestRuns;
+  }
+
+  /** Returns whether writes are streaming in, or have just done so in bulk. */
+  private boolean isStreaming() {
+    return this == BUSY || this == LOADING || this == LOADED;
   }
 
   /** Returns how many of the newest runs to merge, or 0 for none. */
@@ -37,7 +49,7 @@ public enum MergePolicy {
     boolean needsAll =
         all > 1
             && (isWasteful(manifest, checkpoint.tree())
-                || (this != BUSY && hasManyTombstones(manifest)));
+                || (!isStreaming() && hasManyTombstones(manifest)));
     return needsAll ? all : chooseAmong(manifest, all);
   }
 
@@ -84,6 +96,10 @@ public enum MergePolicy {
 
   /** Returns how many of the newest runs to merge, within a limit, or 0 for none. */
   int chooseAmong(Manifest manifest, int limit) {
+    if (this == LOADED) {
+      int flushed = countFlushed(manifest, limit);
+      return flushed >= fewestRuns ? flushed : 0;
+    }
     int chosen = 0;
     long newerBytes = 0;
     for (int i = 0; i < limit; i++) {
@@ -94,5 +110,13 @@ public enum MergePolicy {
       newerBytes += bytes;
     }
     return chosen >= fewestRuns ? chosen : 0;
+  }
+
+  private static int countFlushed(Manifest manifest, int limit) {
+    int count = 0;
+    while (count < limit && manifest.runs().get(count).bytes() < FLUSHED_BYTES) {
+      count++;
+    }
+    return count;
   }
 }
