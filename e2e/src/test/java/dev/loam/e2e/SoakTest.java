@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpServer;
 import dev.loam.Durations;
 import dev.loam.Key;
+import dev.loam.Ledger;
 import dev.loam.Lifetime;
 import dev.loam.Loam;
+import dev.loam.MinuteJob;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
@@ -18,6 +20,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
@@ -39,6 +42,11 @@ class SoakTest {
   private static final int ROUNDS_FOR_A_SAMPLE = 50;
   private static final String TEXT = "x".repeat(4000);
   private static final Key COUNT = Key.of("count");
+  private static final Ledger REMOTE_LEDGER = new Ledger(Key.of("remote ledger"));
+  private static final Ledger EMBEDDED_LEDGER = new Ledger(Key.of("embedded ledger"));
+
+  /** Overwriting this much in each round fills the history's budget in about a minute. */
+  private static final int BALLAST_BYTES = 128 << 10;
 
   /** Each line is one visit. SERVER is the server's URL, and N is new each time. */
   private static final List<String> VISITS =
@@ -51,6 +59,8 @@ class SoakTest {
           "loam locks local --lock -- sh -c 'kill -9 $PPID'; test $? = 137",
           "loam --server $SERVER count --watch | head -1 | grep -q count",
           "loam --ttl 20s cache $N --cache 10s -- echo cached",
+          "loam --server $SERVER 'remote ledger' left --find --sort turn | grep -q serial",
+          "loam note = $N && loam note = slip && loam note --undo && test $(loam note) = $N",
           "loam --server $SERVER --export >/dev/null",
           "loam --backup copy$N && loam --store copy$N --check && rm -r copy$N");
 
@@ -72,8 +82,13 @@ class SoakTest {
     try (Store remote = Loam.connect(server.uri(), server.token());
         Store embedded = Loam.open(box.store())) {
       remote.subscribe("news", "http://127.0.0.1:" + receiver.getAddress().getPort());
+      REMOTE_LEDGER.create(remote);
+      EMBEDDED_LEDGER.create(embedded);
       long rounds = run(remote, embedded);
 
+      REMOTE_LEDGER.verify(embedded);
+      EMBEDDED_LEDGER.verify(remote);
+      MinuteJob.verify(remote, LENGTH);
       assertThat(remote.fetch(COUNT).asLong()).isEqualTo(3 * rounds);
       Awaitility.await().atMost(Running.PATIENCE).until(() -> delivered.get() >= rounds);
       assertThat(liveHeapKib()).as("live heap in KiB").isLessThan(warmHeapKib + (2 << 10));
@@ -98,6 +113,7 @@ class SoakTest {
       long next = System.nanoTime() + ROUND.toNanos();
       useJava(remote, round);
       useJava(embedded, round);
+      useHistory(round % 2 == 0 ? remote : embedded, round);
       useHttp(round);
       useBorrowedProtocols(round);
       hangUpHalfWay();
@@ -138,6 +154,15 @@ class SoakTest {
     store.append(Key.of("queue"), Value.of(round));
     store.lock(
         Key.of("locks", "queue"), () -> assertThat(store.shift(Key.of("queue"))).isPresent());
+  }
+
+  /** The ledgers need their recent history, while the ballast's is pushed out all the time. */
+  private static void useHistory(Store store, long round) {
+    byte[] ballast = new byte[BALLAST_BYTES];
+    new Random(round).nextBytes(ballast);
+    store.put(Key.of("ballast"), Value.of(ballast));
+    (round % 2 == 0 ? REMOTE_LEDGER : EMBEDDED_LEDGER).work(store, round % 3 == 0);
+    MinuteJob.offer(store);
   }
 
   private void useHttp(long round) {

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
+import dev.loam.Ledger;
 import dev.loam.Lifetime;
 import dev.loam.Loam;
+import dev.loam.MinuteJob;
 import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.Value;
@@ -35,7 +37,10 @@ class KillTest {
 
   @TempDir Path directory;
 
-  /** Appends numbers to its own list, and prints each once it is acknowledged. */
+  /**
+   * Appends numbers to its own list, and prints each once it is acknowledged. In between it keeps a
+   * ledger and offers to run a scheduled job.
+   */
   static final class Writer {
     private Writer() {}
 
@@ -47,6 +52,9 @@ class KillTest {
                       LocalDisk.at(Path.of(args[0])), settings, new OpenMode(true, 64 << 10, 40))
                   .kept());
       Key list = Key.of("lists", args[1]);
+      Ledger ledger = ledgerOf(args[1]);
+      ledger.create(store);
+      MinuteJob.offer(store);
       for (long i = 0; !System.out.checkError(); i++) {
         Value number = Value.of(i);
         if (i % 5 == 0) {
@@ -62,8 +70,15 @@ class KillTest {
           store.append(list, number);
         }
         System.out.println(i);
+        if (i % 10 == 0) {
+          ledger.work(store, i % 20 == 0);
+        }
       }
     }
+  }
+
+  private static Ledger ledgerOf(String writer) {
+    return new Ledger(Key.of("ledgers", writer));
   }
 
   private long writeUntilKilled(String name, int writes) throws IOException, InterruptedException {
@@ -100,6 +115,7 @@ class KillTest {
   }
 
   private void killWriters(int kills) throws Exception {
+    long start = System.nanoTime();
     Random random = new Random(kills);
     ExecutorService slots = Executors.newFixedThreadPool(WRITERS);
     Map<String, Future<Long>> acknowledged = new LinkedHashMap<>();
@@ -116,7 +132,9 @@ class KillTest {
         for (int i = 0; i < numbers.size(); i++) {
           assertThat(numbers.get(i).asLong()).isEqualTo(i);
         }
+        ledgerOf(writer.getKey()).verify(store);
       }
+      MinuteJob.verify(store, Duration.ofNanos(System.nanoTime() - start));
       assertThat(store.check()).startsWith("ok");
     } finally {
       slots.shutdownNow();

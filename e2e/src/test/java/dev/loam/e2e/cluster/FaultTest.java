@@ -5,10 +5,13 @@ import static dev.loam.e2e.cluster.ProxiedCluster.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Loam;
+import dev.loam.LoamException;
+import dev.loam.MinuteJob;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.e2e.Sandbox;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,7 +67,7 @@ class FaultTest {
     for (Fault fault : faults) {
       inflict(fault, cluster.leader());
     }
-    verify();
+    verify(Duration.ZERO);
 
     int cutOff = cluster.leader();
     cluster.isolate(cutOff);
@@ -85,12 +88,14 @@ class FaultTest {
     System.out.println("-Dloam.seed=" + seed);
     Random random = new Random(seed);
     workload.start(random);
-    Instant end = Instant.now().plusSeconds(Long.getLong("loam.seconds", 20 * 60));
+    Duration length = Duration.ofSeconds(Long.getLong("loam.seconds", 20 * 60));
+    Instant end = Instant.now().plus(length);
     while (Instant.now().isBefore(end)) {
       Fault fault = Fault.values()[random.nextInt(Fault.values().length)];
       inflict(fault, random.nextBoolean() ? cluster.leader() : random.nextInt(SIZE));
+      workload.requireNoFailure();
     }
-    verify();
+    verify(length);
   }
 
   /** Lets a fault last until the others have gone on without its victim, and then repairs it. */
@@ -128,7 +133,8 @@ class FaultTest {
     await().until(() -> workload.appended.size() >= before + 30);
   }
 
-  private void verify() throws Exception {
+  private void verify(Duration length) throws Exception {
+    await().until(() -> !workload.ledgers.isEmpty());
     workload.finish();
     for (int i = 0; i < SIZE * FaultWorkload.REGISTERS; i++) {
       int pair = i;
@@ -152,10 +158,23 @@ class FaultTest {
             .as("lost")
             .isEmpty();
         assertThat(items).as("refused and yet applied").isSubsetOf(workload.perhapsAppended);
+        await()
+            .ignoreExceptionsMatching(
+                e ->
+                    e instanceof LoamException failure
+                        && failure.kind() == LoamException.Kind.UNAVAILABLE)
+            .until(
+                () -> {
+                  workload.ledgers.forEach(ledger -> ledger.verify(store));
+                  MinuteJob.verify(store, length);
+                  return true;
+                });
       }
     }
     System.out.printf(
-        "%d operations on registers and %d appends checked%n",
-        workload.histories.stream().mapToInt(Queue::size).sum(), workload.appended.size());
+        "%d operations on registers, %d appends and %d ledgers checked%n",
+        workload.histories.stream().mapToInt(Queue::size).sum(),
+        workload.appended.size(),
+        workload.ledgers.size());
   }
 }

@@ -3,8 +3,10 @@ package dev.loam.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
+import dev.loam.Ledger;
 import dev.loam.Loam;
 import dev.loam.LoamException;
+import dev.loam.MinuteJob;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.e2e.cluster.Linearizability.Kind;
@@ -30,7 +32,8 @@ import java.util.stream.Stream;
 
 /**
  * Clients that keep a record. Some read and write registers over HTTP, each at one node, whatever
- * becomes of it. Others append to a list through the library, which fails over and retries.
+ * becomes of it. Others append to a list through the library, which fails over and retries. One
+ * keeps ledgers and offers to run a scheduled job.
  */
 final class FaultWorkload implements AutoCloseable {
   static final int REGISTERS = 3;
@@ -43,6 +46,7 @@ final class FaultWorkload implements AutoCloseable {
       Stream.<Queue<Operation>>generate(ConcurrentLinkedQueue::new).limit(REGISTERS).toList();
   final Set<Long> appended = ConcurrentHashMap.newKeySet();
   final Set<Long> perhapsAppended = ConcurrentHashMap.newKeySet();
+  final Queue<Ledger> ledgers = new ConcurrentLinkedQueue<>();
 
   private final ProxiedCluster cluster;
   private final AtomicLong values = new AtomicLong(Linearizability.INITIAL);
@@ -67,6 +71,9 @@ final class FaultWorkload implements AutoCloseable {
           new ArrayList<>(IntStream.range(0, ProxiedCluster.SIZE).mapToObj(cluster::uri).toList());
       Collections.rotate(servers, first);
       clients.add(threads.submit(() -> append(servers)));
+      if (first == 0) {
+        clients.add(threads.submit(() -> keepLedgers(servers)));
+      }
     }
   }
 
@@ -143,11 +150,45 @@ final class FaultWorkload implements AutoCloseable {
     return null;
   }
 
+  /** A write in doubt may still arrive, so the work goes on in a new ledger after each failure. */
+  private Void keepLedgers(List<URI> servers) throws InterruptedException {
+    try (Store store = Loam.connect(servers, cluster.token, null)) {
+      while (!isStopping) {
+        try {
+          Ledger ledger = new Ledger(Key.of("ledgers", "l" + values.incrementAndGet()));
+          ledger.create(store);
+          ledgers.add(ledger);
+          for (int round = 0; !isStopping; round++) {
+            ledger.work(store, round % 3 == 0);
+            MinuteJob.offer(store);
+            Thread.sleep(50);
+          }
+        } catch (LoamException e) {
+          if (e.kind() != LoamException.Kind.OUTCOME_UNKNOWN
+              && e.kind() != LoamException.Kind.UNAVAILABLE) {
+            throw e;
+          }
+          Thread.sleep(100);
+        }
+      }
+    }
+    return null;
+  }
+
   /** Stops the clients, and throws what any of them has failed with. */
   void finish() throws InterruptedException, ExecutionException {
     isStopping = true;
     for (Future<?> client : clients) {
       client.get();
+    }
+  }
+
+  /** Throws at once what a client has failed with, so that a long run does not go on in vain. */
+  void requireNoFailure() throws InterruptedException, ExecutionException {
+    for (Future<?> client : clients) {
+      if (client.isDone()) {
+        client.get();
+      }
     }
   }
 
