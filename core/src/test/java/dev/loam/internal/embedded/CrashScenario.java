@@ -4,37 +4,67 @@ import static dev.loam.internal.client.BackedStore.backendOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.FakeClock;
+import dev.loam.Find;
+import dev.loam.FindResult;
+import dev.loam.IfExists;
 import dev.loam.Key;
 import dev.loam.Lifetime;
 import dev.loam.LoamException;
+import dev.loam.Operations;
+import dev.loam.Policy;
+import dev.loam.Schedule;
 import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.Value;
+import dev.loam.When;
+import dev.loam.Where;
+import dev.loam.internal.backend.CommandExecutor;
 import dev.loam.internal.client.BackedStore;
+import dev.loam.internal.commands.steps.Decision;
+import dev.loam.internal.commands.steps.RunEnding;
+import dev.loam.internal.commands.steps.StepRequest;
+import dev.loam.internal.commands.steps.StepTerms;
+import dev.loam.internal.commands.steps.Verb;
 import dev.loam.internal.commands.tree.Composites;
 import dev.loam.internal.commands.tree.Lists;
+import dev.loam.internal.commands.tree.Relocate;
 import dev.loam.internal.commands.tree.Writes;
 import dev.loam.internal.embedded.SimulatedMachine.Fault;
 import dev.loam.internal.engine.OpenMode;
 import dev.loam.internal.machine.Editor;
+import dev.loam.internal.machine.SubtreeEditor;
+import dev.loam.internal.steps.LeaseAcquirer;
+import dev.loam.internal.steps.Timetables;
 import dev.loam.internal.storage.disk.Disk;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * One life of a store on a simulated machine: work with a fault in it, more work by the next
  * process, a power cut, and recovery that is itself cut short. Each commit adds its number to a
- * list and rewrites one of a few values, so that a lost, revived or partial commit shows.
+ * list and rewrites one of a few values, so that a lost, revived or partial commit shows. It also
+ * moves a record into an indexed object that keeps its history. One revert and one scheduled run
+ * come in between.
  */
 final class CrashScenario {
   private static final Key NUMBERS = Key.of("numbers");
+  private static final Key RECORDS = Key.of("records");
+  private static final Key DRAFT = Key.of("draft");
+  private static final Find BY_NUMBER =
+      Find.in(RECORDS).where(Where.atLeast("number", 0)).sort("number");
   private static final OpenMode EAGER = new OpenMode(false, 1 << 20, 3).withPartBytes(200_000);
   private static final int[] SIZES = {
     10, 3000, 10, 130_000, 5000, 130_000, 10, 130_000, 130_000, 10
@@ -49,6 +79,19 @@ final class CrashScenario {
   private final TreeSet<Long> kept = new TreeSet<>();
 
   private final TreeSet<Long> inDoubt = new TreeSet<>();
+
+  /** The revisions of the commits that were acknowledged once the records had their policy. */
+  private final TreeMap<Long, Long> revisions = new TreeMap<>();
+
+  private final Schedule daily = dailyAt(clock.instant().plus(Duration.ofMinutes(30)));
+  private boolean hasPolicy;
+  private boolean hasRunSchedule;
+
+  /** The number that the revert has taken for itself, and the commit that it goes back to. */
+  private long revertNumber = Long.MAX_VALUE;
+
+  private long revertTarget;
+  private boolean hasReverted;
   private long nextNumber;
   private Disk readerDisk;
 
@@ -63,6 +106,7 @@ final class CrashScenario {
     machine.plan(fault, afterCalls);
     work(20);
     boolean hasMetFault = machine.heal();
+    assertThat(hasMetFault || (hasPolicy && hasReverted && hasRunSchedule)).isTrue();
     if (fault == Fault.DISK_FULL) {
       assertThat(machine.files().keySet())
           .as("files left by a full disk")
@@ -95,6 +139,8 @@ final class CrashScenario {
     try (Store store = open()) {
       verify(store);
       assertThat(commit(store)).as("a write after recovery succeeds").isTrue();
+      verifyPast(store);
+      offerSchedule(store);
       assertThat(store.check()).startsWith("ok");
     }
     return hasMetFault;
@@ -121,9 +167,16 @@ final class CrashScenario {
       verify(store);
       for (int i = 0; i < commits; i++) {
         commit(store);
-        if (i == 12) {
+        if (i == 2) {
+          tolerating(() -> setPolicy(store));
+          tolerating(() -> offerSchedule(store));
+        } else if (i == 12) {
           clock.advance(Duration.ofHours(1));
           tolerating(store::compact);
+        } else if (i == 15) {
+          tolerating(() -> offerSchedule(store));
+        } else if (i == 18 && !revisions.isEmpty()) {
+          tolerating(() -> revert(store));
         }
       }
       if (commits > 2) {
@@ -135,18 +188,57 @@ final class CrashScenario {
     }
   }
 
+  private void setPolicy(Store store) {
+    store.policy(RECORDS, Policy.NONE.withIndex("number").withHistory(Duration.ofDays(1)));
+    hasPolicy = true;
+  }
+
+  private static Schedule dailyAt(Instant time) {
+    OffsetDateTime utc = time.atOffset(ZoneOffset.UTC);
+    return Schedule.of(utc.getMinute() + " " + utc.getHour() + " * * *", ZoneOffset.UTC);
+  }
+
+  /** Goes round {@link Store#schedule}, which would retry a failed ending in real time. */
+  private void offerSchedule(Store store) {
+    CommandExecutor backend = backendOf(store);
+    StepTerms terms = StepTerms.NONE.withTimetable(Timetables.now(backend, daily));
+    StepRequest request =
+        new StepRequest(Key.of("daily"), Verb.SCHEDULE, 0, "", false, 1, null, terms);
+    LeaseAcquirer acquirer = LeaseAcquirer.ofCommand(backend, request, 30_000);
+    Decision decision = acquirer.decide(0);
+    if (decision.outcome() == Decision.Outcome.RUN) {
+      assertThat(hasRunSchedule).as("a second run after one that was acknowledged").isFalse();
+      backend.execute(acquirer.keep(decision).ending(RunEnding.DONE, null, null));
+      hasRunSchedule = true;
+    }
+  }
+
+  private void revert(Store store) {
+    revertNumber = nextNumber++;
+    revertTarget = revisions.firstKey();
+    store.revert(RECORDS, When.revision(revisions.firstEntry().getValue()));
+    hasReverted = true;
+  }
+
   private boolean commit(Store store) {
     long number = nextNumber++;
+    Relocate filing =
+        new Relocate(SubtreeEditor.Mode.MOVE, DRAFT, RECORDS.child(name(number)), IfExists.REPLACE);
     try {
-      backendOf(store)
-          .execute(
-              Composites.Batch.of(
-                  new Lists.Push(NUMBERS, Editor.End.BACK, Value.list(Value.of(number)), null),
-                  new Writes.Put(slot(number), content(number), null),
-                  new Writes.Put(
-                      Key.of("brief", "" + number),
-                      Value.of(number),
-                      Lifetime.ttl(Duration.ofMinutes(1)))));
+      Composites.Batch batch =
+          Composites.Batch.of(
+              new Writes.Put(DRAFT, record(number), null),
+              filing,
+              new Lists.Push(NUMBERS, Editor.End.BACK, Value.list(Value.of(number)), null),
+              new Writes.Put(slot(number), content(number), null),
+              new Writes.Put(
+                  Key.of("brief", "" + number),
+                  Value.of(number),
+                  Lifetime.ttl(Duration.ofMinutes(1))));
+      long revision = batch.resultOf(filing, backendOf(store).execute(batch));
+      if (hasPolicy) {
+        revisions.put(number, revision);
+      }
       kept.add(number);
       return true;
     } catch (LoamException e) {
@@ -172,13 +264,58 @@ final class CrashScenario {
     assertThat(store.keys(Key.of("slots"))).hasSameSizeAs(expected.keySet());
     expected.forEach(
         (key, value) -> assertThat(store.fetch(key).equals(value)).as("%s", key).isTrue());
+    verifyRecords(store, numbers);
+    assertThat(store.contains(DRAFT)).as("the source of a move").isFalse();
+    if (hasPolicy) {
+      assertThat(store.explain(BY_NUMBER)).startsWith("index");
+    }
     // Seen means kept. What is absent is settled by the next write that is acknowledged.
     kept.addAll(numbers);
     inDoubt.removeIf(number -> !kept.isEmpty() && number <= kept.last());
   }
 
+  /** Reads the records as they were after the first and the last commit that has a history. */
+  private void verifyPast(Store store) {
+    if (revisions.isEmpty()) {
+      return;
+    }
+    for (long last : List.of(revisions.firstKey(), revisions.lastKey())) {
+      verifyRecords(store.at(When.revision(revisions.get(last))), kept.headSet(last, true));
+    }
+  }
+
+  private void verifyRecords(Operations state, Collection<Long> numbers) {
+    List<Value> found =
+        state.find(BY_NUMBER).members().stream().map(FindResult.Match::value).toList();
+    List<Value> plain = recordsAfter(numbers.stream());
+    List<Value> reverted =
+        recordsAfter(
+            numbers.stream().filter(number -> number <= revertTarget || number > revertNumber));
+    if (revertNumber == Long.MAX_VALUE) {
+      assertThat(found).isEqualTo(plain);
+    } else if (hasReverted) {
+      assertThat(found).isEqualTo(reverted);
+    } else {
+      assertThat(found).isIn(plain, reverted);
+    }
+  }
+
+  private static List<Value> recordsAfter(Stream<Long> numbers) {
+    Map<String, Long> latest = new HashMap<>();
+    numbers.forEach(number -> latest.put(name(number), number));
+    return latest.values().stream().sorted().map(CrashScenario::record).toList();
+  }
+
+  private static Value record(long number) {
+    return Value.parse("{\"number\":" + number + "}");
+  }
+
+  private static String name(long number) {
+    return "" + number % 3;
+  }
+
   private static Key slot(long number) {
-    return Key.of("slots", "" + number % 3);
+    return Key.of("slots", name(number));
   }
 
   private static Value content(long number) {

@@ -69,6 +69,7 @@ class CrashTest {
     int scenarios = 0;
     for (int round = 1; scenarios < 100_000; round++) {
       scenarios += failEachCall(List.of(Fault.values()).get(round % 4), round, null);
+      System.out.println(scenarios + " crashes checked");
     }
     assertThat(scenarios).isGreaterThanOrEqualTo(100_000);
   }

@@ -31,6 +31,9 @@ class InterleavingTest {
       Trace trace = run(seed, skipsSync);
       threads.addAll(trace.turns());
       overlapping += trace.writesAppliedDuringSyncs() > 0 ? 1 : 0;
+      if ((seed - FIRST_SEED + 1) % 500 == 0) {
+        System.out.println(seed - FIRST_SEED + 1 + " orders checked");
+      }
     }
     assertThat(threads).contains("loam-commit", "loam-flush", "loam-merge", "loam-spare");
     assertThat(overlapping).as("scenarios that apply during a sync").isGreaterThan(count / 4);
