@@ -149,6 +149,6 @@ class KillTest {
   @Test
   @Tag("long")
   void noAcknowledgedWriteIsLostInAThousandKills() throws Exception {
-    killWriters(1000);
+    killWriters(Integer.getInteger("loam.kills", 1000));
   }
 }
