@@ -70,7 +70,7 @@ public final class TableWriter {
     Set<String> columns = new HashSet<>();
     while (members.next()) {
       columns.addAll(cellsOf(members).keySet());
-      if (columns.size() >= Line.MOST_CELLS) {
+      if (columns.size() + (members.hasNames() ? 1 : 0) > Line.MOST_CELLS) {
         throw Limits.exceeded("the number of columns", "16,384; export as jsonl");
       }
     }

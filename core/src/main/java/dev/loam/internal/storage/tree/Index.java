@@ -9,6 +9,7 @@ import dev.loam.internal.value.fields.SortKeys;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -115,14 +116,18 @@ public final class Index {
   /** Returns the entry by which a member sorts, and all others, in the order of their names. */
   private @Nullable List<Member> withItems(Member sorting, FieldReader member, Encoder scratch) {
     List<Member> all = new ArrayList<>(List.of(sorting));
+    int combinations = 1;
     for (int i = 0; i < definition.fields().size(); i++) {
       int earlier = all.size();
-      for (byte[] key : itemKeys(definition.fields().get(i), member, scratch).keySet()) {
+      Set<byte[]> keys = itemKeys(definition.fields().get(i), member, scratch).keySet();
+      combinations *= Math.max(1, keys.size());
+      // A list has an entry as a whole too, so two lists take up to twice their combinations.
+      if (combinations > MOST_ENTRIES || earlier * (keys.size() + 1) > 2 * (MOST_ENTRIES + 1)) {
+        return null;
+      }
+      for (byte[] key : keys) {
         for (int entry = 0; entry < earlier; entry++) {
           all.add(withKey(all.get(entry), i, key, scratch));
-        }
-        if (all.size() > MOST_ENTRIES + 1) {
-          return null;
         }
       }
     }
