@@ -1,27 +1,11 @@
 package dev.loam.cluster;
 
-import static dev.loam.internal.client.BackedStore.backendOf;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.loam.LoamException;
-import dev.loam.Ports;
-import dev.loam.Store;
 import dev.loam.Value;
-import dev.loam.cluster.records.Roster;
-import dev.loam.internal.client.BackedStore;
-import dev.loam.internal.commands.tokens.Token;
 import dev.loam.samples.Sample;
-import dev.loam.samples.SampleContract;
-import dev.loam.samples.ServerCalls;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,55 +13,10 @@ import org.junit.jupiter.api.io.TempDir;
  * Starts the only node of a cluster on a directory that 0.1.0 was killed on. Raft's log holds
  * commands, so this fails if one of them replays by other rules than those of 0.1.0.
  */
-class NodeSampleTest extends SampleContract {
-  private final List<Throwable> failures = new CopyOnWriteArrayList<>();
-  private ClusterNode node;
-
+class NodeSampleTest extends NodeSampleContract {
   @Override
   protected String archive() {
     return "0.1.0-node.zip";
-  }
-
-  /** The node keeps the address that it had, and listens elsewhere: it never calls itself. */
-  @Override
-  protected Store open() {
-    NodeOptions options =
-        new NodeOptions(
-            sample.store(),
-            "n1",
-            Peer.parseAll(sample.note("peers").asString()),
-            NodeOptions.FirstStart.REFUSE,
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), Ports.free()),
-            null,
-            Duration.ofSeconds(10),
-            sample.settings());
-    node = ClusterNode.start(options, failures::add);
-    return new BackedStore(node.backend());
-  }
-
-  @Override
-  protected void close() throws IOException {
-    node.close();
-    assertThat(failures).isEmpty();
-  }
-
-  @Test
-  void theRosterKnowsWhoServesAndWhoHasLeft() {
-    ServerCalls server = new ServerCalls(store);
-    assertThat(server.acceptsToken("token of n1")).isTrue();
-    assertThat(node.membership().status().fetch("members").asList())
-        .map(member -> member.fetch("id").asString() + " " + member.fetch("url").asString())
-        .containsExactly("n1 http://n1.invalid");
-    for (String removed : List.of("n2", "n3")) {
-      assertThat(server.acceptsToken("token of " + removed)).isFalse();
-      assertThatThrownBy(() -> backendOf(store).execute(new Roster.Claim(removed, "new directory")))
-          .isInstanceOf(LoamException.class)
-          .hasMessageContaining(removed);
-    }
-
-    node.enter("http://n1.invalid", Token.of("new token")).orTimeout(1, TimeUnit.MINUTES).join();
-    assertThat(server.acceptsToken("new token")).isTrue();
-    assertThat(server.acceptsToken("token of n1")).isFalse();
   }
 
   @Test

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,6 +57,10 @@ public final class Sample {
 
   /** Returns settings that put erasure off, since it would rewrite the files as they are opened. */
   public Settings settings() {
+    return settings(clock);
+  }
+
+  static Settings settings(InstantSource clock) {
     return Settings.DEFAULTS.withClock(clock).withEraseWithin(Duration.ofDays(1000));
   }
 

@@ -30,17 +30,17 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * What must hold of a store that 0.1.0 was killed on. If this fails, people's stores no longer open
- * as they were left: mend the code, and leave the sample and these expectations as they are.
+ * What must hold of a store that a release was killed on. If this fails, people's stores no longer
+ * open as they were left: mend the code, and leave the sample and these expectations as they are.
  */
 @Timeout(120)
 public abstract class SampleContract {
   /** The same writes were made beneath each: before the checkpoint, and twice after it. */
-  private static final List<String> PARTS = List.of("checkpointed", "logged", "receipted");
+  static final List<String> PARTS = List.of("checkpointed", "logged", "receipted");
 
   private static final Duration HOUR = Duration.ofHours(1);
   private static final Duration DAY = Duration.ofDays(1);
-  private static final StepOptions AT_ONCE = StepOptions.DEFAULTS.withWait(Duration.ZERO);
+  static final StepOptions AT_ONCE = StepOptions.DEFAULTS.withWait(Duration.ZERO);
 
   protected Sample sample;
   protected Store store;
@@ -65,7 +65,15 @@ public abstract class SampleContract {
     close();
   }
 
-  private void reopen() throws IOException {
+  public final Sample sample() {
+    return sample;
+  }
+
+  public final Store store() {
+    return store;
+  }
+
+  public final void reopen() throws IOException {
     close();
     store = open();
     server = new ServerCalls(store);
@@ -293,7 +301,7 @@ public abstract class SampleContract {
     return Value.of("attempt " + run.attempt() + " of " + run.id());
   }
 
-  private static void assertRefused(Kind kind, ThrowingCallable call) {
+  static void assertRefused(Kind kind, ThrowingCallable call) {
     assertThatThrownBy(call).isInstanceOf(LoamException.class).extracting("kind").isEqualTo(kind);
   }
 }

@@ -34,7 +34,7 @@ public record ServerCalls(Store store) {
   /** What a retried write changes if it is wrongly applied again. */
   static final Key APPLIED_AGAIN = Sample.NEW.child("applied again");
 
-  private static final Command<?> MARK = new Writes.Put(APPLIED_AGAIN, Value.NULL, null);
+  static final Command<?> MARK = new Writes.Put(APPLIED_AGAIN, Value.NULL, null);
 
   public boolean acceptsToken(String secret) {
     return run(new TokenCommands.Verify(Token.of(secret))) != null;

@@ -15,6 +15,17 @@ public final class Backlog {
 
   private Backlog() {}
 
+  /** Settles a URL's first message, fails its second once, and returns the second's id. */
+  public static long deliverOneAndFailOne(Store store, String url) {
+    Backend backend = backendOf(store);
+    long first = backend.execute(new DeliveryCommands.Claim(url, COURIER)).orElseThrow().id();
+    backend.execute(new DeliveryCommands.Settle(url, COURIER, first, null));
+    long second = backend.execute(new DeliveryCommands.Claim(url, COURIER)).orElseThrow().id();
+    backend.execute(new DeliveryCommands.Settle(url, COURIER, second, "it answered 500"));
+    backend.execute(new DeliveryCommands.Claim(url, COURIER));
+    return second;
+  }
+
   /** Takes all messages for a URL, and returns them by their delivery ids, in order. */
   public static Map<Long, Value> drain(Store store, String url) {
     Backend backend = backendOf(store);
