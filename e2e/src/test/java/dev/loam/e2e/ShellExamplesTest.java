@@ -180,6 +180,20 @@ class ShellExamplesTest {
   }
 
   @Test
+  void aCommandRunsWithThePastAsItsVariables() {
+    String script =
+        """
+        set -e
+        loam app PORT = 80
+        loam app PORT = 8080
+        loam --at 1 app --exec -- sh -c 'echo $PORT'
+        """;
+    assertThat(box.bash(script).ok()).isEqualTo("80\n");
+    assertThat(box.loam("--at", "0", "app", "--exec", "--", "true").failure(1))
+        .contains("was not run");
+  }
+
+  @Test
   void rubyReadsAYamlExportAndWritesAStoreThatImports() {
     Extras.assume("ruby");
     String script =

@@ -7,6 +7,7 @@ import static dev.loam.internal.commands.query.Syntax.Category.WHOLE_STORE;
 import static dev.loam.internal.commands.query.Syntax.Trait.NEEDS_PATH;
 import static dev.loam.internal.commands.query.Syntax.Trait.PRINTS;
 import static dev.loam.internal.commands.query.Syntax.Trait.TAKES_DATA;
+import static dev.loam.internal.commands.query.Syntax.Trait.USES_VALUES;
 
 import dev.loam.internal.commands.query.OperatorWord;
 import dev.loam.internal.commands.query.QueryLine;
@@ -23,7 +24,7 @@ public enum ShellOperator implements OperatorWord {
           + " [--delimiter CHARACTER] [--header-line N]",
       "",
       OTHER),
-  EXEC("--exec -- COMMAND...", "", OTHER, NEEDS_PATH),
+  EXEC("--exec -- COMMAND...", "", OTHER, NEEDS_PATH, USES_VALUES),
   WATCH("--watch [--after REVISION] [--count N] [--snapshot]", "", INSPECT),
   PUBLISH("--publish TEXT", "", OTHER, NEEDS_PATH, TAKES_DATA),
   LISTEN("--listen [--after REVISION] [--count N]", "", INSPECT, NEEDS_PATH),

@@ -373,7 +373,10 @@ public final class QueryLine {
       case IF_REVISION, IF_ABSENT -> syntax().changesNode();
       case STDIN ->
           syntax().has(Trait.TAKES_DATA) || syntax().parameterOf(option.spelling()) != null;
-      case AT -> syntax().is(Category.SHOW) || operator == Operator.STAT;
+      case AT ->
+          syntax().is(Category.SHOW)
+              || syntax().has(Trait.USES_VALUES)
+              || operator == Operator.STAT;
       case STALE -> syntax().is(Category.SHOW);
       default -> true;
     };

@@ -38,6 +38,8 @@ public final class Syntax {
     NEEDS_PATH,
     /** It prints a result, although it writes. */
     PRINTS,
+    /** It reads nothing but values, so {@code --at} suits it, although it shows none. */
+    USES_VALUES,
     /** It counts as a use of an {@code idle} node, and so puts that node's end off. */
     RENEWS,
     /** Apocrypha's listener knows it too. There, every other operator is a name. */
