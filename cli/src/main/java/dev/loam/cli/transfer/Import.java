@@ -19,6 +19,7 @@ import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -127,9 +128,10 @@ public final class Import {
     return kept.fitOneCommit();
   }
 
-  public void writeTo(Backend backend) throws IOException {
+  /** Returns the revision before the import if that took several commits, and else nothing. */
+  public OptionalLong writeTo(Backend backend) throws IOException {
     if (isOneCommit() && commitWhole(backend)) {
-      return;
+      return OptionalLong.empty();
     }
     if (destination.mode() == Destination.Mode.GUARDED && holdsMembers(backend)) {
       if (kept.hasAll()) {
@@ -138,6 +140,7 @@ public final class Import {
         read(part -> dryRun(part, backend));
       }
     }
+    long revisionBefore = backend.execute(new Reads.Revision());
     PartCommits commits = new PartCommits(backend, destination.mode());
     if (kept.hasAll()) {
       double fileBytesPerNode = (double) source.sizeBytes() / kept.nodes();
@@ -150,6 +153,7 @@ public final class Import {
       read(commits::add);
     }
     commits.finish();
+    return commits.count() > 1 ? OptionalLong.of(revisionBefore) : OptionalLong.empty();
   }
 
   /**

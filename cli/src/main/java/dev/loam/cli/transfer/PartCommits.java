@@ -23,6 +23,7 @@ final class PartCommits {
   private long gatheredBytes;
   private long gatheredNodes;
   private long nodes;
+  private int count;
 
   PartCommits(Backend backend, Destination.Mode mode) {
     this.backend = backend;
@@ -45,6 +46,11 @@ final class PartCommits {
     return nodes;
   }
 
+  /** Returns how many commits have been started. */
+  int count() {
+    return count;
+  }
+
   /** Commits the rest, and waits for that. */
   void finish() {
     start();
@@ -58,6 +64,7 @@ final class PartCommits {
     boolean followsOthers = awaitLast();
     CompletableFuture<Boolean> commit = new CompletableFuture<>();
     lastCommit = commit;
+    count++;
     backend.submit(
         new Composites.Batch(writes),
         (result, failure) -> {

@@ -21,6 +21,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** {@code --import} and {@code --export}, with their progress. */
@@ -32,14 +33,22 @@ public record Transfers(QueryLine line, StoreLocation location, Streams streams)
     Format format = formatName == null ? null : Format.named(formatName);
     RowOptions options = RowOptions.of(line.arguments());
     Import checked;
+    OptionalLong revisionBefore;
     try (Source source = Source.open(file, streams.in(), temporaryDirectory);
         Progress progress = Progress.on(streams)) {
       progress.begin("checking", source::positionBytes, source.sizeBytes());
       checked = Import.checked(source, format, options, destination);
       progress.begin("importing", checked::positionBytes, source.sizeBytes());
       try (Backend backend = checked.isOneCommit() ? location.open() : location.openToLoad()) {
-        checked.writeTo(backend);
+        revisionBefore = checked.writeTo(backend);
       }
+    }
+    if (revisionBefore.isPresent()) {
+      streams.warn(
+          "the import took several commits, and --undo takes back only the last; to take back all,"
+              + " use -r and --revert "
+              + revisionBefore.getAsLong()
+              + (line.key().isRoot() ? " on each top-level key of the file" : " on " + line.key()));
     }
     if (checked.lineAfterTitle() > 0) {
       streams.warn(

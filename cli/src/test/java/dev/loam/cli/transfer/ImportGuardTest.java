@@ -53,6 +53,24 @@ class ImportGuardTest {
   }
 
   @Test
+  void anImportOfSeveralCommitsNamesTheRevisionThatTakesItBack() {
+    assertThat(shell.pipe("{\"small\":1}", "app", "--import", "-").err()).isEmpty();
+    String before = json("app");
+    String megabyte = "x".repeat(1 << 20);
+    String file =
+        IntStream.range(0, 33)
+            .mapToObj(i -> "\"m" + i + "\":\"" + megabyte + "\"")
+            .collect(Collectors.joining(",", "{", "}"));
+
+    InProcessShell.Call call = shell.pipe(file, "app", "--import", "-");
+    call.ok();
+    assertThat(call.err()).contains("--undo takes back only the last", "-r and --revert 3 on app");
+    assertThat(shell.loam("app", "--keys").ok()).hasLineCount(35);
+    shell.loam("-r", "app", "--revert", "3").ok();
+    assertThat(json("app")).isEqualTo(before);
+  }
+
+  @Test
   void appendingMakesAListButNeverOfAnObjectOrTheRoot() {
     shell.loam("empty", "--set", "[]").ok();
     shell.pipe("[1]", "empty", "--import", "-").ok();
