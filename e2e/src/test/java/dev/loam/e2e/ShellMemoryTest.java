@@ -62,7 +62,7 @@ class ShellMemoryTest {
     String script =
         """
         set -eo pipefail
-        for shape in 415000:58 649000:10 649000:30; do
+        for shape in 245000:58 380000:10 415000:58 649000:10 649000:30; do
           awk -v count="${shape%:*}" -v width="${shape#*:}" 'BEGIN {
             printf "{"
             for (i = 0; i < count; i++) printf "%s\\"%020d\\":\\"%0" width "d\\"", i ? "," : "", i, i

@@ -16,6 +16,14 @@ final class KeptParts {
   /** A cold JVM would spend more on encoding so few values than it saves. */
   private static final int UNENCODED_NODES = 60_000;
 
+  /**
+   * A commit holds each member as a value, a change, a record, an entry of the history and a part
+   * of the log, all at once. That must fit the old generation, which is two thirds of the heap.
+   */
+  private static final int HEAP_PER_BYTE = 5;
+
+  private static final int HEAP_PER_NODE = 300;
+
   private final ArrayDeque<Part> parts = new ArrayDeque<>();
   private final long roomBytes;
   private long bytes;
@@ -53,7 +61,8 @@ final class KeptParts {
   boolean fitOneCommit() {
     return bytes <= Limits.COMMIT_BYTES
         && nodes <= Limits.VALUES
-        && WriteMemory.toStore(nodes, bytes) <= Limits.WRITE_MEMORY_BYTES;
+        && WriteMemory.toStore(nodes, bytes) <= Limits.WRITE_MEMORY_BYTES
+        && HEAP_PER_BYTE * bytes + HEAP_PER_NODE * nodes <= Heap.MAX_BYTES / 3 * 2;
   }
 
   void forEach(Consumer<Part> action) {
