@@ -20,6 +20,7 @@ import dev.loam.internal.value.fields.Field;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -43,8 +44,14 @@ final class Uniqueness extends FieldReader {
   static void checkFrom(Context context, int first) {
     List<UniqueClaim> claims = context.draft.uniqueClaims();
     // A transaction's trial run is checked as a whole, by its commit.
-    for (int i = first; i < claims.size() && !context.isTrialRun(); i++) {
-      new Uniqueness(context, claims.get(i)).check();
+    if (context.isTrialRun()) {
+      return;
+    }
+    BitSet lone = LoneClaims.among(claims.subList(first, claims.size()), context.draft);
+    for (int i = first; i < claims.size(); i++) {
+      if (!lone.get(i - first)) {
+        new Uniqueness(context, claims.get(i)).check();
+      }
     }
   }
 

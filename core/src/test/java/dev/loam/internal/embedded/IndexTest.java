@@ -225,4 +225,35 @@ class IndexTest {
     assertThat(store.stat(tags).orElseThrow().size()).isEqualTo(10_000);
     assertThat(store.check()).startsWith("ok");
   }
+
+  /**
+   * Many claims are checked in one walk, which steps to those that are near and seeks the others.
+   */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3, 40})
+  void oneDuplicateIsFoundAmongManyNewMembers(int gap) {
+    store.policy(USERS, Policy.NONE.withUnique("email"));
+    Map<String, Value> stored = new HashMap<>();
+    for (int i = 0; i < 70 * gap; i++) {
+      stored.put("m" + i, user(Integer.toString(10 * i)));
+    }
+    store.merge(USERS, Value.object(stored));
+    Map<String, Value> added = new HashMap<>();
+    for (int i = 0; i < 70; i++) {
+      added.put("n" + i, user(Integer.toString(10 * i * gap + 5)));
+    }
+    for (int i = 0; i < 70; i += 3) {
+      // Its entry lies before or after the other, which is a stored one or a new one.
+      for (String name : List.of("a", "z")) {
+        for (int email : List.of(10 * i * gap, 10 * i * gap + 5)) {
+          Map<String, Value> faulty = new HashMap<>(added);
+          faulty.put(name, user(Integer.toString(email)));
+          assertThatThrownBy(() -> store.merge(USERS, Value.object(faulty)))
+              .hasMessageContaining("would have the same");
+        }
+      }
+    }
+    store.merge(USERS, Value.object(added));
+    assertThat(store.fetch(USERS).asMap()).hasSize(70 * gap + 70);
+  }
 }
