@@ -7,6 +7,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import dev.loam.LoamException;
 import dev.loam.Value;
 import dev.loam.internal.value.Limits;
+import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
 import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.fields.Cells;
@@ -42,6 +43,8 @@ public final class DelimitedRows implements Rows {
   private final byte[][] names;
 
   private final int[] cellOfMember;
+  private final int nameBytes;
+  private final FlatObjectBuilder builder = new FlatObjectBuilder();
 
   /** Reads the header. With a key column, the rows are to be the members of an object. */
   public DelimitedRows(Reader text, Layout layout, @Nullable String keyColumn) throws IOException {
@@ -74,6 +77,7 @@ public final class DelimitedRows implements Rows {
       }
     }
     names = members.keySet().toArray(new byte[0][]);
+    nameBytes = Arrays.stream(names).mapToInt(name -> name.length).sum();
     cellOfMember = members.values().stream().mapToInt(Integer::intValue).toArray();
   }
 
@@ -151,14 +155,35 @@ public final class DelimitedRows implements Rows {
 
   @Override
   public Value value() {
+    if (ownValueCell >= 0 && (names.length == 0 || !text(ownValueCell).isEmpty())) {
+      return string(ownValueCell);
+    }
+    Value small = smallObject();
+    if (small != null) {
+      return small;
+    }
     Value[] members = new Value[names.length];
     for (int i = 0; i < members.length; i++) {
       members[i] = string(cellOfMember[i]);
     }
-    if (ownValueCell < 0 || (names.length > 0 && text(ownValueCell).isEmpty())) {
-      return Packed.object(names, members);
+    return Packed.object(names, members);
+  }
+
+  /** Returns null for a row that is large, or has a text that could be a reference. */
+  private @Nullable Value smallObject() {
+    if (names.length > FlatObjectBuilder.MOST_MEMBERS
+        || nameBytes + line.length() > Packed.MOST_ENCODED_BYTES) {
+      return null;
     }
-    return string(ownValueCell);
+    builder.begin(names.length);
+    for (int i = 0; i < names.length; i++) {
+      byte[] text = text(cellOfMember[i]).getBytes(UTF_8);
+      if (Marks.isMarkable(text)) {
+        return null;
+      }
+      builder.add(names[i], Value.Type.STRING, text, 0, text.length);
+    }
+    return builder.build();
   }
 
   @Override

@@ -4,7 +4,6 @@ import dev.loam.Value;
 import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.Marks;
 import dev.loam.internal.value.Packed;
-import dev.loam.internal.value.codec.Encoder;
 import dev.loam.internal.value.codec.Utf8;
 import dev.loam.internal.value.json.JsonReader;
 import java.util.Arrays;
@@ -19,7 +18,7 @@ import tools.jackson.core.io.SerializedString;
  * compared. At anything out of the ordinary it stops, and its caller goes on from there.
  */
 public final class FlatObjects {
-  private static final int MOST_MEMBERS = 64;
+  private static final int MOST_MEMBERS = FlatObjectBuilder.MOST_MEMBERS;
 
   private final JsonParser parser;
 
@@ -38,7 +37,7 @@ public final class FlatObjects {
   private final byte[] contents = new byte[Packed.MOST_ENCODED_BYTES];
 
   private final int[] starts = new int[MOST_MEMBERS + 1];
-  private final Encoder encoding = new Encoder();
+  private final FlatObjectBuilder builder = new FlatObjectBuilder();
   private int count;
   private boolean hasEnded;
 
@@ -60,7 +59,7 @@ public final class FlatObjects {
         return null;
       }
     }
-    return order.length == count || sortNames() ? encoded(nameBytes) : null;
+    return order.length == count || sortNames() ? encoded() : null;
   }
 
   public int count() {
@@ -169,16 +168,12 @@ public final class FlatObjects {
     return true;
   }
 
-  private Value encoded(int nameBytes) {
-    encoding.truncate(0);
-    encoding.choice(Value.Type.OBJECT).number(count);
+  private Value encoded() {
+    builder.begin(count);
     for (int member : order) {
       int length = starts[member + 1] - starts[member];
-      encoding.bytes(utf8Names[member]).choice(types[member]).number(length);
-      encoding.raw(contents, starts[member], length);
+      builder.add(utf8Names[member], types[member], contents, starts[member], length);
     }
-    int size = nameBytes + starts[count] + count;
-    return Packed.encoded(
-        Value.Type.OBJECT, encoding.toByteArray(), count + 1, Math.min(count, 1), size);
+    return builder.build();
   }
 }

@@ -9,19 +9,17 @@ import java.util.List;
 
 /** Writes that fit one commit, as commands or in their encoding. */
 final class Part {
-  private static final byte[] NO_BYTES = {};
-
   private final List<Command<?>> writes;
-  private final byte[] encoding;
+  private final Encoder encoding;
   private final long bytes;
   private final long nodes;
   private final long keyBytes;
 
   Part(List<Command<?>> writes, long bytes, long nodes, long keyBytes) {
-    this(writes, NO_BYTES, bytes, nodes, keyBytes);
+    this(writes, new Encoder(0), bytes, nodes, keyBytes);
   }
 
-  private Part(List<Command<?>> writes, byte[] encoding, long bytes, long nodes, long keyBytes) {
+  private Part(List<Command<?>> writes, Encoder encoding, long bytes, long nodes, long keyBytes) {
     this.writes = writes;
     this.encoding = encoding;
     this.bytes = bytes;
@@ -49,21 +47,21 @@ final class Part {
     if (writes.isEmpty()) {
       return this;
     }
-    Encoder out = new Encoder(Math.toIntExact(bytes + 3 * nodes + 1024));
+    Encoder out = new Encoder(Math.toIntExact(bytes + 2 * nodes + 1024));
     for (Command<?> write : writes) {
       write.encode(out);
     }
-    return new Part(List.of(), out.toByteArray(), bytes, nodes, keyBytes);
+    return new Part(List.of(), out, bytes, nodes, keyBytes);
   }
 
-  /** Returns the size of its encoding, or about what that would be. */
+  /** Returns the memory of its encoding, or about what that would be. */
   long encodedBytes() {
-    return writes.isEmpty() ? encoding.length : bytes;
+    return writes.isEmpty() ? encoding.array().length : bytes;
   }
 
   List<Command<?>> writes() {
     List<Command<?>> all = new ArrayList<>(writes);
-    for (Decoder in = Decoder.lazy(encoding); in.hasMore(); ) {
+    for (Decoder in = Decoder.lazy(encoding.array(), encoding.size()); in.hasMore(); ) {
       all.add(Commands.decode(in));
     }
     return all;

@@ -47,8 +47,46 @@ final class EntrySorter {
   /** Sorts the entries of the parent that starts at an index, and returns where the next starts. */
   int sortParentAt(int from) {
     int to = endOfTie(from, addresses.length);
-    sortByName(from, to, 0);
+    if (to - from < FEWEST_TO_COUNT) {
+      sortByName(from, to, 0);
+    } else {
+      sortByTwoDigits(from, to);
+    }
     return to;
+  }
+
+  /**
+   * Sorts one parent's entries by name. They still lie in the order of their addresses, which is
+   * the quickest to read, so the digit that settles most ties is read now too.
+   */
+  private void sortByTwoDigits(int from, int to) {
+    int[] unsorted = Arrays.copyOfRange(addresses, from, to);
+    long[] secondDigits = new long[unsorted.length];
+    for (int i = 0; i < unsorted.length; i++) {
+      if (i % FETCHED_ENTRIES == 0) {
+        memtable.touch(unsorted, i, Math.min(unsorted.length, i + FETCHED_ENTRIES));
+      }
+      digits[from + i] = digit(memtable.read(unsorted[i], record), 0);
+      secondDigits[i] = isLast(digits[from + i]) ? 0 : digit(record, DIGIT_BYTES);
+      addresses[from + i] = i;
+    }
+    sortDigits(from, to);
+    for (int start = from, stop; start < to; start = stop) {
+      stop = endOfTie(start, to);
+      for (int i = start; i < stop; i++) {
+        digits[i] = secondDigits[addresses[i]];
+        addresses[i] = unsorted[addresses[i]];
+      }
+      if (stop - start > 1) {
+        sortDigits(start, stop);
+        sortTies(start, stop, DIGIT_BYTES);
+      }
+    }
+  }
+
+  /** Returns whether a name ends within a digit. */
+  private static boolean isLast(long digit) {
+    return (digit & 0xFF) <= DIGIT_BYTES;
   }
 
   private int endOfTie(int from, int limit) {
@@ -62,9 +100,13 @@ final class EntrySorter {
   /** Sorts entries whose keys are equal before a place in the name, and zeroes repeated ones. */
   private void sortByName(int from, int to, int depth) {
     sortByDigit(from, to, depth);
+    sortTies(from, to, depth);
+  }
+
+  private void sortTies(int from, int to, int depth) {
     for (int start = from, stop; start < to; start = stop) {
       stop = endOfTie(start, to);
-      if ((digits[start] & 0xFF) <= DIGIT_BYTES) {
+      if (isLast(digits[start])) {
         Arrays.fill(addresses, start + 1, stop, 0);
       } else if (stop - start > 1) {
         sortByName(start, stop, depth + DIGIT_BYTES);
@@ -79,6 +121,10 @@ final class EntrySorter {
       }
       digits[i] = digit(memtable.read(addresses[i], record), depth);
     }
+    sortDigits(from, to);
+  }
+
+  private void sortDigits(int from, int to) {
     if (to - from < FEWEST_TO_COUNT) {
       sortByInsertion(from, to);
     } else {
@@ -121,11 +167,21 @@ final class EntrySorter {
     for (int i = from; i < to; i++) {
       differing |= digits[i] ^ digits[from];
     }
-    for (int shift = 0; shift < Long.SIZE; shift += 8) {
-      if ((differing >>> shift & 0xFF) != 0) {
-        sortByByte(from, count, shift);
+    while (differing != 0 && !isSorted(from, to)) {
+      int shift = Long.numberOfTrailingZeros(differing);
+      sortByByte(from, count, shift);
+      differing &= ~(0xFFL << shift);
+    }
+  }
+
+  /** Sorted loads need no pass at all, and few distinct parents seldom need every one. */
+  private boolean isSorted(int from, int to) {
+    for (int i = from + 1; i < to; i++) {
+      if (Long.compareUnsigned(digits[i - 1], digits[i]) > 0) {
+        return false;
       }
     }
+    return true;
   }
 
   private void sortByByte(int from, int count, int shift) {

@@ -27,7 +27,7 @@ final class IndexWriter {
   private final Rewriter rewriter;
   private final RecordWriter records;
   private final Change change;
-  private final Encoder scratch = new Encoder(48);
+  private final Encoder scratch;
   private long entriesLeft;
 
   /** A member that the change may alter, with the entries that it had in each index. */
@@ -35,7 +35,10 @@ final class IndexWriter {
     final int level;
     final Branch collection;
     final byte[] name;
-    final List<@Nullable List<Member>> entries = new ArrayList<>(2);
+
+    /** Empty if the member was not there. */
+    List<@Nullable List<Member>> entries = List.of();
+
     boolean isToBeErased;
     boolean mayBeStored;
 
@@ -51,6 +54,7 @@ final class IndexWriter {
     this.rewriter = rewriter;
     this.records = rewriter.records;
     this.change = change;
+    this.scratch = rewriter.entryScratch();
   }
 
   /** Applies the change. If it is refused, the caller must go back to a savepoint. */
@@ -58,8 +62,8 @@ final class IndexWriter {
     @Nullable Node[] trail = draft.trail(change.key());
     List<Touched> touched = touched(trail);
     Change applied = draft.rewrite(trail, change);
-    for (Touched member : touched) {
-      refile(member, change.kind() == Change.Kind.PUT ? trail : draft.trail(change.key()));
+    for (int i = 0; i < touched.size(); i++) {
+      refile(touched.get(i), change.kind() == Change.Kind.PUT ? trail : draft.trail(change.key()));
     }
     return applied;
   }
@@ -98,8 +102,11 @@ final class IndexWriter {
     Branch collection = (Branch) requireNonNull(trail[level]);
     Touched touched = new Touched(level, collection, name);
     FieldReader reader = readerOf(collection, member);
-    for (Index index : collection.indexes()) {
-      touched.entries.add(reader == null ? List.of() : index.entriesOf(reader, scratch));
+    if (reader != null) {
+      touched.entries = new ArrayList<>(2);
+      for (Index index : collection.indexes()) {
+        touched.entries.add(index.entriesOf(reader, scratch));
+      }
     }
     // What is moved away may be given a lifetime there.
     touched.isToBeErased =
@@ -138,7 +145,7 @@ final class IndexWriter {
     List<Index> indexes = touched.collection.indexes();
     for (int i = 0; i < indexes.size(); i++) {
       Index index = indexes.get(i);
-      List<Member> before = touched.entries.get(i);
+      List<Member> before = touched.entries.isEmpty() ? List.of() : touched.entries.get(i);
       List<Member> after = reader == null ? List.of() : index.entriesOf(reader, scratch);
       if (after == null && before != null) {
         throw tooMany(index, change.key().prefix(touched.level));

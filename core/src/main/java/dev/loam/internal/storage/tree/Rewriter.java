@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.value.Packed;
+import dev.loam.internal.value.codec.Encoder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,9 @@ final class Rewriter {
   final Recorder recorder;
   private final Removals removals;
   private final ItemWriter items;
+
+  /** Where the {@link IndexWriter} puts each entry together. It is made for the first. */
+  private @Nullable Encoder entryScratch;
 
   /** The node that the next arrival links: one that was moved out, or a copy. */
   private @Nullable Node arriving;
@@ -48,6 +52,13 @@ final class Rewriter {
     items = new ItemWriter(records, recorder);
     top.number = Records.ROOT;
     restore(base.stats);
+  }
+
+  Encoder entryScratch() {
+    if (entryScratch == null) {
+      entryScratch = new Encoder();
+    }
+    return entryScratch;
   }
 
   long revision() {

@@ -61,8 +61,8 @@ public final class Decoder {
   /**
    * Reads what Loam wrote, and lets its small containers {@linkplain Packed#encoded stay encoded}.
    */
-  public static Decoder lazy(byte[] bytes) {
-    Decoder in = trusted(bytes, 0, bytes.length);
+  public static Decoder lazy(byte[] bytes, int end) {
+    Decoder in = trusted(bytes, 0, end);
     in.small = new SmallContainers(bytes);
     return in;
   }

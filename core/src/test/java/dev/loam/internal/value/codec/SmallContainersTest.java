@@ -23,7 +23,7 @@ class SmallContainersTest {
     for (int round = 0; round < 2000; round++) {
       Value plain = anyValue(random, 3);
       Encoder expected = new Encoder().value(plain);
-      Value lazy = Decoder.lazy(expected.toByteArray()).value();
+      Value lazy = Decoder.lazy(expected.array(), expected.size()).value();
       encodedCount += Packed.encodedCount(lazy) > 0 ? 1 : 0;
       Encoder again = new Encoder().value(lazy);
       assertThat(again.toByteArray()).isEqualTo(expected.toByteArray());
