@@ -159,6 +159,35 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <!-- All of target/lib is run and packed, so the jars of an earlier version must leave it. -->
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>remove-other-versions</id>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <phase>prepare-package</phase>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${project.build.directory}/lib</directory>
+                  <includes>
+                    <include>loam-*.jar</include>
+                  </includes>
+                  <excludes>
+                    <exclude>loam-*-${project.version}.jar</exclude>
+                  </excludes>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
