@@ -67,6 +67,28 @@ class ServerMemoryTest {
 
   @Test
   @Tag("long")
+  void anImportThatOverwritesMoreMembersThanTheHeapHoldsIsMadeInParts() {
+    box.environment().put("LOAM_TOKEN", doors.server().token());
+    for (int[] shape : new int[][] {{415_000, 58}, {649_000, 10}, {270_000, 11}}) {
+      String text = "x".repeat(shape[1]);
+      box.write(
+          "all.json",
+          IntStream.range(0, shape[0])
+              .mapToObj(i -> "\"" + (1_000_000_000_000_000_000L + i) + "\":\"" + text + "\"")
+              .collect(Collectors.joining(",", "{", "}")));
+      // With a large heap, the shell offers the file as one commit.
+      box.bash(
+              "LOAM_JAVA_OPTS=-Xmx1g loam --server "
+                  + doors.server().uri()
+                  + " -r a --import all.json")
+          .ok();
+      String last = Long.toString(1_000_000_000_000_000_000L + shape[0] - 1);
+      assertThat(store.fetch(A.child(last))).isEqualTo(Value.of(text));
+    }
+  }
+
+  @Test
+  @Tag("long")
   void whatIsTooLargeToBuildIsRefusedAndCanBeExported() {
     for (int i = 0; i < 16; i++) {
       store.append(Key.of("humus", ":0000000001"), LARGEST);

@@ -15,4 +15,9 @@ public interface MemoryMeter {
   default boolean admitsCopy(long bytes) {
     return false;
   }
+
+  /**
+   * Is told the heap that a write's puts take so far, and refuses what this heap can never hold.
+   */
+  default void admitPuts(long bytes) {}
 }

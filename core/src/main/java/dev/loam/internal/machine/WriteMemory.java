@@ -18,11 +18,15 @@ public final class WriteMemory {
 
   private static final int BYTES_PER_CHANGED_NODE = 160;
 
+  /** A put of its own also has a command, a key, a change and an entry of the history. */
+  private static final int BYTES_PER_PUT = 400;
+
   private static final long UNLIMITED = Long.MAX_VALUE;
 
   private final Context context;
   private long limitBytes = UNLIMITED;
   private long copiedBytes;
+  private long putBytes;
   long usedBytes;
 
   /** Whether the innermost {@link NestedCommand} can undo any number of changes. */
@@ -95,6 +99,10 @@ public final class WriteMemory {
     if (isLimited()) {
       long bytes = Packed.nameBytes(change.key()) + Packed.size(change.value());
       take(toStore(Packed.valueCount(change.value()), bytes));
+      if (change.kind() == Change.Kind.PUT && mayRefuse && context.meter != null) {
+        putBytes += BYTES_PER_PUT + 2 * bytes;
+        context.meter.admitPuts(putBytes);
+      }
     }
     mayRefuse = hasSavepoint || editHasSavepoint;
   }

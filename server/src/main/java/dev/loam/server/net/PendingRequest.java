@@ -248,6 +248,13 @@ public abstract class PendingRequest implements Reply<Object>, MemoryMeter, Runn
   }
 
   @Override
+  public final void admitPuts(long bytes) {
+    if (bytes > Heap.MAX_BYTES / 2) {
+      throw Limits.exceeded("the write", "half of the server's heap; make it in parts");
+    }
+  }
+
+  @Override
   public final void countMemory(long bytes) {
     if (bytes > costBytes + UNRESERVED_BYTES) {
       reservation().forceGrow(bytes);
