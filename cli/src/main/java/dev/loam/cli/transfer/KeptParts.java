@@ -28,7 +28,7 @@ final class KeptParts {
   private final long roomBytes;
   private long bytes;
   private long nodes;
-  private long encodedBytes;
+  private long heapBytes;
   private boolean hasAll = true;
 
   /** Keeps parts that are one commit, or else take no more than so much heap. */
@@ -40,10 +40,10 @@ final class KeptParts {
     bytes += part.bytes();
     nodes += part.nodes();
     if (hasAll) {
-      Part kept = nodes > UNENCODED_NODES ? part.encoded() : part;
+      Part kept = nodes > UNENCODED_NODES && part.hasSmallValues() ? part.encoded() : part;
       parts.add(kept);
-      encodedBytes += kept.encodedBytes();
-      hasAll = fitOneCommit() || encodedBytes <= roomBytes;
+      heapBytes += kept.heapBytes();
+      hasAll = fitOneCommit() || heapBytes <= roomBytes;
     }
     if (!hasAll) {
       parts.clear();

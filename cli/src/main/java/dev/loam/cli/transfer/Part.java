@@ -2,6 +2,7 @@ package dev.loam.cli.transfer;
 
 import dev.loam.internal.commands.Commands;
 import dev.loam.internal.machine.Command;
+import dev.loam.internal.value.Limits;
 import dev.loam.internal.value.codec.Decoder;
 import dev.loam.internal.value.codec.Encoder;
 import java.util.ArrayList;
@@ -44,9 +45,6 @@ final class Part {
 
   /** Returns the part as one array, from which the store takes small records as they are. */
   Part encoded() {
-    if (writes.isEmpty()) {
-      return this;
-    }
     Encoder out = new Encoder(Math.toIntExact(bytes + 2 * nodes + 1024));
     for (Command<?> write : writes) {
       write.encode(out);
@@ -54,9 +52,16 @@ final class Part {
     return new Part(List.of(), out, bytes, nodes, keyBytes);
   }
 
-  /** Returns the memory of its encoding, or about what that would be. */
-  long encodedBytes() {
-    return writes.isEmpty() ? encoding.array().length : bytes;
+  /**
+   * Returns whether encoding it saves memory. Large scalars would only be held twice for a while.
+   */
+  boolean hasSmallValues() {
+    return bytes < nodes * Limits.HEAP_BYTES_PER_VALUE && bytes <= 2L * Partitioner.PART_BYTES;
+  }
+
+  /** Returns roughly the heap that it takes. */
+  long heapBytes() {
+    return writes.isEmpty() ? encoding.array().length : bytes + nodes * Limits.HEAP_BYTES_PER_VALUE;
   }
 
   List<Command<?>> writes() {

@@ -35,7 +35,7 @@ final class PartCommits {
     if (gatheredBytes + bytes > Partitioner.PART_BYTES || gatheredNodes >= COMMIT_NODES) {
       start();
     }
-    writes.addAll(part.encoded().writes());
+    writes.addAll(part.writes());
     gatheredBytes += bytes;
     gatheredNodes += part.nodes();
     nodes += part.nodes();

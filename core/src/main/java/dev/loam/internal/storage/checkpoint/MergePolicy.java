@@ -37,9 +37,9 @@ public enum MergePolicy {
     this.fewestRuns = fewestRuns;
   }
 
-  /** Returns whether writes are streaming in, or have just done so in bulk. */
+  /** Returns whether writes are streaming in. */
   private boolean isStreaming() {
-    return this == BUSY || this == LOADING || this == LOADED;
+    return this == BUSY || this == LOADING;
   }
 
   /** Returns how many of the newest runs to merge, or 0 for none. */
