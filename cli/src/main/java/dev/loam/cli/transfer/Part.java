@@ -45,7 +45,8 @@ final class Part {
 
   /** Returns the part as one array, from which the store takes small records as they are. */
   Part encoded() {
-    Encoder out = new Encoder(Math.toIntExact(bytes + 2 * nodes + 1024));
+    // Each value adds its type and one or two lengths, and growing would double the array.
+    Encoder out = new Encoder(Math.toIntExact(bytes + bytes / 64 + 5 * nodes / 2 + 1024));
     for (Command<?> write : writes) {
       write.encode(out);
     }
