@@ -80,9 +80,12 @@ class ErasureTest {
     endAtRandom(seed, Policy.NONE.withHistory(Duration.ZERO));
   }
 
-  /** A deleted value stays until its deadline. A name may stay for the sake of an earlier value. */
+  /**
+   * A deleted value stays until its deadline. A name may stay for the sake of an earlier value.
+   * With the last three seeds, an object expires that has a past from before it was moved.
+   */
   @ParameterizedTest
-  @ValueSource(longs = {11, 12, 13, 14, 15, 16})
+  @ValueSource(longs = {11, 12, 13, 14, 609, 620, 636})
   void nothingThatHasLeftTheHistoryIsLeftInAnyFile(long seed) {
     endAtRandom(seed, Policy.NONE);
   }
@@ -91,7 +94,9 @@ class ErasureTest {
     machine = new SimulatedMachine(seed);
     random = new Random(seed);
     mode = mode.withPartBytes(1024 << random.nextInt(9));
+    tagCount = 100_000;
     ended.clear();
+    values.clear();
     open();
     store.policy(Key.root(), ofRoot);
     for (int round = 0; round < 25; round++) {

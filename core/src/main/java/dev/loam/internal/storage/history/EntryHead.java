@@ -136,6 +136,11 @@ public sealed class EntryHead permits HistoryEntry {
     return (array[at] & 0xFF) | (array[at + 1] & 0xFF) << 8 | (array[at + 2] & 0xFF) << 16;
   }
 
+  /** Returns whether the entry at a place is of a branch that was moved away. */
+  public static boolean hasDestinationAt(byte[] array, int at) {
+    return (array[at + LENGTH_BYTES + 1] << 8 & HAS_DESTINATION) != 0;
+  }
+
   /** Returns whether the entry at a place comes before a moment, and reads no more than it must. */
   static boolean isBefore(byte[] array, int at, Moment moment) {
     Decoder in = Decoder.trusted(array, at + LENGTH_BYTES + 3, array.length);

@@ -79,14 +79,34 @@ public final class HistoryFilter {
         }
       }
     }
+    if (firstSuspectRevision != Long.MAX_VALUE) {
+      suspectMovedBranches();
+    }
   }
 
-  private void suspect(HistoryEntry entry) {
+  /** What has expired may have been moved, and then has a past under its earlier keys too. */
+  private void suspectMovedBranches() {
+    MergeCursor chunks = past.entries.chunksFrom(new Moment(firstSuspectRevision, 0));
+    for (LayerRecord chunk = chunks.next(); chunk != null; chunk = chunks.next()) {
+      byte[] entries = HistoryRecords.content(chunk);
+      for (int at = 0; at < entries.length; at += EntryHead.bytesAt(entries, at)) {
+        if (EntryHead.hasDestinationAt(entries, at)) {
+          suspectKeyOf(new HistoryEntry(entries, at));
+        }
+      }
+    }
+  }
+
+  private void suspectKeyOf(HistoryEntry entry) {
     long hash = 0;
     for (long tag : entry.tags()) {
       hash = hash * 31 + tag;
     }
     suspects.set(bitOf(hash));
+  }
+
+  private void suspect(HistoryEntry entry) {
+    suspectKeyOf(entry);
     long since = entry.revision;
     if (ReplacedMember.read(entry, Member.NO_BYTES) instanceof Node old) {
       boolean isRemoval = Change.Kind.withCode(entry.kind).isRemoval();
