@@ -89,7 +89,9 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
         flushed = FlushRequest.await(disk.sharedHeader(), checkpoints, mode.scheduler());
         checkpoint = flushed == null ? checkpoints.current() : flushed;
       }
-      LogTailer tailer = LogTailer.open(disk, checkpoints, checkpoint, history);
+      LogTailer.Replay replay =
+          flushed == null ? LogTailer.Replay.AT_ONCE : LogTailer.Replay.WHEN_NEEDED;
+      LogTailer tailer = LogTailer.open(disk, checkpoints, checkpoint, history, replay);
       LogAppender appender =
           new LogAppender(
               disk, tailer, history, settings.clock(), mode, checkpoint.manifest().salt());

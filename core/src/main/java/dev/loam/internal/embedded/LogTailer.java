@@ -28,6 +28,12 @@ final class LogTailer implements Closeable {
   private static final long WRITER_WAIT_NANOS = 50_000;
   private static final long DRAFT_BYTES = 2 << 20;
 
+  /** When a store that is being opened replays the log after its checkpoint. */
+  enum Replay {
+    AT_ONCE,
+    WHEN_NEEDED
+  }
+
   private final Disk disk;
   private final SharedHeader header;
   private final Checkpoints checkpoints;
@@ -50,11 +56,15 @@ final class LogTailer implements Closeable {
   }
 
   /** Starts from a checkpoint, after recovering the log if its last writer did not finish. */
-  static LogTailer open(Disk disk, Checkpoints checkpoints, Checkpoint checkpoint, History history)
+  static LogTailer open(
+      Disk disk, Checkpoints checkpoints, Checkpoint checkpoint, History history, Replay replay)
       throws IOException {
     LogTailer tailer = new LogTailer(disk, checkpoints, checkpoint, history);
     try {
       tailer.verifyPublishedPosition();
+      if (replay == Replay.AT_ONCE) {
+        tailer.current();
+      }
       return tailer;
     } catch (IOException | RuntimeException e) {
       tailer.close();
