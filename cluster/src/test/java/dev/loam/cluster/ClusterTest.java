@@ -142,6 +142,9 @@ class ClusterTest {
     String odd = cluster.followers().get(0);
     cluster.store(odd).put(A, Value.of(1));
     cluster.node(odd).backend().compact();
+    // If the leader dropped its log later, it would send a snapshot in place of the altered data.
+    cluster.node(cluster.leader()).backend().compact();
+    assertThat(cluster.store(odd).get(A)).contains(Value.of(1));
     cluster.stop(odd);
     alterCheckpoint(odd, new Writes.Put(A, Value.of(5), null));
     // The node may or may not get as far as entering the cluster.
