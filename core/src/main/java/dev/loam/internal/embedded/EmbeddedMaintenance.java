@@ -41,6 +41,9 @@ final class EmbeddedMaintenance {
 
   private static final long MERGE_POLL_NANOS = 1_000_000;
 
+  /** After starting this many merges in vain, a writer merges by itself, to learn why they fail. */
+  private static final int MERGE_STARTS = 20;
+
   private final LogCheckpointer log;
   private final LogTailer tailer;
   private final LogAppender appender;
@@ -157,16 +160,24 @@ final class EmbeddedMaintenance {
    */
   private boolean awaitRoom() throws IOException {
     LockWait wait = LockWait.forMaintenance(log.disk(), LockName.MERGE);
+    int startsLeft = mode.hasThreads() ? MERGE_STARTS : 0;
     while (hasOutrunMerges(tailer.current())) {
-      try (Closeable lock = log.disk().tryLock(LockName.MERGE)) {
-        if (lock != null) {
-          return false;
-        }
+      if (isMergeUnderWay()) {
+        wait.noteFailedTry();
+      } else if (startsLeft-- > 0) {
+        maintenance.startMerge();
+      } else {
+        return false;
       }
-      wait.noteFailedTry();
       mode.scheduler().parkNanos(MERGE_POLL_NANOS);
     }
     return true;
+  }
+
+  private boolean isMergeUnderWay() throws IOException {
+    try (Closeable lock = log.disk().tryLock(LockName.MERGE)) {
+      return lock == null;
+    }
   }
 
   private boolean hasOutrunMerges(StoreView view) {

@@ -130,6 +130,11 @@ public final class Maintenance {
     flushing.start(() -> flushWhileBusy(0, 0));
   }
 
+  /** Starts the merges that are due, unless they are under way. It needs threads. */
+  public void startMerge() {
+    merging.start(this::mergeWhileBusy);
+  }
+
   public boolean isOutrun(StoreView view) {
     return view.unflushedBytes() > 2 * mode.flushBytes() || view.frames() > 2 * mode.flushFrames();
   }
