@@ -11,14 +11,14 @@ import java.util.stream.LongStream;
  * indexed objects and rewrites it. The whole subtree follows from the number of the turn, so any
  * state can be checked, present or past, however the writer has ended.
  */
-public final class Ledger {
+public final class MovingRecords {
   private static final int RECORDS = 5;
   private static final List<String> SIDES = List.of("left", "right");
 
   private final Key root;
   private final Key turn;
 
-  public Ledger(Key root) {
+  public MovingRecords(Key root) {
     this.root = root;
     this.turn = root.child("turn");
   }

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpServer;
 import dev.loam.Durations;
 import dev.loam.Key;
-import dev.loam.Ledger;
 import dev.loam.Lifetime;
 import dev.loam.Loam;
 import dev.loam.MinuteJob;
+import dev.loam.MovingRecords;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
@@ -42,8 +42,8 @@ class SoakTest {
   private static final int ROUNDS_FOR_A_SAMPLE = 50;
   private static final String TEXT = "x".repeat(4000);
   private static final Key COUNT = Key.of("count");
-  private static final Ledger REMOTE_LEDGER = new Ledger(Key.of("remote ledger"));
-  private static final Ledger EMBEDDED_LEDGER = new Ledger(Key.of("embedded ledger"));
+  private static final MovingRecords REMOTE_LEDGER = new MovingRecords(Key.of("remote ledger"));
+  private static final MovingRecords EMBEDDED_LEDGER = new MovingRecords(Key.of("embedded ledger"));
 
   /** Overwriting this much in each round fills the history's budget in about a minute. */
   private static final int BALLAST_BYTES = 128 << 10;

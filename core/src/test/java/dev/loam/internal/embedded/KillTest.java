@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
-import dev.loam.Ledger;
 import dev.loam.Lifetime;
 import dev.loam.Loam;
 import dev.loam.MinuteJob;
+import dev.loam.MovingRecords;
 import dev.loam.Settings;
 import dev.loam.Store;
 import dev.loam.Value;
@@ -52,7 +52,7 @@ class KillTest {
                       LocalDisk.at(Path.of(args[0])), settings, new OpenMode(true, 64 << 10, 40))
                   .kept());
       Key list = Key.of("lists", args[1]);
-      Ledger ledger = ledgerOf(args[1]);
+      MovingRecords ledger = ledgerOf(args[1]);
       ledger.create(store);
       MinuteJob.offer(store);
       for (long i = 0; !System.out.checkError(); i++) {
@@ -77,8 +77,8 @@ class KillTest {
     }
   }
 
-  private static Ledger ledgerOf(String writer) {
-    return new Ledger(Key.of("ledgers", writer));
+  private static MovingRecords ledgerOf(String writer) {
+    return new MovingRecords(Key.of("ledgers", writer));
   }
 
   private long writeUntilKilled(String name, int writes) throws IOException, InterruptedException {

@@ -3,10 +3,10 @@ package dev.loam.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.Key;
-import dev.loam.Ledger;
 import dev.loam.Loam;
 import dev.loam.LoamException;
 import dev.loam.MinuteJob;
+import dev.loam.MovingRecords;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.e2e.cluster.Linearizability.Kind;
@@ -46,7 +46,7 @@ final class FaultWorkload implements AutoCloseable {
       Stream.<Queue<Operation>>generate(ConcurrentLinkedQueue::new).limit(REGISTERS).toList();
   final Set<Long> appended = ConcurrentHashMap.newKeySet();
   final Set<Long> perhapsAppended = ConcurrentHashMap.newKeySet();
-  final Queue<Ledger> ledgers = new ConcurrentLinkedQueue<>();
+  final Queue<MovingRecords> ledgers = new ConcurrentLinkedQueue<>();
 
   private final ProxiedCluster cluster;
   private final AtomicLong values = new AtomicLong(Linearizability.INITIAL);
@@ -155,7 +155,8 @@ final class FaultWorkload implements AutoCloseable {
     try (Store store = Loam.connect(servers, cluster.token, null)) {
       while (!isStopping) {
         try {
-          Ledger ledger = new Ledger(Key.of("ledgers", "l" + values.incrementAndGet()));
+          MovingRecords ledger =
+              new MovingRecords(Key.of("ledgers", "l" + values.incrementAndGet()));
           ledger.create(store);
           ledgers.add(ledger);
           for (int round = 0; !isStopping; round++) {
