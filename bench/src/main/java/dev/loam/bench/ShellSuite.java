@@ -179,6 +179,7 @@ final class ShellSuite {
         Bench.JAVA,
         "-XX:TieredStopAtLevel=1",
         collector,
+        "-XX:InitialRAMPercentage=0.2",
         "-XX:-UsePerfData",
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:ArchiveRelocationMode=0",
