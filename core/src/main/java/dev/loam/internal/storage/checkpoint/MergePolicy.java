@@ -70,7 +70,7 @@ public enum MergePolicy {
     }
     // History beyond the size at which it is reviewed is about to be dropped, and earns no room.
     HistoryLedger ledger = HistoryLedger.of(checkpoint.layers());
-    return bytes > ledger.peakWeight() / 2 * 5
+    return bytes > ledger.peakWeight() / 3 * 7
         && manifest.bytes()
             > allowedBytes(manifest, checkpoint.tree(), ledger.reviewBytes) / 16 * 17;
   }
@@ -80,7 +80,7 @@ public enum MergePolicy {
     long data = tree.weight() * manifest.density() / Manifest.UNIT_DENSITY;
     long stored = Math.min(mostHistoryBytes, Manifest.historyBytesOf(manifest.runs()));
     long history = stored == 0 ? 0 : Math.min(stored, HistoryLedger.of(tree.layers()).bytes);
-    return SLACK_BYTES + data + history + Math.max(data * 3 / 4, history / 4);
+    return SLACK_BYTES + data + history + Math.max(data * 5 / 8, history / 4);
   }
 
   /** Each new process would have to walk past them once. */
