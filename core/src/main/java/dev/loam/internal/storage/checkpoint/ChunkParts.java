@@ -12,7 +12,7 @@ import java.util.TreeMap;
 /**
  * The parts of the class {@link ExpiryClass#CHUNKS}, which a large flush writes. They hold only
  * chunks of the history, which are never overwritten and are dropped oldest first. So while writes
- * stream in, merges pass such a part on as it is, until none of it is kept.
+ * stream in, merges pass such a part on as it is, until the floors have passed it.
  */
 final class ChunkParts {
   /** A part this many times smaller than usual is merged all the same, to keep the files few. */
@@ -20,8 +20,10 @@ final class ChunkParts {
 
   private ChunkParts() {}
 
-  /** Returns the parts of some runs that a merge would only copy, in the order of their keys. */
-  static List<Manifest.Part> unchangedIn(
+  /**
+   * Returns the parts of some runs that are not worth rewriting yet, in the order of their keys.
+   */
+  static List<Manifest.Part> toPassOn(
       List<Manifest.Run> runs, Checkpoint checkpoint, long usualBytes) {
     TreeMap<byte[], Manifest.Part> byFirstName = new TreeMap<>(Arrays::compareUnsigned);
     HistoryFilter history = null;
@@ -29,9 +31,9 @@ final class ChunkParts {
       for (Manifest.Part part : run.parts()) {
         if (isWhole(part) && part.bytes() >= usualBytes / SMALL_RATIO) {
           history = history == null ? new HistoryFilter(checkpoint.tree()) : history;
-          RunCursor chunks = chunksOf(part, checkpoint);
-          if (chunks.next() && history.keepsAllFrom(chunks)) {
-            byFirstName.put(chunks.name(), part);
+          Table[] tables = tablesOf(part, checkpoint);
+          if (keepsItsEnd(history, tables)) {
+            byFirstName.put(tables[0].first().name(), part);
           }
         }
       }
@@ -42,16 +44,7 @@ final class ChunkParts {
   /** Deletes the parts of which nothing is kept. The caller holds the lock for merging. */
   static void dropOutdated(Checkpoints checkpoints) throws IOException {
     Checkpoint checkpoint = checkpoints.current();
-    List<Manifest.Part> outdated = new ArrayList<>();
-    HistoryFilter history = null;
-    for (Manifest.Part part : checkpoint.manifest().parts()) {
-      if (isWhole(part)) {
-        history = history == null ? new HistoryFilter(checkpoint.tree()) : history;
-        if (!keepsAny(history, chunksOf(part, checkpoint))) {
-          outdated.add(part);
-        }
-      }
-    }
+    List<Manifest.Part> outdated = outdatedAmong(checkpoint.manifest().parts(), checkpoint);
     if (outdated.isEmpty()) {
       return;
     }
@@ -65,9 +58,32 @@ final class ChunkParts {
     }
   }
 
-  private static boolean keepsAny(HistoryFilter history, RunCursor chunks) {
-    while (chunks.next()) {
-      if (history.apply(chunks) != null) {
+  /** Returns those of a checkpoint's parts of which nothing is kept. */
+  static List<Manifest.Part> outdatedAmong(List<Manifest.Part> parts, Checkpoint checkpoint) {
+    List<Manifest.Part> outdated = new ArrayList<>();
+    HistoryFilter history = null;
+    for (Manifest.Part part : parts) {
+      if (isWhole(part)) {
+        history = history == null ? new HistoryFilter(checkpoint.tree()) : history;
+        Table[] tables = tablesOf(part, checkpoint);
+        if (!keepsItsEnd(history, tables) && !keepsAny(history, tables)) {
+          outdated.add(part);
+        }
+      }
+    }
+    return outdated;
+  }
+
+  /** Returns whether no floor has come as far as a part's last few chunks. */
+  private static boolean keepsItsEnd(HistoryFilter history, Table[] tables) {
+    Table last = tables[tables.length - 1];
+    return history.keepsAllFrom(last.read(last.restart(last.restartCount - 1)));
+  }
+
+  private static boolean keepsAny(HistoryFilter history, Table[] tables) {
+    for (RunCursor chunks = new RunCursor(tables, 0, 0, HistoryRecords.CHUNKS, null);
+        chunks.next(); ) {
+      if (history.keepsAnyOf(chunks)) {
         return true;
       }
     }
@@ -78,9 +94,9 @@ final class ChunkParts {
     return part.expiryClass() == ExpiryClass.CHUNKS && part.start() == 0;
   }
 
-  private static RunCursor chunksOf(Manifest.Part part, Checkpoint checkpoint) {
+  private static Table[] tablesOf(Manifest.Part part, Checkpoint checkpoint) {
     List<Table> tables = new ArrayList<>();
     checkpoint.file(part).addTables(0, tables);
-    return new RunCursor(tables.toArray(new Table[0]), 0, 0, HistoryRecords.CHUNKS, null);
+    return tables.toArray(new Table[0]);
   }
 }

@@ -193,6 +193,15 @@ public record Manifest(
     return bytesOf(runs);
   }
 
+  /** Returns the size of the files, with what a merge under way has already copied out of them. */
+  long fileBytes() {
+    long total = 0;
+    for (Part part : parts()) {
+      total += part.bytes();
+    }
+    return total;
+  }
+
   /** Returns when something in the history of these files expires, if ever. */
   public long historyDueMillis() {
     long earliest = Node.NEVER;

@@ -55,7 +55,7 @@ public enum MergePolicy {
 
   /** Returns whether the runs take so much more than the tree needs that all should be merged. */
   public static boolean isWasteful(Manifest manifest, Tree tree) {
-    return manifest.bytes() > allowedBytes(manifest, tree, Long.MAX_VALUE);
+    return manifest.fileBytes() > allowedBytes(manifest, tree, Long.MAX_VALUE);
   }
 
   /**
@@ -64,14 +64,14 @@ public enum MergePolicy {
    */
   public static boolean isOverfull(Checkpoint checkpoint) {
     Manifest manifest = checkpoint.manifest();
-    long bytes = manifest.bytes() - HistoryLedger.BASE_BUDGET_BYTES;
+    long bytes = manifest.fileBytes() - HistoryLedger.BASE_BUDGET_BYTES;
     if (bytes <= 0 || manifest.runs().size() <= 1) {
       return false;
     }
     // History beyond the size at which it is reviewed is about to be dropped, and earns no room.
     HistoryLedger ledger = HistoryLedger.of(checkpoint.layers());
     return bytes > ledger.peakWeight() / 3 * 7
-        && manifest.bytes()
+        && manifest.fileBytes()
             > allowedBytes(manifest, checkpoint.tree(), ledger.reviewBytes) / 16 * 17;
   }
 
@@ -80,7 +80,7 @@ public enum MergePolicy {
     long data = tree.weight() * manifest.density() / Manifest.UNIT_DENSITY;
     long stored = Math.min(mostHistoryBytes, Manifest.historyBytesOf(manifest.runs()));
     long history = stored == 0 ? 0 : Math.min(stored, HistoryLedger.of(tree.layers()).bytes);
-    return SLACK_BYTES + data + history + Math.max(data * 5 / 8, history / 4);
+    return SLACK_BYTES + data + history + Math.max(data * 3 / 4, history / 4);
   }
 
   /** Each new process would have to walk past them once. */

@@ -197,6 +197,18 @@ public final class HistoryFilter {
     return firstRevision > past.floors.highest() && !past.floors.hidesSomething(firstRevision);
   }
 
+  /** Returns whether the floors keep any entry of a chunk. */
+  public boolean keepsAnyOf(LayerRecord chunk) {
+    byte[] entries = HistoryRecords.content(chunk);
+    for (int at = 0; at < entries.length; at += EntryHead.bytesAt(entries, at)) {
+      HistoryEntry entry = new HistoryEntry(entries, at);
+      if (past.floors.at(entry).keeps(entry.revision)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private @Nullable LayerRecord filterChunk(LayerRecord record) {
     long lastRevision = Names.number(record.array, record.nameAt);
     if (lastRevision <= past.floors.lowest()) {
