@@ -100,10 +100,10 @@ public final class Checkpoint {
     for (Manifest.Run run : manifest.runs()) {
       for (Manifest.Part part : run.parts()) {
         PartFile file = Objects.requireNonNull(files.get(part.fileName()));
-        // A part of chunks may have been passed on from an older run.
+        // A part of the history may have been passed on from an older run.
         boolean fitsRun =
             file.revision == run.revision()
-                || (part.expiryClass() == ExpiryClass.CHUNKS && file.revision < run.revision());
+                || (ExpiryClass.isHistory(part.expiryClass()) && file.revision < run.revision());
         if (file.size() != part.bytes() || !fitsRun || file.seed != manifest.seed()) {
           throw Failures.damaged(disk, file.name, "is not the file that the manifest lists");
         }
@@ -162,7 +162,7 @@ public final class Checkpoint {
         }
       }
       if (!tables.isEmpty()) {
-        found.add(new RunLayer(tables, expiryClass == ExpiryClass.CHUNKS));
+        found.add(new RunLayer(tables, expiryClass));
       }
     }
     return found;

@@ -151,7 +151,7 @@ public final class Checkpoints {
     try (RunWriter writer =
         new RunWriter(this, FLUSH_PREFIX, tree, tree.revision(), highestClass)) {
       if (tree.freshBytes() >= partBytes) {
-        writer.keepChunksApart();
+        writer.keepHistoryApart();
       }
       Layers layers = tree.layers();
       Garbage garbage = new Garbage(layers, beneath.layers());
@@ -172,7 +172,7 @@ public final class Checkpoints {
     }
     try (Closeable lock = disk.tryLock(LockName.MERGE)) {
       while (lock != null) {
-        ChunkParts.dropOutdated(this);
+        HistoryParts.dropOutdated(this);
         Checkpoint checkpoint = current();
         int count = policy.choose(checkpoint);
         if (count == 0) {

@@ -142,7 +142,7 @@ final class Erasure implements LongConsumer {
     for (Manifest.Part part : parts) {
       // No look-up finds what lies before a part's start, but it is still in the file.
       if (part.start() > 0 || affected.contains(checkpoint.file(part))) {
-        if (part.expiryClass() == ExpiryClass.STICKY || part.expiryClass() == ExpiryClass.CHUNKS) {
+        if (part.expiryClass() == ExpiryClass.STICKY || ExpiryClass.isHistory(part.expiryClass())) {
           rewrite(run, List.of(part), ExpiryClass.STICKY);
         } else {
           highestClass = Math.max(highestClass, part.expiryClass());
@@ -179,8 +179,8 @@ final class Erasure implements LongConsumer {
       MergeCursor records = new MergeCursor(cursors);
       if (highestClass != ExpiryClass.STICKY) {
         writer.avoidStickyParts();
-      } else if (parts.get(0).expiryClass() == ExpiryClass.CHUNKS) {
-        writer.keepChunksApart();
+      } else if (ExpiryClass.isHistory(parts.get(0).expiryClass())) {
+        writer.keepHistoryApart();
       }
       long count = 0;
       for (LayerRecord record = records.next(); record != null; record = records.next()) {

@@ -1,6 +1,5 @@
 package dev.loam.internal.storage.checkpoint;
 
-import dev.loam.internal.storage.history.HistoryRecords;
 import dev.loam.internal.storage.layer.Layer;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.Lookups;
@@ -16,11 +15,11 @@ final class RunLayer implements Layer {
   /** The parent of each table's first record, or 0 until it has been read. Threads race freely. */
   private final long[] firstParents;
 
-  private final boolean hasOnlyChunks;
+  private final int expiryClass;
 
   /** Takes at least one table. */
-  RunLayer(List<Table> tables, boolean hasOnlyChunks) {
-    this.hasOnlyChunks = hasOnlyChunks;
+  RunLayer(List<Table> tables, int expiryClass) {
+    this.expiryClass = expiryClass;
     this.tables = tables.toArray(new Table[0]);
     this.firstParents = new long[this.tables.length];
   }
@@ -75,11 +74,11 @@ final class RunLayer implements Layer {
 
   @Override
   public boolean holdsMembers() {
-    return !hasOnlyChunks;
+    return !ExpiryClass.isHistory(expiryClass);
   }
 
   private boolean mayHold(long parent) {
-    return !hasOnlyChunks || parent == HistoryRecords.CHUNKS;
+    return holdsMembers() || ExpiryClass.apartFor(parent) == expiryClass;
   }
 
   @Override

@@ -54,7 +54,7 @@ final class RunMerge {
     List<Manifest.Run> runs = checkpoint.manifest().runs().subList(0, count);
     if (policy == MergePolicy.BUSY) {
       long usualBytes = RunWriter.partBytesFor(checkpoint.tree(), checkpoints);
-      merged.addAll(ChunkParts.toPassOn(runs, checkpoint, usualBytes));
+      merged.addAll(HistoryParts.toPassOn(runs, checkpoint, usualBytes));
     }
     for (Manifest.Run run : runs) {
       inputs.add(run.without(merged));
@@ -158,7 +158,7 @@ final class RunMerge {
   private void installStep(RunWriter writer, Tree tree) throws IOException {
     writer.endParts();
     // A long merge holds the lock without which nobody else could drop these.
-    for (Manifest.Part outdated : ChunkParts.outdatedAmong(merged, checkpoints.current())) {
+    for (Manifest.Part outdated : HistoryParts.outdatedAmong(merged, checkpoints.current())) {
       merged.remove(outdated);
     }
     try (Closeable ignored = checkpoints.lockManifest()) {

@@ -43,7 +43,7 @@ final class RunWriter implements Closeable {
   private final List<NewPart> unnamed = new ArrayList<>();
   private long openBytes;
   private boolean takesSticky = true;
-  private boolean keepsChunksApart;
+  private boolean keepsHistoryApart;
 
   private static final class NewPart {
     final TempFile temp;
@@ -87,17 +87,17 @@ final class RunWriter implements Closeable {
         checkpoints.partBytes, Math.min(LARGEST_PART_BYTES, tree.weight() / PARTS_IN_A_STORE));
   }
 
-  /** Writes the history's sticky chunks as {@link ChunkParts}. */
-  void keepChunksApart() {
-    keepsChunksApart = true;
+  /** Writes the history's sticky chunks and contents as {@link HistoryParts}. */
+  void keepHistoryApart() {
+    keepsHistoryApart = true;
   }
 
   private int classOf(LayerRecord record) {
     int expiryClass = Math.min(highestClass, ExpiryClass.of(record.likelyEndMillis(), nowMillis));
     if (expiryClass != ExpiryClass.STICKY) {
       return expiryClass;
-    } else if (keepsChunksApart && record.parent == HistoryRecords.CHUNKS) {
-      return ExpiryClass.CHUNKS;
+    } else if (keepsHistoryApart) {
+      return ExpiryClass.apartFor(record.parent);
     }
     return takesSticky ? expiryClass : highestClass;
   }

@@ -8,7 +8,7 @@
  * dev.loam.internal.storage.checkpoint.PartWriter} has their format. Sticky data and each {@link
  * dev.loam.internal.storage.checkpoint.ExpiryClass} have parts of their own, so that erasure
  * rewrites little that stays. So has the history of a large flush: see {@link
- * dev.loam.internal.storage.checkpoint.ChunkParts}.
+ * dev.loam.internal.storage.checkpoint.HistoryParts}.
  *
  * <p>Invariants: a file is synced, and its name is synced, before the manifest names it. Nothing is
  * deleted before the manifest that drops it is synced. Files are unlinked and never overwritten, so

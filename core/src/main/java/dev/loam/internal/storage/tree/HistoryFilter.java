@@ -191,15 +191,21 @@ public final class HistoryFilter {
     return past.floors.at(tags).keeps(removal.revision()) && !hasLostParent ? record : null;
   }
 
-  /** Returns whether the floors leave a chunk, and all later ones, as they are. */
-  public boolean keepsAllFrom(LayerRecord chunk) {
-    long firstRevision = Chunk.firstRevision(chunk);
+  /** Returns whether the floors leave a chunk or a content, and all later ones, as they are. */
+  public boolean keepsAllFrom(LayerRecord record) {
+    long firstRevision =
+        record.parent == HistoryRecords.CONTENTS
+            ? Moment.named(record.name()).revision()
+            : Chunk.firstRevision(record);
     return firstRevision > past.floors.highest() && !past.floors.hidesSomething(firstRevision);
   }
 
-  /** Returns whether the floors keep any entry of a chunk. */
-  public boolean keepsAnyOf(LayerRecord chunk) {
-    byte[] entries = HistoryRecords.content(chunk);
+  /** Returns whether the floors keep any entry of a chunk, or the entry of a content. */
+  public boolean keepsAnyOf(LayerRecord record) {
+    if (record.parent == HistoryRecords.CONTENTS) {
+      return past.entry(Moment.named(record.name())) != null;
+    }
+    byte[] entries = HistoryRecords.content(record);
     for (int at = 0; at < entries.length; at += EntryHead.bytesAt(entries, at)) {
       HistoryEntry entry = new HistoryEntry(entries, at);
       if (past.floors.at(entry).keeps(entry.revision)) {

@@ -1,31 +1,30 @@
 package dev.loam.internal.storage.checkpoint;
 
-import dev.loam.internal.storage.history.HistoryRecords;
+import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.tree.HistoryFilter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.TreeMap;
 
 /**
- * The parts of the class {@link ExpiryClass#CHUNKS}, which a large flush writes. They hold only
- * chunks of the history, which are never overwritten and are dropped oldest first. So while writes
- * stream in, merges pass such a part on as it is, until the floors have passed it.
+ * The parts of the classes {@link ExpiryClass#CHUNKS} and {@link ExpiryClass#CONTENTS}, which a
+ * large flush writes. They hold only the history's chunks, or only its large contents. Those are
+ * never overwritten and are dropped oldest first. So while writes stream in, merges pass such a
+ * part on as it is, until the floors have passed it.
  */
-final class ChunkParts {
+final class HistoryParts {
   /** A part this many times smaller than usual is merged all the same, to keep the files few. */
   private static final int SMALL_RATIO = 4;
 
-  private ChunkParts() {}
+  private HistoryParts() {}
 
-  /**
-   * Returns the parts of some runs that are not worth rewriting yet, in the order of their keys.
-   */
+  /** Returns the parts of some runs that are not worth rewriting yet, ordered by their keys. */
   static List<Manifest.Part> toPassOn(
       List<Manifest.Run> runs, Checkpoint checkpoint, long usualBytes) {
-    TreeMap<byte[], Manifest.Part> byFirstName = new TreeMap<>(Arrays::compareUnsigned);
+    TreeMap<LayerRecord, Manifest.Part> byFirstKey =
+        new TreeMap<>((a, b) -> a.compareTo(b.parent, b.array, b.nameAt, b.nameEnd));
     HistoryFilter history = null;
     for (Manifest.Run run : runs) {
       for (Manifest.Part part : run.parts()) {
@@ -33,12 +32,12 @@ final class ChunkParts {
           history = history == null ? new HistoryFilter(checkpoint.tree()) : history;
           Table[] tables = tablesOf(part, checkpoint);
           if (keepsItsEnd(history, tables)) {
-            byFirstName.put(tables[0].first().name(), part);
+            byFirstKey.put(tables[0].first(), part);
           }
         }
       }
     }
-    return new ArrayList<>(byFirstName.values());
+    return new ArrayList<>(byFirstKey.values());
   }
 
   /** Deletes the parts of which nothing is kept. The caller holds the lock for merging. */
@@ -74,24 +73,33 @@ final class ChunkParts {
     return outdated;
   }
 
-  /** Returns whether no floor has come as far as a part's last few chunks. */
+  /** Returns whether no floor has come as far as a part's last record. */
   private static boolean keepsItsEnd(HistoryFilter history, Table[] tables) {
-    Table last = tables[tables.length - 1];
-    return history.keepsAllFrom(last.read(last.restart(last.restartCount - 1)));
-  }
-
-  private static boolean keepsAny(HistoryFilter history, Table[] tables) {
-    for (RunCursor chunks = new RunCursor(tables, 0, 0, HistoryRecords.CHUNKS, null);
-        chunks.next(); ) {
-      if (history.keepsAnyOf(chunks)) {
+    int last = tables.length - 1;
+    int offset = tables[last].restart(tables[last].restartCount - 1);
+    for (RunCursor records = cursorFrom(tables, last, offset); records.next(); ) {
+      if (history.keepsAllFrom(records)) {
         return true;
       }
     }
     return false;
   }
 
+  private static boolean keepsAny(HistoryFilter history, Table[] tables) {
+    for (RunCursor records = cursorFrom(tables, 0, 0); records.next(); ) {
+      if (history.keepsAnyOf(records)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static RunCursor cursorFrom(Table[] tables, int table, int offset) {
+    return new RunCursor(tables, table, offset, tables[0].first().parent, null);
+  }
+
   private static boolean isWhole(Manifest.Part part) {
-    return part.expiryClass() == ExpiryClass.CHUNKS && part.start() == 0;
+    return ExpiryClass.isHistory(part.expiryClass()) && part.start() == 0;
   }
 
   private static Table[] tablesOf(Manifest.Part part, Checkpoint checkpoint) {

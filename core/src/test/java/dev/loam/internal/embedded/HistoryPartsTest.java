@@ -1,5 +1,6 @@
 package dev.loam.internal.embedded;
 
+import static java.util.Comparator.comparingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.FakeClock;
@@ -18,14 +19,24 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** While writes stream in, the history is written once, and its files are dropped whole. */
-class ChunkPartsTest {
+/**
+ * While writes stream in, the history is written once, and its files are dropped whole. Short old
+ * values lie in chunks, and long ones in records of their own.
+ */
+@ParameterizedClass
+@ValueSource(ints = {300, 5000})
+class HistoryPartsTest {
   private static final int WRITES = 600;
+  private static final int KEYS = 7;
 
   private final FakeClock clock = new FakeClock();
   private final SimulatedMachine machine = new SimulatedMachine(1);
   private final List<Long> revisions = new ArrayList<>();
+  @Parameter private int valueLength;
   private Store store;
   private Manifest.Part oldest;
 
@@ -35,7 +46,7 @@ class ChunkPartsTest {
     store =
         new BackedStore(Embedded.open(machine.process(), Settings.DEFAULTS.withClock(clock), mode));
     overwrite(30);
-    oldest = parts().stream().filter(part -> part.historyBytes() > 0).findFirst().orElseThrow();
+    oldest = parts().stream().max(comparingLong(Manifest.Part::historyBytes)).orElseThrow();
     overwrite(WRITES - 30);
   }
 
@@ -51,11 +62,11 @@ class ChunkPartsTest {
   }
 
   private static Key keyOf(int write) {
-    return Key.of("busy", "k" + write % 7);
+    return Key.of("busy", "k" + write % KEYS);
   }
 
-  private static Value valueOf(int write) {
-    return Value.of(write + "x".repeat(300));
+  private Value valueOf(int write) {
+    return Value.of(write + "x".repeat(valueLength));
   }
 
   private List<Manifest.Part> parts() throws IOException {
@@ -88,6 +99,7 @@ class ChunkPartsTest {
   @Test
   void forgettingReachesThem() throws IOException {
     store.forget(Key.of("busy"));
-    assertThat(parts().stream().mapToLong(Manifest.Part::bytes).sum()).isLessThan(8192);
+    assertThat(parts().stream().mapToLong(Manifest.Part::bytes).sum())
+        .isLessThan(KEYS * valueLength + 4096);
   }
 }
