@@ -223,7 +223,11 @@ public final class Import {
         throw requireNonNull(e.getCause());
       }
     } catch (CharacterCodingException e) {
-      throw refusal("line " + source.firstLineThatIsNotUtf8() + ": the text is not UTF-8", e);
+      throw refusal(
+          "line "
+              + source.firstLineThatIsNotUtf8()
+              + ": the text is not UTF-8; save the file as that",
+          e);
     } catch (ZipException | EOFException e) {
       throw refusal("its compressed data is damaged: " + e.getMessage(), e);
     } catch (LoamException e) {
