@@ -20,8 +20,10 @@ import dev.loam.internal.storage.disk.Disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +47,7 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
   /** Flushes and merges share the checkpoint's directory. Installing a snapshot needs it alone. */
   private final ReadWriteLock directory = new ReentrantReadWriteLock();
 
+  private final Lock flushLock = new ReentrantLock();
   private final Object compactLock = new Object();
   private final BackgroundTask trimming = new BackgroundTask("loam-trim");
   private final BackgroundTask compacting = new BackgroundTask("loam-compact");
@@ -146,6 +149,11 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
   }
 
   @Override
+  public Lock flushLock() {
+    return flushLock;
+  }
+
+  @Override
   public void rebase() throws IOException {
     state.rebase();
   }
@@ -159,17 +167,23 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
   }
 
   /** Returns the new checkpoint, or null between the parts of a large write. */
-  private synchronized @Nullable Checkpoint writeMemtable() throws IOException {
-    ReplicaState.Freeze freeze = state.freeze();
-    if (freeze == null) {
-      return null;
+  private @Nullable Checkpoint writeMemtable() throws IOException {
+    flushLock.lock();
+    try {
+      ReplicaState.Freeze freeze = state.freeze();
+      if (freeze == null) {
+        return null;
+      }
+      StoreView.Frozen frozen = requireNonNull(freeze.view().frozen());
+      long base = freeze.view().checkpoint().manifest().position();
+      snapshots.storeChecksum(base, frozen.position(), freeze.checksum());
+      Checkpoint written =
+          checkpoints().flush(frozen.tree(), base, frozen.position(), freeze.term());
+      state.rebase();
+      return written;
+    } finally {
+      flushLock.unlock();
     }
-    StoreView.Frozen frozen = requireNonNull(freeze.view().frozen());
-    long base = freeze.view().checkpoint().manifest().position();
-    snapshots.storeChecksum(base, frozen.position(), freeze.checksum());
-    Checkpoint written = checkpoints().flush(frozen.tree(), base, frozen.position(), freeze.term());
-    state.rebase();
-    return written;
   }
 
   @Override
@@ -189,7 +203,9 @@ public final class ReplicaMaintenance implements Maintenance.Log, AutoCloseable 
     proposer.write(command);
   }
 
-  /** This waits for new entries, so it must not hold the monitor, which applying them may need. */
+  /**
+   * This waits for new entries, so it must not hold the flush lock, which applying them may need.
+   */
   private Checkpoint flushAndDropLog() throws IOException {
     log.requireNoFollowerCatchingUp();
     Checkpoint checkpoint = flushAll();

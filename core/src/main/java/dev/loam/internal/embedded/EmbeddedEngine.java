@@ -95,7 +95,8 @@ final class EmbeddedEngine implements CommitSource, History.Archive {
       LogAppender appender =
           new LogAppender(
               disk, tailer, history, settings.clock(), mode, checkpoint.manifest().salt());
-      LogCheckpointer log = new LogCheckpointer(disk, checkpoints, tailer, appender, history);
+      LogCheckpointer log =
+          new LogCheckpointer(disk, checkpoints, tailer, appender, history, mode.scheduler());
       parts =
           new Parts(
               tailer, appender, new EmbeddedMaintenance(log, tailer, appender, settings, mode));

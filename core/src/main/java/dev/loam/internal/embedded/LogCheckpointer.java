@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.loam.LoamException;
 import dev.loam.internal.engine.History;
 import dev.loam.internal.engine.Maintenance;
+import dev.loam.internal.engine.Scheduler;
 import dev.loam.internal.engine.StoreView;
 import dev.loam.internal.machine.Command;
 import dev.loam.internal.storage.checkpoint.Checkpoint;
@@ -18,6 +19,8 @@ import dev.loam.internal.storage.log.Segment;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the embedded log into checkpoints, and deletes the segments that they replace. */
@@ -34,14 +37,22 @@ final class LogCheckpointer implements Maintenance.Log {
   private final LogTailer tailer;
   private final LogAppender appender;
   private final History history;
+  private final Scheduler scheduler;
+  private final Lock flushLock = new ReentrantLock();
 
   LogCheckpointer(
-      Disk disk, Checkpoints checkpoints, LogTailer tailer, LogAppender appender, History history) {
+      Disk disk,
+      Checkpoints checkpoints,
+      LogTailer tailer,
+      LogAppender appender,
+      History history,
+      Scheduler scheduler) {
     this.disk = disk;
     this.checkpoints = checkpoints;
     this.tailer = tailer;
     this.appender = appender;
     this.history = history;
+    this.scheduler = scheduler;
   }
 
   @Override
@@ -60,12 +71,17 @@ final class LogCheckpointer implements Maintenance.Log {
   }
 
   @Override
+  public Lock flushLock() {
+    return flushLock;
+  }
+
+  @Override
   public void rebase() throws IOException {
     tailer.current();
   }
 
   @Override
-  public synchronized boolean flush() throws IOException {
+  public boolean flush() throws IOException {
     StoreView view = appender.freeze();
     long last = Position.segment(requireNonNull(view.frozen()).position());
     return flushFrozen(view, oldestOfHistory(view.checkpoint().manifest().mark(), last)) != null;
@@ -131,17 +147,22 @@ final class LogCheckpointer implements Maintenance.Log {
 
   /** Returns a checkpoint that holds every commit so far, and ends where a new segment starts. */
   @Override
-  public synchronized Checkpoint flushAndDrop() throws IOException {
-    while (true) {
-      StoreView view = appender.startSegmentAndFreeze();
-      StoreView.Frozen frozen = requireNonNull(view.frozen());
-      long last = Position.segment(frozen.position());
-      Checkpoint written = flushFrozen(view, last);
-      // The memtable may be one that was frozen earlier, whose flush had failed.
-      if (written != null && frozen.position() == view.position()) {
-        history.forgetThrough(frozen.tree().revision());
-        return written;
+  public Checkpoint flushAndDrop() throws IOException {
+    scheduler.acquire(flushLock);
+    try {
+      while (true) {
+        StoreView view = appender.startSegmentAndFreeze();
+        StoreView.Frozen frozen = requireNonNull(view.frozen());
+        long last = Position.segment(frozen.position());
+        Checkpoint written = flushFrozen(view, last);
+        // The memtable may be one that was frozen earlier, whose flush had failed.
+        if (written != null && frozen.position() == view.position()) {
+          history.forgetThrough(frozen.tree().revision());
+          return written;
+        }
       }
+    } finally {
+      flushLock.unlock();
     }
   }
 }

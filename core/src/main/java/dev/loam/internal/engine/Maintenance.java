@@ -16,6 +16,7 @@ import dev.loam.internal.storage.tree.Trash;
 import dev.loam.internal.storage.tree.Tree;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +33,7 @@ public final class Maintenance {
   /** A review of retention reads the memtable too, if that is no larger than this. */
   private static final long REVIEWED_MEMTABLE_BYTES = 2 << 20;
 
-  /** A store's log, and the checkpoints that replace it. Its monitor serializes flushes. */
+  /** A store's log, and the checkpoints that replace it. */
   public interface Log {
     StoreView view() throws IOException;
 
@@ -46,10 +47,16 @@ public final class Maintenance {
       return null;
     }
 
+    /** Returns the reentrant lock that serializes flushes. */
+    Lock flushLock();
+
     /** Moves the view onto the checkpoint that a merge has made. */
     void rebase() throws IOException;
 
-    /** Writes the memtable as a run and trims the log. Returns false if it could not flush. */
+    /**
+     * Writes the memtable as a run and trims the log. Returns false if it could not flush. The
+     * caller holds the {@link #flushLock}.
+     */
     boolean flush() throws IOException;
 
     /** Flushes everything, deletes the part of the log that held it, and returns the checkpoint. */
@@ -234,13 +241,16 @@ public final class Maintenance {
   /** Flushes the memtable if it is larger than either of these, and returns whether it did. */
   public boolean flush(long aboveBytes, int aboveFrames) throws IOException {
     try (Closeable unused = log.holdDirectory()) {
-      synchronized (log) {
+      mode.scheduler().acquire(log.flushLock());
+      try {
         StoreView view = log.view();
         // One small commit may have deleted most of the store.
         boolean freesSpace =
             view.frames() > 0 && MergePolicy.isWasteful(view.checkpoint().manifest(), view.tree());
         return (view.frozen() != null || exceeds(view, aboveBytes, aboveFrames) || freesSpace)
             && log.flush();
+      } finally {
+        log.flushLock().unlock();
       }
     }
   }

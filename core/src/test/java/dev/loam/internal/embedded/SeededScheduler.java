@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.loam.internal.engine.Scheduler;
 import java.lang.management.ManagementFactory;
-import java.lang.management.MonitorInfo;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
@@ -21,13 +20,12 @@ import java.util.function.BooleanSupplier;
  * Runs real threads one at a time, in an order that a seed decides. A thread can lose its turn at
  * each call to this class, and so at each I/O call of a {@link SimulatedMachine} that uses it.
  *
- * <p>The JVM hands monitors on by itself. So a thread keeps its turn while it holds one, except the
- * monitor that serializes whole flushes. A thread that is let into a monitor runs on to its next
- * call here, and waits for its turn there.
+ * <p>The JVM hands monitors on by itself, in an order that no seed decides. So a thread keeps its
+ * turn while it holds one, unless it has to wait for others. A thread that is let into a monitor
+ * runs on to its next call here, and waits for its turn there.
  */
 final class SeededScheduler extends Scheduler {
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
-  private static final String FLUSH_MONITOR = LogCheckpointer.class.getName();
   private static final int MOST_TURNS = 500_000;
 
   private final Random random;
@@ -86,15 +84,11 @@ final class SeededScheduler extends Scheduler {
     }
 
     boolean mayLoseTurn() {
-      if (sharesMonitors) {
-        ThreadInfo info = THREADS.getThreadInfo(new long[] {idOf(this)}, true, false)[0];
-        for (MonitorInfo monitor : info.getLockedMonitors()) {
-          if (!monitor.getClassName().equals(FLUSH_MONITOR)) {
-            return false;
-          }
-        }
+      if (!sharesMonitors) {
+        return true;
       }
-      return true;
+      ThreadInfo info = THREADS.getThreadInfo(new long[] {idOf(this)}, true, false)[0];
+      return info.getLockedMonitors().length == 0;
     }
   }
 
