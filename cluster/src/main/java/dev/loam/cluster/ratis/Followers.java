@@ -11,17 +11,19 @@ import org.apache.ratis.server.leader.FollowerInfo;
 
 /** The followers as their leader sees them. On any other node there are none. */
 public final class Followers {
-  /**
-   * Followers other than the proposer hear of a commit after this delay, or with the next append.
-   */
-  private static final long NOTICE_DELAY_MILLIS = 4;
+  private static final Executor SOON = after(4);
+
+  /** Under load the next append comes sooner than this, and announces the commit at no cost. */
+  private static final Executor AFTER_NEXT_APPEND = after(40);
 
   private final Set<FollowerAppender> appenders = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean isNoticeScheduled = new AtomicBoolean();
-  private final Executor later =
-      CompletableFuture.delayedExecutor(NOTICE_DELAY_MILLIS, TimeUnit.MILLISECONDS, Runnable::run);
-
+  private volatile Executor later = SOON;
   private volatile long committedIndex;
+
+  private static Executor after(long millis) {
+    return CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS, Runnable::run);
+  }
 
   void add(FollowerAppender appender) {
     appenders.add(appender);
@@ -51,21 +53,26 @@ public final class Followers {
     return index;
   }
 
-  /**
-   * Announces a commit to the followers, which Ratis would do only with the next heartbeat. The
-   * node that proposed the entry has callers waiting, so it is told at once.
-   */
-  public void announceCommit(long index, String proposer) {
-    if (appenders.isEmpty()) {
-      return;
-    }
-    committedIndex = index;
+  /** Announces a commit at once to the node that proposed it, whose callers are waiting. */
+  public void announceTo(String proposer, long index) {
     for (FollowerAppender appender : appenders) {
       if (appender.getFollowerId().toString().equals(proposer)) {
         appender.announceCommit(index);
       }
     }
-    scheduleNotice(index);
+  }
+
+  /**
+   * Announces a commit to all followers shortly. Ratis would do so only with the next heartbeat.
+   *
+   * @param isBusy whether another entry is likely to follow at once
+   */
+  public void announceCommit(long index, boolean isBusy) {
+    if (!appenders.isEmpty()) {
+      committedIndex = index;
+      later = isBusy ? AFTER_NEXT_APPEND : SOON;
+      scheduleNotice(index);
+    }
   }
 
   private void scheduleNotice(long index) {

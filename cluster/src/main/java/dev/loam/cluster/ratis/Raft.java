@@ -55,6 +55,7 @@ public final class Raft implements Closeable {
   private final PeerCalls calls;
   private final RaftServer server;
   private final RaftServer.Division division;
+  private final ElectionTimer electionTimer;
 
   /**
    * Builds the server, which does nothing until it is started.
@@ -90,6 +91,7 @@ public final class Raft implements Closeable {
             .setParameters(parameters)
             .build();
     this.division = server.getDivision(group);
+    this.electionTimer = new ElectionTimer(division);
   }
 
   /** The patches rely on Ratis's internals, so with another release they could lose writes. */
@@ -108,6 +110,7 @@ public final class Raft implements Closeable {
         probe.bind(settings.listen());
       }
       server.start();
+      electionTimer.start();
     } catch (BindException | ExitUtils.ExitException e) {
       InetSocketAddress address = settings.listen();
       throw new LoamException(
@@ -222,6 +225,7 @@ public final class Raft implements Closeable {
    * synced, so abandoning it loses nothing.
    */
   void closeWithin(Duration limit) throws IOException {
+    electionTimer.close();
     FutureTask<Boolean> closing =
         new FutureTask<>(
             () -> {

@@ -124,7 +124,7 @@ public record RaftSettings(
   private void setElections(RaftProperties properties) {
     long timeout = electionTimeout.toMillis();
     RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(timeout));
-    // A follower looks at its timer once in each timeout, which spreads candidates out already.
+    // An election takes a few round trips, so this spread makes two candidates at once rare.
     RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(timeout + timeout / 5));
     RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(150));
     RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(300));

@@ -53,6 +53,8 @@
  * The signal for a new entry can be lost      LatchedSignal                 LatchedSignalTest
  * Followers hear of a commit only with the    Followers.announceCommit      none: only speed is at
  *   next heartbeat                                                          stake
+ * A follower can take two timeouts to notice  ElectionTimer                 ElectionTimerTest
+ *   that its leader is silent
  * The leader spins when it cannot send        FollowerAppender              none: only speed is at
  *                                                                           stake
  * A failed channel backs off for ever longer  PeerCalls                     none: only speed is at

@@ -96,8 +96,8 @@ final class Payload {
     return tree;
   }
 
-  boolean hasCommands() {
-    return !commands.isEmpty();
+  int commandCount() {
+    return commands.size();
   }
 
   /** Returns the checksum after {@link #run}. */

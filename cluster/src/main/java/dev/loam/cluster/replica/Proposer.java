@@ -29,10 +29,12 @@ import org.jspecify.annotations.Nullable;
 public final class Proposer implements AutoCloseable {
   private static final long POLL_NANOS = 10_000_000;
 
-  /** After a batch of fewer callers than this, the next one is sent without lingering. */
-  private static final int LINGER_CALLERS = 16;
+  /** A batch of this many callers shows that the node is under load. */
+  static final int BUSY_CALLERS = 16;
 
-  private static final long LINGER_NANOS = 5_000_000;
+  /** A linger also never lasts longer than the proposal before it took. */
+  private static final long LINGER_NANOS = 20_000_000;
+
   private static final String CLOSED = "the node is stopping";
   private static final String UPGRADE =
       "the cluster's leader runs an earlier release of Loam than this node, and must be upgraded";
@@ -170,7 +172,7 @@ public final class Proposer implements AutoCloseable {
         if (next.hasWrites()) {
           commitTimer.accept(System.nanoTime() - startNanos);
         }
-        if (next.count() >= LINGER_CALLERS) {
+        if (next.count() >= BUSY_CALLERS) {
           linger(next.count(), Math.min(LINGER_NANOS, System.nanoTime() - startNanos));
         }
       }

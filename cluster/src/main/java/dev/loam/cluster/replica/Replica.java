@@ -132,12 +132,16 @@ public final class Replica extends PatchedStateMachine {
     Proposal proposal = Proposal.in(data);
     long timeMillis = Proposal.timeOf(data);
     TermIndex position = TermIndex.valueOf(entry);
-    followers.announceCommit(entry.getIndex(), proposal.node());
+    followers.announceTo(proposal.node(), entry.getIndex());
     filter.observe(timeMillis);
     long revision = state.tree().revision();
     Payload outcomes = state.apply(position, proposal, timeMillis, rules);
     updateLastAppliedTermIndex(position);
     proposer.applied(proposal, outcomes);
+    // An entry without commands is a barrier for reads, which only its proposer waits for.
+    if (outcomes != null && outcomes.commandCount() > 0) {
+      followers.announceCommit(entry.getIndex(), outcomes.commandCount() >= Proposer.BUSY_CALLERS);
+    }
     if (state.tree().revision() != revision) {
       state.history().wakeFeeds(state.tree());
     }
@@ -147,7 +151,7 @@ public final class Replica extends PatchedStateMachine {
   @Override
   public void notifyTermIndexUpdated(long term, long index) {
     super.notifyTermIndexUpdated(term, index);
-    followers.announceCommit(index, "");
+    followers.announceCommit(index, false);
     state.pass(TermIndex.valueOf(term, index));
     proposer.wake();
   }

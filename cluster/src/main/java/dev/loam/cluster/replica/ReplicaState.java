@@ -80,7 +80,7 @@ public final class ReplicaState {
             ? view.tree()
             : payload.run(view.tree(), checksums.latest(), timeMillis, batch, history);
     // Loam 0.1.0 kept no checksum, so each node would count its entries from another checkpoint.
-    if (payload == null || !payload.hasCommands() || rules == RulesVersion.V1) {
+    if (payload == null || payload.commandCount() == 0 || rules == RulesVersion.V1) {
       checksums.pass(position.getIndex());
     } else {
       checksums.add(position.getIndex(), payload.checksum());
