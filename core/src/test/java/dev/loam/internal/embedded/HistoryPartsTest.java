@@ -11,7 +11,9 @@ import dev.loam.Value;
 import dev.loam.When;
 import dev.loam.internal.client.BackedStore;
 import dev.loam.internal.engine.OpenMode;
+import dev.loam.internal.storage.checkpoint.Checkpoints;
 import dev.loam.internal.storage.checkpoint.Manifest;
+import dev.loam.internal.storage.checkpoint.MergePolicy;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HistoryPartsTest {
   private static final int WRITES = 600;
   private static final int KEYS = 7;
+  private static final int PART_BYTES = 8192;
 
   private final FakeClock clock = new FakeClock();
   private final SimulatedMachine machine = new SimulatedMachine(1);
@@ -42,11 +45,11 @@ class HistoryPartsTest {
 
   @BeforeEach
   void writeForAWhile() throws IOException {
-    OpenMode mode = new OpenMode(false, 1 << 20, 20).withPartBytes(8192);
+    OpenMode mode = new OpenMode(false, 1 << 20, 20).withPartBytes(PART_BYTES);
     store =
         new BackedStore(Embedded.open(machine.process(), Settings.DEFAULTS.withClock(clock), mode));
     overwrite(30);
-    oldest = parts().stream().max(comparingLong(Manifest.Part::historyBytes)).orElseThrow();
+    oldest = partWithMostHistory();
     overwrite(WRITES - 30);
   }
 
@@ -73,6 +76,10 @@ class HistoryPartsTest {
     return Manifest.read(machine.process()).parts();
   }
 
+  private Manifest.Part partWithMostHistory() throws IOException {
+    return parts().stream().max(comparingLong(Manifest.Part::historyBytes)).orElseThrow();
+  }
+
   private void assertPastIsWhole(int fromWrite) {
     for (int write = fromWrite; write < revisions.size(); write += 13) {
       assertThat(store.at(When.revision(revisions.get(write))).get(keyOf(write)))
@@ -85,6 +92,17 @@ class HistoryPartsTest {
   void mergesPassThePartsOn() throws IOException {
     assertThat(Manifest.read(machine.process()).runs()).hasSizeLessThan(10);
     assertThat(parts()).contains(oldest);
+    assertPastIsWhole(0);
+  }
+
+  @Test
+  void soTheyDoAfterAPauseHasRewrittenThem() throws IOException {
+    new Checkpoints(machine.process(), PART_BYTES).merge(MergePolicy.IDLE);
+    assertThat(parts()).doesNotContain(oldest);
+    Manifest.Part rewritten = partWithMostHistory();
+    overwrite(4 * WRITES);
+    assertThat(Manifest.read(machine.process()).runs()).hasSizeLessThan(10);
+    assertThat(parts()).contains(rewritten);
     assertPastIsWhole(0);
   }
 

@@ -150,7 +150,7 @@ public final class Checkpoints {
     int highestClass = ExpiryClass.highestFor(tree.freshBytes(), partBytes);
     try (RunWriter writer =
         new RunWriter(this, FLUSH_PREFIX, tree, tree.revision(), highestClass)) {
-      if (tree.freshBytes() >= partBytes) {
+      if (tree.freshBytes() >= partBytes / 2) {
         writer.keepHistoryApart();
       }
       Layers layers = tree.layers();
@@ -306,7 +306,11 @@ public final class Checkpoints {
     Map<String, PartFile> files = new HashMap<>();
     for (Manifest.Part part : added) {
       PartFile file = new PartFile(disk, part.fileName());
-      file.checkAll();
+      if (ExpiryClass.isHistory(part.expiryClass())) {
+        file.checkAllUnmapped();
+      } else {
+        file.checkAll();
+      }
       files.put(file.name, file);
     }
     written = files;

@@ -2,6 +2,7 @@ package dev.loam.internal.storage.checkpoint;
 
 import dev.loam.LoamException;
 import dev.loam.internal.storage.disk.Disk;
+import dev.loam.internal.storage.disk.DiskFile;
 import dev.loam.internal.storage.disk.Failures;
 import dev.loam.internal.storage.disk.MappedFile;
 import java.io.IOException;
@@ -12,6 +13,9 @@ import java.util.List;
 /** An open part. Each block is checked before the first use of any byte in it. */
 final class PartFile {
   static final String PREFIX = "run-";
+
+  /** How much {@link #checkAllUnmapped} reads at once. It is a whole number of blocks. */
+  private static final int STRETCH_BYTES = 128 << 10;
 
   final String name;
   final long revision;
@@ -97,6 +101,27 @@ final class PartFile {
     isChecked = true;
   }
 
+  /**
+   * Does what {@link #checkAll} does, but reads past the mapping. So a part that is seldom used
+   * does not become resident in this process.
+   */
+  void checkAllUnmapped() throws IOException {
+    byte[] stretch = new byte[STRETCH_BYTES];
+    ByteBuffer blocks = ByteBuffer.wrap(stretch);
+    try (DiskFile source = disk.open(name)) {
+      for (int block = 0; block < blockCount; block++) {
+        long start = (long) block * PartWriter.BLOCK_BYTES;
+        int at = (int) (start % STRETCH_BYTES);
+        int length = (int) Math.min(STRETCH_BYTES, bodyBytes - start);
+        if (at == 0 && !source.read(start, stretch, 0, length)) {
+          throw Failures.damaged(disk, name, "is cut short");
+        }
+        checkBlock(block, blocks, at);
+      }
+    }
+    isChecked = true;
+  }
+
   /** Checks the blocks of a stretch that have not been checked yet. */
   void check(long offset, int length) {
     if (!isChecked) {
@@ -112,8 +137,14 @@ final class PartFile {
 
   private void checkBlock(int block) {
     long start = (long) block * PartWriter.BLOCK_BYTES;
+    checkBlock(block, file.window(start), MappedFile.indexInWindow(start));
+  }
+
+  /** Checks a block whose bytes lie at an index of a buffer. */
+  private void checkBlock(int block, ByteBuffer bytes, int at) {
+    long start = (long) block * PartWriter.BLOCK_BYTES;
     int length = (int) Math.min(PartWriter.BLOCK_BYTES, bodyBytes - start);
-    if (!hasChecksum(start, length, bodyBytes + (long) block * Integer.BYTES)) {
+    if ((int) Checksums.of(bytes, at, length) != getInt(bodyBytes + (long) block * Integer.BYTES)) {
       throw damageAt(start);
     }
   }

@@ -105,6 +105,10 @@ final class RunMerge {
             tree,
             inputs.get(0).revision(),
             ExpiryClass.highestFor(Manifest.bytesOf(inputs), checkpoints.partBytes))) {
+      // Among parts that are passed on, new ones of the same class would be out of order.
+      if (merged.isEmpty() && Manifest.historyBytesOf(inputs) >= checkpoints.partBytes / 2) {
+        writer.keepHistoryApart();
+      }
       for (LayerRecord next = records.next(); next != null; ) {
         next = copySome(next, records, garbage, writer);
         if (next != null && writer.isFull()) {

@@ -19,13 +19,21 @@ public final class Utf8 {
 
   /** Returns the text's UTF-8, and refuses half of a surrogate pair. */
   public static byte[] encode(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    // The JDK writes a question mark for such a half, and bytes are quicker to search than text.
+    if (ByteScan.find(bytes, 0, bytes.length, 0, '?', '?', '?') < bytes.length) {
+      requirePairs(text);
+    }
+    return bytes;
+  }
+
+  private static void requirePairs(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))
           && Character.isBmpCodePoint(text.codePointAt(i++))) {
         throw LoamException.invalid("the text is not Unicode: it holds half of a surrogate pair");
       }
     }
-    return text.getBytes(UTF_8);
   }
 
   /** Returns whether the bytes are well-formed UTF-8. */
