@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from loam import Client, Transaction, Watch
+from loam import Client, Field, Transaction, Watch
 
 Call = Callable[[], object]
 
@@ -27,6 +27,14 @@ def calls(db: Client, keys: int) -> dict[str, Call]:
             db.set("kv", name(8), value="x")
         else:
             db.fetch("kv", name(8))
+
+    def set_indexed() -> None:
+        record = f"k{random.randrange(keys // 10):07}"
+        db.set("records", record, "size", value=random.getrandbits(31))
+
+    def move() -> None:
+        db.move("list", to=["moved"])
+        db.move("moved", to=["list"])
 
     def count(tx: Transaction) -> None:
         tx.set("counter", value=tx.get("counter", default=0) + 1)
@@ -55,6 +63,16 @@ def calls(db: Client, keys: int) -> dict[str, Call]:
         "SET_LARGE": lambda: db.set("large", value=LARGE),
         "SET_TTL": lambda: db.set("brief", secrets.token_hex(8), value="x", ttl=1),
         "EXPIRE": lambda: db.expire("session", ttl="1h"),
+        "ITEM": lambda: db.fetch("list", random.randrange(keys // 20)),
+        "FIND_SCAN": lambda: db.find("some", where=[Field(".") == "absent"]),
+        "FIND_LAST": lambda: db.find("kv", reverse=True, limit=10),
+        "FIND_TOP": lambda: db.find("records", sort="size", reverse=True, limit=10),
+        "SET_INDEXED": set_indexed,
+        "HISTORY": lambda: db.history("kv", limit=10),
+        "AT": lambda: db.at(50).fetch("past"),
+        "UNDO": lambda: (db.delete("kv"), db.undo("kv")),
+        "MOVE": move,
+        "COPY": lambda: db.copy("some", to=["copy"], replace=True),
         "TRANSACTION": lambda: db.update(count),
         "WATCH": lambda: db.set("watched", value=0),
         "PUBLISH": lambda: db.publish("news", value="x"),
@@ -62,6 +80,8 @@ def calls(db: Client, keys: int) -> dict[str, Call]:
         "LOCK": lock,
         "ONCE": lambda: db.once("once", secrets.token_hex(8), func=str),
         "EVERY": lambda: db.every("every", period="1h", func=str),
+        "SCHEDULE": lambda: db.schedule("cron", cron="0 0 29 2 *", func=str),
+        "STATUS": lambda: db.status("every"),
         "CACHE": lambda: db.cached("cache", period="1h", func=str),
         "CLAIM": claim,
         "IMPORT": lambda: db.merge("imported", value=IMPORTED),

@@ -97,7 +97,7 @@ final class ServerSuite {
   }
 
   static void run(Bench bench, ResultTable table) throws Exception {
-    if (bench.wantsAnyBetween(Row.PIPED_WRITES, Row.LARGE_VALUES)) {
+    if (bench.wantsAnyBetween(Row.PIPED_WRITES, Row.RESTART)) {
       ServerSuite suite = new ServerSuite(bench, table, Keys.grouped(bench.keys));
       bench.runIfWanted(Row.PIPED_WRITES, suite::pipedWrites);
       bench.runIfWanted(Row.SINGLE_WRITES, suite::singleWrites);
@@ -108,12 +108,13 @@ final class ServerSuite {
       bench.runIfWanted(Row.MIXED, () -> suite.shape("mix", "Half reads, half writes", suite.keys));
       bench.runIfWanted(Row.SKEWED, () -> suite.shapes("of skewed keys", Keys.skewed(bench.keys)));
       bench.runIfWanted(Row.REMOTE_JAVA, suite::remoteJava);
-      bench.runIfWanted(Row.RESTART, suite::restart);
       bench.runIfWanted(Row.HTTP, suite::http);
       bench.runIfWanted(Row.CLIENTS, suite::clients);
       bench.runIfWanted(
           Row.LARGE_VALUES,
           () -> LargeValueRows.run(bench, table, suite.loam.service, suite.loam.port));
+      // This comes last, because it leaves Loam cold and the baseline warm.
+      bench.runIfWanted(Row.RESTART, suite::restart);
       bench.killProcesses();
     }
     if (bench.wants(Row.FLAT)) {

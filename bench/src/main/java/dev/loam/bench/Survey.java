@@ -82,6 +82,7 @@ final class Survey {
     warmAndMeasure("Humus", timer -> SurveyProtocols.timeHumus(humus, timer));
     warmAndMeasure("Scalaris", timer -> SurveyProtocols.timeScalaris(scalaris, timer));
     warmAndMeasure("Python", timer -> SurveyCommands.timePython(server.port, keys, timer));
+    warmAndMeasure("Node", timer -> SurveyCommands.timeNode(server.port, keys, timer));
     String loamc = Bench.HOME.resolve("clients/c/loamc").toString();
     warmAndMeasure("loamc", new SurveyCommands(bench, loamc, store)::timeQueries);
     server.kill();

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The {@link Survey} of other processes: whole runs of loam or loamc, and the Python client. */
+/** The {@link Survey} of other processes: whole runs of loam or loamc, and the client libraries. */
 final class SurveyCommands {
   private final Bench bench;
   private final String program;
@@ -24,7 +24,7 @@ final class SurveyCommands {
     this.store = store;
   }
 
-  /** Times what loamc does without handing over to loam. */
+  /** Times the queries, which are what loamc is for. */
   void timeQueries(SurveyTimer timer) throws Exception {
     timer.time(SurveyRow.SET_LARGE, random -> pipe(SurveyData.LARGE, "large", "--put"));
     SurveyData.timeQueries(words -> run(words.toArray(new String[0])), bench.keys, timer);
@@ -43,6 +43,9 @@ final class SurveyCommands {
     timer.time(
         SurveyRow.ONCE, random -> run("once", SurveyData.newName(random), "--once", "--", "true"));
     timer.time(SurveyRow.EVERY, random -> run("every", "--every", "1h", "--", "true"));
+    timer.time(
+        SurveyRow.SCHEDULE, random -> run("cron", "--schedule", SurveyData.LEAP_DAY, "--", "true"));
+    timer.time(SurveyRow.STATUS, random -> run("every", "--status"));
     timer.time(SurveyRow.CACHE, random -> run("cache", "--cache", "1h", "--", "true"));
     timer.time(
         SurveyRow.CLAIM,
@@ -100,19 +103,22 @@ final class SurveyCommands {
     }
   }
 
-  /** The script times those of the named rows that it knows, and prints each with its figure. */
   static void timePython(int port, int keys, SurveyTimer timer) throws Exception {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                "env",
-                "PYTHONPATH=" + Bench.HOME.resolve("clients/python/src"),
-                "python3",
-                "-B",
-                Bench.HOME.resolve("bench/src/main/python/survey.py").toString(),
-                "http://127.0.0.1:" + port,
-                "" + keys,
-                "" + timer.seconds));
+    String path = "PYTHONPATH=" + Bench.HOME.resolve("clients/python/src");
+    String script = Bench.HOME.resolve("bench/src/main/python/survey.py").toString();
+    timeScript(List.of("env", path, "python3", "-B", script), port, keys, timer);
+  }
+
+  static void timeNode(int port, int keys, SurveyTimer timer) throws Exception {
+    String script = Bench.HOME.resolve("bench/src/main/js/survey.mjs").toString();
+    timeScript(List.of("node", script), port, keys, timer);
+  }
+
+  /** The script times those of the named rows that it knows, and prints each with its figure. */
+  private static void timeScript(List<String> script, int port, int keys, SurveyTimer timer)
+      throws Exception {
+    List<String> command = new ArrayList<>(script);
+    command.addAll(List.of("http://127.0.0.1:" + port, "" + keys, "" + timer.seconds));
     timer.wanted().forEach(row -> command.add(row.name()));
     for (String line : Bench.output(command.toArray(new String[0])).lines().toList()) {
       String[] words = line.split(" ", -1);

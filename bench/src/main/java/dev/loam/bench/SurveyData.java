@@ -1,11 +1,13 @@
 package dev.loam.bench;
 
 import dev.loam.Key;
+import dev.loam.Policy;
 import dev.loam.Store;
 import dev.loam.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,6 +22,9 @@ final class SurveyData {
   /** The wide object. It is the subtree that Speedy's listener sees. */
   static final String WIDE = "kv";
 
+  /** A cron line that is not due during a survey. */
+  static final String LEAP_DAY = "0 0 29 2 *";
+
   static final List<String> DEEP = Collections.nCopies(50, "deep");
   static final String LARGE = "x".repeat(1_000_000);
   static final Value IMPORTED =
@@ -30,7 +35,13 @@ final class SurveyData {
 
   private SurveyData() {}
 
+  /** Fills a new store, so that the first hundred revisions or so are those of the key "past". */
   static void fill(Store store, int keys) {
+    for (int i = 0; i < 100; i++) {
+      store.put(Key.of("past"), Value.of(i));
+    }
+    store.policy(Key.of("records"), Policy.NONE.withIndex("size"));
+    Dataset.writeAll(keys / 10, i -> store.putAsync(Key.of("records", Dataset.leaf(i)), record(i)));
     Dataset.writeAll(
         keys, i -> store.putAsync(Key.of(WIDE, Dataset.leaf(i)), Value.of(Dataset.text(i))));
     Dataset.writeAll(keys / 10, i -> store.appendAsync(Key.of("list"), Value.of("item " + i)));
@@ -41,6 +52,11 @@ final class SurveyData {
     store.putReference(Key.of("pointer"), Key.of(WIDE, Dataset.leaf(7)));
     store.put(Key.of("watched"), Value.of(0));
     store.put(Key.of("session"), Value.of(0));
+  }
+
+  private static Value record(int number) {
+    Value size = Value.of(Integer.reverse(number) >>> 1);
+    return Value.object(Map.of("size", size, "text", Value.of(Dataset.text(number))));
   }
 
   static String anyName(SplittableRandom random, int keys) {
@@ -89,5 +105,41 @@ final class SurveyData {
         SurveyRow.SET_TTL,
         random -> door.run(List.of("--ttl", "1s", "brief", newName(random), "=", "x")));
     timer.time(SurveyRow.EXPIRE, random -> door.run(List.of("session", "--expire", "1h")));
+    timer.time(SurveyRow.ITEM, random -> door.run(List.of("list", "" + random.nextInt(keys / 20))));
+    timeFinds(door, keys, timer);
+    timePast(door, timer);
+    timer.time(
+        SurveyRow.MOVE,
+        random -> {
+          door.run(List.of("list", "--move", "moved"));
+          door.run(List.of("moved", "--move", "list"));
+        });
+    timer.time(SurveyRow.COPY, random -> door.run(List.of("-r", "some", "--copy", "copy")));
+  }
+
+  private static void timeFinds(Queries door, int keys, SurveyTimer timer) throws Exception {
+    List<String> scan = List.of("some", "--find", "--where", ".=absent");
+    List<String> last = List.of(WIDE, "--find", "--reverse", "--limit", "10");
+    List<String> top = List.of("records", "--find", "--sort", "size", "--reverse", "--limit", "10");
+    timer.time(SurveyRow.FIND_SCAN, random -> door.run(scan));
+    timer.time(SurveyRow.FIND_LAST, random -> door.run(last));
+    timer.time(SurveyRow.FIND_TOP, random -> door.run(top));
+    timer.time(
+        SurveyRow.SET_INDEXED,
+        random -> {
+          String size = "" + random.nextInt(Integer.MAX_VALUE);
+          door.run(List.of("records", anyName(random, keys / 10), "size", "--set", size));
+        });
+  }
+
+  private static void timePast(Queries door, SurveyTimer timer) throws Exception {
+    timer.time(SurveyRow.HISTORY, random -> door.run(List.of(WIDE, "--history", "--limit", "10")));
+    timer.time(SurveyRow.AT, random -> door.run(List.of("--at", "50", "past")));
+    timer.time(
+        SurveyRow.UNDO,
+        random -> {
+          door.run(List.of("-r", WIDE, "--del"));
+          door.run(List.of(WIDE, "--undo"));
+        });
   }
 }

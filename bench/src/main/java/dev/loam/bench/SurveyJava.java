@@ -3,6 +3,7 @@ package dev.loam.bench;
 import static dev.loam.internal.client.BackedStore.backendOf;
 
 import dev.loam.Key;
+import dev.loam.Schedule;
 import dev.loam.Store;
 import dev.loam.Value;
 import dev.loam.Watch;
@@ -59,6 +60,9 @@ final class SurveyJava {
         SurveyRow.ONCE,
         random -> store.once(Key.of("once", SurveyData.newName(random)), () -> Value.NULL));
     timer.time(SurveyRow.EVERY, random -> store.every(Key.of("every"), HOUR, () -> {}));
+    Schedule leapDay = Schedule.of(SurveyData.LEAP_DAY);
+    timer.time(SurveyRow.SCHEDULE, random -> store.schedule(Key.of("cron"), leapDay, () -> {}));
+    timer.time(SurveyRow.STATUS, random -> store.status(Key.of("every")));
     timer.time(SurveyRow.CACHE, random -> store.cached(Key.of("cache"), HOUR, () -> Value.NULL));
     timer.time(
         SurveyRow.CLAIM,

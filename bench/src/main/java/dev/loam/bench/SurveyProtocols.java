@@ -63,6 +63,9 @@ final class SurveyProtocols {
         SurveyRow.ONCE, random -> step(http, "once/" + newName(random), "{\"verb\":\"once\"}"));
     timer.time(
         SurveyRow.EVERY, random -> step(http, "every", "{\"verb\":\"every\",\"period\":\"1h\"}"));
+    String schedule = "{\"verb\":\"schedule\",\"schedule\":\"" + SurveyData.LEAP_DAY + "\"}";
+    timer.time(SurveyRow.SCHEDULE, random -> step(http, "cron", schedule));
+    timer.time(SurveyRow.STATUS, random -> http.http("GET", "/v1/status/every", ""));
     timer.time(
         SurveyRow.CACHE, random -> step(http, "cache", "{\"verb\":\"cache\",\"period\":\"1h\"}"));
     timer.time(
