@@ -35,7 +35,7 @@ const CALLS = {
   EXPIRE: () => db.expire("session", { ttl: "1h" }),
   ITEM: () => db.get(["list", randomInt(keys / 20)]),
   FIND_SCAN: () => db.find("some", { where: [[".", "=", "absent"]] }),
-  FIND_LAST: () => db.find("kv", { reverse: true, limit: 10 }),
+  FIND_LAST: () => db.find("kv", { prefix: "k", reverse: true, limit: 10 }),
   FIND_TOP: () => db.find("records", { sort: "size", reverse: true, limit: 10 }),
   SET_INDEXED: () => db.set(["records", leaf(randomInt(keys / 10)), "size"], randomInt(2 ** 31)),
   HISTORY: () => db.history("kv", { limit: 10 }),

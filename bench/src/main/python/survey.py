@@ -65,7 +65,7 @@ def calls(db: Client, keys: int) -> dict[str, Call]:
         "EXPIRE": lambda: db.expire("session", ttl="1h"),
         "ITEM": lambda: db.fetch("list", random.randrange(keys // 20)),
         "FIND_SCAN": lambda: db.find("some", where=[Field(".") == "absent"]),
-        "FIND_LAST": lambda: db.find("kv", reverse=True, limit=10),
+        "FIND_LAST": lambda: db.find("kv", prefix="k", reverse=True, limit=10),
         "FIND_TOP": lambda: db.find("records", sort="size", reverse=True, limit=10),
         "SET_INDEXED": set_indexed,
         "HISTORY": lambda: db.history("kv", limit=10),

@@ -119,7 +119,7 @@ final class SurveyData {
 
   private static void timeFinds(Queries door, int keys, SurveyTimer timer) throws Exception {
     List<String> scan = List.of("some", "--find", "--where", ".=absent");
-    List<String> last = List.of(WIDE, "--find", "--reverse", "--limit", "10");
+    List<String> last = List.of(WIDE, "--find", "--prefix", "k", "--reverse", "--limit", "10");
     List<String> top = List.of("records", "--find", "--sort", "size", "--reverse", "--limit", "10");
     timer.time(SurveyRow.FIND_SCAN, random -> door.run(scan));
     timer.time(SurveyRow.FIND_LAST, random -> door.run(last));

@@ -228,7 +228,10 @@ public final class Events {
       if (node == null || (list != null && list.size() < scope.size())) {
         show(Event.Op.DELETE, key, null);
       } else {
-        show(Event.Op.PUT, key, node.weight() > MOST_LOOKED_UP_WEIGHT ? null : node.value());
+        boolean isTooLarge =
+            node.isKnownToExceed(MOST_LOOKED_UP_WEIGHT)
+                || node.weighsMoreThan(MOST_LOOKED_UP_WEIGHT);
+        show(Event.Op.PUT, key, isTooLarge ? null : node.value());
       }
     } catch (LoamException refusal) {
       Past.requireOnlyTooOld(refusal);

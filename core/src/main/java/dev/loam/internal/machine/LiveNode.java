@@ -55,13 +55,15 @@ public final class LiveNode implements Data {
       @Nullable Fading fading) {
     if (expiresMillis <= context.nowMillis()) {
       return null;
-    } else if (node instanceof Branch branch && branch.past != null) {
-      branch.past.count();
     }
     LiveNode live = new LiveNode(context, node, expiresMillis, arrivedRevision, fading);
     // An implicit parent, which was created only to hold its members, disappears with the last of
     // them, whether or not that has been swept.
-    return node instanceof Branch branch && branch.implicit && live.isEmpty() ? null : live;
+    return live.isImplicit() && live.isEmpty() ? null : live;
+  }
+
+  boolean isImplicit() {
+    return node instanceof Branch branch && branch.implicit;
   }
 
   /** Returns this node as a plain read sees it, given the nodes on the way to it. */
@@ -132,20 +134,41 @@ public final class LiveNode implements Data {
 
   /** Returns roughly the bytes that the node and all beneath it take. */
   public long weight() {
-    return node.weight();
+    return node().weight();
+  }
+
+  /** See {@link Branch#isKnownToExceed}. */
+  boolean isKnownToExceed(long weight) {
+    return node instanceof Branch branch && branch.isKnownToExceed(weight);
+  }
+
+  /** Returns whether the weight is above a limit. In the past, that spares a large node's count. */
+  boolean weighsMoreThan(long limit) {
+    return (node instanceof Branch branch
+            && branch.past != null
+            && branch.past.weighUpTo(limit) > limit)
+        || weight() > limit;
   }
 
   @Nullable Deadline deadline() {
     return node.deadline;
   }
 
+  /** Returns the stored node. A branch of the past is counted first, which walks its members. */
   Node node() {
+    return counted(node);
+  }
+
+  private static Node counted(Node node) {
+    if (node instanceof Branch branch && branch.past != null) {
+      branch.past.count();
+    }
     return node;
   }
 
   /** Returns the members of an object, the items of a list, or the bytes of a scalar. */
   public long size() {
-    if (!(node instanceof Branch branch)) {
+    if (!(node() instanceof Branch branch)) {
       return mayHaveMark() ? Marks.content(node.type, node.bytes()).length : node.length();
     } else if (!hasExpiredBeneath()) {
       return branch.size;
@@ -159,8 +182,12 @@ public final class LiveNode implements Data {
 
   /** Returns whether this is an object or a list with nothing visible in it. */
   public boolean isEmpty() {
-    return node instanceof Branch branch
-        && (branch.size == 0 || (mayHaveExpiredBeneath(branch) && !children().next()));
+    if (!(node instanceof Branch branch)) {
+      return false;
+    } else if (branch.past != null) {
+      return branch.past.isEmpty();
+    }
+    return branch.size == 0 || (mayHaveExpiredBeneath(branch) && !children().next());
   }
 
   /** Returns whether a deadline beneath the node has passed and is yet to be swept. */
@@ -243,7 +270,7 @@ public final class LiveNode implements Data {
     long expires = Math.min(expiresMillis, member.deadlineMillis());
     return ifVisible(
         context,
-        member,
+        expires > context.nowMillis() ? counted(member) : member,
         expires,
         member instanceof Branch branch
             ? Math.max(arrivedRevision, branch.arrivedRevision)
@@ -261,7 +288,7 @@ public final class LiveNode implements Data {
 
   /** Starts a walk over the items of a list, from a position on. */
   public Walk itemsFrom(long position) {
-    Branch list = (Branch) node;
+    Branch list = (Branch) node();
     long index = position < list.size ? Holes.indexAt(context.draft, list, position) : list.tail;
     Walk walk = new Walk(Items.name(index));
     walk.left -= position;
@@ -346,7 +373,7 @@ public final class LiveNode implements Data {
     private long left;
 
     private Walk(byte[] from) {
-      left = node instanceof Branch branch ? branch.size : 0;
+      left = node() instanceof Branch branch ? branch.size : 0;
       cursor = left == 0 ? null : context.draft.members((Branch) node, from);
     }
 

@@ -6,7 +6,6 @@ import dev.loam.Key;
 import dev.loam.Value;
 import dev.loam.internal.storage.history.Floor;
 import dev.loam.internal.storage.history.HistoryEdit;
-import dev.loam.internal.storage.tree.Branch;
 import dev.loam.internal.storage.tree.Change;
 import dev.loam.internal.storage.tree.Deadline;
 import dev.loam.internal.storage.tree.Items;
@@ -129,16 +128,16 @@ final class ReversionPlan {
       }
     }
     long end = old.expiresMillis();
-    boolean keepsItsEnd = end == old.node().deadlineMillis() || inherited <= end;
+    Deadline own = old.deadline();
+    boolean keepsItsEnd =
+        end == (own == null ? Node.NEVER : own.deadlineMillis()) || inherited <= end;
     for (int level = 1; level < key.size() && !keepsItsEnd; level++) {
       // An idle ancestor that still lives has only been renewed since.
       Node was = requireNonNull(then.draft.trail(key)[level]);
       Node is = trail[level];
       keepsItsEnd = was.deadlineMillis() == end && is != null && isSame(was.deadline, is.deadline);
     }
-    return keepsItsEnd
-        ? old.deadline()
-        : new Deadline(Deadline.Kind.TTL, end - context.nowMillis(), end);
+    return keepsItsEnd ? own : new Deadline(Deadline.Kind.TTL, end - context.nowMillis(), end);
   }
 
   /**
@@ -239,10 +238,7 @@ final class ReversionPlan {
         compare(Packed.child(at, name), walk.member(), null, null, false, floor.member(name));
       }
     }
-    if (old != null
-        && old.isEmpty()
-        && ((Branch) now.node()).implicit
-        && !holdsSpared(now, floor)) {
+    if (old != null && old.isEmpty() && now.isImplicit() && !holdsSpared(now, floor)) {
       add(Change.of(Change.Kind.PUT, at, Value.object(Map.of())), 0);
     }
   }
@@ -288,8 +284,7 @@ final class ReversionPlan {
 
   /** Plans the return of a node to a key that is free. */
   private void bringBack(Key at, LiveNode old, @Nullable Deadline deadline) {
-    boolean isImplicit = old.node() instanceof Branch branch && branch.implicit;
-    if (!isImplicit || old.weight() > Change.QUOTED_WEIGHT) {
+    if (!old.isImplicit() || old.weighsMoreThan(Change.QUOTED_WEIGHT)) {
       replace(at, old, deadline);
       return;
     }
@@ -304,7 +299,7 @@ final class ReversionPlan {
   }
 
   private void replace(Key at, LiveNode old, @Nullable Deadline deadline) {
-    if (old.weight() <= Change.QUOTED_WEIGHT && isPlainInside(old)) {
+    if (!old.weighsMoreThan(Change.QUOTED_WEIGHT) && isPlainInside(old)) {
       boolean isListed = listsAll || plannedWeight <= MOST_PLANNED_WEIGHT;
       Value value = isListed ? old.value() : Value.NULL;
       add(new Change(Change.Kind.PUT, at, value, 0, deadline), old.weight());
@@ -318,13 +313,12 @@ final class ReversionPlan {
     if (node.type() == Value.Type.OBJECT) {
       for (LiveNode.Walk walk = node.children(); walk.next(); ) {
         LiveNode member = walk.member();
-        boolean isImplicit = member.node() instanceof Branch branch && branch.implicit;
-        if (isImplicit || member.deadline() != null || !isPlainInside(member)) {
+        if (member.deadline() != null || !isPlainInside(member)) {
           return false;
         }
       }
     }
-    return !(node.node() instanceof Branch branch && branch.implicit);
+    return !node.isImplicit();
   }
 
   private Change restoration(Key at, @Nullable Deadline deadline) {

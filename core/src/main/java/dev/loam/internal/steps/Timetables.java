@@ -10,26 +10,28 @@ import java.time.Instant;
  * Works out a schedule's times around the store's present, so that callers' clocks do not matter.
  */
 public final class Timetables {
-  private static final long MINUTE_MILLIS = 60_000;
-
   private Timetables() {}
 
   public static Timetable now(CommandExecutor backend, Schedule schedule) {
     long nowMillis = backend.execute(new JobReports.Now());
     long next = next(schedule, nowMillis);
+    long afterNext = next(schedule, next);
     return new Timetable(
         schedule.line(),
         schedule.zone().getId(),
-        previous(schedule, nowMillis),
+        previous(schedule, nowMillis, afterNext - next),
         next,
-        next(schedule, next));
+        afterNext);
   }
 
   /**
    * Looks back twice as far each time, and then halves what lies between a time and the present.
+   *
+   * @param likelyGapMillis how far to look back first. Where times are evenly spaced, that is
+   *     enough.
    */
-  private static long previous(Schedule schedule, long nowMillis) {
-    long span = MINUTE_MILLIS;
+  private static long previous(Schedule schedule, long nowMillis, long likelyGapMillis) {
+    long span = likelyGapMillis;
     long found = next(schedule, nowMillis - span);
     while (found > nowMillis) {
       span *= 2;

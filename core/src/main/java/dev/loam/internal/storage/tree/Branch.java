@@ -114,6 +114,14 @@ public final class Branch extends Node {
     return this;
   }
 
+  /**
+   * Returns whether the totals show, with no walk, that more than a weight lies beneath the branch.
+   * In the past, what has expired since may be part of that.
+   */
+  public boolean isKnownToExceed(long weight) {
+    return weightBeneath > weight && (past == null || past.hasTotalsOfItsTime());
+  }
+
   /** Makes a copy of a branch an empty one with a number of its own, which is then filled. */
   void startAfresh(long newNumber) {
     setIndexes(List.of());

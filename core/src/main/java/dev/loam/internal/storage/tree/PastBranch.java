@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.loam.Key;
 import dev.loam.Value;
+import dev.loam.internal.storage.history.EntryHead;
 import dev.loam.internal.storage.history.Floor;
+import dev.loam.internal.storage.history.HistoryEntry;
 import dev.loam.internal.storage.history.Moment;
 import dev.loam.internal.storage.layer.LayerRecord;
 import dev.loam.internal.storage.layer.MergeCursor;
@@ -127,6 +129,60 @@ public final class PastBranch {
     // The counts of a list's holes are those of the present.
     branch.hasUncountedHoles = branch.type == Value.Type.LIST;
     isCounted = true;
+  }
+
+  /** Returns whether the branch had no members. Unlike a count, it stops at the first. */
+  public boolean isEmpty() {
+    if (isCounted) {
+      return branch.size == 0;
+    }
+    Member.Cursor members = members(Member.NO_BYTES);
+    for (Member member = members.next(); member != null; member = members.next()) {
+      if (!isVacant(member)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean isVacant(Member member) {
+    return member instanceof Branch child
+        && child.implicit
+        && child.past != null
+        && child.past.isEmpty();
+  }
+
+  /** Returns the weight that lay beneath the branch, but stops once that is more than enough. */
+  public long weighUpTo(long enough) {
+    if (isCounted) {
+      return branch.weightBeneath;
+    }
+    long weight = 0;
+    Member.Cursor members = members(Member.NO_BYTES);
+    for (Member member = members.next(); member != null; member = members.next()) {
+      if (member instanceof Branch child && child.past != null) {
+        long own = child.weight() - child.weightBeneath;
+        weight += isVacant(child) ? 0 : own + child.past.weighUpTo(enough - weight - own);
+      } else {
+        weight += member.weight();
+      }
+      if (weight > enough) {
+        break;
+      }
+    }
+    return weight;
+  }
+
+  /** Returns whether the stored totals are of this moment, with whatever has expired since. */
+  boolean hasTotalsOfItsTime() {
+    if (branch.revision > tree.revision()) {
+      return false;
+    } else if (source == null) {
+      return true;
+    }
+    // Such an entry gives only its stamps to a later version.
+    HistoryEntry entry = past.entry(source);
+    return entry != null && !entry.has(EntryHead.SAME_CONTENT);
   }
 
   /** Makes the version, the revision and the time true, by counting the commits since. */

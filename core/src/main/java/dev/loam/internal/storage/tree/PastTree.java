@@ -108,9 +108,11 @@ public final class PastTree {
                 && branch.expiringBeneath == 0));
   }
 
-  /** Returns a node's value, or null if it weighs more than a limit. */
+  /** Returns a node's value, or null if it weighed more than a limit. */
   @Nullable Value value(Node node, long mostWeight) {
-    return value(node, new long[] {mostWeight});
+    return node instanceof Branch branch && branch.isKnownToExceed(mostWeight)
+        ? null
+        : value(node, new long[] {mostWeight});
   }
 
   private @Nullable Value value(Member member, long[] weightLeft) {
