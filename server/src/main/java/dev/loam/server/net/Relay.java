@@ -10,6 +10,7 @@ import dev.loam.internal.memory.MemoryBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongPredicate;
@@ -58,6 +59,7 @@ public final class Relay {
   private final Protocol protocol;
   private final MemoryBudget.Reservation reservation;
   private final AtomicBoolean isPumpDue = new AtomicBoolean();
+  private final SendPacing pacing = SendPacing.onThisLoop();
 
   /** Null while the relay waits, because a feed keeps the commits that it has read ahead. */
   private volatile @Nullable Feed feed;
@@ -180,7 +182,19 @@ public final class Relay {
 
   private void pumpSoon() {
     if (isPumpDue.compareAndSet(false, true)) {
-      connection.post(this::pump);
+      connection.post(this::pumpInTurn);
+    }
+  }
+
+  private void pumpInTurn() {
+    long nanos = isBusy ? 0 : pacing.nanosToWait(System.nanoTime());
+    if (nanos == 0) {
+      pump();
+    } else {
+      connection
+          .channel()
+          .eventLoop()
+          .schedule(() -> connection.post(this::pump), nanos, TimeUnit.NANOSECONDS);
     }
   }
 
@@ -311,9 +325,7 @@ public final class Relay {
     boolean isFull = batch.isFull();
     connection.flush();
     ChannelFuture sent =
-        batch.bytes == null
-            ? connection.channel().newSucceededFuture()
-            : connection.channel().writeAndFlush(batch.bytes);
+        batch.bytes == null ? connection.channel().newSucceededFuture() : write(batch.bytes);
     isBehind = isFull || !sent.isDone();
     if (!sent.isDone()) {
       if (isFull) {
@@ -327,6 +339,13 @@ public final class Relay {
     sent.addListener(done -> afterSending(missingBytes));
   }
 
+  private ChannelFuture write(ByteBuf bytes) {
+    long startNanos = System.nanoTime();
+    ChannelFuture sent = connection.channel().writeAndFlush(bytes);
+    pacing.noteSend(startNanos, System.nanoTime());
+    return sent;
+  }
+
   private void afterSending(long missingBytes) {
     if (missingBytes > 0) {
       awaitMemory(missingBytes);
@@ -334,8 +353,10 @@ public final class Relay {
     }
     reservation.release();
     isBusy = false;
-    if (isBehind || isPumpDue.get()) {
+    if (isBehind) {
       connection.post(this::pump);
+    } else if (isPumpDue.get()) {
+      connection.post(this::pumpInTurn);
     }
   }
 }

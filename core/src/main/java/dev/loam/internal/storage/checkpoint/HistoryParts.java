@@ -10,9 +10,9 @@ import java.util.TreeMap;
 
 /**
  * The parts of the classes {@link ExpiryClass#CHUNKS} and {@link ExpiryClass#CONTENTS}, which a
- * large flush writes. They hold only the history's chunks, or only its large contents. Those are
- * never overwritten and are dropped oldest first. So while writes stream in, merges pass such a
- * part on as it is, until the floors have passed it.
+ * large flush or merge writes. They hold only the history's chunks, or only its large contents.
+ * Those are never overwritten and are dropped oldest first. So while writes stream in, merges pass
+ * such a part on as it is, until the floors have passed it.
  */
 final class HistoryParts {
   /** A part this many times smaller than usual is merged all the same, to keep the files few. */

@@ -7,7 +7,7 @@
  * <p>A run consists of parts: immutable files of bounded size, which are searched in place. {@link
  * dev.loam.internal.storage.checkpoint.PartWriter} has their format. Sticky data and each {@link
  * dev.loam.internal.storage.checkpoint.ExpiryClass} have parts of their own, so that erasure
- * rewrites little that stays. So has the history of a large flush: see {@link
+ * rewrites little that stays. So has the history of a large run: see {@link
  * dev.loam.internal.storage.checkpoint.HistoryParts}.
  *
  * <p>Invariants: a file is synced, and its name is synced, before the manifest names it. Nothing is
