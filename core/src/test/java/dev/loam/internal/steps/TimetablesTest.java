@@ -35,7 +35,7 @@ class TimetablesTest {
         assertThat(schedule.next(previous)).isEqualTo(next);
 
         // The next round starts at a time itself, or at most a day after one.
-        Duration late = Duration.ofSeconds(random.nextInt(2) * random.nextInt(86_400));
+        Duration late = Duration.ofSeconds(random.nextBoolean() ? 0 : random.nextInt(86_400));
         clock.advance(Duration.between(clock.instant(), next).plus(late));
       }
     }
