@@ -186,6 +186,7 @@ public final class Relay {
     }
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The task only posts another.
   private void pumpInTurn() {
     long nanos = isBusy ? 0 : pacing.nanosToWait(System.nanoTime());
     if (nanos == 0) {
