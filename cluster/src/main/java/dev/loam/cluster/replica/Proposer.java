@@ -35,6 +35,9 @@ public final class Proposer implements AutoCloseable {
   /** A linger also never lasts longer than the proposal before it took. */
   private static final long LINGER_NANOS = 20_000_000;
 
+  /** A barrier costs less, so reads gain more from one that overlaps with their replies. */
+  private static final long READ_LINGER_NANOS = 5_000_000;
+
   private static final String CLOSED = "the node is stopping";
   private static final String UPGRADE =
       "the cluster's leader runs an earlier release of Loam than this node, and must be upgraded";
@@ -173,7 +176,8 @@ public final class Proposer implements AutoCloseable {
           commitTimer.accept(System.nanoTime() - startNanos);
         }
         if (next.count() >= BUSY_CALLERS) {
-          linger(next.count(), Math.min(LINGER_NANOS, System.nanoTime() - startNanos));
+          long mostNanos = next.hasWrites() ? LINGER_NANOS : READ_LINGER_NANOS;
+          linger(next.count(), Math.min(mostNanos, System.nanoTime() - startNanos));
         }
       }
     }
