@@ -276,6 +276,8 @@
         <excludedGroups>none-excluded</excludedGroups>
         <!-- Each long run needs the whole machine. -->
         <test.forks>1</test.forks>
+        <!-- They last long enough for the optimizing compiler to pay. -->
+        <test.jvm.options>-Xmx1g -XX:+UseSerialGC</test.jvm.options>
         <!-- The long runs print their progress and their figures. -->
         <maven.test.redirectTestOutputToFile>false</maven.test.redirectTestOutputToFile>
       </properties>
