@@ -43,7 +43,8 @@ const CALLS = {
   UNDO: () => db.delete("kv").then(() => db.undo("kv")),
   MOVE: () => db.move("list", "moved").then(() => db.move("moved", "list")),
   COPY: () => db.copy("some", "copy", { replace: true }),
-  TRANSACTION: () => db.update(async (tx) => tx.set("counter", ((await tx.get("counter")) ?? 0) + 1)),
+  TRANSACTION: () =>
+    db.update(async (tx) => tx.set("counter", ((await tx.get("counter")) ?? 0) + 1)),
   WATCH: () => db.set("watched", 0),
   PUBLISH: () => db.publish("news", "x"),
   LISTEN: () => db.publish("news", "x"),

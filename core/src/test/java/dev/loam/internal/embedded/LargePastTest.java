@@ -13,6 +13,7 @@ import dev.loam.When;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -61,6 +62,21 @@ class LargePastTest {
     assertWalksNothing(() -> store.delete(WIDE), () -> store.undo(WIDE));
     assertWalksNothing(() -> store.delete(TOP), () -> store.undo(TOP));
     assertThat(store.fetch(WIDE)).isEqualTo(CONTENT);
+  }
+
+  @Test
+  void undoingTheDeletionOfALongList() {
+    store.put(WIDE, Value.list(Collections.nCopies(MEMBERS, TEXT)));
+    store.put(WIDE.child("7"), Value.NULL);
+    store.remove(WIDE, Value.NULL);
+    Value before = store.fetch(WIDE);
+    assertWalksNothing(() -> store.delete(WIDE), () -> store.undo(WIDE));
+    assertThat(store.fetch(WIDE)).isEqualTo(before);
+
+    long revision = store.stat(WIDE).orElseThrow().revision();
+    store.delete(WIDE);
+    assertThat(store.at(When.revision(revision)).fetch(WIDE)).isEqualTo(before);
+    assertThat(store.at(When.revision(revision)).fetch(WIDE.child("-1"))).isEqualTo(TEXT);
   }
 
   @Test

@@ -110,6 +110,17 @@ public final class PastBranch {
     if (isCounted) {
       return;
     }
+    boolean isList = branch.type == Value.Type.LIST;
+    // A list that lies in the trash just as it was has its totals, since no item expires by itself.
+    if (!isList || source == null || Restoration.placeInTrash(tree, key) == null) {
+      countMembers();
+    }
+    // The counts of a list's holes are those of the present.
+    branch.hasUncountedHoles = isList;
+    isCounted = true;
+  }
+
+  private void countMembers() {
     long size = 0;
     long weight = 0;
     Member.Cursor members = countedMembers(Member.NO_BYTES);
@@ -126,9 +137,6 @@ public final class PastBranch {
     }
     branch.size = size;
     branch.weightBeneath = weight;
-    // The counts of a list's holes are those of the present.
-    branch.hasUncountedHoles = branch.type == Value.Type.LIST;
-    isCounted = true;
   }
 
   /** Returns whether the branch had no members. Unlike a count, it stops at the first. */
